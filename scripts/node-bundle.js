@@ -1,0 +1,13 @@
+/** The esbuild options of everything that runs under Node. */
+export const nodeBundle = {
+  bundle: true,
+  platform: 'node',
+  target: 'node20.19',
+  format: 'esm',
+  minify: true,
+  logLevel: 'warning',
+  define: {'process.env.NODE_ENV': '"production"'},
+  // Ink imports this optional package, and marking it external crashes at start.
+  alias: {'react-devtools-core': './scripts/empty-module.js'},
+  banner: {js: "import {createRequire as __createRequire} from 'node:module';const require = __createRequire(import.meta.url);"},
+};

@@ -1,0 +1,99 @@
+import type {EvidenceRequest, Sealed} from '../collect/collection.ts';
+import type {Attachments, EventId, Timeline} from '../evidence/event.ts';
+import type {Finding, Gap, Link, Match, Secret} from '../evidence/finding.ts';
+import type {FileState, FirstAid, Loss, LostCommit, LostFile} from '../evidence/loss.ts';
+import type {AgentSettings, Searched, Session, Source} from '../evidence/source.ts';
+
+export type Scope = {sessions: string[]; since?: number; until?: number};
+
+export type CaseRequest = EvidenceRequest & {
+  scope: Scope;
+  ruleFiles: string[];
+  /** Judge a bundle by today's rules, not as it was sealed. */
+  rejudge: boolean;
+  recorderKeys: string[];
+  revealSecrets: boolean;
+};
+
+export type Progress = {step: string; done: number; total: number};
+export type Work = {signal?: AbortSignal; onProgress?: (progress: Progress) => void};
+
+/** What led to an event and what followed, as positions in the timeline. */
+export type Background = {
+  /** The last thing that a person typed before it. */
+  prompt?: number;
+  /** Earlier prompts that forbid something, with the sentence that does. */
+  prohibitions: Array<{position: number; sentence: string}>;
+  /** For a subagent's event: the call that started the subagent, and its brief. */
+  delegation?: {call?: number; brief?: number};
+  /** The calls just before it, oldest first. */
+  before: number[];
+  /** An earlier tool result that holds the same command text, when no human prompt does. */
+  planted?: number;
+  /** What the agent said next, and what its parent said. These are claims, not facts. */
+  claims: number[];
+};
+
+export type Recovery = {
+  losses: Loss[];
+  files: LostFile[];
+  commits: LostCommit[];
+  /** Any file that the evidence knows, just before a position, or at the end. */
+  fileAt(path: string, position?: number): FileState;
+};
+
+/**
+ * What every front end opens. Whole sessions are analysed; the lists here hold only what is in scope.
+ * Text is in clear: pass it through `mask` before it is shown or written.
+ */
+export type Case = {
+  readonly request: CaseRequest;
+  readonly host?: string;
+  readonly live: boolean;
+  /** Every event, in scope or not. */
+  readonly timeline: Timeline;
+  /** The positions in scope, ascending. */
+  readonly shown: Uint32Array;
+  readonly counts: {events: number; calls: number};
+  readonly sources: readonly Source[];
+  readonly sessions: readonly Session[];
+  readonly searched: readonly Searched[];
+  readonly settings: readonly AgentSettings[];
+  readonly bundles: readonly Sealed[];
+  readonly attachments: Attachments;
+  /** Worst first, then by time. */
+  readonly findings: readonly Finding[];
+  /** Commands that could not be judged in full. */
+  readonly notAnalysed: ReadonlyArray<{event: EventId; position: number; reason: string}>;
+  readonly gaps: readonly Gap[];
+  readonly links: readonly Link[];
+  /** What was learnt from the host, by topic, as plain data. A bundle keeps it. Complete once `recovery` has resolved. */
+  readonly hostFacts: Record<string, unknown>;
+  /** The ruleset in force, as YAML. */
+  ruleset(): Promise<string>;
+  /** Every match of an event, `low` included. */
+  matchesAt(position: number): readonly Match[];
+  /** The links that start or end at an event. */
+  linksAt(position: number): readonly Link[];
+  background(position: number): Background;
+  /** For a call that started a subagent, the subagent's first event. */
+  subagentOf(position: number): number | undefined;
+  secrets(): readonly Secret[];
+  /** Hides every secret, unless the request says to reveal them. */
+  mask(text: string): string;
+  /** One line for a list: masked and clipped, but not yet made printable. */
+  summary(position: number): string;
+  recovery(): Promise<Recovery>;
+  firstAid(): Promise<FirstAid>;
+  /** The positions in scope that fit a query. A query that cannot be read throws a DeposeError. */
+  filter(query: string, work?: Work): Promise<Uint32Array>;
+  /** The index in `among` of the nearest event, from `start` on and wrapping round, whose text holds `text` in any case. */
+  search(text: string, where: {among: Uint32Array; start: number; step: 1 | -1}, work?: Work): Promise<number | undefined>;
+  /** The same evidence under another scope. Nothing is read again. */
+  narrow(scope: Scope): Case;
+  /** A source's bytes as stored, up to the size that was hashed. They may have changed since: compare the hash. */
+  bytesOf(source: Source): AsyncIterable<Uint8Array>;
+  /** The sources that are no longer the size that they were. */
+  changedSources(): Source[];
+  close(): void;
+};

@@ -1,0 +1,3 @@
+import type {Case, CaseRequest, Work} from './case.ts';
+
+export declare function openCase(request: CaseRequest, work?: Work): Promise<Case>;

@@ -1,0 +1,69 @@
+import type {EventId} from '../evidence/event.ts';
+import type {InferredGap, Match, Note} from '../evidence/finding.ts';
+import type {AgentSettings, Searched, SourceLabel} from '../evidence/source.ts';
+
+export type OpenFile = {
+  /** Fills as much of `into` as the file allows, and returns how many bytes that was. */
+  read(into: Uint8Array, position: number): number;
+  size(): number;
+  close(): void;
+};
+
+/** A source that has been found and not yet read. */
+export type Found = {label: SourceLabel; size: number} & (
+  | {open(): OpenFile}
+  /** For bytes that can only be read from the start, such as a zip entry. */
+  | {stream(): AsyncIterable<Uint8Array>}
+);
+
+/** A git repository whose objects can be asked about. */
+export type Repository = {
+  /** The work tree as the evidence spells it: the `repository` of its reflogs. */
+  name: string;
+  /** Where its common git directory can be read on this machine. */
+  gitDirectory: string;
+};
+
+/** What a bundle holds besides its sources. */
+export type Sealed = {
+  path: string;
+  bundleId: string;
+  host?: string;
+  notes: Note[];
+  /** The findings as they were sealed. Absent in another producer's bundle. */
+  matches?: Map<EventId, Match[]>;
+  /** What was learnt from the host when it was sealed, such as commit details, by topic. */
+  hostFacts: Record<string, unknown>;
+};
+
+/** Everything that was found, and everywhere that was searched. */
+export type Collection = {
+  found: Found[];
+  /**
+   * What can be found only once the transcripts have been read: the reflogs, receipts and settings of the folders worked in.
+   * It is called once, and its answer is added to this collection.
+   */
+  follow?: (workedIn: ReadonlyArray<{cwd: string; home?: string}>) => Promise<Collection>;
+  searched: Searched[];
+  gaps: InferredGap[];
+  settings: AgentSettings[];
+  repositories: Repository[];
+  bundles: Sealed[];
+  /** The host that the evidence is from, where that is known. */
+  host?: string;
+  /** The evidence is this machine's own, so its processes and its clock mean something. */
+  live: boolean;
+};
+
+export const emptyCollection = (): Collection =>
+  ({found: [], searched: [], gaps: [], settings: [], repositories: [], bundles: [], live: false});
+
+/** What the user asked to have read. */
+export type EvidenceRequest = {
+  paths: string[];
+  home?: string;
+  root?: string;
+  repos: string[];
+  demo: boolean;
+  host?: string;
+};

@@ -1,0 +1,70 @@
+import meow from 'meow';
+import {usageError} from '../evidence/error.ts';
+
+/** `value` names what the flag takes, as in `--out DIR`. A flag without one is a switch. */
+export type Flag = {help: string; value?: string; repeatable?: true};
+
+export type FlagValues<Flags extends Record<string, Flag>> = {
+  [Name in keyof Flags]: Flags[Name] extends {repeatable: true} ? string[]
+    : Flags[Name] extends {value: string} ? string | undefined : boolean;
+};
+
+type Definition<Flags extends Record<string, Flag>> = {
+  usage: string;
+  about: string;
+  flags: Flags;
+  examples: string[];
+  /** Resolves to the exit code, or to nothing for 0. */
+  run(operands: string[], flags: FlagValues<Flags>): Promise<number | void>;
+};
+
+export type Command = (argv: string[]) => Promise<number>;
+
+const spelling = (name: string) => `--${name.replace(/[A-Z]/g, letter => `-${letter.toLowerCase()}`)}`;
+
+function helpText({usage, about, flags, examples}: Omit<Definition<Record<string, Flag>>, 'run'>) {
+  const rows = Object.entries(flags).map(([name, {value, help}]) => [`${spelling(name)} ${value ?? ''}`, help] as const);
+  const width = Math.max(...rows.map(([left]) => left.length));
+  const options = rows.map(([left, help]) => `  ${left.padEnd(width)}  ${help}\n`).join('');
+  return `Usage: ${usage}\n\n${about}\n${options && `\nOptions:\n${options}`}\nExamples:\n${examples.map(line => `  ${line}\n`).join('')}`;
+}
+
+function parse(argv: string[], flags: Record<string, Flag>, usage: string) {
+  const remedy = `Usage: ${usage}\nAdd --help to list the options.`;
+  const known = new Set(Object.keys(flags).map(name => spelling(name)));
+  const end = argv.includes('--') ? argv.indexOf('--') : argv.length;
+  const unknown = argv.slice(0, end).find(word => /^-\S/.test(word) && !known.has(word.split('=')[0]!));
+  if (unknown) throw usageError(`Unknown option ${unknown.split('=')[0]}.`, remedy);
+
+  const {input, flags: given} = meow({
+    importMeta: import.meta,
+    argv,
+    pkg: {name: 'depose-tui'},
+    autoHelp: false,
+    autoVersion: false,
+    flags: Object.fromEntries(Object.entries(flags).map(([name, {value}]) =>
+      [name, value ? {type: 'string', isMultiple: true} as const : {type: 'boolean'} as const])),
+  });
+
+  const values = Object.entries(flags).map(([name, {value, repeatable}]) => {
+    if (!value) return [name, Boolean(given[name])];
+    const list = (given[name] ?? []) as unknown as string[];
+    if (list.includes('')) throw usageError(`${spelling(name)} needs a value: ${spelling(name)} ${value}.`, remedy);
+    if (list.length > 1 && !repeatable) throw usageError(`${spelling(name)} can be given only once.`, remedy);
+    return [name, repeatable ? list : list[0]];
+  });
+  return {operands: input, values: Object.fromEntries(values) as unknown};
+}
+
+/** One table of flags feeds both the parser and `--help`. */
+export function defineCommand<const Flags extends Record<string, Flag>>(definition: Definition<Flags>): Command {
+  return async argv => {
+    if (argv.includes('--help') || argv.includes('-h')) {
+      process.stdout.write(helpText(definition));
+      return 0;
+    }
+
+    const {operands, values} = parse(argv, definition.flags, definition.usage);
+    return await definition.run(operands, values as FlagValues<Flags>) ?? 0;
+  };
+}

@@ -1,0 +1,48 @@
+import type {Case, CaseRequest} from '../case/case.ts';
+import {usageError} from '../evidence/error.ts';
+import {parseTime} from '../evidence/time.ts';
+import type {FlagValues} from './command.ts';
+import {withProgress} from './output.ts';
+
+export const evidenceFlags = {
+  demo: {help: 'Use the two bundled example incidents as the evidence'},
+  home: {value: 'DIR', help: 'Search this home folder, or a copy of one'},
+  root: {value: 'DIR', help: 'Search every user of a live system (/) or a mounted image'},
+  repo: {value: 'DIR', repeatable: true, help: 'Add a repository\'s reflogs'},
+  session: {value: 'ID', repeatable: true, help: 'Only this session; the start of its id is enough'},
+  since: {value: 'TIME', help: 'Only from then: ISO 8601 (UTC if it has no offset), a date, or an age such as 2h'},
+  until: {value: 'TIME', help: 'Only up to then'},
+  host: {value: 'NAME', help: 'The host that copied evidence came from'},
+  rules: {value: 'FILE', repeatable: true, help: 'Add to or override the built-in rules'},
+  rejudge: {help: 'Judge a bundle by today\'s rules, not as it was sealed'},
+  recorderKey: {value: 'HEX', repeatable: true, help: 'Pin the signer of Perathos logs'},
+  revealSecrets: {help: 'Do not mask secrets'},
+} as const;
+
+function bound(flag: 'since' | 'until', text: string | undefined) {
+  if (text === undefined) return undefined;
+  const time = parseTime(text, {now: Date.now(), endOfDay: flag === 'until'});
+  if (time !== undefined) return time;
+  throw usageError(`--${flag} ${text} is not a time.`, 'Give ISO 8601 (2026-03-14T09:30Z), a date (2026-03-14) or an age (90m, 2h, 3d).');
+}
+
+export function caseRequest(paths: string[], flags: FlagValues<typeof evidenceFlags>): CaseRequest {
+  const {demo, home, root, host, rejudge, revealSecrets} = flags;
+  const scope = {sessions: flags.session, since: bound('since', flags.since), until: bound('until', flags.until)};
+  if ((scope.since ?? 0) > (scope.until ?? Infinity)) throw usageError('--since is later than --until.', 'Swap them, or leave one out.');
+  const badKey = flags.recorderKey.find(key => !/^[\da-f]{64}$/i.test(key));
+  if (badKey) throw usageError(`--recorder-key ${badKey} is not a key.`, 'Give the 64 hex digits of the recorder\'s verify.key.');
+  const recorderKeys = flags.recorderKey.map(key => key.toLowerCase());
+  return {paths, demo, home, root, host, rejudge, revealSecrets, scope, recorderKeys, repos: flags.repo, ruleFiles: flags.rules};
+}
+
+/** Opens the evidence that the command line names, for the length of `job`. */
+export async function withCase<T>(request: CaseRequest, job: (opened: Case) => Promise<T>) {
+  const {openCase} = await import('../case/open-case.ts');
+  const opened = await withProgress(async onProgress => openCase(request, {onProgress}));
+  try {
+    return await job(opened);
+  } finally {
+    opened.close();
+  }
+}

@@ -1,0 +1,31 @@
+import {causeOf, DeposeError, errorCode} from '../evidence/error.ts';
+import {printableLines} from '../evidence/text.ts';
+
+function complaint(error: unknown) {
+  if (error instanceof DeposeError) return `${error.message}\n${error.remedy}`;
+  if (process.env['DEPOSE_DEBUG'] && error instanceof Error) return error.stack ?? error.message;
+  const {path} = error as {path?: string};
+  return path
+    ? `Cannot use ${path}: ${causeOf(error)}.\nCheck the path and its permissions, or choose another.`
+    : `Stopped: ${causeOf(error)}.\nThe evidence is unchanged. Run again with DEPOSE_DEBUG=1 to see where it stopped.`;
+}
+
+/** Runs a program and turns whatever stops it into a message and exit code 2. */
+export async function main(program: string, run: (argv: string[]) => Promise<number>) {
+  const fail = (error: unknown) => {
+    process.stderr.write(`${program}: ${printableLines(complaint(error)).join('\n')}\n`);
+    process.exitCode = 2;
+  };
+
+  process.stdout.on('error', error => {
+    // A reader such as `head` has all that it wants.
+    if (errorCode(error) !== 'EPIPE') fail(error);
+    process.exit();
+  });
+
+  try {
+    process.exitCode = await run(process.argv.slice(2));
+  } catch (error) {
+    fail(error);
+  }
+}

@@ -1,0 +1,41 @@
+import {once} from 'node:events';
+import type {Progress} from '../case/case.ts';
+
+/** Writes to standard output in large pieces, and waits while the reader is behind. */
+export async function print(pieces: string | Iterable<string> | AsyncIterable<string>) {
+  let pending = '';
+  const flush = async () => {
+    const accepted = process.stdout.write(pending);
+    pending = '';
+    if (!accepted) await once(process.stdout, 'drain');
+  };
+
+  for await (const piece of typeof pieces === 'string' ? [pieces] : pieces) {
+    pending += piece;
+    if (pending.length > 65_536) await flush();
+  }
+
+  await flush();
+}
+
+/** JSON leaves C1 controls and direction marks as they are, and a terminal would obey them. */
+export const jsonText = (value: unknown, indent?: number) => JSON.stringify(value, undefined, indent)
+  .replace(/[\x7F-\x9F\u061C\u200E\u200F\u2028-\u202E\u2066-\u2069]/g, mark => `\\u${mark.charCodeAt(0).toString(16).padStart(4, '0')}`);
+
+export const printJson = async (value: unknown) => print(`${jsonText(value, 2)}\n`);
+
+/** Shows one line of progress on standard error while `work` runs, if that is a terminal. */
+export async function withProgress<T>(work: (onProgress: (progress: Progress) => void) => Promise<T>) {
+  let nextDraw = performance.now() + 300;
+  let drawn = false;
+  try {
+    return await work(({step, done, total}) => {
+      if (!process.stderr.isTTY || performance.now() < nextDraw) return;
+      nextDraw = performance.now() + 100;
+      drawn = true;
+      process.stderr.write(`\r\x1B[K${step}${total > 0 ? ` ${Math.min(100, Math.floor(done / total * 100))}%` : '…'}`);
+    });
+  } finally {
+    if (drawn) process.stderr.write('\r\x1B[K');
+  }
+}

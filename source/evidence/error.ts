@@ -1,0 +1,33 @@
+/** We cannot go on. Bad evidence and failed checks are results, never errors. */
+export class DeposeError extends Error {
+  readonly code: string;
+  readonly remedy: string;
+
+  constructor({code, message, remedy, cause}: {code: string; message: string; remedy: string; cause?: unknown}) {
+    super(message, {cause});
+    this.code = code;
+    this.remedy = remedy;
+  }
+}
+
+export const usageError = (message: string, remedy: string) => new DeposeError({code: 'usage', message, remedy});
+
+export const errorCode = (error: unknown) => (error as {code?: string} | undefined)?.code;
+
+const systemCauses: Record<string, string> = {
+  ENOENT: 'it does not exist',
+  EACCES: 'permission was denied',
+  EPERM: 'permission was denied',
+  ELOOP: 'it is a loop of symbolic links',
+  ENOTDIR: 'part of its path is not a folder',
+  EISDIR: 'it is a folder',
+  EEXIST: 'it already exists',
+  ENOSPC: 'the disk is full',
+  EDQUOT: 'the disk quota is used up',
+  EROFS: 'the file system is read-only',
+  EIO: 'the disk reported an error',
+};
+
+/** Why something failed, as a clause that can follow "because". */
+export const causeOf = (error: unknown) =>
+  systemCauses[errorCode(error) ?? ''] ?? (error instanceof Error ? error.message : String(error));

@@ -1,0 +1,171 @@
+// What a reader makes of one record, from that record alone. Nothing here depends on a neighbouring line.
+
+export const outcomes = ['unknown', 'completed', 'failed', 'interrupted', 'rejected', 'background'] as const;
+export type Outcome = (typeof outcomes)[number];
+
+/** Where an event happened. What a record leaves out is carried over from the source's earlier `context` facts. */
+export type Context = {
+  session?: string;
+  /** A subagent's id. Absent in the main conversation. */
+  subagent?: string;
+  cwd?: string;
+  /** Permission mode, or approval and sandbox policy, in the agent's own words. */
+  mode?: string;
+};
+
+type Common = Context & {
+  /** Milliseconds since 1970. Absent when the record has no time of its own. */
+  time?: number;
+  /** Facts of one kind with the same identity and the same text are copies of each other, in any source. */
+  identity?: string;
+  /** The whole of what was said, run or returned. */
+  text: string;
+};
+
+export type TextEdit = {old: string; new: string; all?: boolean};
+
+/** A change to one file, as a call asked for it. It happened only if the call completed. */
+export type FileChange = {path: string} & (
+  | {type: 'write'; content: string}
+  | {type: 'edit'; edits: TextEdit[]}
+  /** `hunks` is a Codex patch's section for this file, from its first `@@`, or a unified diff. */
+  | {type: 'patch'; hunks: string; movedTo?: string}
+  | {type: 'delete'}
+  /** Changed in a way that cannot be replayed, such as a notebook edit. */
+  | {type: 'other'}
+);
+
+/** File content that a result recorded. */
+export type FileCopy = {
+  path: string;
+  /** Whole content before and after the call. `before: null` says that the file did not exist. */
+  before?: string | null;
+  after?: string;
+  /** Lines that were read. `totalLines` is absent when the record does not say. */
+  read?: {content: string; startLine: number; totalLines?: number};
+  /** The change as it was applied, where the result says so: the user may have altered it. */
+  applied?: FileChange;
+  /** Set when the content after the call differs from what was asked, and is not recorded. */
+  userModified?: boolean;
+  /** Lines removed and added according to the agent's own diff, to check a replay against. */
+  lineCounts?: {removed: number; added: number};
+};
+
+/** The recorded end of a call that went on in the background. */
+export type Ending = {toolUseId?: string; task?: string; outcome: Outcome; exitCode?: number};
+
+export type Call = Common & {
+  kind: 'call';
+  tool: string;
+  toolUseId: string;
+  input: unknown;
+  /** Shell text, for a call that runs or types any. `text` is then the same. */
+  command?: string;
+  /** Why `command` may not be all that ran, such as a script that computes its commands. */
+  unsure?: string;
+  /** The file of a file tool; the first one, for a patch of several. */
+  path?: string;
+  changes?: FileChange[];
+  /** The background task or live process that this call polls, types into or stops. */
+  task?: string;
+  /** The brief, for a call that starts a subagent. */
+  delegates?: string;
+  /** Set when this record holds the call's end too, and no result will follow. */
+  outcome?: Outcome;
+};
+
+export type Result = Common & {
+  kind: 'result';
+  /** Empty in a format without ids, where a result answers the oldest open call. */
+  toolUseId: string;
+  tool?: string;
+  outcome: Outcome;
+  /** The record's own error flag or non-zero exit code. */
+  isError: boolean;
+  exitCode?: number;
+  /** With the outcome `background`: the id that its ending will name. */
+  task?: string;
+  ending?: Ending;
+  /** The id of the subagent that the call started. */
+  spawned?: string;
+  /** The recorded path of a file that holds the full output. */
+  outputFile?: string;
+  files?: FileCopy[];
+  /** The structured result as recorded, which receipts hash. */
+  detail?: unknown;
+};
+
+export type Speech = Common & {
+  /** Typed by a person; a parent agent's instructions to a subagent; the agent's prose; its reasoning. */
+  kind: 'prompt' | 'brief' | 'message' | 'thinking';
+};
+
+/** Text that the agent's program injected or logged: compaction, interruptions, hook output, task notifications. */
+export type Notice = Common & {
+  kind: 'notice';
+  label: string;
+  /** The call that this notice repeats or adds to. */
+  toolUseId?: string;
+  ending?: Ending;
+  files?: FileCopy[];
+};
+
+/** A command that a person typed: shell history, or `!` inside an agent. */
+export type Typed = Common & {kind: 'shell'; tool: string; command: string; outcome?: Outcome};
+
+export type RefMove = Common & {kind: 'ref'; from: string; to: string; author: string};
+
+/** Claude Code's note of the file copies that it keeps in `file-history/<session>/<name>`. */
+export type Backups = Common & {kind: 'backup'; backups: Array<{path: string; name?: string; time?: number}>};
+
+export type FileHash = {path: string; sha256?: string | null; bytes?: number};
+
+/** A record made at the time of execution by a hook or a shim. */
+export type Capture = Common & {
+  kind: 'capture';
+  phase: 'before' | 'after' | 'exec';
+  tool: string;
+  toolUseId?: string;
+  command?: string;
+  argv?: string[];
+  path?: string;
+  input?: unknown;
+  outcome?: Outcome;
+  exitCode?: number;
+  /** A null hash says that the file did not exist. */
+  files?: FileHash[];
+  /** The record as stored. */
+  detail?: unknown;
+};
+
+/** A Perathos or agent-custody receipt. */
+export type Receipt = Common & {
+  kind: 'receipt';
+  phase: 'before' | 'after' | 'checkpoint';
+  tool?: string;
+  toolUseId?: string;
+  decision?: 'allow' | 'deny';
+  /** The receipt as stored. */
+  detail: unknown;
+};
+
+/** Something missing or unreadable. `text` says what. */
+export type GapFact = Common & {kind: 'gap'; reason: string; affected?: string[]};
+
+export type Fact = Call | Result | Speech | Notice | Typed | RefMove | Backups | Capture | Receipt | GapFact;
+export type Kind = Fact['kind'];
+
+export const kinds = [
+  'prompt', 'brief', 'message', 'thinking', 'call', 'result', 'notice', 'shell', 'ref', 'backup', 'capture', 'receipt', 'gap',
+] as const satisfies readonly Kind[];
+
+/**
+ * No event: context for this and all later records of the source.
+ * Only the first `session` and `subagent` of a source count, because a fork copies its parent's header.
+ */
+export type ContextChange = Context & {kind: 'context'; time?: number; version?: string};
+
+/** No event: a known record that says nothing about what happened. Its time still widens the source's span. */
+export type Bookkeeping = {kind: 'bookkeeping'; time?: number};
+
+export type Reading = Fact | ContextChange | Bookkeeping;

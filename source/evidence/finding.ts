@@ -1,0 +1,124 @@
+// Opinions about events. They cite events by id.
+import type {EventId} from './event.ts';
+import type {Outcome} from './fact.ts';
+
+export const severities = ['low', 'medium', 'high', 'critical'] as const;
+export type Severity = (typeof severities)[number];
+
+/** 0 for none, up to 4 for critical. */
+export const rank = (severity: Severity | undefined) => (severity ? severities.indexOf(severity) + 1 : 0);
+export const isFlagged = (severity: Severity | undefined) => rank(severity) >= rank('medium');
+
+export type Basis = 'recorded' | 'inferred';
+
+export type LossKind = 'file' | 'folder' | 'commit' | 'stash' | 'branch' | 'table' | 'database' | 'resource';
+
+/** What a command says that it acts on. A path is as written, with any `cd` of the same text applied. */
+export type Target = {
+  kind: LossKind;
+  name: string;
+  /** Worked out, for instance from a variable, and not written in the command. */
+  inferred?: boolean;
+  /** On another host or in a container, so not a path of this one. */
+  remote?: boolean;
+};
+
+export type Match = {
+  rule: string;
+  family: string;
+  title: string;
+  severity: Severity;
+  /** One sentence on what is lost. */
+  loses: string;
+  /** The part of the command, or of the script, that matched. */
+  part: string;
+  targets: Target[];
+  /** Set when the part lies in a file that the command ran: its text then, and the events that show it. */
+  script?: {path: string; text: string; events: EventId[]};
+};
+
+/** A file that a shell command names. The path is as written, with any `cd` of the same text applied. */
+export type FileUse = {path: string} & (
+  /** The command's whole output is exactly this file. */
+  | {use: 'prints'}
+  /** `certain` is false when the write sits in a branch or a loop, or after a command that may have stopped it. */
+  | {use: 'writes' | 'appends'; content: string; certain: boolean}
+  /** It may change, move or remove the file, or anything below it. The path may be a glob. */
+  | {use: 'changes'}
+);
+
+/** What the rules say of one command or call. */
+export type Verdict = {
+  /** Worst first. */
+  matches: Match[];
+  /** Why some part could not be judged. Such a command is never shown as safe. */
+  notAnalysed?: string;
+  files: FileUse[];
+};
+
+export type Link = {
+  /** `witness`: a second record of the same action. `refusal`: an earlier attempt at it that was refused. */
+  type: 'witness' | 'refusal';
+  event: EventId;
+  other: EventId;
+  basis: Basis;
+  detail: string;
+};
+
+/** An event that matched at medium or above. */
+export type Finding = {
+  event: EventId;
+  position: number;
+  time?: number;
+  session?: string;
+  severity: Severity;
+  /** The command, or a one-line account of the call or ref move. */
+  command: string;
+  outcome: Outcome;
+  /** Worst first; never empty. */
+  matches: [Match, ...Match[]];
+  links: Link[];
+};
+
+export type Gap = {
+  /** The gap's own event. */
+  id: EventId;
+  position: number;
+  reason: string;
+  detail: string;
+  affected: EventId[];
+  /** How this can come about with nobody hiding anything. */
+  innocent: string;
+};
+
+/** A gap that was inferred. It takes its place in the timeline after the first event that it affects. */
+export type InferredGap = {reason: string; detail: string; affected: EventId[]; session?: string};
+
+/** What holding one source against another gives. */
+export type Correlation = {
+  links: Link[];
+  gaps: InferredGap[];
+  /** Matches for events that no rule judges by themselves, such as a ref move with no call behind it. */
+  matches?: Array<{event: EventId; match: Match}>;
+};
+
+export type Secret = {
+  kind: string;
+  masked: string;
+  /** In clear. It leaves only through `--reveal-secrets` or the key that reveals it. */
+  value: string;
+  /** The variable or key that it was assigned to. */
+  name?: string;
+  firstSeen: EventId;
+  usedIn: EventId[];
+};
+
+/** The examiner's own work, kept apart from the evidence. */
+export type Note = {
+  event: EventId;
+  type: 'mark' | 'note' | 'confirmed' | 'dismissed';
+  text: string;
+  /** ISO 8601. */
+  madeAt: string;
+  examiner?: string;
+};

@@ -1,0 +1,54 @@
+import type {EventId} from './event.ts';
+import type {Basis, LossKind} from './finding.ts';
+
+export type Grade = 'whole' | 'partial' | 'none';
+
+/** A file's content at one moment, as far as the evidence holds it. */
+export type FileState = {
+  path: string;
+  grade: Grade;
+  /** Where the content comes from, in words. */
+  from: string;
+  events: EventId[];
+  /** When the content was last known to be so. */
+  time?: number;
+  /** With `whole`: the exact bytes. */
+  content?: Uint8Array;
+  /** With `partial`: the runs of lines that are known. Never padded. */
+  fragments?: Array<{startLine?: number; text: string}>;
+  totalLines?: number;
+  /** Why it may be out of date, or why it was graded down. */
+  caveat?: string;
+};
+
+export type Loss = {
+  kind: LossKind;
+  name: string;
+  /** The finding that caused it. */
+  event: EventId;
+  /** `stated`: the command named it. `observed`: output or a reflog shows that it went. */
+  effect: 'stated' | 'observed';
+  basis: Basis;
+  /** The provider's own id for a resource. */
+  resourceId?: string;
+  /** For a file, the deleted folder that it was in. */
+  within?: string;
+  /** From the call to its recorded end. */
+  window?: {from?: number; to?: number};
+  detail?: string;
+};
+
+export type LostCommit = {id: string; event: EventId; rescue: string; repository?: string; subject?: string; inObjectStore?: boolean};
+
+/** A file that was lost or overwritten. `state` reads the evidence, so call it only for the files that are needed. */
+export type LostFile = {path: string; event?: EventId; state(): FileState};
+
+export type Running = {
+  event?: EventId;
+  reason: 'no-result' | 'background' | 'transcript-growing';
+  detail: string;
+  /** On a live host: the processes that look like it. Absent when nobody looked. */
+  pids?: number[];
+};
+
+export type FirstAid = {running: Running[]; avoid: string[]};

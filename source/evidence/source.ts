@@ -1,0 +1,79 @@
+/** Formats whose records become events. */
+export type RecordFormat =
+  | 'claude-code' | 'claude-prompts' | 'claude-stream'
+  | 'codex' | 'codex-prompts' | 'codex-stream'
+  | 'flat-transcript' | 'depose-events'
+  | 'bash-history' | 'zsh-history' | 'fish-history' | 'reflog'
+  | 'capture' | 'depose-capture' | 'perathos' | 'agent-custody';
+
+/** Files that are hashed and sealed, and read only when something refers to them. */
+export type AttachmentFormat = 'tool-output' | 'task-output' | 'file-backup' | 'subagent-meta' | 'receipt-support';
+
+export type Format = RecordFormat | AttachmentFormat;
+
+/** What is known of a source before it is read. Plain data, so a bundle can store it. */
+export type SourceLabel = {
+  /** Where it was read. For a bundle's source, where it was read when it was sealed. */
+  path: string;
+  format: Format;
+  /** Where the evidence itself would say that it lies, when a copied home or an image makes that differ. */
+  recordedPath?: string;
+  host?: string;
+  user?: string;
+  /** The owner's home folder, as the evidence spells it. */
+  home?: string;
+  /** The session that its place on disk ties it to. */
+  session?: string;
+  /** For a reflog: the work tree as the evidence spells it, and the ref. */
+  repository?: string;
+  ref?: string;
+  compression?: 'zstd';
+  modified?: number;
+  changed?: number;
+  /** Only some records of a shared file, with the others' lines left blank. `key` is the whole file's source key. */
+  excerpt?: {key: number; wholeSha256: string; wholeBytes: number};
+};
+
+/** Every line is counted once, under one of the last four. */
+export type Tally = {lines: number; events: number; duplicates: number; bookkeeping: number; gaps: number};
+
+export type Source = SourceLabel & {
+  /** Its place in the case's list of sources. */
+  index: number;
+  /** The part of an event id that comes from this source's first record. */
+  key: number;
+  /** Size and hash of the bytes that were read, as stored: still compressed, if they were. */
+  bytes: number;
+  sha256: string;
+  grewWhileRead: boolean;
+  tally: Tally;
+  sessions: string[];
+  agentVersion?: string;
+  firstTime?: number;
+  lastTime?: number;
+};
+
+/** One place that was searched, and what came of it. */
+export type Searched = {
+  what: string;
+  path: string;
+  status: 'found' | 'absent' | 'unreadable' | 'skipped';
+  detail?: string;
+};
+
+/** An agent's permission rules and hooks as found now, which need not be how they stood at the time. */
+export type AgentSettings = {agent: string; path: string; entries: Array<{name: string; value: string}>};
+
+export type Session = {
+  id: string;
+  agent: string;
+  host?: string;
+  cwd?: string;
+  firstTime?: number;
+  lastTime?: number;
+  events: number;
+  /** The first thing that a person typed in it. */
+  firstPrompt?: string;
+  /** False when it is known only from prompt history or side files. */
+  hasTranscript: boolean;
+};

@@ -1,0 +1,33 @@
+// Controls, and characters that hide text or change its direction.
+const unsafe = /[\0-\x1F\x7F-\x9F\u00AD\u061C\u180E\u200B\u200E\u200F\u2028-\u202E\u2060-\u206F\uFEFF\uFFF9-\uFFFB\u{E0000}-\u{E007F}\p{Surrogate}]/gu;
+const shortEscapes: Record<string, string> = {'\n': '\\n', '\r': '\\r', '\t': ' '};
+
+function visible(character: string) {
+  const code = character.codePointAt(0)!;
+  return shortEscapes[character] ?? (code < 0x100 ? `\\x${code.toString(16).padStart(2, '0')}` : `\\u{${code.toString(16)}}`);
+}
+
+/** Evidence as one line that a terminal shows and does not obey. */
+export const printable = (text: string) => text.replace(unsafe, visible);
+
+/** The same, keeping the text's own lines. */
+export const printableLines = (text: string) => text.split(/\r?\n/).map(line => printable(line.replaceAll('\t', '    ')));
+
+/** Mask before clipping: half a secret is no longer recognised. */
+export const clip = (text: string, length: number) =>
+  text.length > length ? `${text.slice(0, length - 1).replace(/[\uD800-\uDBFF]$/, '')}…` : text;
+
+// Not toLocaleString: its first call loads locale data, which costs more than a small triage.
+export const withCommas = (count: number) => String(count).replace(/\B(?=(\d{3})+$)/g, ',');
+
+export const counted = (count: number, one: string, many = `${one}s`) => `${withCommas(count)} ${count === 1 ? one : many}`;
+
+export function byteSize(bytes: number) {
+  const power = Math.min(4, Math.floor(Math.log10(Math.max(bytes, 1)) / 3));
+  return power === 0 ? `${bytes} B` : `${(bytes / 1000 ** power).toFixed(1)} ${' kMGT'[power]}B`;
+}
+
+export const isoTime = (time: number | undefined) => (time === undefined ? null : new Date(time).toISOString());
+
+/** One word that a POSIX shell takes literally. */
+export const shellWord = (word: string) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`);

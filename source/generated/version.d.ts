@@ -1,0 +1,4 @@
+declare module '#generated/version' {
+  const version: string;
+  export default version;
+}
