@@ -1,0 +1,3 @@
+import type {FileUse} from '../evidence/finding.ts';
+
+export const fileUses = (_command: string): FileUse[] => [];
