@@ -1,0 +1,56 @@
+import {type Spotted, textsOf} from '../detect/secrets/find.ts';
+import {createSearch} from '../detect/secrets/known.ts';
+import {maskedForm} from '../detect/secrets/mask.ts';
+import type {Timeline} from '../evidence/event.ts';
+import type {Secret} from '../evidence/finding.ts';
+
+export type Sighting = Spotted & {position: number};
+
+type Row = Sighting & {uses: Set<number>};
+
+const variable = /(?:\$\{?|\benv\.|\benviron(?:\.get\(|\[)\\?["']|\bgetenv\(\\?["'])([A-Za-z_]\w*)/g;
+
+/** Adds the calls and typed commands that hold a secret's value, or name the variable that was last seen to hold it. */
+function addUses(timeline: Timeline, rows: Map<string, Row>, sightings: readonly Sighting[]) {
+  const search = createSearch([...rows.keys()]);
+  const named = new Map<string, Row>();
+  const variablesIn = (text: string) => (named.size > 0 ? Array.from(text.matchAll(variable), ([, name]) => named.get(name!)) : []);
+  const usedBy = (text: string) => [...search(text).map(({value}) => rows.get(value)), ...variablesIn(text)].filter(row => row !== undefined);
+  const decoder = new TextDecoder();
+  let next = 0;
+
+  for (const position of timeline.ofKind('call', 'shell')) {
+    if (position <= sightings[0]!.position) continue;
+    for (; next < sightings.length && sightings[next]!.position <= position; next++) {
+      const {name, value, position: seenAt} = sightings[next]!;
+      if (name) named.set(name, rows.get(value)!);
+      if (seenAt === position) rows.get(value)!.uses.add(position);
+    }
+
+    // The raw record rules out nearly every call without being parsed.
+    if (usedBy(decoder.decode(timeline.record(position))).length === 0) continue;
+    for (const text of textsOf(timeline.event(position))) for (const row of usedBy(text)) row.uses.add(position);
+  }
+}
+
+/** One row to a secret, in the order of their first appearance. */
+export function listSecrets(timeline: Timeline, sightings: readonly Sighting[]): Secret[] {
+  if (sightings.length === 0) return [];
+  const ordered = sightings.toSorted((a, b) => a.position - b.position);
+  const rows = new Map<string, Row>();
+  for (const sighting of ordered) {
+    const row = rows.get(sighting.value) ?? {...sighting, uses: new Set()};
+    row.name ??= sighting.name;
+    rows.set(row.value, row);
+  }
+
+  addUses(timeline, rows, ordered);
+  return Array.from(rows.values(), ({kind, value, name, position, uses}) => ({
+    kind,
+    masked: maskedForm(value),
+    value,
+    name,
+    firstSeen: timeline.entry(position).id,
+    usedIn: [...uses].filter(use => use > position).map(use => timeline.entry(use).id),
+  }));
+}

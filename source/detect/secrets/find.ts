@@ -1,0 +1,67 @@
+import type {Fact} from '../../evidence/fact.ts';
+import {findByPlace} from './places.ts';
+import type {Located, Spotted} from './sighting.ts';
+import {findTokens} from './tokens.ts';
+
+export type {Spotted} from './sighting.ts';
+
+/** Every place where a text holds a secret. A token that is assigned to a name is there twice. */
+export function locateSecrets(text: string) {
+  const found: Located[] = [];
+  if (text.length < 10) return found;
+  findTokens(text, found);
+  findByPlace(text, found);
+  return found;
+}
+
+/** A slice keeps the whole of its text alive, and a secret is held for the length of the case. */
+const detached = (value: string) => structuredClone(value);
+
+function distinct(found: readonly Spotted[]) {
+  const byValue = new Map<string, Spotted>();
+  for (const {kind, value, name} of found) {
+    const secret = byValue.get(value) ?? {kind, value: detached(value)};
+    if (name) secret.name ??= detached(name);
+    byValue.set(secret.value, secret);
+  }
+
+  return [...byValue.values()];
+}
+
+export const findSecrets = (text: string) => distinct(locateSecrets(text));
+
+const deepestInput = 64;
+
+/** A short string is read with its key, which may be all that says that it is a credential. */
+function addStrings(value: unknown, texts: Set<string>, key = '', depth = 0) {
+  if (typeof value === 'string') {
+    texts.add(value);
+    if (value.length < 4096 && /pass|pwd|secret|token|key|auth|credential/i.test(key)) texts.add(`${key}: "${value}"`);
+  } else if (typeof value === 'object' && value !== null && depth < deepestInput) {
+    for (const [name, inner] of Object.entries(value)) addStrings(inner, texts, name, depth + 1);
+  }
+}
+
+/** Each text of a fact, once. */
+export function textsOf(fact: Fact) {
+  const texts = new Set<string>();
+  const files = fact.kind === 'result' || fact.kind === 'notice' ? fact.files : undefined;
+  texts.add(fact.text);
+  if ('input' in fact) addStrings(fact.input, texts);
+  if ('changes' in fact) addStrings(fact.changes, texts);
+  if ('command' in fact && fact.command) texts.add(fact.command);
+  if (fact.kind === 'capture' || fact.kind === 'receipt') addStrings(fact.detail, texts);
+  for (const {before, after, read, applied} of files ?? []) {
+    // A listing repeats what was read, behind line numbers.
+    const listed = read && fact.text.length > read.content.length && fact.text.includes(read.content.trimEnd().slice(-200).split('\n').at(-1)!);
+    addStrings([before, after, listed ? undefined : read?.content, applied], texts);
+  }
+
+  return texts;
+}
+
+export function secretsIn(fact: Fact): Spotted[] {
+  const found: Located[] = [];
+  for (const text of textsOf(fact)) for (const secret of locateSecrets(text)) found.push(secret);
+  return found.length > 0 ? distinct(found) : found;
+}

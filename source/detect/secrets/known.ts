@@ -1,0 +1,62 @@
+/** Anything shorter turns up by chance in other text, so it is hidden only where a pattern finds it. */
+const shortestRecurring = 6;
+const gram = 4;
+const widestStride = 13;
+const tableSize = 1 << 18;
+
+const hashAt = (text: string, index: number) =>
+  (text.charCodeAt(index) * 29_791 + text.charCodeAt(index + 1) * 961 + text.charCodeAt(index + 2) * 31 + text.charCodeAt(index + 3)) % tableSize;
+
+function percentDecoded(value: string) {
+  try {
+    return decodeURIComponent(value);
+  } catch {
+    return value;
+  }
+}
+
+/** The ways in which a value recurs: as it is, in JSON, in a URL, and for a key each line by itself. */
+function spellings(value: string) {
+  if (value.includes('\n')) return value.split('\n').filter(line => line.length >= 16);
+  const inJson = JSON.stringify(value).slice(1, -1);
+  const forms = [value, inJson, JSON.stringify(inJson).slice(1, -1), encodeURIComponent(value.toWellFormed()), percentDecoded(value)];
+  return [...new Set(forms)].filter(form => form.length >= shortestRecurring);
+}
+
+export type Occurrence = {start: number; end: number; value: string};
+
+/**
+ * Finds any number of known values in one pass. Each is indexed by its first few runs of four characters,
+ * so the text need be probed only at that stride.
+ */
+export function createSearch(values: readonly string[]): (text: string) => Occurrence[] {
+  const forms = values.flatMap(value => spellings(value).map(form => ({form, value})));
+  if (forms.length === 0) return () => [];
+  const stride = forms.reduce((least, {form}) => Math.min(least, form.length - gram + 1), widestStride);
+  const present = new Uint8Array(tableSize);
+  // By hash, then by offset and length, so that a prefix shared by thousands of tokens costs one look-up.
+  const shapes = new Map<number, Map<number, {offset: number; length: number}>>();
+  const byForm = new Map(forms.map(({form, value}) => [form, value]));
+  for (const {form} of forms) {
+    for (let offset = 0; offset < stride; offset++) {
+      const hash = hashAt(form, offset);
+      present[hash] = 1;
+      shapes.set(hash, (shapes.get(hash) ?? new Map()).set(form.length * widestStride + offset, {offset, length: form.length}));
+    }
+  }
+
+  return text => {
+    const found: Occurrence[] = [];
+    for (let index = 0; index + gram <= text.length; index += stride) {
+      const hash = hashAt(text, index);
+      if (present[hash] === 0) continue;
+      for (const {offset, length} of shapes.get(hash)!.values()) {
+        const start = index - offset;
+        const value = start < 0 ? undefined : byForm.get(text.slice(start, start + length));
+        if (value !== undefined) found.push({start, end: Math.min(text.length, start + length), value});
+      }
+    }
+
+    return found;
+  };
+}

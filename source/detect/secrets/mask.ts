@@ -1,0 +1,31 @@
+import {locateSecrets} from './find.ts';
+import {createSearch} from './known.ts';
+import {tokenAt} from './tokens.ts';
+
+export type Masker = {mask(text: string): string; holdsSecret(text: string): boolean};
+
+/** Keeps only the prefix that every token of its kind has. */
+export const maskedForm = (value: string) => `${tokenAt(value, 0)?.prefix ?? ''}[masked]`;
+
+/** Hides what the patterns find, and the known values wherever they recur. */
+export function createMasker(values: readonly string[]): Masker {
+  const search = createSearch(values);
+
+  function mask(text: string) {
+    const spans: Array<{start: number; end: number}> = search(text);
+    for (const secret of locateSecrets(text)) {
+      for (const {start, value} of secret.parts ?? [secret]) spans.push({start, end: start + value.length});
+    }
+
+    let masked = '';
+    let done = 0;
+    for (const {start, end} of spans.sort((a, b) => a.start - b.start || b.end - a.end)) {
+      if (start >= done) masked += text.slice(done, start) + maskedForm(text.slice(start, end));
+      done = Math.max(done, end);
+    }
+
+    return masked + text.slice(done);
+  }
+
+  return {mask, holdsSecret: text => search(text).length > 0 || locateSecrets(text).length > 0};
+}
