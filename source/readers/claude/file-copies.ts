@@ -1,0 +1,41 @@
+import type {FileCopy} from '../../evidence/fact.ts';
+import {type Fields, fields, integer, list, nonEmpty, string} from '../values.ts';
+import {editChange} from './calls.ts';
+
+/** The file content in the structured result of a Read, Write, Edit or MultiEdit. */
+export function fileCopy(detail: Fields): FileCopy | undefined {
+  if (detail.type === 'text') return linesRead(fields(detail.file));
+  const path = nonEmpty(detail.filePath);
+  if (!path) return undefined;
+
+  const before = string(detail.originalFile ?? detail.originalFileContents);
+  const userModified = detail.userModified === true;
+  const lineCounts = countLines(list(detail.structuredPatch));
+  if (detail.type === 'create' || detail.type === 'update') {
+    // Elsewhere a null `originalFile` means only that the file was too long to keep.
+    return {path, before: before ?? (detail.type === 'create' ? null : undefined), after: string(detail.content), userModified, lineCounts};
+  }
+
+  if (detail.oldString === undefined && detail.edits === undefined) return undefined;
+  return {path, before, applied: editChange(path, detail.edits === undefined ? [detail] : list(detail.edits)), userModified, lineCounts};
+}
+
+function linesRead({filePath, content, startLine, totalLines}: Fields): FileCopy | undefined {
+  if (typeof filePath !== 'string' || typeof content !== 'string') return undefined;
+  // An offset of 0 reads from the first line, and is recorded as given.
+  return {path: filePath, read: {content, startLine: Math.max(1, integer(startLine) ?? 1), totalLines: integer(totalLines)}};
+}
+
+function countLines(hunks: unknown[]) {
+  if (hunks.length === 0) return undefined;
+  const counts = {removed: 0, added: 0};
+  for (const hunk of hunks) {
+    for (const line of list(fields(hunk).lines)) {
+      const sign = string(line)?.[0];
+      if (sign === '-') counts.removed++;
+      else if (sign === '+') counts.added++;
+    }
+  }
+
+  return counts;
+}
