@@ -1,0 +1,77 @@
+import type {FileCopy, TextEdit} from '../evidence/fact.ts';
+import {complete, completeText, lineCount, linesOf, newlines, type Content, type Fragment} from './fragments.ts';
+
+const withCrlf = (text: string) => text.replace(/\r?\n/g, '\r\n');
+
+/** The edit as Claude Code carries it out on this text. */
+function asApplied(text: string, edit: TextEdit, takesNewline: boolean): TextEdit {
+  const isCrlf = text.includes('\r\n') && !/(?<!\r)\n/.test(text);
+  const fitted = isCrlf ? {...edit, old: withCrlf(edit.old), new: withCrlf(edit.new)} : edit;
+  const wholeLine = fitted.old + (isCrlf ? '\r\n' : '\n');
+  return takesNewline && edit.new === '' && !edit.old.endsWith('\n') && text.includes(wholeLine) ? {...fitted, old: wholeLine} : fitted;
+}
+
+function editText(original: string, edits: readonly TextEdit[], takesNewline: boolean) {
+  let text = original;
+  for (const asked of edits) {
+    const edit = asApplied(text, asked, takesNewline);
+    const around = edit.old === '' ? ['', ''] : text.split(edit.old);
+    // The tool refuses a missing or ambiguous match, so the real file was not this text.
+    if (around.length === 1 || (around.length > 2 && !edit.all)) return undefined;
+    text = around.join(edit.new);
+  }
+
+  return text;
+}
+
+/** Drops the lines at a fragment's edges that an edit may have begun or ended in. */
+function withoutOverlap(fragment: Fragment, old: string): Fragment {
+  const cuts = [...old.matchAll(/\n/g)].map(({index}) => index + 1).filter(cut => cut < old.length);
+  const lines = old.includes(fragment.text) ? [] : linesOf(fragment.text);
+  const head = fragment.startLine !== 1 && cuts.some(cut => fragment.text.startsWith(old.slice(cut))) ? cuts.length : 0;
+  const tail = !fragment.last && cuts.some(cut => fragment.text.endsWith(old.slice(0, cut))) ? cuts.length : 0;
+  const text = lines.slice(head, Math.max(0, lines.length - tail)).join('');
+  return {...fragment, startLine: fragment.startLine && fragment.startLine + head, text};
+}
+
+function editFragments({fragments, totalLines}: Content, asked: TextEdit): Content {
+  const hit = fragments.find(({text}) => text.includes(asked.old));
+  const edit = asApplied(hit?.text ?? '', asked, true);
+  const growth = newlines(edit.new) - newlines(edit.old);
+  const placed = hit !== undefined && !edit.all;
+  // Out of sight, a deletion may or may not have taken a newline with it.
+  const isGrowthKnown = placed || (edit.new !== '' && (!edit.all || growth === 0));
+
+  function newStart(startLine: number | undefined) {
+    if (startLine === undefined || startLine === 1 || (isGrowthKnown && growth === 0)) return startLine;
+    if (!placed || hit.startLine === undefined) return undefined;
+    return startLine > hit.startLine ? startLine + growth : startLine;
+  }
+
+  const edited = fragments
+    .map(fragment => (placed ? fragment : withoutOverlap(fragment, edit.old)))
+    .map(({startLine, text, last}, index) => ({
+      startLine: newStart(startLine),
+      text: edit.all || fragments[index] === hit ? text.split(edit.old).join(edit.new) : text,
+      last,
+    }));
+  return {
+    fragments: [...edited, ...(hit ? [] : [{text: edit.new}])].filter(({text}) => text !== ''),
+    totalLines: totalLines !== undefined && isGrowthKnown ? totalLines + growth : undefined,
+  };
+}
+
+/** Undefined if the edits do not fit a text that was thought to be complete. */
+export function applyEdits(content: Content, edits: readonly TextEdit[], counts?: FileCopy['lineCounts']): Content | undefined {
+  // An edit of nothing is how the tool creates a file.
+  const before = edits[0]?.old === '' ? '' : completeText(content);
+  if (before === undefined) return edits.filter(({old}) => old !== '').reduce(editFragments, content);
+
+  const growth = counts && counts.added + counts.removed > 0 ? counts.added - counts.removed : undefined;
+  for (const takesNewline of [true, false]) {
+    const after = editText(before, edits, takesNewline);
+    if (after !== undefined && (growth === undefined || lineCount(after) - lineCount(before) === growth)) return complete(after);
+  }
+
+  return undefined;
+}

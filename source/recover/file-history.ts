@@ -1,0 +1,127 @@
+import type {Attachments, Timeline} from '../evidence/event.ts';
+import type {FileState} from '../evidence/loss.ts';
+import {counted} from '../evidence/text.ts';
+import {backupStep, indexBackups} from './backups.ts';
+import {commandAt} from './call-records.ts';
+import {marksOf, readMark, type FileRecord, type Mark} from './file-records.ts';
+import {completeText} from './fragments.ts';
+import {byOrder, countBefore, orderOf} from './order.ts';
+import {maybeChangedBy, nothing, replay, type Known, type Step} from './replay.ts';
+import {createSweeps} from './sweeps.ts';
+
+export type FileHistory = {
+  /** A file as it stood just before a position, or at the end of the evidence. */
+  at(path: string, position?: number): FileState;
+};
+
+/** A file's records, and how far they were last replayed: the next question usually starts from there. */
+type Trail = {path: string; host?: string; marks: Mark[]; replayed: number; known: Known; order: number; size: number};
+
+const cacheLimit = 8_000_000;
+const longestChainOfCopies = 32;
+
+const startsAfresh = ({before, after}: FileRecord) => [...before, ...after].some(({type}) => type === 'copy' || type === 'from');
+
+function stateOf(path: string, known: Known): FileState {
+  const {events, time, totalLines, doubt, since} = known;
+  const from = known.changes > 0 ? `${known.from}, with ${counted(known.changes, 'change')} replayed` : known.from;
+  const text = completeText(known);
+  if (text !== undefined && !doubt) return {path, grade: 'whole', from, events, time, content: known.bytes ?? new TextEncoder().encode(text), caveat: since};
+  const fragments = known.bytes ? [] : known.fragments.filter(each => each.text !== '').map(each => ({startLine: each.startLine, text: each.text}));
+  if (fragments.length === 0) return {path, grade: 'none', from: nothing.from, events: []};
+  return {path, grade: 'partial', from, events, time, fragments, totalLines, caveat: doubt ?? since};
+}
+
+export function createFileHistory(timeline: Timeline, attachments: Attachments): FileHistory {
+  const trails = new Map<string, Trail>();
+  const sweepBetween = createSweeps(timeline);
+  let backups: ReturnType<typeof indexBackups> | undefined;
+  let cached = 0;
+
+  const read = ({path}: Trail, mark: Mark) => readMark(timeline, attachments, mark, path);
+
+  function trailOf(path: string, host: string | undefined): Trail {
+    backups ??= indexBackups(timeline, attachments);
+    return trails.get(`${host}\0${path}`)
+      ?? {path, host, marks: marksOf(timeline, path, host, backups.of(path)), replayed: 0, known: nothing, order: -1, size: 0};
+  }
+
+  function remember(trail: Trail) {
+    const key = `${trail.host}\0${trail.path}`;
+    const size = trail.known.fragments.reduce((sum, {text}) => sum + text.length, 200 + 40 * trail.marks.length);
+    cached += size - (trails.get(key)?.size ?? 0);
+    trails.delete(key);
+    trails.set(key, {...trail, size});
+    for (const [oldest, {size: freed}] of trails) {
+      if (cached <= cacheLimit || oldest === key) break;
+      trails.delete(oldest);
+      cached -= freed;
+    }
+  }
+
+  /** Notes a command between two moments that may have changed the file without naming it. */
+  function swept(trail: Trail, known: Known, after: number, before: number): Known {
+    const position = known.fragments.length > 0 && !known.since ? sweepBetween(trail.path, trail.host, after, before) : undefined;
+    return position === undefined ? known : {...known, since: maybeChangedBy(timeline.entry(position).id)};
+  }
+
+  function apply(trail: Trail, start: Known, steps: readonly Step[], record: FileRecord, depth: number) {
+    return steps.reduce((known, step) => {
+      if (step.type !== 'from') return replay(known, step, record);
+      const source = depth < longestChainOfCopies ? knownAt(trailOf(step.path, trail.host), record.order, depth + 1) : nothing;
+      return source.fragments.length > 0 ? {...source, events: [...source.events, record.event!]} : nothing;
+    }, start);
+  }
+
+  function knownAt(trail: Trail, order: number, depth: number): Known {
+    const count = countBefore(trail.marks, order, byOrder);
+    const resumed = trail.replayed <= count ? trail : {replayed: 0, known: nothing, order: -1};
+    const records: FileRecord[] = [];
+    for (let index = count - 1; index >= resumed.replayed; index--) {
+      records.push(read(trail, trail.marks[index]!));
+      if (startsAfresh(records.at(-1)!)) break;
+    }
+
+    let {known, order: reached} = resumed;
+    for (const record of records.reverse()) {
+      known = apply(trail, swept(trail, known, reached, record.order), [...record.before, ...record.after], record, depth);
+      reached = record.order;
+    }
+
+    remember({...trail, replayed: count, known, order: reached});
+    return swept(trail, known, reached, order);
+  }
+
+  /** Holds the replay against the next record: it may be the very moment asked for, or show that something unrecorded happened. */
+  function checked(trail: Trail, known: Known, position: number, order: number): Known {
+    const next = trail.marks[countBefore(trail.marks, order, byOrder)];
+    if (!next) return known;
+    if (next.order === order) {
+      const record = read(trail, next);
+      return apply(trail, known, record.before, record, 0);
+    }
+
+    const text = completeText(known);
+    // A command or a ref move at the position is itself a reason for the next copy to differ.
+    if (text === undefined || known.doubt || timeline.entry(position).kind === 'ref' || commandAt(timeline, position)) return known;
+    const record = read(trail, next);
+    const isExplained = sweepBetween(trail.path, trail.host, order, next.order) !== undefined;
+    const later = apply(trail, known, record.before, record, 0);
+    return isExplained || (completeText(later) === text && !later.doubt)
+      ? known : {...known, doubt: `the next record of it, in event ${record.event}, differs, and nothing recorded explains that`};
+  }
+
+  return {
+    at(path, position) {
+      const anchor = position ?? timeline.touching(path).at(-1);
+      const trail = trailOf(path, anchor === undefined ? undefined : timeline.entry(anchor).host);
+      const order = position === undefined ? Infinity : orderOf(timeline, position);
+      const replayed = knownAt(trail, order, 0);
+      const known = position === undefined ? replayed : checked(trail, replayed, position, order);
+      const stray = completeText(known) === undefined ? backups!.stray(path) : undefined;
+      const [copy] = stray ? backupStep(stray, attachments) : [];
+      if (copy?.type !== 'copy') return stateOf(path, known);
+      return stateOf(path, {...replay(nothing, copy, {}), since: 'no surviving record says when this backup was made'});
+    },
+  };
+}

@@ -1,0 +1,60 @@
+/** An exact slice of a file. `last` says that it reaches the end. */
+export type Fragment = {startLine?: number; text: string; last?: boolean};
+
+/** What is known of a file's text. Lines are counted as the agents count them: the pieces between newlines. */
+export type Content = {fragments: Fragment[]; totalLines?: number};
+
+export function newlines(text: string) {
+  let count = 0;
+  for (let at = text.indexOf('\n'); at !== -1; at = text.indexOf('\n', at + 1)) count++;
+  return count;
+}
+
+/** Lines as a person or a diff counts them: nothing follows the last newline. */
+export const lineCount = (text: string) => newlines(text) + (text === '' || text.endsWith('\n') ? 0 : 1);
+
+export const linesOf = (text: string) => (text === '' ? [] : text.split(/(?<=\n)/));
+
+export const complete = (text: string): Content => ({fragments: [{startLine: 1, text, last: true}]});
+
+export const completeText = ({fragments: [first]}: Content) => (first?.startLine === 1 && first.last ? first.text : undefined);
+
+export const knownLines = (fragments: readonly Fragment[]) => fragments.reduce((sum, {text}) => sum + lineCount(text), 0);
+
+function totalOf({fragments, totalLines}: Content) {
+  const end = fragments.find(({last}) => last);
+  return end?.startLine === undefined ? totalLines : end.startLine + newlines(end.text);
+}
+
+const withoutEnding = (line: string) => line.replace(/\r?\n$/, '');
+
+/** Both views of a file as one, or undefined if they cannot be of the same text. */
+export function combine(older: Content, newer: Content): Content | undefined {
+  const totals = [totalOf(older), totalOf(newer)];
+  // Some records leave the empty piece after the last newline out of their count.
+  const slack = completeText(older)?.endsWith('\n') && totals[0]! - 1 === totals[1] ? 1 : 0;
+  if (!totals.includes(undefined) && totals[0]! - slack !== totals[1]) return undefined;
+
+  const all = [...older.fragments, ...newer.fragments];
+  const runs: Array<{startLine: number; lines: string[]; last?: boolean}> = [];
+  for (const {startLine = 0, text, last} of all.filter(each => each.startLine).sort((a, b) => a.startLine! - b.startLine!)) {
+    const run = runs.at(-1);
+    if (!run || (!run.last && run.startLine + run.lines.length < startLine)) {
+      runs.push({startLine, lines: linesOf(text), last});
+      continue;
+    }
+
+    for (const [index, line] of linesOf(text).entries()) {
+      const held = run.lines[startLine - run.startLine + index];
+      if (held === undefined ? run.last : withoutEnding(held) !== withoutEnding(line)) return undefined;
+      if (held === undefined) run.lines.push(line);
+    }
+
+    run.last ||= last;
+  }
+
+  const numbered = runs.map(({startLine, lines, last}) => ({startLine, text: lines.join(''), last}));
+  if (completeText({fragments: numbered}) !== undefined) return {fragments: numbered};
+  const loose = all.filter(({startLine, text}) => !startLine && !numbered.some(run => run.text.includes(text)));
+  return {fragments: [...numbered, ...loose], totalLines: totals[1] ?? totals[0]};
+}

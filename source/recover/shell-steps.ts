@@ -1,0 +1,81 @@
+import type {FileUse} from '../evidence/finding.ts';
+import {baseName, isWithin, resolvePath} from '../evidence/paths.ts';
+import {fileUses} from '../shell/file-uses.ts';
+import {simpleCommands} from '../shell/simple-commands.ts';
+import type {CommandEvent} from './call-records.ts';
+import {complete, newlines} from './fragments.ts';
+import {isGlob, shellGlob} from './known-paths.ts';
+import {maybeChangedBy, type Step} from './replay.ts';
+import {undecodable, type Steps} from './tool-steps.ts';
+
+/** What a command printed. It is read only when needed. */
+export type Output = () => {text: string; exitCode?: number} | undefined;
+
+const cutMark = /^\.\.\. \[[^\n]*truncated[^\n]*\]|…\d+ (?:tokens|chars|bytes) truncated…|^\[\.\.\. omitted \d+ of \d+ lines|^<persisted-output>|^\[Output truncated/m;
+const complaint = /No such file or directory|Permission denied|Operation not permitted|Read-only file system|No space left|cannot overwrite|syntax error/i;
+
+function printedStep(event: CommandEvent, printed: string): Step[] {
+  const from = 'output of cat';
+  const cut = cutMark.exec(printed);
+  if (cut) {
+    const head = printed.slice(0, cut.index).replace(/^Total output lines: \d+\n+/, '').trimEnd();
+    const text = head.slice(0, head.lastIndexOf('\n') + 1);
+    return newlines(text) > 0 ? [{type: 'seen', content: {fragments: [{startLine: 1, text}]}, from}] : [];
+  }
+
+  // Codex keeps output as it came. Claude Code trims it, unless a last newline shows otherwise.
+  const isTrimmed = event.agent !== 'codex' && !printed.endsWith('\n');
+  const isTerminal = event.kind === 'call' && (event.input as {tty?: boolean} | undefined)?.tty === true;
+  const doubt = undecodable(printed) ?? (isTerminal ? 'it was printed to a terminal, which changes line endings' : undefined)
+    ?? (isTrimmed ? 'the agent trims output, so blank space at the start and the end, such as a last newline, is not recorded' : undefined);
+  return [doubt ? {type: 'seen', content: complete(printed), from, doubt} : {type: 'copy', text: printed, from}];
+}
+
+/** Whether a write in the command is known to have been carried out. */
+function wasWritten(event: CommandEvent, use: Extract<FileUse, {content: string}>, output: Output) {
+  const {text = '', exitCode} = output() ?? {};
+  const refusals = text.split('\n').filter(line => complaint.test(line));
+  if (event.outcome === 'completed' && refusals.length === 0) return use.certain || isStraight(event.command.replace(use.content, ''));
+  const hasRun = event.outcome === 'completed' || (event.outcome === 'failed' && exitCode !== undefined);
+  return use.certain && hasRun && !refusals.some(line => line.includes(baseName(use.path)) || /syntax error/i.test(line));
+}
+
+/** With no branch in it, a command that succeeded without complaint ran all its parts. */
+const isStraight = (command: string) => !/\|\||(?:^|[\s;&(])(?:if|for|while|until|case|test|grep|false|exit|function|\[\[?)\s|\(\)/.test(command);
+
+const removers = new Set(['rm', 'unlink', 'trash', 'shred']);
+
+/** What a command that may change a file did to it, where that can be told. */
+function changeStep(event: CommandEvent, path: string, output: Output): Step {
+  const naming = simpleCommands(event.command).filter(({part}) => part.includes(baseName(path)));
+  const [only] = naming;
+  if (only && naming.every(({program, args}) => removers.has(program) || (program === 'git' && args[0] === 'rm'))) return {type: 'removed'};
+  if (only && naming.length === 1 && ['mv', 'cp'].includes(only.program) && only.args.every(word => !/^-(?![fpva]+$)/.test(word))) {
+    const place = {cwd: resolvePath(only.directory ?? '.', event), home: event.home};
+    const [source, target, ...more] = only.args.filter(word => !word.startsWith('-')).map(word => resolvePath(word, place));
+    if (only.program === 'mv' && source === path) return {type: 'removed'};
+    const hasRun = event.outcome === 'completed' && isStraight(event.command) && !complaint.test(output()?.text ?? '');
+    const isAlone = !simpleCommands(event.command).some(({part}) => part !== only.part && part.includes(baseName(source ?? '')));
+    if (source && target === path && more.length === 0 && hasRun && isAlone) return {type: 'from', path: source};
+  }
+
+  return {type: 'unknown', doubt: `${maybeChangedBy(event.id)}, so this may be an earlier version`};
+}
+
+export function shellSteps(event: CommandEvent, path: string, output: Output): Steps {
+  const steps: Steps = {before: [], after: []};
+  if (event.outcome === 'rejected') return steps;
+  for (const use of fileUses(event.command)) {
+    const named = resolvePath(use.path, event);
+    if (named !== path) {
+      if (use.use === 'changes' && (isGlob(named) ? shellGlob(named)(path) : isWithin(path, named))) steps.after.push({type: 'swept'});
+    } else if (use.use === 'prints') {
+      const printed = event.outcome === 'completed' ? output()?.text : undefined;
+      if (printed !== undefined) steps.before.push(...printedStep(event, printed));
+    } else if (use.use === 'changes') steps.after.push(changeStep(event, path, output));
+    else if (!wasWritten(event, use, output)) steps.after.push({type: 'unknown', doubt: `whether event ${event.id} wrote to it is not recorded`});
+    else steps.after.push(use.use === 'writes' ? {type: 'copy', text: use.content, from: 'shell command that wrote it'} : {type: 'append', text: use.content});
+  }
+
+  return steps;
+}

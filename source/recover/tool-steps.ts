@@ -1,0 +1,70 @@
+import type {EventOf} from '../evidence/event.ts';
+import type {FileChange, FileCopy} from '../evidence/fact.ts';
+import {resolvePath} from '../evidence/paths.ts';
+import {complete, newlines} from './fragments.ts';
+import type {Step} from './replay.ts';
+
+/** What a record shows of a file as it found it, and what it then did. */
+export type Steps = {before: Step[]; after: Step[]};
+
+export const undecodable = (text: string) =>
+  (text.includes('\uFFFD') ? 'the agent replaced bytes that are not UTF-8 when it read the file' : undefined);
+
+// Claude Code's Read cuts a line at 2,000 characters.
+const hasCutLine = (text: string) =>
+  text.length >= 2000 && text.split('\n').some(line => line.length === 2000 || (line.length > 2000 && /truncated[^\n]{0,30}\]$/.test(line)));
+
+function readStep({content, startLine, totalLines}: NonNullable<FileCopy['read']>): Step {
+  const doubt = undecodable(content) ?? (hasCutLine(content) ? 'the agent cut very long lines when it read the file' : undefined);
+  const last = totalLines !== undefined && startLine + newlines(content) >= totalLines;
+  const from = 'Read result';
+  if (startLine <= 1 && last) return doubt ? {type: 'seen', content: complete(content), from, doubt} : {type: 'copy', text: content, from};
+  // Reading past the end gives no lines, which is not one empty line.
+  const isPastEnd = startLine > (totalLines ?? Infinity);
+  const fragments = isPastEnd ? [] : [{startLine: Math.max(1, startLine), text: last ? content : `${content}\n`, last}];
+  return {type: 'seen', content: {fragments, totalLines}, from, doubt};
+}
+
+export function copySteps(copy: FileCopy, tool: string): Steps {
+  const {before, after, read} = copy;
+  const from = `${tool} result`;
+  const found: Step[] = typeof before === 'string' ? [{type: 'copy', text: before, from, doubt: undecodable(before)}] : [];
+  return {before: read ? [...found, readStep(read)] : found, after: after === undefined ? [] : [{type: 'copy', text: after, from}]};
+}
+
+function changeStep(change: FileChange, call: EventOf<'call'>, copy: FileCopy | undefined): Step {
+  switch (change.type) {
+    case 'write': return {type: 'copy', text: change.content, from: `${call.tool} call`};
+    case 'edit': return {type: 'edit', edits: change.edits, lineCounts: copy?.lineCounts};
+    case 'patch': return {type: 'patch', hunks: change.hunks};
+    case 'delete': return {type: 'removed'};
+    case 'other': return {type: 'unknown', doubt: `event ${call.id} changed it in a way that cannot be replayed`};
+  }
+}
+
+/** The steps of a file tool or a patch. `copies` are what its result and notices recorded. */
+export function toolSteps(call: EventOf<'call'>, copies: readonly FileCopy[], path: string): Steps {
+  const isThisFile = (name: string | undefined) => name !== undefined && resolvePath(name, call) === path;
+  const asked = (call.changes ?? []).filter(change => isThisFile(change.path) || (change.type === 'patch' && isThisFile(change.movedTo)));
+  if (call.outcome === 'rejected' || call.outcome === 'failed') return {before: [], after: []};
+  if (call.outcome !== 'completed') {
+    return {before: [], after: asked.map(() => ({type: 'unknown', doubt: `whether event ${call.id} changed it is not recorded`}))};
+  }
+
+  const own = copies.filter(copy => isThisFile(copy.path));
+  const recorded = own.map(copy => copySteps(copy, call.tool));
+  const before = recorded.flatMap(steps => steps.before);
+  const after = recorded.flatMap(steps => steps.after);
+  if (after.length > 0) return {before, after};
+
+  const copy = own.find(each => each.applied) ?? own[0];
+  const changes = copy?.applied && asked.length <= 1 ? [copy.applied] : asked;
+  for (const change of changes) {
+    const movedTo = change.type === 'patch' && change.movedTo ? resolvePath(change.movedTo, call) : path;
+    if (!isThisFile(change.path)) after.push({type: 'from', path: resolvePath(change.path, call)});
+    after.push(movedTo === path ? changeStep(change, call, copy) : {type: 'removed'});
+  }
+
+  if (copy?.userModified) after.push({type: 'unknown', doubt: `the user altered the change in event ${call.id}`});
+  return {before, after};
+}
