@@ -1,0 +1,33 @@
+import type {SealOptions, TimestampOptions} from '../seal/options.ts';
+import type {FlagValues} from './command.ts';
+
+export const timestampFlags = {
+  tsa: {value: 'URL', repeatable: true, help: 'Ask this timestamp authority, in place of FreeTSA and DigiCert'},
+  tsaRoot: {value: 'PEM', repeatable: true, help: 'Also trust timestamps under this root certificate'},
+  offline: {help: 'Never use the network (or set DEPOSE_OFFLINE=1)'},
+} as const;
+
+export const sealingFlags = {
+  out: {value: 'DIR', help: 'The new bundle: a folder, FILE.zip, or - for a zip on standard output'},
+  examiner: {value: 'NAME', help: 'Who is sealing'},
+  case: {value: 'NAME', help: 'The case\'s name or number'},
+  key: {value: 'FILE', help: 'Sign with this PKCS#8 Ed25519 key, and leave none on this host'},
+  ...timestampFlags,
+  requireTimestamp: {help: 'Fail if no trusted timestamp can be had'},
+} as const;
+
+export const timestampOptions = (flags: FlagValues<typeof timestampFlags>): TimestampOptions => ({
+  offline: flags.offline || !/^(?:0|false|no|)$/i.test(process.env['DEPOSE_OFFLINE'] ?? ''),
+  authorities: flags.tsa,
+  rootFiles: flags.tsaRoot,
+});
+
+export const sealOptions = (flags: FlagValues<typeof sealingFlags>): SealOptions => ({
+  ...timestampOptions(flags),
+  out: flags.out,
+  examiner: flags.examiner,
+  caseName: flags.case,
+  keyFile: flags.key,
+  requireTimestamp: flags.requireTimestamp,
+  notes: [],
+});
