@@ -1,0 +1,64 @@
+import {closeSync, existsSync, fsyncSync, openSync, readFileSync, realpathSync, renameSync, rmSync, writeFileSync} from 'node:fs';
+import {causeOf, DeposeError, errorCode} from '../evidence/error.ts';
+import type {Note} from '../evidence/finding.ts';
+
+const noteTypes = new Set<unknown>(['mark', 'note', 'confirmed', 'dismissed'] satisfies Array<Note['type']>);
+
+const unusable = (path: string, why: string, cause?: unknown) => new DeposeError({
+  code: 'notes-unusable',
+  message: `Cannot use ${path} for notes: ${why}.`,
+  remedy: 'It was left as it is. Repair it, or name another file with --notes.',
+  cause,
+});
+
+function isNote(value: unknown): value is Note {
+  const {event, type, text, madeAt, examiner = ''} = (value ?? {}) as Record<string, unknown>;
+  return noteTypes.has(type) && [event, text, madeAt, examiner].every(each => typeof each === 'string');
+}
+
+/** The notes kept by `--notes FILE`, which are none if the file is not there yet. */
+export function loadNotes(path: string): Note[] {
+  let notes: unknown;
+  try {
+    notes = JSON.parse(new TextDecoder().decode(readFileSync(path)).trim() || '[]');
+  } catch (error) {
+    if (errorCode(error) === 'ENOENT') return [];
+    throw unusable(path, error instanceof SyntaxError ? 'it is not a JSON list of notes' : causeOf(error), error);
+  }
+
+  if (!Array.isArray(notes)) throw unusable(path, 'it is not a JSON list of notes');
+  const bad = notes.findIndex(each => !isNote(each));
+  if (bad >= 0) throw unusable(path, `entry ${bad + 1} is not a note with an event, a type, a text and a madeAt`);
+  return notes as Note[];
+}
+
+/** Replaces the file in one step and waits for the disk, so whatever stops us leaves either the old notes or the new. */
+export function saveNotes(path: string, notes: readonly Note[]) {
+  const target = existsSync(path) ? realpathSync(path) : path;
+  const draft = `${target}.${process.pid}.tmp`;
+  try {
+    const file = openSync(draft, 'wx', 0o600);
+    try {
+      writeFileSync(file, `${JSON.stringify(notes, undefined, 2)}\n`);
+      fsyncSync(file);
+    } finally {
+      closeSync(file);
+    }
+
+    renameSync(draft, target);
+  } catch (error) {
+    if (existsSync(draft)) rmSync(draft);
+    throw new DeposeError({
+      code: 'notes-unsaved',
+      message: `Cannot save notes to ${path}: ${causeOf(error)}.`,
+      remedy: 'Give --notes a file in a folder that you can write to.',
+      cause: error,
+    });
+  }
+}
+
+const identity = ({event, type, text, madeAt}: Note) => JSON.stringify([event, type, text, madeAt]);
+
+/** Several lists as one, with each note once. */
+export const mergeNotes = (...lists: ReadonlyArray<readonly Note[]>) =>
+  [...new Map(lists.flat().map(note => [identity(note), note])).values()];
