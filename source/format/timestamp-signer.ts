@@ -1,0 +1,127 @@
+// Who signed a timestamp token, and whether they may. pkijs checks neither the usage nor the ESS binding by itself.
+import {ObjectIdentifier, OctetString, Sequence} from 'asn1js';
+import {Certificate, CertificateChainValidationEngine, ExtKeyUsage, getCrypto, IssuerAndSerialNumber, type SignedData, type SignerInfo} from 'pkijs';
+import {equalBytes, pemBlocks} from './bytes.ts';
+
+export class TokenFault extends Error {
+  /** `untrusted`: sound, but under no root that the caller trusts. */
+  readonly code: 'malformed' | 'refused' | 'mismatch' | 'signature' | 'untrusted';
+
+  constructor(code: TokenFault['code'], reason: string) {
+    super(reason);
+    this.code = code;
+  }
+}
+
+const oids = {
+  commonName: '2.5.4.3',
+  organisation: '2.5.4.10',
+  extendedKeyUsage: '2.5.29.37',
+  timeStamping: '1.3.6.1.5.5.7.3.8',
+  rsa: '1.2.840.113549.1.1.1',
+  rsaPss: '1.2.840.113549.1.1.10',
+  contentType: '1.2.840.113549.1.9.3',
+  messageDigest: '1.2.840.113549.1.9.4',
+  signingCertificate: '1.2.840.113549.1.9.16.2.12',
+  signingCertificateV2: '1.2.840.113549.1.9.16.2.47',
+};
+const digestNames: Record<string, string> = {
+  '2.16.840.1.101.3.4.2.1': 'SHA-256',
+  '2.16.840.1.101.3.4.2.2': 'SHA-384',
+  '2.16.840.1.101.3.4.2.3': 'SHA-512',
+};
+const mostIssuerLookups = 16;
+
+const digestOf = async (name: string, data: Uint8Array | ArrayBuffer) => new Uint8Array(await crypto.subtle.digest(name, new Uint8Array(data)));
+
+/** The certificates of a PEM text that can be read. */
+export const readCertificates = (pem: string) => pemBlocks(pem, 'CERTIFICATE').flatMap(der => {
+  try {
+    return Certificate.fromBER(der);
+  } catch {
+    return [];
+  }
+});
+
+export function nameOf({subject}: Certificate) {
+  const part = (oid: string) => subject.typesAndValues.find(({type}) => type === oid)?.value.valueBlock.value;
+  return part(oids.commonName) ?? part(oids.organisation) ?? 'unnamed authority';
+}
+
+const certificatesOf = ({certificates = []}: SignedData) => certificates.filter(certificate => certificate instanceof Certificate);
+
+const attribute = ({signedAttrs}: SignerInfo, oid: string): unknown => signedAttrs?.attributes.find(({type}) => type === oid)?.values[0];
+
+const firstOf = (value: unknown) => (value instanceof Sequence ? value.valueBlock.value[0] : undefined);
+
+const holds = (value: unknown, bytes: Uint8Array) => value instanceof OctetString && equalBytes(value.valueBlock.valueHexView, bytes);
+
+/** RFC 5035: the signed attributes name the signer's certificate by its hash, so that no other can be put in its place. */
+async function isBound(info: SignerInfo, signer: Certificate) {
+  const version2 = attribute(info, oids.signingCertificateV2);
+  const id = firstOf(firstOf(version2 ?? attribute(info, oids.signingCertificate)));
+  if (!(id instanceof Sequence)) return false;
+  const [first, second] = id.valueBlock.value;
+  const algorithm = firstOf(first);
+  const named = algorithm instanceof ObjectIdentifier;
+  const name = named ? digestNames[algorithm.getValue()] : (version2 ? 'SHA-256' : 'SHA-1');
+  return name !== undefined && holds(named ? second : first, await digestOf(name, signer.toSchema().toBER()));
+}
+
+/** RFC 3161 §2.3: timestamping must be the certificate's one, critical, extended usage. */
+function isForTimestamping({extensions = []}: Certificate) {
+  const usage = extensions.find(({extnID}) => extnID === oids.extendedKeyUsage);
+  const parsed: unknown = usage?.parsedValue;
+  return usage?.critical === true && parsed instanceof ExtKeyUsage && parsed.keyPurposes.join() === oids.timeStamping;
+}
+
+/** RFC 5652 §5.6. Returns the certificate whose key signed `content`. */
+export async function signerOf(signed: SignedData, content: Uint8Array) {
+  const [info, ...others] = signed.signerInfos;
+  const id: unknown = info?.sid;
+  if (!info?.signedAttrs || others.length > 0 || !(id instanceof IssuerAndSerialNumber)) {
+    throw new TokenFault('malformed', 'it does not have one signer, named by issuer and serial number');
+  }
+
+  const signer = certificatesOf(signed).find(({issuer, serialNumber}) => issuer.isEqual(id.issuer) && serialNumber.isEqual(id.serialNumber));
+  if (!signer) throw new TokenFault('signature', 'it does not carry its signer\'s certificate');
+  const digestName = digestNames[info.digestAlgorithm.algorithmId];
+  const {algorithmId} = info.signatureAlgorithm;
+  if (!digestName || algorithmId === oids.rsaPss) throw new TokenFault('signature', 'it is not signed with SHA-2 and RSA PKCS#1 or ECDSA');
+
+  const contentType = attribute(info, oids.contentType);
+  const sound = contentType instanceof ObjectIdentifier && contentType.getValue() === signed.encapContentInfo.eContentType
+    && holds(attribute(info, oids.messageDigest), await digestOf(digestName, content))
+    && await getCrypto(true).verifyWithPublicKey(
+      info.signedAttrs.encodedValue, info.signature, signer.subjectPublicKeyInfo, info.signatureAlgorithm,
+      algorithmId === oids.rsa ? digestName : undefined,
+    ).catch(() => false);
+  if (!sound) throw new TokenFault('signature', 'the authority\'s signature on it does not hold');
+  if (!await isBound(info, signer)) throw new TokenFault('signature', 'it is not bound to the certificate that it carries');
+  if (!isForTimestamping(signer)) throw new TokenFault('signature', `its signer, ${nameOf(signer)}, is not certified for timestamping`);
+  return signer;
+}
+
+const sameKey = (a: Certificate, b: Certificate) =>
+  equalBytes(a.subjectPublicKeyInfo.subjectPublicKey.valueBlock.valueHexView, b.subjectPublicKeyInfo.subjectPublicKey.valueBlock.valueHexView);
+
+/** The signer, its issuers and a trusted root, all valid at `time`. */
+export async function pathToRoot(signer: Certificate, signed: SignedData, trusted: Certificate[], time: Date) {
+  // An authority may pin its own self-signed certificate, which is too short a path for pkijs.
+  const isPinned = trusted.some(root => equalBytes(root.tbsView, signer.tbsView));
+  if (isPinned && signer.notBefore.value <= time && time <= signer.notAfter.value) return [signer];
+
+  // DigiCert sends its root cross-signed by an older one, and pkijs gives up on any branch that ends at an unknown issuer.
+  const issuers = certificatesOf(signed).filter(certificate => ![signer, ...trusted].some(known => sameKey(known, certificate)));
+  let lookups = 0;
+  const engine: CertificateChainValidationEngine = new CertificateChainValidationEngine({
+    trustedCerts: trusted,
+    certs: [...issuers, signer],
+    checkDate: time,
+    // Two certificates that issue each other would be followed for ever.
+    findIssuer: async (certificate, _, provider) => (++lookups > mostIssuerLookups ? [] : engine['defaultFindIssuer'](certificate, engine, provider)),
+  });
+  const {result, certificatePath} = await engine.verify();
+  if (result && certificatePath?.[0] === signer) return certificatePath;
+  throw new TokenFault('untrusted', `its signer, ${nameOf(signer)}, has no chain to a trusted root that was valid at the time`);
+}
