@@ -6,3 +6,20 @@ export type RecordFiles = {
   entries: ReadonlyMap<string, {type: 'file' | 'symlink' | 'special'; bytes: number}>;
   stream(path: string): AsyncIterable<Uint8Array>;
 };
+
+/** The most files in one record. */
+export const mostEntries = 500_000;
+
+/** Relative, with `/` between names, and with no way out of its folder. */
+export const isSafePath = (path: string) => !/[\\\0]/.test(path) && path.split('/').every(name => !['', '.', '..'].includes(name));
+
+/** What a file manager leaves in a folder that someone only looked at. */
+export const isLitter = (path: string) => /(?:^|\/)(?:\.DS_Store|Thumbs\.db|\._[^/]*)$/.test(path);
+
+/** Removes the one folder that all the paths lie in, if there is one. Litter beside that folder keeps its path. */
+export function withoutTopFolder<T>(entries: ReadonlyMap<string, T>) {
+  const paths = [...entries.keys()].filter(path => !isLitter(path));
+  const top = paths[0]?.slice(0, paths[0].indexOf('/') + 1) ?? '';
+  if (!paths.every(path => path.startsWith(top))) return entries;
+  return new Map([...entries].map(([path, entry]) => [path.startsWith(top) ? path.slice(top.length) : path, entry]));
+}

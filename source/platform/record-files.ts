@@ -1,0 +1,81 @@
+// Reads are synchronous, which for thousands of small files is several times as fast, with pauses for the event loop.
+import {closeSync, constants, fstatSync, lstatSync, openSync, readdirSync, readSync, realpathSync, statSync} from 'node:fs';
+import {basename, join} from 'node:path';
+import {setImmediate as yieldToEvents} from 'node:timers/promises';
+import {causeOf, DeposeError} from '../evidence/error.ts';
+import {withCommas} from '../evidence/text.ts';
+import {RecordFault} from '../verify/read.ts';
+import {mostEntries, type RecordFiles} from '../verify/record-files.ts';
+import {openSingleFile} from '../verify/single-file.ts';
+
+const pieceBytes = 512 * 1024;
+const millisecondsBetweenPauses = 20;
+let nextPause = 0;
+
+/** A file that has become a link or a pipe since it was listed is neither followed nor waited for. */
+const openPlain = (path: string) => openSync(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
+
+function readAt(descriptor: number, offset: number, length: number) {
+  const buffer = Buffer.allocUnsafeSlow(length);
+  return buffer.subarray(0, readSync(descriptor, buffer, 0, length, offset));
+}
+
+async function* streamFile(path: string) {
+  const descriptor = openPlain(path);
+  try {
+    const {size} = fstatSync(descriptor);
+    for (let offset = 0; offset < size; offset += pieceBytes) {
+      yield readAt(descriptor, offset, Math.min(pieceBytes, size - offset));
+      if (performance.now() < nextPause) continue;
+      await yieldToEvents();
+      nextPause = performance.now() + millisecondsBetweenPauses;
+    }
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+function openFolder(root: string): RecordFiles {
+  const entries = new Map<string, {type: 'file' | 'symlink' | 'special'; bytes: number}>();
+  const folders = [''];
+  for (const folder of folders) {
+    for (const name of readdirSync(join(root, folder)).sort()) {
+      // A name that is not UTF-8 cannot be found again by its text.
+      const status = lstatSync(join(root, folder, name), {throwIfNoEntry: false});
+      if (status?.isDirectory()) folders.push(`${folder}${name}/`);
+      else entries.set(folder + name, {type: status?.isFile() ? 'file' : (status?.isSymbolicLink() ? 'symlink' : 'special'), bytes: status?.size ?? 0});
+      if (entries.size + folders.length > mostEntries) throw new RecordFault(`The folder holds more than ${withCommas(mostEntries)} entries.`);
+    }
+  }
+
+  return {name: root, entries, stream: path => streamFile(join(root, path))};
+}
+
+function statusOf(path: string) {
+  const remedy = 'Give the path of a bundle\'s folder or zip, or of a log or a receipt.';
+  try {
+    const status = statSync(path);
+    if (status.isFile() || status.isDirectory()) return status;
+    throw new Error('it is neither a folder nor a regular file');
+  } catch (cause) {
+    throw new DeposeError({code: 'unreadable', message: `Cannot read ${path}: ${causeOf(cause)}.`, remedy, cause});
+  }
+}
+
+/** A folder, a zip, or one file, which is listed under its base name. Nothing stays open. A refused zip throws a `RecordFault`. */
+export async function openRecord(path: string): Promise<RecordFiles> {
+  const status = statusOf(path);
+  if (status.isDirectory()) return openFolder(path);
+  const real = realpathSync(path);
+  async function read(offset: number, length: number) {
+    const descriptor = openPlain(real);
+    try {
+      // Not a Buffer, whose `slice` does not copy as zip.js expects.
+      return new Uint8Array(readAt(descriptor, offset, length).buffer);
+    } finally {
+      closeSync(descriptor);
+    }
+  }
+
+  return openSingleFile({name: path, size: status.size, read}, basename(path), () => streamFile(real));
+}

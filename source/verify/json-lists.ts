@@ -1,0 +1,109 @@
+import {byteSize} from '../evidence/text.ts';
+import {isObject, type JsonObject} from '../format/canonical-json.ts';
+import {JsonFault, parseStrict, strictText} from '../format/strict-json.ts';
+import {inFile, joined, RecordFault, streamOf} from './read.ts';
+import type {RecordFiles} from './record-files.ts';
+
+const mostItemBytes = 256_000_000;
+const mostOutlineBytes = 128_000_000;
+const [quote, backslash, openBrace, closeBrace, openBracket, closeBracket] = [34, 92, 123, 125, 91, 93];
+
+type Visitors = Record<string, (item: JsonObject) => void>;
+
+/** Cuts the objects out of a document's top-level lists. What remains, with a 0 for each, is its outline. */
+class ListCutter {
+  outline = '';
+  readonly counts = new Map<string, number>();
+  readonly #visitors: Visitors;
+  #pieces: Uint8Array[] = [];
+  #held = 0;
+  #depth = 0;
+  #inString = false;
+  #escaped = false;
+  #inItem = false;
+  #list: string | undefined;
+
+  constructor(visitors: Visitors) {
+    this.#visitors = visitors;
+  }
+
+  push(bytes: Uint8Array) {
+    let from = 0;
+    const take = (to: number) => {
+      const piece = bytes.subarray(from, to);
+      const text = strictText(this.#pieces.length === 0 ? piece : joined([...this.#pieces, piece]));
+      [from, this.#pieces, this.#held] = [to, [], 0];
+      return text;
+    };
+
+    for (let at = 0; at < bytes.length; at++) {
+      if (this.#inString) {
+        at = this.#endOfString(bytes, at);
+        continue;
+      }
+
+      const byte = bytes[at];
+      if (byte === quote) {
+        this.#inString = true;
+      } else if (byte === openBrace || byte === openBracket) {
+        if (++this.#depth === 2) this.#openValue(take(at), byte === openBracket);
+        if (this.#depth === 3 && this.#list !== undefined && byte === openBrace) this.#openItem(take(at));
+      } else if ((byte === closeBrace || byte === closeBracket) && --this.#depth === 2 && this.#inItem) {
+        this.#closeItem(take(at + 1));
+      }
+    }
+
+    this.#pieces.push(bytes.subarray(from));
+    this.#held += bytes.length - from;
+    if (this.#inItem && this.#held > mostItemBytes) throw new JsonFault(`has an entry larger than the limit of ${byteSize(mostItemBytes)}`);
+    if (this.outline.length + (this.#inItem ? 0 : this.#held) > mostOutlineBytes) {
+      throw new JsonFault(`has more than ${byteSize(mostOutlineBytes)} outside its entries`);
+    }
+  }
+
+  finish() {
+    return parseStrict(this.outline + strictText(joined(this.#pieces))).value;
+  }
+
+  #endOfString(bytes: Uint8Array, start: number) {
+    let at = this.#escaped ? start + 1 : start;
+    while (at < bytes.length && bytes[at] !== quote) at += bytes[at] === backslash ? 2 : 1;
+    this.#escaped = at > bytes.length;
+    this.#inString = at >= bytes.length;
+    return at;
+  }
+
+  #openValue(before: string, isList: boolean) {
+    this.outline += before;
+    const key = before.slice(0, before.lastIndexOf('"') + 1);
+    this.#list = isList ? Object.keys(this.#visitors).find(name => key.endsWith(`"${name}"`)) : undefined;
+  }
+
+  #openItem(before: string) {
+    this.outline += `${before}0`;
+    this.#inItem = true;
+  }
+
+  #closeItem(text: string) {
+    this.#inItem = false;
+    this.counts.set(this.#list!, (this.counts.get(this.#list!) ?? 0) + 1);
+    this.#visitors[this.#list!]!(parseStrict(text).value as JsonObject);
+  }
+}
+
+/**
+ * Reads a JSON object that may be too large to hold. Each object in the named top-level lists goes to that list's visitor,
+ * which may throw a `JsonFault`. Resolves to the rest of the document.
+ */
+export async function readJsonLists(files: RecordFiles, path: string, visitors: Visitors) {
+  const cutter = new ListCutter(visitors);
+  for await (const piece of streamOf(files, path)) inFile(path, () => cutter.push(piece));
+  const rest = inFile(path, () => cutter.finish());
+  if (!isObject(rest)) throw new RecordFault(`${path} is not a JSON object.`);
+  for (const name of Object.keys(visitors)) {
+    const list = rest[name] ?? [];
+    if (!Array.isArray(list) || list.length !== (cutter.counts.get(name) ?? 0)) throw new RecordFault(`In ${path}, "${name}" is not a list of objects.`);
+  }
+
+  return rest;
+}

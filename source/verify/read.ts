@@ -1,0 +1,106 @@
+// Reading a hostile record in bounded memory.
+import {byteSize, withCommas} from '../evidence/text.ts';
+import {JsonFault, parseStrict, strictText} from '../format/strict-json.ts';
+import type {RecordFiles} from './record-files.ts';
+
+/** The record cannot be read as what it claims to be. That is a failed check, never an error. The message is a sentence. */
+export class RecordFault extends Error {}
+
+/** Runs `read`, and turns a complaint about JSON into one that says where. */
+export function inFile<T>(where: string, read: () => T) {
+  try {
+    return read();
+  } catch (error) {
+    throw error instanceof JsonFault ? new RecordFault(`${where} ${error.message}.`) : error;
+  }
+}
+
+/** Why a path cannot be read, if it cannot. */
+export function absence(files: RecordFiles, path: string) {
+  const type = files.entries.get(path)?.type;
+  if (type === 'file') return undefined;
+  return `${path} is ${{missing: 'missing', symlink: 'a symbolic link', special: 'not a regular file'}[type ?? 'missing']}.`;
+}
+
+export function streamOf(files: RecordFiles, path: string) {
+  const problem = absence(files, path);
+  if (problem) throw new RecordFault(problem);
+  return files.stream(path);
+}
+
+/** A new array that shares its buffer with nothing, so it can be moved to another thread. */
+export function joined(pieces: readonly Uint8Array[]) {
+  const whole = new Uint8Array(pieces.reduce((sum, {length}) => sum + length, 0));
+  pieces.reduce((offset, piece) => {
+    whole.set(piece, offset);
+    return offset + piece.length;
+  }, 0);
+  return whole;
+}
+
+export async function readAll(files: RecordFiles, path: string, limit: number): Promise<Uint8Array> {
+  const pieces = [];
+  let size = 0;
+  for await (const piece of streamOf(files, path)) {
+    size += piece.length;
+    if (size > limit) throw new RecordFault(`${path} is larger than the limit of ${byteSize(limit)}.`);
+    pieces.push(piece);
+  }
+
+  return joined(pieces);
+}
+
+export async function readJson(files: RecordFiles, path: string, limit: number) {
+  const bytes = await readAll(files, path, limit);
+  return inFile(path, () => {
+    const text = strictText(bytes);
+    return {text, value: parseStrict(text).value};
+  });
+}
+
+/**
+ * The stream in runs of whole lines, each with a buffer of its own. A line that is still unfinished after `limit` bytes
+ * ends the stream: it comes last, cut short but over the limit, for the caller to refuse.
+ */
+export async function* lineBatches(stream: AsyncIterable<Uint8Array>, limit: number): AsyncIterable<Uint8Array<ArrayBuffer>> {
+  let pending: Uint8Array[] = [];
+  let size = 0;
+  for await (const piece of stream) {
+    const end = piece.lastIndexOf(10) + 1;
+    if (end > 0) {
+      yield joined([...pending, piece.subarray(0, end)]);
+      [pending, size] = [[], 0];
+    }
+
+    pending.push(piece.subarray(end));
+    size += piece.length - end;
+    if (size > limit) break;
+  }
+
+  if (size > 0) yield joined(pending);
+}
+
+/** Calls `visit` with each line that is not empty and its number from 0, until it returns false. Returns the number of lines. */
+export function eachLine(batch: Uint8Array, visit: (bytes: Uint8Array, line: number) => boolean | void) {
+  let line = 0;
+  for (let start = 0; start < batch.length; line++) {
+    const found = batch[start] === 10 ? start : batch.indexOf(10, start);
+    const end = found === -1 ? batch.length : found;
+    if (end > start && visit(batch.subarray(start, end), line) === false) break;
+    start = end + 1;
+  }
+
+  return line;
+}
+
+export const tooLong = (limit: number) => `is longer than the limit of ${withCommas(limit)} bytes`;
+
+/** Not `for await` on the stream itself, which Safari lacks. */
+export async function* piecesOf(stream: ReadableStream<Uint8Array>): AsyncIterable<Uint8Array> {
+  const reader = stream.getReader();
+  try {
+    for (let next = await reader.read(); !next.done; next = await reader.read()) yield next.value;
+  } finally {
+    await reader.cancel().catch(() => undefined);
+  }
+}

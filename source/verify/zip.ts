@@ -1,0 +1,92 @@
+// This module brings in zip.js: load it with import() when there is a zip to read.
+import {Reader, ZipReader, type FileEntry} from '@zip.js/zip.js/lib/zip-core-custom.js';
+import {byteSize, clip, withCommas} from '../evidence/text.ts';
+import {piecesOf, RecordFault} from './read.ts';
+import {isSafePath, mostEntries, withoutTopFolder, type RecordFiles} from './record-files.ts';
+
+export type RandomAccess = {name: string; size: number; read(offset: number, length: number): Promise<Uint8Array>};
+
+// A zip may expand to the larger of these. Real bundles expand about tenfold.
+const alwaysAllowedBytes = 512_000_000;
+const mostExpansion = 200;
+
+class RandomAccessReader extends Reader<RandomAccess> {
+  readonly #source: RandomAccess;
+
+  constructor(source: RandomAccess) {
+    super(source);
+    this.#source = source;
+    this.size = source.size;
+  }
+
+  override async readUint8Array(offset: number, length: number) {
+    return this.#source.read(offset, Math.max(0, Math.min(length, this.size - offset)));
+  }
+}
+
+function faultOf(error: unknown, subject: string) {
+  // An error of the system, such as a failing disk, says nothing about the zip.
+  if (error instanceof RecordFault || (error instanceof Error && 'syscall' in error)) return error;
+  const {message, reason} = error as {message?: string; reason?: unknown};
+  return new RecordFault(`${subject} is damaged or ambiguous: ${clip(typeof reason === 'string' ? reason : message || 'it cannot be unpacked', 200)}.`);
+}
+
+async function listEntries(source: RandomAccess) {
+  // Strict: whatever another unzip program could read differently is refused.
+  const zip = new ZipReader(new RandomAccessReader(source), {strictness: 'strict', useWebWorkers: false});
+  const limit = Math.max(alwaysAllowedBytes, mostExpansion * source.size);
+  const found = new Map<string, FileEntry>();
+  let [count, bytes] = [0, 0];
+  for await (const entry of zip.getEntriesGenerator({filenameValidation: 'tolerant'})) {
+    const path = entry.filename.replace(/^\.\//, '');
+    const shown = clip(entry.filename, 200);
+    bytes += entry.uncompressedSize;
+    if (++count > mostEntries) throw new RecordFault(`The zip has more than ${withCommas(mostEntries)} entries.`);
+    if (bytes > limit) throw new RecordFault(`The zip expands past the limit of ${byteSize(limit)} for its size.`);
+    if (path === '' && entry.directory) continue;
+    if (!isSafePath(path.replace(/\/$/, '')) || /^[a-z]:/i.test(path)) throw new RecordFault(`The zip has a path that climbs out of its folder: ${shown}.`);
+    if (entry.symlink) throw new RecordFault(`The zip holds a symbolic link: ${shown}.`);
+    if (found.has(path)) throw new RecordFault(`The zip has a duplicate entry: ${shown}.`);
+    if (entry.directory && entry.uncompressedSize > 0) throw new RecordFault(`The zip has a folder with content of its own: ${shown}.`);
+    if (entry.directory) continue;
+    if (entry.encrypted) throw new RecordFault(`The zip is encrypted. Unpack it, and check the folder.`);
+    found.set(path, entry);
+  }
+
+  return withoutTopFolder(found);
+}
+
+async function* unpack(entry: FileEntry) {
+  let fail: (error: unknown) => void;
+  const {readable, writable} = new TransformStream<Uint8Array, Uint8Array>({
+    start(controller) {
+      fail = error => controller.error(error);
+    },
+  });
+  const done = entry.getData(writable).catch((error: unknown) => fail(error));
+  let size = 0;
+  try {
+    for await (const piece of piecesOf(readable)) {
+      size += piece.length;
+      if (size > entry.uncompressedSize) break;
+      yield piece;
+    }
+
+    await done;
+    if (size !== entry.uncompressedSize) throw new RecordFault(`In the zip, ${entry.filename} is not of the size that is declared for it.`);
+  } catch (error) {
+    throw faultOf(error, `In the zip, ${entry.filename}`);
+  }
+}
+
+/** The zip's files, below its one top-level folder if it has one. Throws a `RecordFault` for a zip that is refused. */
+export async function openZip(source: RandomAccess): Promise<RecordFiles> {
+  const found = await listEntries(source).catch((error: unknown) => {
+    throw faultOf(error, 'The zip');
+  });
+  return {
+    name: source.name,
+    entries: new Map([...found].map(([path, {uncompressedSize}]) => [path, {type: 'file', bytes: uncompressedSize}])),
+    stream: path => unpack(found.get(path)!),
+  };
+}
