@@ -2,9 +2,8 @@ import type {EvidenceRequest, Sealed} from '../collect/collection.ts';
 import type {Attachments, EventId, Timeline} from '../evidence/event.ts';
 import type {Finding, Gap, Link, Match, Secret} from '../evidence/finding.ts';
 import type {FileState, FirstAid, Loss, LostCommit, LostFile} from '../evidence/loss.ts';
-import type {AgentSettings, Searched, Session, Source} from '../evidence/source.ts';
-
-export type Scope = {sessions: string[]; since?: number; until?: number};
+import type {AgentSettings, Scope, Searched, Session, Source} from '../evidence/source.ts';
+import type {Report} from '../verify/report.ts';
 
 export type CaseRequest = EvidenceRequest & {
   scope: Scope;
@@ -14,6 +13,8 @@ export type CaseRequest = EvidenceRequest & {
   recorderKeys: string[];
   revealSecrets: boolean;
 };
+
+export type {Scope};
 
 export type Progress = {step: string; done: number; total: number};
 export type Work = {signal?: AbortSignal; onProgress?: (progress: Progress) => void};
@@ -61,6 +62,8 @@ export type Case = {
   readonly settings: readonly AgentSettings[];
   readonly bundles: readonly Sealed[];
   readonly attachments: Attachments;
+  /** The verdict on each log or receipt among the evidence. */
+  readonly receiptReports: ReadonlyArray<{source: Source; report: Report}>;
   /** Worst first, then by time. */
   readonly findings: readonly Finding[];
   /** Commands that could not be judged in full. */

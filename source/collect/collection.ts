@@ -1,6 +1,6 @@
 import type {EventId} from '../evidence/event.ts';
 import type {InferredGap, Match, Note} from '../evidence/finding.ts';
-import type {AgentSettings, Searched, SourceLabel} from '../evidence/source.ts';
+import type {AgentSettings, Scope, Searched, SourceLabel} from '../evidence/source.ts';
 
 export type OpenFile = {
   /** Fills as much of `into` as the file allows, and returns how many bytes that was. */
@@ -30,11 +30,16 @@ export type Sealed = {
   bundleId: string;
   host?: string;
   notes: Note[];
+  /** What it was narrowed to. */
+  scope?: Scope;
   /** The findings as they were sealed. Absent in another producer's bundle. */
   matches?: Map<EventId, Match[]>;
   /** What was learnt from the host when it was sealed, such as commit details, by topic. */
   hostFacts: Record<string, unknown>;
 };
+
+/** What each transcript, by the path where it was read, says about other evidence. */
+export type Leads = Map<string, {folders: Set<string>; sessions: Set<string>; subagents: Set<string>; outputFiles: Set<string>}>;
 
 /** Everything that was found, and everywhere that was searched. */
 export type Collection = {
@@ -43,7 +48,7 @@ export type Collection = {
    * What can be found only once the transcripts have been read: the reflogs, receipts and settings of the folders worked in.
    * It is called once, and its answer is added to this collection.
    */
-  follow?: (workedIn: ReadonlyArray<{cwd: string; home?: string}>) => Promise<Collection>;
+  follow?: (leads: Leads) => Promise<Collection>;
   searched: Searched[];
   gaps: InferredGap[];
   settings: AgentSettings[];

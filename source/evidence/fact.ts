@@ -13,7 +13,12 @@ export type Context = {
   mode?: string;
 };
 
-type Common = Context & {
+/** A record's place in a chain of records, where only that tells one subagent's from another's. */
+type Threaded = {thread?: {id: string; parent?: string | null}};
+
+type Common = Context & Threaded & {
+  /** The id that a bundle gave it, for an event read from one. */
+  sealedId?: string;
   /** Milliseconds since 1970. Absent when the record has no time of its own. */
   time?: number;
   /** Facts of one kind with the same identity and the same text are copies of each other, in any source. */
@@ -166,6 +171,6 @@ export const kinds = [
 export type ContextChange = Context & {kind: 'context'; time?: number; version?: string};
 
 /** No event: a known record that says nothing about what happened. Its time still widens the source's span. */
-export type Bookkeeping = {kind: 'bookkeeping'; time?: number};
+export type Bookkeeping = Threaded & {kind: 'bookkeeping'; time?: number};
 
 export type Reading = Fact | ContextChange | Bookkeeping;

@@ -77,3 +77,6 @@ export type Session = {
   /** False when it is known only from prompt history or side files. */
   hasTranscript: boolean;
 };
+
+/** What is shown and sealed. A session is named by its id or the start of it. */
+export type Scope = {sessions: string[]; since?: number; until?: number};
