@@ -1,0 +1,32 @@
+import {clip} from '../evidence/text.ts';
+import {isObject, type JsonObject} from '../format/canonical-json.ts';
+
+/** Undefined if the text is not JSON. */
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+export function parseObject(text: string) {
+  const value = parseJson(text);
+  return isObject(value) ? value : undefined;
+}
+
+/** Lets a member of an unchecked record be read whatever stands in its place. */
+export const membersOf = (value: unknown): JsonObject => (isObject(value) ? value : {});
+
+export const textOf = (value: unknown) => (typeof value === 'string' ? value : undefined);
+
+/** NaN for what is not a time, so that every comparison with it fails. */
+export const instantOf = (value: unknown) => (typeof value === 'string' && /^\d{4}-\d\d-\d\dT.+(?:Z|[+-]\d\d:\d\d)$/.test(value) ? Date.parse(value) : Number.NaN);
+
+/** A value from a record, short enough for a message. */
+export function shown(value: unknown) {
+  if (typeof value === 'object' && value !== null) return Array.isArray(value) ? 'a list' : 'an object';
+  return value === undefined ? 'nothing' : clip(JSON.stringify(value), 140);
+}
+
+export const shortKey = (hex: string) => hex.slice(0, 12);

@@ -1,0 +1,69 @@
+import {sha256} from '#sha256';
+import {fromBase64, hexToBytes, isHash} from '../../format/bytes.ts';
+import {instantOf, parseObject, textOf} from '../json-values.ts';
+import type {LogCheck} from './log.ts';
+import type {PerathosTrust} from './types.ts';
+
+const labels = {
+  hold: 'every anchor is a trusted timestamp of a checkpoint in the log',
+  required: 'the last checkpoint is anchored',
+};
+const clockTolerance = 5 * 60_000;
+const codes: Record<string, string> = {malformed: 'ERR_ANCHOR_MALFORMED', refused: 'ERR_ANCHOR_MISMATCH', mismatch: 'ERR_ANCHOR_MISMATCH'};
+
+export type Anchored = {seq: number; time?: number};
+
+function readAnchor(line: string) {
+  const {v, seq, receipt_hash: hash, token} = parseObject(line) ?? {};
+  const der = fromBase64(textOf(token) ?? '');
+  return v === 'perathos.anchor/v1' && Number.isSafeInteger(seq) && isHash(hash) && der?.length ? {seq: seq as number, hash, der} : undefined;
+}
+
+/** The anchored checkpoint, if the line holds. Only the token is signed, so the line's `tsa` and `gen_time` are never used. */
+async function checkAnchor(log: LogCheck, line: string, number: number, trust: PerathosTrust): Promise<Anchored | void> {
+  const {list} = log;
+  const anchor = readAnchor(line);
+  if (!anchor) return list.fail(labels.hold, `ERR_ANCHOR_MALFORMED at anchor line ${number}: not a perathos.anchor/v1 record with a token in base64`);
+  const {seq, hash, der} = anchor;
+  const at = `at seq ${seq} (anchor line ${number})`;
+  const {verifyTimestampToken} = await import('../../format/timestamp.ts');
+  const token = await verifyTimestampToken(der, {digest: sha256(hexToBytes(hash)), roots: trust.tsaRoots, allowModifications: true});
+  const checkpoint = log.checkpoints.get(seq);
+  if (checkpoint?.hash !== hash) {
+    const unproven = token.ok ? '' : `; not proven, because the token does not verify: ${token.reason}`;
+    return list.fail(labels.hold, seq > log.lastCheckpoint
+      ? `ERR_TRUNCATED ${at}: this checkpoint is past the log's last${unproven}`
+      : `ERR_ANCHOR_MISMATCH ${at}: the log has no checkpoint there with this hash${unproven}`);
+  }
+
+  if (!token.ok) {
+    const fault = `${codes[token.code] ?? 'ERR_ANCHOR_UNTRUSTED'} ${at}: the token does not verify: ${token.reason}`;
+    return trust.allowUntrustedAnchors && !codes[token.code] ? list.warn(fault, 'an untrusted anchor') : list.fail(labels.hold, fault);
+  }
+
+  if (token.time < instantOf(checkpoint.ts) - clockTolerance) {
+    const stamped = new Date(token.time).toISOString();
+    list.warn(`seq ${seq} was timestamped at ${stamped}, over 5 minutes before its own ts: the host's clock was ahead`, 'an early timestamp');
+  }
+
+  return {seq, time: token.time};
+}
+
+/** The last checkpoint with a trusted timestamp, or undefined when there were no anchors to check. */
+export async function checkAnchors(log: LogCheck, files: readonly string[], trust: PerathosTrust) {
+  let anchored: Anchored = {seq: 0};
+  for (const text of files) {
+    log.list.open(labels.hold);
+    for (const [index, line] of text.split('\n').entries()) {
+      const found = line.trim() === '' ? undefined : await checkAnchor(log, line, index + 1, trust);
+      if (found && found.seq > anchored.seq) anchored = found;
+    }
+  }
+
+  if (trust.requireAnchor) {
+    const cause = files.length > 0 ? `no trusted timestamp covers seq ${log.lastCheckpoint}` : 'no anchors were given (--anchors)';
+    log.list.expect(labels.required, anchored.seq > 0 && anchored.seq === log.lastCheckpoint, `ERR_NOT_ANCHORED: ${cause}`);
+  }
+
+  return files.length > 0 ? anchored : undefined;
+}

@@ -1,0 +1,119 @@
+// Preconditions and Gate receipts, and the guarded calls that cite them by hash.
+import {instantOf, membersOf, parseObject, shortKey, shown} from '../json-values.ts';
+import {isPinFault, readGateReceipt} from './gate.ts';
+import type {Citation, LogCheck} from './log.ts';
+import {readPrecondition} from './precondition.ts';
+import type {Approval, PerathosTrust, Precondition, SideRecord} from './types.ts';
+
+const labels = {
+  preconditions: 'every precondition is signed and well formed',
+  approvals: 'every Gate receipt is signed by its server and its approver',
+  cited: 'every guarded call matches the record that it cites',
+};
+
+type SideRecords = NonNullable<PerathosTrust['nearby']>;
+
+const gateOf = ({guard}: Citation) => membersOf(guard['gate']);
+const claimedHash = ({text}: SideRecord, member: string) => parseObject(text)?.[member];
+
+function checkPreconditions({list, pins}: LogCheck, records: readonly SideRecord[], {preconditionKeys = []}: PerathosTrust) {
+  const held = new Map<unknown, Precondition>();
+  for (const {name, text} of records) {
+    list.open(labels.preconditions);
+    const read = readPrecondition(text, preconditionKeys);
+    if (typeof read === 'string') {
+      list.fail(labels.preconditions, `${read} (${name})`);
+      continue;
+    }
+
+    held.set(read.hash, read);
+    if (preconditionKeys.length === 0 && !pins.has(read.signer)) {
+      list.warn(`the precondition signer ${shortKey(read.signer)} is unconfirmed: pin it with --precondition-key`, 'an unconfirmed precondition signer');
+    }
+  }
+
+  return held;
+}
+
+async function checkApprovals({list, citations}: LogCheck, records: readonly SideRecord[], trust: PerathosTrust) {
+  const refusals = new Set(citations.map(citation => gateOf(citation)['receipt']));
+  for (const {guard} of citations) refusals.delete(guard['approval']);
+  refusals.delete(undefined);
+  const held = new Map<unknown, Approval>();
+  for (const record of records) {
+    list.open(labels.approvals);
+    let read = await readGateReceipt(record.text, trust);
+    // The recorder keeps an answer from an untrusted key as the reason why it refused a call.
+    if (typeof read === 'string' && isPinFault(read) && refusals.has(claimedHash(record, 'receipt_hash'))) {
+      list.warn(`${read} (${record.name}); only a refused call cites it`, 'a refusal by an unpinned key');
+      read = await readGateReceipt(record.text, {});
+    }
+
+    if (typeof read === 'string') list.fail(labels.approvals, `${read} (${record.name})`);
+    else held.set(read.hash, read);
+  }
+
+  if (held.size > 0 && !trust.gateKeys?.length) list.warn('the Gate key is unconfirmed: pin it with --gate-key');
+  if (held.size > 0 && !trust.approverKeys?.length) list.warn('the approver is unconfirmed: pin their passkey with --approver-key');
+  return held;
+}
+
+type Held = {preconditions: ReadonlyMap<unknown, Precondition>; approvals: ReadonlyMap<unknown, Approval>};
+
+function* citationFaults(citation: Citation, {preconditions, approvals}: Held): Iterable<[code: string, cause: string]> {
+  const {guard, ts, argsHash} = citation;
+  if (guard['precondition'] && guard['decision'] === 'allow') {
+    const precondition = preconditions.get(guard['precondition']);
+    if (!precondition) yield ['ERR_PRECONDITION_MISSING', 'no valid precondition has the hash that it cites'];
+    else if (!(instantOf(ts) < instantOf(precondition.expires))) yield ['ERR_PRECONDITION_EXPIRED', `its precondition expired at ${precondition.expires}`];
+  }
+
+  if (guard['approval']) {
+    const approval = approvals.get(guard['approval']);
+    if (!approval) yield ['ERR_APPROVAL_MISSING', 'no valid Gate receipt has the hash that it cites'];
+    else if (approval.decision !== 'approve') yield ['ERR_APPROVAL_NOT_APPROVED', 'the approver denied it'];
+    else if (approval.argsHash !== argsHash) yield ['ERR_APPROVAL_ARGS_MISMATCH', 'other arguments were approved (Cursor shell approvals up to Perathos 1.4.1 always differ)'];
+    else if (!(instantOf(ts) < instantOf(approval.validUntil))) yield ['ERR_APPROVAL_EXPIRED', `its approval was valid until ${shown(approval.validUntil)}`];
+  }
+
+  const {receipt, outcome} = gateOf(citation);
+  if (receipt) {
+    const refusal = approvals.get(receipt);
+    if (!refusal) yield ['ERR_GATE_RECEIPT_MISSING', 'no valid Gate receipt has the hash that it cites'];
+    else if (refusal.argsHash !== argsHash) yield ['ERR_GATE_RECEIPT_ARGS_MISMATCH', 'the Gate receipt is for other arguments'];
+    else if (outcome === 'denied' && refusal.decision !== 'deny') yield ['ERR_GATE_RECEIPT_NOT_DENIED', 'the approver approved it'];
+  }
+}
+
+/** A host's folder serves every session, so only what this log cites is its concern. */
+function citedBy({citations}: LogCheck, {preconditions, approvals}: SideRecords): SideRecords {
+  const cited = new Set(citations.flatMap(citation => [citation.guard['precondition'], citation.guard['approval'], gateOf(citation)['receipt']]).filter(Boolean));
+  return {
+    preconditions: preconditions.filter(record => cited.has(claimedHash(record, 'precondition_hash'))),
+    approvals: approvals.filter(record => cited.has(claimedHash(record, 'receipt_hash'))),
+  };
+}
+
+/** A pack must hold all that its log cites. On a host, a record that has been tidied away is only a warning. */
+export async function checkCitations(log: LogCheck, found: SideRecords, trust: PerathosTrust, where: 'pack' | 'host') {
+  const {list} = log;
+  const records = where === 'pack' ? found : citedBy(log, found);
+  const held = {preconditions: checkPreconditions(log, records.preconditions, trust), approvals: await checkApprovals(log, records.approvals, trust)};
+  const firstUse = new Map<unknown, number>();
+  list.open(labels.cited);
+  for (const citation of log.citations) {
+    const {seq, guard: {approval}} = citation;
+    for (const [code, cause] of citationFaults(citation, held)) {
+      const fault = `${code} at seq ${seq}: ${cause}`;
+      if (where === 'host' && code.endsWith('_MISSING')) list.warn(fault, 'a cited record that was not found');
+      else list.fail(labels.cited, fault);
+    }
+
+    if (firstUse.has(approval)) list.warn(`seq ${seq} cites the same approval as seq ${firstUse.get(approval)}: an approval is for one use`, 'an approval cited twice');
+    else if (approval) firstUse.set(approval, seq);
+    const {outcome, receipt} = gateOf(citation);
+    if (outcome === 'denied' && !receipt) list.warn(`seq ${seq} says that an approver denied it, and cites no Gate receipt`, 'a denial with no receipt');
+  }
+
+  return {preconditions: [...held.preconditions.values()], approvals: [...held.approvals.values()]};
+}
