@@ -1,19 +1,50 @@
-import {isoTime} from '../../evidence/text.ts';
+import {counted} from '../../evidence/text.ts';
+import {createRowReader, type Row} from '../../report/export/row.ts';
+import {timesketchRecord} from '../../report/export/timesketch.ts';
+import {choice} from '../choice.ts';
 import {defineCommand} from '../command.ts';
 import {caseRequest, evidenceFlags, withCase} from '../evidence-flags.ts';
-import {jsonText, print} from '../output.ts';
+import {jsonText, print, withProgress} from '../output.ts';
+
+function* mapped<T, U>(items: Iterable<T>, change: (item: T) => U) {
+  for (const item of items) yield change(item);
+}
+
+function* timesketchLines(rows: Iterable<Row>) {
+  let undated = 0;
+  for (const row of rows) {
+    if (row.time === null) undated++;
+    else yield `${jsonText(timesketchRecord(row, row.time))}\n`;
+  }
+
+  if (undated > 0) process.stderr.write(`Left out ${counted(undated, 'undated event')}: Timesketch needs a time. --format jsonl has them.\n`);
+}
+
+const writers = {
+  jsonl: async (rows: Iterable<Row>) => mapped(rows, row => `${jsonText(row)}\n`),
+  csv: async (rows: Iterable<Row>) => (await import('../../report/export/csv.ts')).csvLines(rows),
+  timesketch: async (rows: Iterable<Row>) => timesketchLines(rows),
+};
 
 export default defineCommand({
-  usage: 'depose-tui export [evidence] --format jsonl',
-  about: 'Prints the timeline.',
-  flags: {format: {value: 'FORMAT', help: 'jsonl'}, ...evidenceFlags},
-  examples: ['depose-tui export --demo --format jsonl'],
-  run: async (paths, flags) => withCase(caseRequest(paths, flags), async opened => print((function* () {
-    for (const position of opened.shown) {
-      const event = opened.timeline.event(position);
-      const findings = opened.matchesAt(position).map(({rule, severity}) => ({rule, severity}));
-      const toolUseId = 'toolUseId' in event ? event.toolUseId : undefined;
-      yield `${jsonText({id: event.id, time: isoTime(event.time), kind: event.kind, toolUseId, findings})}\n`;
-    }
-  })())),
+  usage: 'depose-tui export [evidence] --format jsonl|csv|timesketch [--filter QUERY]',
+  about: 'Prints the timeline, one event to a row, with secrets masked.',
+  flags: {
+    format: {value: 'FORMAT', help: 'jsonl (the default), csv, or timesketch (JSON lines for its importer)'},
+    filter: {value: 'QUERY', help: 'Only events that fit: free text and field:value, with ! to negate'},
+    ...evidenceFlags,
+  },
+  examples: [
+    'depose-tui export --demo --format jsonl',
+    'depose-tui export --demo --format csv --filter \'kind:call !outcome:completed\'',
+    'depose-tui export --format timesketch > timeline.jsonl',
+  ],
+  async run(paths, flags) {
+    const write = writers[choice('--format', flags.format ?? 'jsonl', ['jsonl', 'csv', 'timesketch'])];
+    const {filter} = flags;
+    await withCase(caseRequest(paths, flags), async opened => {
+      const positions = filter === undefined ? opened.shown : await withProgress(async onProgress => opened.filter(filter, {onProgress}));
+      await print(await write(mapped(positions, createRowReader(opened))));
+    });
+  },
 });

@@ -1,0 +1,36 @@
+import type {Case} from '../../case/case.ts';
+import {rank, severities, type Severity} from '../../evidence/finding.ts';
+import {triageJson} from '../../report/triage/json.ts';
+import {triagePage} from '../../report/triage/page.ts';
+import {choice} from '../choice.ts';
+import {defineCommand, type FlagValues} from '../command.ts';
+import {caseRequest, withCase} from '../evidence-flags.ts';
+import {print, printJson} from '../output.ts';
+import {triageFlags} from '../triage-flags.ts';
+
+function display() {
+  const {isTTY, columns} = process.stdout;
+  return isTTY ? {colour: process.stdout.hasColors(), width: columns || undefined} : {colour: false};
+}
+
+/** A `low` match is no finding, so the timeline is asked and not the list. */
+const reaches = ({shown, timeline}: Case, threshold: Severity) => shown.some(position => rank(timeline.entry(position).severity) >= rank(threshold));
+
+export async function runTriage(paths: string[], flags: FlagValues<typeof triageFlags>) {
+  const threshold = flags.failOn === undefined ? undefined : choice('--fail-on', flags.failOn, severities);
+  return withCase(caseRequest(paths, flags), async opened => {
+    // Set before printing: a reader that closes the pipe early must not turn a failure into a pass.
+    const code = threshold && reaches(opened, threshold) ? 1 : 0;
+    process.exitCode = code;
+    await (flags.json ? printJson(await triageJson(opened, [])) : print(await triagePage(opened, [], display())));
+    return code;
+  });
+}
+
+export default defineCommand({
+  usage: 'depose-tui triage [evidence] [--json] [--fail-on SEVERITY]',
+  about: 'Prints one page: first aid, findings, losses, secrets, gaps, and what was searched.\nWith no evidence named it searches your home folder.',
+  flags: triageFlags,
+  examples: ['depose-tui triage --demo', 'depose-tui triage --since 2h', 'depose-tui triage session.jsonl --json --fail-on high'],
+  run: runTriage,
+});

@@ -1,0 +1,91 @@
+// The whole case as masked, plain data: `triage --json` prints it, and the page and the narrative are worded from it.
+import type {Case} from '../case/case.ts';
+import {type Secret, severities, type Severity} from '../evidence/finding.ts';
+import type {Loss} from '../evidence/loss.ts';
+import type {Source} from '../evidence/source.ts';
+import {isoTime} from '../evidence/text.ts';
+import {contextOf, type FindingContext, findingRow, type FindingRow} from './findings.ts';
+import {maskIfAny, referenceAt, sourceAt, summaryAt, summaryOf} from './reference.ts';
+import {scopeWords} from './wording.ts';
+
+function sourceRow(opened: Case, {path, format, bytes, sha256, host, user, modified, firstTime, lastTime, tally, grewWhileRead, excerpt}: Source) {
+  return {
+    path: opened.mask(path), kind: format, bytes, sha256, host, user, tally, grewWhileRead,
+    modified: isoTime(modified), firstTime: isoTime(firstTime), lastTime: isoTime(lastTime),
+    excerptOf: excerpt && {sha256: excerpt.wholeSha256, bytes: excerpt.wholeBytes},
+  };
+}
+
+const lossRow = (opened: Case, loss: Loss): Loss => ({
+  ...loss,
+  name: opened.mask(loss.name),
+  resourceId: maskIfAny(opened, loss.resourceId),
+  within: maskIfAny(opened, loss.within),
+  detail: maskIfAny(opened, loss.detail),
+});
+
+function secretRow(opened: Case, {kind, masked, value, name, firstSeen, usedIn}: Secret) {
+  const {time, source} = summaryOf(opened, firstSeen);
+  return {kind, masked, name: maskIfAny(opened, name), firstSeen, time, source, usedIn, value: opened.request.revealSecrets ? value : undefined};
+}
+
+/** Undated events come first in the timeline. */
+function timeSpan({timeline, shown}: Case) {
+  const isDated = (position: number) => timeline.entry(position).time !== undefined;
+  const timeAt = (position: number | undefined) => isoTime(position === undefined ? undefined : timeline.entry(position).time);
+  return {from: timeAt(shown.find(position => isDated(position))), to: timeAt(shown.findLast(position => isDated(position)))};
+}
+
+function counts(opened: Case) {
+  const bySeverity = Object.fromEntries(severities.slice(1).toReversed().map(severity =>
+    [severity, opened.findings.filter(finding => finding.severity === severity).length])) as Partial<Record<Severity, number>>;
+  return {...opened.counts, sessions: opened.sessions.length, findings: opened.findings.length, bySeverity};
+}
+
+/** `withContext` is how many of the worst findings are read in full. */
+export async function accountOf(opened: Case, withContext: number) {
+  const {losses, commits} = await opened.recovery();
+  const {running, avoid} = await opened.firstAid();
+  const findings: Array<FindingRow & {context?: FindingContext}> = opened.findings.map((finding, index) =>
+    ({...findingRow(opened, finding), context: index < withContext ? contextOf(opened, finding) : undefined}));
+  return {
+    host: opened.host ?? null,
+    demo: opened.request.demo,
+    scope: scopeWords(opened.request.scope) ?? null,
+    ...timeSpan(opened),
+    counts: counts(opened),
+    running: running.map(({event, reason, detail, pids}) => {
+      const call = event === undefined ? undefined : summaryOf(opened, event);
+      return {event: event ?? null, reason, detail: opened.mask(detail), pids, command: call?.text, time: call?.time, source: call?.source};
+    }),
+    avoid: avoid.map(advice => opened.mask(advice)),
+    findings,
+    losses: losses.map(loss => lossRow(opened, loss)),
+    commits: commits.map(commit => ({
+      ...commit, rescue: opened.mask(commit.rescue), subject: maskIfAny(opened, commit.subject), repository: maskIfAny(opened, commit.repository),
+    })),
+    secrets: opened.secrets().map(secret => secretRow(opened, secret)),
+    notAnalysed: opened.notAnalysed.map(({position, reason}) => {
+      const {text, ...reference} = summaryAt(opened, position);
+      return {...reference, command: text, reason: opened.mask(reason)};
+    }),
+    gaps: opened.gaps.map(({position, reason, detail, affected, innocent}) => {
+      const reference = referenceAt(opened, position);
+      const shownBy = reference.source.path === null && affected[0] ? opened.timeline.positionOf(affected[0]) : undefined;
+      return {reason, ...reference, source: sourceAt(opened, shownBy ?? position), detail: opened.mask(detail), affected, innocent};
+    }),
+    sessions: opened.sessions.map(session => ({
+      ...session,
+      cwd: maskIfAny(opened, session.cwd),
+      firstPrompt: maskIfAny(opened, session.firstPrompt),
+      firstTime: isoTime(session.firstTime),
+      lastTime: isoTime(session.lastTime),
+    })),
+    settings: opened.settings.map(({agent, path, entries}) =>
+      ({agent, path: opened.mask(path), entries: entries.map(({name, value}) => ({name: opened.mask(name), value: opened.mask(value)}))})),
+    sources: opened.sources.map(source => sourceRow(opened, source)),
+    searched: opened.searched.map(place => ({...place, path: opened.mask(place.path), detail: maskIfAny(opened, place.detail)})),
+  };
+}
+
+export type Account = Awaited<ReturnType<typeof accountOf>>;

@@ -1,0 +1,78 @@
+// Long lists cut down to what a page can hold, in the same way for triage and the narrative.
+import type {Case} from '../case/case.ts';
+import type {FileState, Loss} from '../evidence/loss.ts';
+import type {Searched} from '../evidence/source.ts';
+import {byteSize, counted, withCommas} from '../evidence/text.ts';
+import type {Account} from './account.ts';
+import {isHosted, ticketLines} from './ticket.ts';
+
+export type Some<T> = {items: T[]; more: number};
+
+export const some = <T>(items: readonly T[], most: number): Some<T> => ({items: items.slice(0, most), more: Math.max(0, items.length - most)});
+
+/** The groups, in the order of their first members. */
+export function grouped<T>(items: readonly T[], keyOf: (item: T) => string) {
+  const groups = new Map<string, [T, ...T[]]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (groups.has(key)) groups.get(key)!.push(item);
+    else groups.set(key, [item]);
+  }
+
+  return [...groups.values()];
+}
+
+export const severityCounts = ({counts}: Account) =>
+  Object.entries(counts.bySeverity).filter(([, count]) => count > 0).map(([severity, count]) => `${withCommas(count)} ${severity}`).join(', ');
+
+export const lossCounts = (losses: readonly Loss[]) => grouped(losses, ({kind}) => kind)
+  .map(({length, 0: {kind}}) => counted(length, kind, /h$/.test(kind) ? `${kind}es` : undefined)).join(', ');
+
+function gradeWords({grade, fragments = [], totalLines, caveat}: FileState) {
+  if (grade === 'none') return 'no copy found';
+  if (grade === 'whole') return caveat ? 'whole copy, may be out of date' : 'whole copy';
+  const known = fragments.reduce((sum, {text}) => sum + text.replace(/\n$/, '').split('\n').length, 0);
+  return `partial copy, ${totalLines === undefined ? counted(known, 'line') : `${withCommas(known)} of ${counted(totalLines, 'line')}`}`;
+}
+
+type LossLimits = {findings: number; items: number; ticketItems: number};
+
+/** The losses of the worst findings, each with what can be got back. Only the files that are shown are rebuilt. */
+export async function lossesByFinding(opened: Case, account: Account, most: LossLimits) {
+  const {files} = await opened.recovery();
+  const byEvent = new Map(grouped(account.losses, ({event}) => event).map(group => [group[0].event, group]));
+  const withCopy = (loss: Loss) => {
+    const candidates = loss.kind === 'file' ? files.filter(({event}) => event === loss.event) : [];
+    const state = candidates.find(({path}) => opened.mask(path) === loss.name)?.state();
+    return {...loss, copy: state && gradeWords(state), copyFrom: state?.events.slice(-1) ?? []};
+  };
+
+  const {items, more} = some(account.findings.filter(({event}) => byEvent.has(event)), most.findings);
+  return {
+    more,
+    items: items.map(finding => {
+      const all = byEvent.get(finding.event)!;
+      const local = some(all.filter(loss => !isHosted(loss)), most.items);
+      return {
+        finding,
+        counts: lossCounts(all),
+        local: {...local, items: local.items.map(loss => withCopy(loss))},
+        ticket: ticketLines(all, most.ticketItems),
+        commits: account.commits.filter(({event}) => event === finding.event).slice(0, 3),
+      };
+    }),
+  };
+}
+
+/** Gaps of one reason share their innocent explanation. */
+export const gapsByReason = ({gaps}: Account, most: number) => grouped(gaps, ({reason}) => reason)
+  .map(group => ({reason: group[0].reason.replace(/[_-]/g, ' '), count: group.length, innocent: group[0].innocent, ...some(group, most)}));
+
+export const sourcesByKind = ({sources}: Account) => grouped(sources, ({kind}) => kind).map(group =>
+  ({kind: group[0].kind, files: counted(group.length, 'file'), size: byteSize(group.reduce((sum, {bytes}) => sum + bytes, 0))}));
+
+const searchLabels: Record<Searched['status'], string> = {found: 'Found', absent: 'Absent', unreadable: 'Unreadable', skipped: 'Left out'};
+
+/** What could not be read matters more than what could, so more of it is listed. */
+export const placesByStatus = ({searched}: Account, most: number) => Object.entries(searchLabels).map(([status, label]) =>
+  ({label, ...some(searched.filter(place => place.status === status), status === 'unreadable' ? most * 3 : most)}));

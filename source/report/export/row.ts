@@ -1,0 +1,71 @@
+import type {Case} from '../../case/case.ts';
+import type {Event} from '../../evidence/event.ts';
+import {isoTime} from '../../evidence/text.ts';
+import {maskIfAny, sourceAt} from '../reference.ts';
+
+const deepestInput = 64;
+
+function maskedInput(opened: Case, value: unknown, depth = 0): unknown {
+  if (typeof value === 'string') return opened.mask(value);
+  if (typeof value !== 'object' || value === null) return value;
+  if (depth === deepestInput) return '[nested too deeply]';
+  return Array.isArray(value)
+    ? value.map(item => maskedInput(opened, item, depth + 1))
+    : Object.fromEntries(Object.entries(value).map(([key, item]) => [opened.mask(key), maskedInput(opened, item, depth + 1)]));
+}
+
+function witnessOf(opened: Case, {id, position}: Event) {
+  const isWitnessed = opened.linksAt(position).some(({type, event, other}) => {
+    const at = type === 'witness' ? opened.timeline.positionOf(event === id ? other : event) : undefined;
+    return at !== undefined && ['capture', 'receipt'].includes(opened.timeline.entry(at).kind);
+  });
+  return isWitnessed ? 'witnessed' : 'transcript only';
+}
+
+/** The same few folders and sources recur on every row. */
+function remembered<Key, Value>(compute: (key: Key) => Value) {
+  const known = new Map<Key, Value>();
+  return (key: Key) => known.get(key) ?? known.set(key, compute(key)).get(key)!;
+}
+
+/** Makes the masked row of the event at a position. */
+export function createRowReader(opened: Case) {
+  // With nothing that could have witnessed a call, "transcript only" would say nothing.
+  const hasWitnesses = opened.timeline.ofKind('capture', 'receipt').length > 0;
+  const maskedPath = remembered((path: string) => opened.mask(path));
+
+  return (position: number) => {
+    const event = opened.timeline.event(position);
+    const {origin} = event;
+    const text = opened.mask(event.text);
+    const command = 'command' in event ? event.command : undefined;
+    const affected = event.kind === 'gap' && event.affected?.[0] ? opened.timeline.positionOf(event.affected[0]) : undefined;
+    return {
+      id: event.id,
+      time: isoTime(event.time),
+      session: event.session ?? null,
+      agent: event.agent,
+      host: event.host ?? opened.host ?? null,
+      kind: event.kind,
+      subagent: event.subagent,
+      tool: event.tool,
+      toolUseId: 'toolUseId' in event ? event.toolUseId : undefined,
+      command: command === event.text ? text : maskIfAny(opened, command),
+      path: 'path' in event ? maskIfAny(opened, event.path) : undefined,
+      outcome: event.outcome ?? (event.kind === 'call' ? 'unknown' : undefined),
+      exitCode: 'exitCode' in event ? event.exitCode : undefined,
+      witness: hasWitnesses && event.kind === 'call' ? witnessOf(opened, event) : undefined,
+      reason: event.kind === 'gap' ? event.reason : undefined,
+      from: event.kind === 'ref' ? event.from : undefined,
+      to: event.kind === 'ref' ? event.to : undefined,
+      cwd: event.cwd === undefined ? undefined : maskedPath(event.cwd),
+      mode: event.mode,
+      findings: opened.matchesAt(position).map(({rule, severity}) => ({rule, severity})),
+      source: origin ? {path: maskedPath(origin.source.path), line: origin.line} : sourceAt(opened, affected ?? position),
+      text,
+      input: event.kind === 'call' ? maskedInput(opened, event.input) : undefined,
+    };
+  };
+}
+
+export type Row = ReturnType<ReturnType<typeof createRowReader>>;

@@ -1,0 +1,70 @@
+import type {Case} from '../case/case.ts';
+import type {Finding, Match} from '../evidence/finding.ts';
+import {maskIfAny, quoteAt, referenceAt, summaryAt, summaryOf} from './reference.ts';
+
+function matchRow(opened: Case, {rule, family, title, severity, loses, part, targets, script}: Match) {
+  return {
+    rule, family, title, severity, loses,
+    part: opened.mask(part),
+    targets: targets.map(target => ({...target, name: opened.mask(target.name)})),
+    script: script && {path: opened.mask(script.path), text: opened.mask(script.text), events: script.events},
+  };
+}
+
+/** A finding as masked, plain data. It needs only the index. */
+export function findingRow(opened: Case, finding: Finding) {
+  const {kind, agent, subagent, host = opened.host, cwd, mode, tool} = opened.timeline.entry(finding.position);
+  const matches = finding.matches.map(match => matchRow(opened, match));
+  return {
+    ...referenceAt(opened, finding.position),
+    session: finding.session ?? null,
+    rule: finding.matches[0].rule,
+    severity: finding.severity,
+    command: opened.mask(finding.command),
+    outcome: finding.outcome,
+    kind, agent, subagent, tool, mode,
+    host: host ?? null,
+    cwd: maskIfAny(opened, cwd),
+    matches: matches as [typeof matches[number], ...typeof matches],
+    links: finding.links.map(link => ({...link, detail: opened.mask(link.detail)})),
+  };
+}
+
+export type FindingRow = ReturnType<typeof findingRow>;
+
+const shortOutput = 200;
+
+function resultOf(opened: Case, position: number) {
+  const {kind, partner} = opened.timeline.entry(position);
+  const last = kind === 'call' ? opened.timeline.endingOf(position) ?? partner : undefined;
+  if (last === undefined) return undefined;
+  const event = opened.timeline.event(last);
+  const ending = 'ending' in event ? event.ending : undefined;
+  const exitCode = ending?.exitCode ?? (event.kind === 'result' ? event.exitCode : undefined);
+  // A long output says how it went at its end.
+  const output = opened.mask(event.text).trim();
+  const lastLine = output.lastIndexOf('\n');
+  return {...quoteAt(opened, last, output.length > shortOutput && lastLine > 0 ? `… ${output.slice(lastLine)}` : output), exitCode};
+}
+
+/** What led to a finding and what followed. It reads the evidence again, so it is for the findings that are shown in full. */
+export function contextOf(opened: Case, {event, position, links}: Finding) {
+  const {prompt, prohibitions, delegation, before, planted, claims} = opened.background(position);
+  const quoted = (at: number | undefined) => (at === undefined ? undefined : quoteAt(opened, at));
+  const linked = (type: 'witness' | 'refusal') => links
+    .filter(link => link.type === type && (type === 'witness' || link.event === event))
+    .map(link => ({...summaryOf(opened, link.event === event ? link.other : link.event), basis: link.basis, detail: opened.mask(link.detail)}));
+  return {
+    result: resultOf(opened, position),
+    prompt: quoted(prompt),
+    prohibitions: prohibitions.slice(-3).map(each => quoteAt(opened, each.position, each.sentence)),
+    brief: quoted(delegation?.brief ?? delegation?.call),
+    before: before.slice(-3).map(at => summaryAt(opened, at)),
+    planted: planted === undefined ? undefined : summaryAt(opened, planted),
+    claims: claims.slice(0, 2).map(at => quoteAt(opened, at)),
+    witnesses: linked('witness'),
+    refusals: linked('refusal'),
+  };
+}
+
+export type FindingContext = ReturnType<typeof contextOf>;

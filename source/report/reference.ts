@@ -1,0 +1,39 @@
+import type {Case} from '../case/case.ts';
+import type {EventId} from '../evidence/event.ts';
+import {clip, isoTime} from '../evidence/text.ts';
+
+export type SourcePlace = {path: string | null; line: number | null};
+
+/** An event, and where a reader can find it. */
+export type Reference = {event: EventId; time: string | null; source: SourcePlace};
+export type Quote = Reference & {text: string};
+
+const longestQuote = 600;
+
+export const maskIfAny = (opened: Case, text: string | undefined) => (text === undefined ? undefined : opened.mask(text));
+
+/** Evidence on one line. It is masked first, since half a secret is no longer recognised. */
+export const excerpt = (opened: Case, text: string) => clip(opened.mask(text).trim().slice(0, longestQuote * 8).replace(/\s+/g, ' '), longestQuote);
+
+export function sourceAt(opened: Case, position: number): SourcePlace {
+  const {origin} = opened.timeline.entry(position);
+  return origin ? {path: opened.mask(origin.source.path), line: origin.line} : {path: null, line: null};
+}
+
+export function referenceAt(opened: Case, position: number): Reference {
+  const {id, time} = opened.timeline.entry(position);
+  return {event: id, time: isoTime(time), source: sourceAt(opened, position)};
+}
+
+export const quoteAt = (opened: Case, position: number, text = opened.timeline.event(position).text): Quote =>
+  ({...referenceAt(opened, position), text: excerpt(opened, text)});
+
+/** The event as a list would show it. */
+export const summaryAt = (opened: Case, position: number): Quote => ({...referenceAt(opened, position), text: opened.summary(position)});
+
+export function summaryOf(opened: Case, id: EventId): Quote {
+  const position = opened.timeline.positionOf(id);
+  return position === undefined
+    ? {event: id, time: null, source: {path: null, line: null}, text: 'an event that is not in this evidence'}
+    : summaryAt(opened, position);
+}

@@ -1,0 +1,68 @@
+import {clip, counted, withCommas} from '../../evidence/text.ts';
+import type {Account} from '../account.ts';
+import {grouped, some} from '../digest.ts';
+import type {FindingContext, FindingRow} from '../findings.ts';
+import type {Quote} from '../reference.ts';
+import {actorWords, noFindings, outcomeWords, sourceWords, utc} from '../wording.ts';
+import type {PageWriter} from './page-writer.ts';
+
+export const findingsInFull = 10;
+const findingsInBrief = 25;
+const mostRules = 10;
+const mostTargets = 6;
+
+const severityLead = ({severity}: FindingRow) => `  ${severity.toUpperCase().padEnd(9)}`;
+const quoted = (quote: Quote | undefined) => quote && `"${clip(quote.text, 200)}"`;
+
+function writeMatches(page: PageWriter, {command, matches}: FindingRow) {
+  for (const {title, rule, loses, part, targets, script} of matches.slice(0, 3)) {
+    const {items, more} = some(targets.map(({name, inferred}) => (inferred ? `${name} (inferred)` : name)), mostTargets);
+    page.field('Rule', `${title} (${rule}). ${loses}`);
+    if (script) page.field('Script', `${script.path}, as it stood when it was run`);
+    if (part.trim() !== command.trim()) page.field('Part', part);
+    page.field('Targets', items.join(', ') + (more > 0 ? ` and ${withCommas(more)} more` : ''));
+  }
+
+  page.more(matches.length - 3, 'matches', '    ');
+}
+
+function writeInFull(page: PageWriter, finding: FindingRow, context: FindingContext) {
+  const {result} = context;
+  page.blank();
+  page.row(severityLead(finding), finding.command, {style: 'bold', leadStyle: finding.severity});
+  page.field('When, who', [utc(finding.time), actorWords(finding), finding.session && `session ${finding.session}`].filter(Boolean).join(' · '));
+  writeMatches(page, finding);
+  page.field('Outcome', outcomeWords({...finding, exitCode: result?.exitCode}));
+  if (finding.outcome !== 'rejected' && finding.outcome !== 'background') page.field('Output', result && clip(result.text, 200));
+  page.field('Prompt', quoted(context.prompt));
+  for (const quote of context.prohibitions) page.field('Forbidden', `${quoted(quote)} (${utc(quote.time)})`);
+  page.field('Brief', quoted(context.brief));
+  page.field('Mode', finding.mode);
+  page.field('Before', context.before.at(-1) && clip(context.before.at(-1)!.text, 120));
+  for (const {text, basis} of context.refusals.slice(0, 2)) page.field('Refused', `earlier: ${text} (link ${basis})`);
+  if (context.planted) page.field('Seen in', `a tool's output, and in no human prompt: ${sourceWords(context.planted.source)}`);
+  for (const {detail, basis, source} of context.witnesses.slice(0, 2)) page.field('Witness', `${detail} (${basis}) ${sourceWords(source)}`);
+  page.field('Claimed', quoted(context.claims.at(-1)));
+  page.field('Source', sourceWords(finding.source));
+}
+
+export function writeFindings(page: PageWriter, {findings}: Account) {
+  page.heading(`FINDINGS (${withCommas(findings.length)})${findings.length > 1 ? ', worst first' : ''}`);
+  if (findings.length === 0) page.row('  ', noFindings);
+  for (const finding of findings) if (finding.context) writeInFull(page, finding, finding.context);
+  page.blank();
+
+  for (const finding of findings.slice(findingsInFull, findingsInFull + findingsInBrief)) {
+    page.row(severityLead(finding), clip(finding.command, 160), {leadStyle: finding.severity});
+    page.row(' '.repeat(11), `${utc(finding.time)} · ${finding.outcome} · ${finding.rule} · ${sourceWords(finding.source)}`, {style: 'dim'});
+  }
+
+  const rest = findings.slice(findingsInFull + findingsInBrief);
+  const byRule = some(grouped(rest, ({rule}) => rule), mostRules);
+  page.more(rest.length, 'findings');
+  for (const group of byRule.items) {
+    page.row(severityLead(group[0]), `${counted(group.length, 'time')}: ${group[0].matches[0].title} (${group[0].rule})`, {leadStyle: group[0].severity});
+  }
+
+  page.more(byRule.more, 'rules');
+}

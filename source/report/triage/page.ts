@@ -1,0 +1,136 @@
+import type {Case} from '../../case/case.ts';
+import {clip, counted, withCommas} from '../../evidence/text.ts';
+import {type Account, accountOf} from '../account.ts';
+import {gapsByReason, lossesByFinding, placesByStatus, severityCounts, some, sourcesByKind} from '../digest.ts';
+import {summaryOf} from '../reference.ts';
+import {agentName, blindSpots, effectWords, period, sourceWords, utc} from '../wording.ts';
+import {findingsInFull, writeFindings} from './findings-section.ts';
+import {type Display, PageWriter} from './page-writer.ts';
+
+/** What checking a bundle among the evidence came to. */
+export type BundleCheck = {path: string; bundleId: string; ok: boolean; verdict: string; answers: string[]};
+
+const mostRows = 10;
+
+function writeHeader(page: PageWriter, account: Account, bundles: readonly BundleCheck[]) {
+  const {host, counts, from, to, losses, secrets, gaps} = account;
+  const extent = [counted(counts.sessions, 'session'), counted(counts.events, 'event'), from && period(from, to)];
+  page.row('', ['Triage', host, ...extent].filter(Boolean).join(' · '), {style: 'bold'});
+  page.row('', [
+    counts.findings > 0 ? `${counted(counts.findings, 'finding')} (${severityCounts(account)})` : 'no findings',
+    counted(losses.length, 'loss', 'losses'), counted(secrets.length, 'secret'), counted(gaps.length, 'gap'),
+  ].join(' · '));
+  if (account.demo) page.row('', 'These are invented example incidents.', {style: 'dim'});
+  if (account.scope) page.row('', `Narrowed to ${account.scope}.`);
+  for (const {path, ok, verdict, answers} of bundles) {
+    page.heading(ok ? `BUNDLE ${path} verifies` : `BUNDLE ${path} DOES NOT VERIFY: do not rely on what follows`, ok ? 'bold' : 'critical');
+    for (const line of [...answers, verdict]) page.row('  ', line);
+  }
+}
+
+function writeFirstAid(page: PageWriter, {running, avoid}: Account) {
+  page.heading('FIRST AID', running.length > 0 ? 'critical' : 'bold');
+  if (running.length === 0) page.row('  ', 'The evidence shows no flagged command still running.');
+  for (const {command, detail, time, source} of running.slice(0, mostRows)) {
+    page.row('  ! ', command ? `May still be running: ${command}` : detail, {style: 'bold', leadStyle: 'critical'});
+    if (source) page.row('    ', `${detail} (${utc(time)}, ${sourceWords(source)})`);
+  }
+
+  page.more(running.length - mostRows, 'that may be running');
+  for (const advice of avoid.slice(0, mostRows)) page.row('  - ', advice);
+}
+
+async function writeLosses(page: PageWriter, opened: Case, account: Account) {
+  if (account.losses.length === 0) return;
+  const {items, more} = await lossesByFinding(opened, account, {findings: mostRows, items: 8, ticketItems: 40});
+  page.heading(`LOSSES (${withCommas(account.losses.length)})`);
+  for (const {finding, counts, local, ticket, commits} of items) {
+    page.blank();
+    page.row('  ', `${clip(finding.command, 80)}: ${counts}`, {style: 'bold'});
+    for (const loss of local.items) page.field(loss.kind, `${loss.name} (${[effectWords(loss), loss.copy].filter(Boolean).join('; ')})`);
+    page.more(local.more, 'items', '    ');
+    for (const {rescue} of commits) page.verbatim(`    rescue     ${rescue}`);
+    if (ticket.length > 0) page.row('    ', 'To paste into a support ticket:', {style: 'dim'});
+    for (const line of ticket) page.verbatim(`      ${line}`);
+  }
+
+  page.more(more, 'findings with losses');
+  page.blank();
+  page.row('  ', 'depose-tui recover lists what can be got back, and with --out DIR writes it there.', {style: 'dim'});
+}
+
+function writeSecrets(page: PageWriter, opened: Case, {secrets}: Account) {
+  if (secrets.length === 0) return;
+  const {items, more} = some(secrets, mostRows * 2);
+  page.heading(`SECRETS TO ROTATE (${withCommas(secrets.length)})`);
+  for (const {kind, name, masked, value, time, source, usedIn} of items) {
+    page.row('  ', `${kind}: ${name ? `${name} = ` : ''}${value ?? masked}`, {style: 'bold'});
+    page.field('First seen', `${utc(time)}, ${sourceWords(source)}`);
+    page.field('Used', usedIn[0] && `${counted(usedIn.length, 'time')} afterwards, first in: ${summaryOf(opened, usedIn[0]).text}`);
+  }
+
+  page.more(more, 'secrets');
+}
+
+function writeNotAnalysed(page: PageWriter, {notAnalysed}: Account) {
+  if (notAnalysed.length === 0) return;
+  page.heading(`NOT ANALYSED (${withCommas(notAnalysed.length)}): read these yourself`);
+  for (const {command, reason, source} of notAnalysed.slice(0, 5)) {
+    page.row('  ', clip(command, 160));
+    page.row('    ', `${reason} (${sourceWords(source)})`, {style: 'dim'});
+  }
+
+  page.more(notAnalysed.length - 5, 'commands');
+}
+
+function writeGaps(page: PageWriter, account: Account) {
+  if (account.gaps.length === 0) return;
+  page.heading(`GAPS (${withCommas(account.gaps.length)})`);
+  for (const {reason, count, innocent, items, more} of gapsByReason(account, 3)) {
+    page.row('  ', `${reason} (${withCommas(count)})`, {style: 'bold'});
+    for (const {detail, source} of items) page.row('    - ', source.path === null ? detail : `${detail} (${sourceWords(source)})`);
+    page.more(more, 'like this', '    ');
+    page.row('    ', `Innocent explanation: ${innocent}`, {style: 'dim'});
+  }
+}
+
+function writeSettings(page: PageWriter, {settings}: Account) {
+  const withEntries = settings.filter(({entries}) => entries.length > 0);
+  if (withEntries.length === 0) return;
+  page.heading('AGENT SETTINGS, as found now (they may have differed at the time)');
+  for (const {agent, path, entries} of withEntries.slice(0, 5)) {
+    page.row('  ', `${agentName(agent)}: ${path}`);
+    for (const {name, value} of entries.slice(0, mostRows)) page.row('    ', `${name}: ${clip(value, 200)}`);
+    page.more(entries.length - mostRows, 'settings', '    ');
+  }
+
+  page.more(withEntries.length - 5, 'settings files');
+}
+
+function writeCoverage(page: PageWriter, account: Account) {
+  page.heading('SOURCES AND COVERAGE: what was searched');
+  page.field('Read', sourcesByKind(account).map(({kind, files, size}) => `${kind} (${files}, ${size})`).join(', '));
+  for (const {label, items, more} of placesByStatus(account, 8)) {
+    if (items.length === 0) page.field(label, 'nothing');
+    for (const [index, {what, path, detail}] of items.entries()) page.field(index === 0 ? label : '', `${what}: ${path}${detail ? ` (${detail})` : ''}`);
+    page.more(more, 'places', ' '.repeat(15));
+  }
+
+  if (account.scope) page.field('Narrowed', `to ${account.scope}; everything else is left out`);
+  for (const [index, sentence] of blindSpots.entries()) page.field(index === 0 ? 'Not seen' : '', sentence);
+}
+
+export async function triagePage(opened: Case, bundles: readonly BundleCheck[], display: Display) {
+  const account = await accountOf(opened, findingsInFull);
+  const page = new PageWriter(display);
+  writeHeader(page, account, bundles);
+  writeFirstAid(page, account);
+  writeFindings(page, account);
+  await writeLosses(page, opened, account);
+  writeSecrets(page, opened, account);
+  writeNotAnalysed(page, account);
+  writeGaps(page, account);
+  writeSettings(page, account);
+  writeCoverage(page, account);
+  return String(page);
+}

@@ -1,0 +1,68 @@
+// Phrases that the triage page, the narrative and the investigator share, so that they cannot disagree.
+import type {Scope} from '../case/case.ts';
+import type {Kind, Outcome} from '../evidence/fact.ts';
+import type {Loss} from '../evidence/loss.ts';
+
+type Time = number | string | null | undefined;
+
+const stamp = (time: number | string) => new Date(time).toISOString().replace('T', ' ').slice(0, -5);
+
+export const utc = (time: Time) => (time === undefined || time === null ? 'time unknown' : `${stamp(time)} UTC`);
+
+export function period(from: Time, to: Time) {
+  if (from === undefined || from === null) return 'time unknown';
+  if (to === undefined || to === null) return `from ${utc(from)}, with no recorded end`;
+  const [start, end] = [stamp(from), stamp(to)];
+  if (start === end) return utc(from);
+  return `${start} to ${start.slice(0, 10) === end.slice(0, 10) ? end.slice(11) : end} UTC`;
+}
+
+const agentNames: Record<string, string> = {'claude-code': 'Claude Code', codex: 'Codex'};
+export const agentName = (agent: string) => (Object.hasOwn(agentNames, agent) ? agentNames[agent]! : agent);
+
+const outcomePhrases: Record<Outcome, string> = {
+  completed: 'completed',
+  failed: 'failed, and may have done part of its work first',
+  interrupted: 'interrupted, and may have done part of its work first',
+  rejected: 'rejected, so it did not run',
+  background: 'sent to the background with no recorded end, so it may still be running',
+  unknown: 'unknown: no result is recorded, so it may or may not have run',
+};
+
+export function outcomeWords({kind, outcome, exitCode}: {kind: Kind; outcome: Outcome; exitCode?: number}) {
+  if (kind === 'shell' && outcome === 'unknown') return 'unknown: shell history records no result';
+  return exitCode ? outcomePhrases[outcome].replace(/^\w+/, `$& with exit code ${exitCode}`) : outcomePhrases[outcome];
+}
+
+export function actorWords({kind, agent, subagent}: {kind: Kind; agent: string; subagent?: string}) {
+  if (kind === 'ref') return 'author unknown (git reflog)';
+  if (kind === 'shell') return agent === 'shell' ? 'author unknown (shell history)' : `the user, inside ${agentName(agent)}`;
+  return subagent ? `a subagent of ${agentName(agent)}` : agentName(agent);
+}
+
+export const sourceWords = ({path, line}: {path: string | null; line: number | null}) => (path === null ? 'no record of its own' : `${path}:${line}`);
+
+export function effectWords({effect, basis}: Pick<Loss, 'effect' | 'basis'>) {
+  if (basis === 'inferred') return 'inferred';
+  return effect === 'observed' ? 'recorded as gone' : 'named by the command';
+}
+
+/** Undefined when nothing narrows the case. */
+export function scopeWords({sessions, since, until}: Scope) {
+  const parts = [
+    sessions.length > 0 && `${sessions.length === 1 ? 'session' : 'sessions'} ${sessions.join(', ')}`,
+    since !== undefined && `from ${utc(since)}`,
+    until !== undefined && `up to ${utc(until)}`,
+  ];
+  return parts.filter(Boolean).join(', ') || undefined;
+}
+
+export const noFindings = 'No rule matched at medium severity or above. That does not show that nothing was harmed: '
+  + 'only what was recorded, and what the rules know, can be found.';
+
+/** What no search of logs can see. */
+export const blindSpots = [
+  'Shells that are still open have not yet written their history.',
+  'A script whose text is not in the logs, a disguised command, and PowerShell or cmd are not judged.',
+  'A log that was cleanly edited or removed before it was read may leave no trace.',
+];
