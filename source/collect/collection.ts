@@ -22,6 +22,8 @@ export type Repository = {
   name: string;
   /** Where its common git directory can be read on this machine. */
   gitDirectory: string;
+  /** For a copied home or an image: where it lies on this machine, and what the evidence calls that folder. */
+  copy?: {root: string; recordedRoot: string};
 };
 
 /** What a bundle holds besides its sources. */

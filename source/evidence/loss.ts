@@ -41,7 +41,13 @@ export type Loss = {
 export type LostCommit = {id: string; event: EventId; rescue: string; repository?: string; subject?: string; inObjectStore?: boolean};
 
 /** A file that was lost or overwritten. `state` reads the evidence, so call it only for the files that are needed. */
-export type LostFile = {path: string; event?: EventId; state(): FileState};
+export type LostFile = {
+  path: string;
+  event?: EventId;
+  state(): FileState;
+  /** What the same path lost at other moments, newest first. */
+  others?: LostFile[];
+};
 
 export type Running = {
   event?: EventId;

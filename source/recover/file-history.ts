@@ -5,7 +5,7 @@ import {backupStep, indexBackups} from './backups.ts';
 import {commandAt} from './call-records.ts';
 import {marksOf, readMark, type FileRecord, type Mark} from './file-records.ts';
 import {completeText} from './fragments.ts';
-import {byOrder, countBefore, orderOf} from './order.ts';
+import {countBefore, orderOf} from './order.ts';
 import {maybeChangedBy, nothing, replay, type Known, type Step} from './replay.ts';
 import {createSweeps} from './sweeps.ts';
 
@@ -74,7 +74,7 @@ export function createFileHistory(timeline: Timeline, attachments: Attachments):
   }
 
   function knownAt(trail: Trail, order: number, depth: number): Known {
-    const count = countBefore(trail.marks, order, byOrder);
+    const count = countBefore(trail.marks, order);
     const resumed = trail.replayed <= count ? trail : {replayed: 0, known: nothing, order: -1};
     const records: FileRecord[] = [];
     for (let index = count - 1; index >= resumed.replayed; index--) {
@@ -94,7 +94,7 @@ export function createFileHistory(timeline: Timeline, attachments: Attachments):
 
   /** Holds the replay against the next record: it may be the very moment asked for, or show that something unrecorded happened. */
   function checked(trail: Trail, known: Known, position: number, order: number): Known {
-    const next = trail.marks[countBefore(trail.marks, order, byOrder)];
+    const next = trail.marks[countBefore(trail.marks, order)];
     if (!next) return known;
     if (next.order === order) {
       const record = read(trail, next);

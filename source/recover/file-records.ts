@@ -3,7 +3,7 @@ import {resolvePath} from '../evidence/paths.ts';
 import type {Source} from '../evidence/source.ts';
 import {backupStep, type Backup} from './backups.ts';
 import {copiesOf, printedBy, resultOf} from './call-records.ts';
-import {byOrder, countBefore, inOrder, orderOf, type Placed} from './order.ts';
+import {countBefore, inOrder, orderOf, type Placed} from './order.ts';
 import type {Witness} from './replay.ts';
 import {shellSteps} from './shell-steps.ts';
 import {copySteps, toolSteps, type Steps} from './tool-steps.ts';
@@ -16,7 +16,7 @@ export type FileRecord = Steps & Witness & {order: number};
 /** A backup made while a file tool's call was open shows the file before that call. */
 function placeBackup(timeline: Timeline, marks: readonly Mark[], {source, position, time}: Backup): Mark {
   const order = time === undefined ? orderOf(timeline, position) : timeline.positionAt(time);
-  const reached = countBefore(marks, order + 1, byOrder);
+  const reached = countBefore(marks, order + 1);
   const open = marks.slice(Math.max(0, reached - 8), reached).find(mark => {
     const {partner, tool} = timeline.entry(mark.position);
     return time !== undefined && partner !== undefined && tool !== 'Bash' && (timeline.entry(partner).time ?? 0) >= time;

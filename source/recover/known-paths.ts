@@ -1,7 +1,7 @@
 import picomatch from 'picomatch';
 import type {Timeline} from '../evidence/event.ts';
+import {countWhile} from '../evidence/lists.ts';
 import {commandAt} from './call-records.ts';
-import {countBefore} from './order.ts';
 
 export const isGlob = (path: string) => /[*?]|\[.*\]|\{.*,.*\}/.test(path);
 
@@ -29,7 +29,7 @@ export function knownPaths(timeline: Timeline) {
     sorted ??= [...timeline.paths()].sort();
     const prefix = folder.replace(/\/$/, '');
     // '0' is the character after '/'.
-    const [from, to] = ['/', '0'].map(next => countBefore(sorted!, 1, path => (path < prefix + next ? 0 : 1)));
+    const [from, to] = ['/', '0'].map(next => countWhile(sorted!, path => path < prefix + next));
     return sorted.slice(from, to).filter(path => !isGlob(path) || timeline.touching(path).some(position => !commandAt(timeline, position)));
   };
 }

@@ -1,17 +1,5 @@
 import type {Timeline} from '../evidence/event.ts';
-
-/** How many of the ascending items lie before `limit`. */
-export function countBefore<T>(items: ArrayLike<T>, limit: number, valueOf: (item: T) => number) {
-  let low = 0;
-  let high = items.length;
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (valueOf(items[middle]!) < limit) low = middle + 1;
-    else high = middle;
-  }
-
-  return low;
-}
+import {countWhile} from '../evidence/lists.ts';
 
 /** A position, except that an agent's undated events, which open the timeline, go to where their session began. */
 export function orderOf(timeline: Timeline, position: number) {
@@ -26,4 +14,4 @@ export type Placed = {position: number; order: number};
 export const inOrder = (timeline: Timeline, positions: Iterable<number>): Placed[] =>
   Array.from(positions, position => ({position, order: orderOf(timeline, position)})).sort((a, b) => a.order - b.order);
 
-export const byOrder = ({order}: {order: number}) => order;
+export const countBefore = (placed: readonly Placed[], limit: number) => countWhile(placed, ({order}) => order < limit);

@@ -1,6 +1,7 @@
 import type {Timeline} from '../evidence/event.ts';
+import {groupBy} from '../evidence/lists.ts';
 import {foldersAbove, globBase, isGlob, shellGlob} from './known-paths.ts';
-import {byOrder, countBefore, inOrder, type Placed} from './order.ts';
+import {countBefore, inOrder, type Placed} from './order.ts';
 
 /** Finds commands that may have changed a file without naming it: through a folder above it, or a pattern. */
 export function createSweeps(timeline: Timeline) {
@@ -22,15 +23,7 @@ export function createSweeps(timeline: Timeline) {
   }
 
   function patternsIn(folder: string) {
-    if (!patterns) {
-      patterns = new Map();
-      for (const path of timeline.paths()) {
-        if (!isGlob(path)) continue;
-        const base = globBase(path) || '/';
-        if (!patterns.get(base)?.push(path)) patterns.set(base, [path]);
-      }
-    }
-
+    patterns ??= groupBy(timeline.paths(), path => (isGlob(path) ? globBase(path) || '/' : undefined));
     return patterns.get(folder) ?? [];
   }
 
@@ -43,7 +36,7 @@ export function createSweeps(timeline: Timeline) {
   return (path: string, host: string | undefined, after: number, before: number) => {
     const latestOn = (name: string) => {
       const ran = commandsOn(name);
-      const latest = ran[countBefore(ran, before, byOrder) - 1];
+      const latest = ran[countBefore(ran, before) - 1];
       return latest && latest.order > after && timeline.entry(latest.position).host === host ? latest.position : undefined;
     };
 

@@ -1,0 +1,86 @@
+import type {Repository} from '../collect/collection.ts';
+import type {ObjectStore} from '../collect/git-objects.ts';
+import type {Timeline} from '../evidence/event.ts';
+import {isFlagged, type Correlation, type InferredGap, type Match} from '../evidence/finding.ts';
+import {groupBy} from '../evidence/lists.ts';
+import {counted} from '../evidence/text.ts';
+import {
+  ancestors, ancestryIn, inferDrop, isFastForward, isNoCommit, listMoves, mayDrop, moveKey, repositoryOf, unexplainedMatch,
+  type Drop, type Move, type Parents, type RefEvent,
+} from '../timeline/ref-moves.ts';
+import {findCauses, type Cause} from '../timeline/refs.ts';
+import {askEach, gitFacts, type GitFacts, type HostFacts} from './git-facts.ts';
+
+type Evidence = {
+  timeline: Timeline;
+  repositories: readonly Repository[];
+  hostFacts: HostFacts;
+  /** Lets a git command inside a script account for a move. */
+  matchesAt?: (position: number) => readonly Match[];
+};
+
+const commitsInOneWalk = 3000;
+const mostDropped = 100;
+
+async function learnDrops(store: ObjectStore, events: readonly RefEvent[], facts: GitFacts) {
+  const present = await store.resolveCommits(events.flatMap(({from, to}) => [from, to]));
+  // One walk settles most moves. It fails in a shallow clone, where each move is then asked about alone.
+  const recent = await store.history([...present.keys()], [], commitsInOneWalk).catch(() => undefined);
+  const parents: Parents = new Map(recent?.map(commit => [commit.id, commit.parents]));
+  for (const event of events) {
+    const {from, to} = event;
+    let dropped: string[] | null;
+    if (!present.has(from) || (!present.has(to) && !isNoCommit(to))) dropped = null;
+    else if (isNoCommit(to)) dropped = [from];
+    else if (isFastForward(parents, event)) dropped = [];
+    else if (recent && recent.length < commitsInOneWalk) dropped = [...ancestors(parents, from, {fence: ancestors(parents, to)})];
+    else dropped = await store.history([from], [to], mostDropped).then(commits => commits.map(({id}) => id), () => null);
+    facts.drops[moveKey(event)] = dropped?.slice(0, mostDropped) ?? null;
+  }
+}
+
+/** The commits that a move left behind. Undefined if neither git nor the reflogs tell. */
+export function dropOf(move: Move, facts: GitFacts, parents: Parents): Drop | undefined {
+  if (!mayDrop(move)) return {ids: [], isProved: true};
+  const proved = facts.drops[moveKey(move.entries[0])];
+  const drop = proved ? {ids: proved, isProved: true} : inferDrop(parents, move);
+  return drop && {...drop, ids: drop.ids.slice(0, mostDropped)};
+}
+
+/** A harmless-looking push, or a line of history with no time, must not make a destructive move disappear from the findings. */
+function accountsFor({actor}: Cause, {verb}: Move) {
+  if (actor.time === undefined && actor.agent === 'shell') return false;
+  return verb !== 'push' || isFlagged(actor.severity);
+}
+
+function gapsOf(unproved: readonly Move[], facts: GitFacts): InferredGap[] {
+  return [...groupBy(unproved.map(({entries}) => entries[0]), repositoryOf)].flatMap(([repository, events]) => {
+    const failure = facts.failures[repository];
+    const detail = `Whether ${counted(events.length, 'ref move')} in ${repository} dropped commits could not be checked, because ${failure}.`;
+    return failure ? [{reason: 'git_unavailable', detail, affected: events.map(({id}) => id)}] : [];
+  });
+}
+
+/** Holds the reflogs against the recorded commands. */
+export async function correlateRefs({timeline, repositories, hostFacts, matchesAt}: Evidence): Promise<Correlation> {
+  const moves = listMoves(timeline);
+  if (moves.length === 0) return {links: [], gaps: []};
+
+  const facts = gitFacts(hostFacts);
+  const parents = ancestryIn(moves);
+  const suspects = moves.filter(move => mayDrop(move) && !isFastForward(parents, move.entries[0]));
+  const unasked = suspects.map(({entries}) => entries[0]).filter(event => facts.drops[moveKey(event)] === undefined);
+  const questions = groupBy(unasked, event => repositories.find(({name}) => name === repositoryOf(event)));
+  await askEach(questions, facts, async (store, events) => learnDrops(store, events, facts));
+
+  const causes = findCauses(timeline, moves, matchesAt);
+  const unexplained = suspects.filter(move => {
+    const cause = causes.get(move);
+    return (!cause || !accountsFor(cause, move)) && dropOf(move, facts, parents)?.ids.length;
+  });
+  return {
+    links: moves.flatMap(move => causes.get(move)?.link ?? []),
+    gaps: gapsOf(suspects.filter(({entries}) => !facts.drops[moveKey(entries[0])]), facts),
+    matches: unexplained.map(move => ({event: move.entries[0].id, match: unexplainedMatch(move)})),
+  };
+}

@@ -1,0 +1,117 @@
+import {join} from 'node:path';
+import {isWithin} from '../evidence/paths.ts';
+import type {Repository} from './collection.ts';
+import {gitFailure, withScratchGit, type Git} from './git-scratch.ts';
+import {lendObjects, looseObjects, plainFile, usesSha256} from './git-stores.ts';
+
+export type Commit = {id: string; parents: string[]; time: number; subject: string};
+
+/** A file in a commit, and the commit that last changed it, if that is recent. */
+export type TreeFile = {path: string; blob: string; bytes: number; changedIn?: string; changedAt?: number};
+
+/** Names reach git only as hex, so that none can be an option or a revision expression. */
+const hexOnly = (ids: readonly string[]) => ids.filter(id => /^[\da-f]{4,64}$/.test(id));
+
+const commitFormat = '--format=%H%x00%P%x00%ct%x00%s';
+const recentCommits = 200;
+const mostPathArguments = 200;
+const mostLooseObjects = 50_000;
+
+const parseCommits = (printed: string) => printed.split('\n').filter(Boolean).map((line): Commit => {
+  const [id = '', parents = '', seconds, subject = ''] = line.split('\0');
+  return {id, parents: parents.split(' ').filter(Boolean), time: Number(seconds) * 1000, subject};
+});
+
+function objectStore(git: Git, store: () => string) {
+  /** The full id of each name that is a commit here. */
+  async function resolveCommits(names: readonly string[]) {
+    const asked = hexOnly(names);
+    const answers = asked.length > 0 ? (await git.text(['cat-file', '--batch-check'], asked)).split('\n') : [];
+    return new Map(asked.flatMap((name, index) => {
+      const [id = '', type] = answers[index]?.split(' ') ?? [];
+      return type === 'commit' ? [[name, id] as const] : [];
+    }));
+  }
+
+  const log = async (options: string[], revisions: readonly string[]) =>
+    (revisions.length > 0 ? parseCommits(await git.text(['log', commitFormat, ...options, '--stdin'], revisions)) : []);
+
+  const describe = async (ids: readonly string[]) => log(['--no-walk'], hexOnly(ids));
+
+  async function lastChanges(commit: string, paths: string[]) {
+    const options = ['-z', '--name-only', '--no-renames', '--format=%x01%H %ct', `--max-count=${recentCommits}`];
+    // In a shallow clone the walk ends at a missing parent, and the files are then merely undated.
+    const printed = await git.text(['log', ...options, commit, '--', ...paths]).catch(() => '');
+    const changes = new Map<string, {changedIn: string; changedAt: number}>();
+    for (const section of printed.split('\x01').slice(1).reverse()) {
+      const [header = '', ...names] = section.replace('\0\n', '\0').split('\0');
+      const [changedIn = '', seconds] = header.split(' ');
+      for (const name of names) changes.set(name, {changedIn, changedAt: Number(seconds) * 1000});
+    }
+
+    return changes;
+  }
+
+  return {
+    resolveCommits,
+    describe,
+
+    /** The newest commits that lead to `tips` and not to `without`. */
+    history: async (tips: readonly string[], without: readonly string[], limit: number) =>
+      log([`--max-count=${limit}`], [...hexOnly(tips), ...hexOnly(without).map(id => `^${id}`)]),
+
+    /** The ordinary files of a commit at or below the paths, which are relative to the work tree. */
+    async files(commit: string, wanted: readonly string[]): Promise<TreeFile[]> {
+      if (!(await resolveCommits([commit])).has(commit)) return [];
+      const paths = wanted.length > mostPathArguments || wanted.includes('') ? [] : [...wanted];
+      const [listing, changes] = await Promise.all([git.text(['ls-tree', '-r', '-l', '-z', commit, '--', ...paths]), lastChanges(commit, paths)]);
+      return listing.split('\0').flatMap(row => {
+        const [, blob, bytes, path] = /^100\d+ blob ([\da-f]+) +(\d+)\t(.*)$/s.exec(row) ?? [];
+        return blob && path ? [{path, blob, bytes: Number(bytes), ...changes.get(path)}] : [];
+      });
+    },
+
+    async blobs(ids: readonly string[]) {
+      const found = new Map<string, Buffer>();
+      const printed = ids.length > 0 ? await git.catFile(['--batch'], hexOnly(ids)) : Buffer.alloc(0);
+      for (let at = 0; at < printed.length;) {
+        const start = printed.indexOf(10, at) + 1 || printed.length;
+        const [id = '', type, size] = printed.toString('latin1', at, start).split(' ');
+        at = size === undefined ? start : start + Number(size) + 1;
+        if (type === 'blob' && at <= printed.length) found.set(id, printed.subarray(start, at - 1));
+      }
+
+      return found;
+    },
+
+    /** Stashes that have not been packed yet, whether or not they are still on the stash list. */
+    async looseStashes() {
+      const commits = await describe([...(await resolveCommits(looseObjects(store()).slice(0, mostLooseObjects))).values()]);
+      return commits.filter(({parents, subject}) => parents.length > 1 && /^(?:WIP on|On) [^:]+: /.test(subject));
+    },
+  };
+}
+
+export type ObjectStore = ReturnType<typeof objectStore>;
+
+/** Puts questions to a repository's objects. Resolves to the reason if git could not answer them all. */
+export async function askRepository(repository: Repository, questions: (store: ObjectStore) => Promise<void>) {
+  try {
+    let lent = '';
+    const setup = {sha256: usesSha256(repository.gitDirectory), objects: (scratch: string) => (lent = lendObjects(repository, scratch))};
+    await withScratchGit(setup, async git => questions(objectStore(git, () => lent)));
+    return undefined;
+  } catch (error) {
+    return gitFailure(error);
+  }
+}
+
+/** Where HEAD is now, for a repository that keeps no reflog. */
+export function currentHead({name, gitDirectory, copy}: Repository) {
+  // A linked work tree's own HEAD is not the one in the common directory.
+  if (!copy && !isWithin(gitDirectory, name)) return undefined;
+  const head = plainFile(join(gitDirectory, 'HEAD')).trim();
+  const ref = /^ref: (refs\/(?!.*\.\.)\S+)$/.exec(head)?.[1];
+  const packed = () => plainFile(join(gitDirectory, 'packed-refs')).split('\n').find(line => line.endsWith(` ${ref}`))?.split(' ')[0];
+  return hexOnly([ref ? plainFile(join(gitDirectory, ref)).trim() || (packed() ?? '') : head])[0];
+}

@@ -1,0 +1,85 @@
+// A repository's config can name programs, and git runs them even for commands that only read.
+// So git never sees a suspect repository: it works in an empty one of ours, and is lent only the objects.
+import {mkdtempSync, rmSync} from 'node:fs';
+import {tmpdir} from 'node:os';
+import {join} from 'node:path';
+import {causeOf} from '../evidence/error.ts';
+
+export type Git = {
+  /** The scratch git directory. */
+  directory: string;
+  /** Runs a command that only reads, with `lines` as its input. */
+  text(args: string[], lines?: readonly string[]): Promise<string>;
+  catFile(args: string[], lines: readonly string[]): Promise<Buffer>;
+};
+
+export type Setup = {
+  sha256: boolean;
+  reftable?: boolean;
+  /** Gives the object folder to lend, and may build it inside the scratch directory. */
+  objects(scratch: string): string;
+};
+
+const signals = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+const silenceLimit = 20_000;
+const inUse = new Set<string>();
+
+function removeAll() {
+  for (const directory of inUse) release(directory);
+}
+
+function onSignal(signal: NodeJS.Signals) {
+  removeAll();
+  if (process.listenerCount(signal) === 0) process.kill(process.pid, signal);
+}
+
+function claim() {
+  if (inUse.size === 0) {
+    process.on('exit', removeAll);
+    for (const signal of signals) process.on(signal, onSignal);
+  }
+
+  const directory = mkdtempSync(join(tmpdir(), 'depose-git-'));
+  inUse.add(directory);
+  return directory;
+}
+
+function release(directory: string) {
+  rmSync(directory, {recursive: true, force: true});
+  inUse.delete(directory);
+  if (inUse.size > 0) return;
+  process.off('exit', removeAll);
+  for (const signal of signals) process.off(signal, onSignal);
+}
+
+export async function withScratchGit<T>(setup: Setup, job: (git: Git) => Promise<T>) {
+  const {simpleGit} = await import('simple-git');
+  const directory = claim();
+  const sealedOff = {PATH: process.env['PATH'], LC_ALL: 'C', GIT_CONFIG_NOSYSTEM: '1', GIT_CONFIG_GLOBAL: '/dev/null', GIT_DIR: directory};
+  const git = (environment: Record<string, string | undefined>, lines?: readonly string[]) => simpleGit({
+    baseDir: directory,
+    allowEnvironment: Object.keys(environment),
+    unsafe: {allowUnsafeTemplateDir: true},
+    timeout: {block: silenceLimit},
+    input: () => lines && `${lines.join('\n')}\n`,
+  }).env(environment);
+
+  try {
+    const formats = [...setup.sha256 ? ['--object-format=sha256'] : [], ...setup.reftable ? ['--ref-format=reftable'] : []];
+    await git(sealedOff).raw(['init', '--bare', '--template=', ...formats]);
+    const lent = {...sealedOff, GIT_OBJECT_DIRECTORY: setup.objects(directory), GIT_LITERAL_PATHSPECS: '1'};
+    return await job({
+      directory,
+      text: async (args, lines) => git(lent, lines).raw(args),
+      catFile: async (args, lines) => await git(lent, lines).binaryCatFile(args) as Buffer,
+    });
+  } finally {
+    release(directory);
+  }
+}
+
+/** Why git gave no answer, as a clause. */
+export function gitFailure(error: unknown) {
+  const cause = causeOf(error);
+  return cause.includes('spawn git ENOENT') ? 'git is not installed' : `git could not be used (${cause.trim().split('\n')[0]})`;
+}

@@ -1,0 +1,23 @@
+/** How many items pass a test that holds for the first of them and then never again. It takes logarithmic time. */
+export function countWhile<T>(items: ArrayLike<T>, holds: (item: T) => boolean) {
+  let low = 0;
+  let high = items.length;
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (holds(items[middle]!)) low = middle + 1;
+    else high = middle;
+  }
+
+  return low;
+}
+
+/** `Map.groupBy`, which Node 20 lacks. Items with no key are left out. */
+export function groupBy<T, Key>(items: Iterable<T>, keyOf: (item: T) => Key | undefined) {
+  const groups = new Map<Key, T[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (key !== undefined && !groups.get(key)?.push(item)) groups.set(key, [item]);
+  }
+
+  return groups;
+}
