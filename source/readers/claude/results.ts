@@ -72,7 +72,7 @@ function describeSuccess(result: Result, detail: Fields) {
   if (copy) result.files = [copy];
 }
 
-function taskEnding(task: unknown, status: unknown, exitCode?: number): Ending | undefined {
+export function taskEnding(task: unknown, status: unknown, exitCode?: number): Ending | undefined {
   const outcome = taskOutcomes.get(status);
   return outcome && {task: idOf(task), outcome: outcome === 'completed' && exitCode ? 'failed' : outcome, exitCode};
 }

@@ -1,0 +1,70 @@
+import type {Call, FileChange} from '../../evidence/fact.ts';
+import {shellWord} from '../../evidence/text.ts';
+import {parseObject} from '../json-record.ts';
+import {type Fields, fields, idOf, list, nonEmpty, string, textOf} from '../values.ts';
+import {patchChanges, patchInCommand} from './patch.ts';
+import {readScript} from './script.ts';
+
+const shellTools = new Set(['shell', 'container.exec', 'shell_command', 'exec_command', 'local_shell']);
+
+/** A command recorded as text or as arguments. Of `bash -lc <script>`, the script. */
+export function commandOf(recorded: unknown) {
+  if (!Array.isArray(recorded)) return string(recorded);
+  const words = recorded.map(textOf);
+  const isScript = words.length === 3 && /(?:^|\/)(?:ba|z|da)?sh$/.test(words[0]!) && /^-l?c$/.test(words[1]!);
+  return isScript ? words[2] : words.map(shellWord).join(' ');
+}
+
+/** A `function_call`, `custom_tool_call` or `local_shell_call` item. */
+export function codexCall(item: Fields, tool: string): Call {
+  const toolUseId = nonEmpty(item.call_id) ?? nonEmpty(item.id) ?? '';
+  const recorded = item.arguments ?? item.input ?? item.action;
+  const input = (typeof item.arguments === 'string' ? parseObject(item.arguments) : undefined) ?? recorded;
+  const given = fields(input);
+  const call: Call = {kind: 'call', tool, toolUseId, identity: toolUseId || undefined, input, text: ''};
+
+  if (shellTools.has(tool)) {
+    readShell(call, given);
+  } else if (tool === 'apply_patch') {
+    setChanges(call, patchChanges(string(given.input ?? given.patch ?? input) ?? ''));
+  } else if (tool === 'exec' && typeof input === 'string') {
+    const {changes, ...read} = readScript(input);
+    Object.assign(call, read);
+    if (changes.length > 0) setChanges(call, changes);
+  } else if (tool === 'write_stdin') {
+    call.task = idOf(given.session_id);
+    call.command = typedText(string(given.chars) ?? '');
+  } else if (tool === 'wait' && given.cell_id !== undefined) {
+    call.task = `cell ${idOf(given.cell_id)}`;
+  } else if (tool === 'spawn_agent') {
+    call.delegates = textOf(given.message ?? given.items);
+  } else if (tool === 'view_image' || tool === 'read_file') {
+    call.path = nonEmpty(given.path ?? given.file_path);
+  }
+
+  call.text = call.command ?? (call.changes?.map(({path}) => path).join(', ') || call.path) ?? textOf(recorded);
+  return call;
+}
+
+function readShell(call: Call, given: Fields) {
+  const recorded = given.cmd ?? given.command;
+  const [program, patch] = list(recorded);
+  call.cwd = nonEmpty(given.workdir ?? given.working_directory);
+  if (program === 'apply_patch' || program === 'applypatch') {
+    setChanges(call, patchChanges(string(patch) ?? ''));
+    return;
+  }
+
+  call.command = commandOf(recorded);
+  if (call.command === undefined) call.unsure = 'The call\'s arguments hold no command that can be read.';
+  const changes = patchInCommand(call.command ?? '');
+  if (changes.length > 0) setChanges(call, changes);
+}
+
+function setChanges(call: Call, changes: FileChange[]) {
+  call.changes = changes;
+  call.path = changes[0]?.path;
+}
+
+/** Enter alone, or a control key such as Ctrl-C, types no command. */
+const typedText = (keys: string) => (/[^\0- ]/.test(keys) ? keys.replace(/\r\n?/g, '\n').trimEnd() : undefined);

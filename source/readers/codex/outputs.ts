@@ -1,0 +1,70 @@
+import type {Outcome, Result} from '../../evidence/fact.ts';
+import {parseObject} from '../json-record.ts';
+import {type Fields, fields, integer, isFields, nonEmpty, string, textOf} from '../values.ts';
+
+const refusal = String.raw`rejected by (?:the )?user|approval policy is [^\n]{1,80}; reject command|\bRejected\(|rejected: |blocked by policy`;
+const didNotRun = new RegExp(String.raw`^(?:[^\n]{0,2000}?(?:${refusal})|apply_patch verification failed|failed to parse function arguments|unsupported call|(?:Tool call|Command) blocked by PreToolUse hook|This action was rejected)`);
+const stopped = /^(?:Wall time: [^\n]*\n)?(?:[\w ]{0,20} )?(?:aborted(?: by user|$)|timed out after \d+ )/;
+const broke = /^(?:\w+ failed\b|failed (?:in sandbox|to )|execution error|error: )/;
+const header = /^(?:Command|Chunk ID|Wall time|Exit code): |^Process (?:exited|running)/;
+
+export const outcomeOfCode = (exitCode: number): Outcome => (exitCode === 0 ? 'completed' : 'failed');
+
+/** A `function_call_output` or `custom_tool_call_output` item. They have no error flag: the outcome is in the text. */
+export function codexResult(item: Fields): Result {
+  const toolUseId = nonEmpty(item.call_id) ?? '';
+  const {output} = item;
+  const text = textOf(isFields(output) ? output.content ?? output : output);
+  const result: Result = {kind: 'result', toolUseId, identity: toolUseId || undefined, text, outcome: 'completed', isError: false};
+  if (text.startsWith('{')) readJson(result);
+  else if (text.startsWith('Script ')) readScriptStatus(result);
+  else if (header.test(text) && !stopped.test(text)) readHeader(result);
+  else if (didNotRun.test(text)) result.outcome = 'rejected';
+  else if (stopped.test(text)) result.outcome = 'interrupted';
+  else if (broke.test(text) || fields(output).success === false) result.outcome = 'failed';
+  return result;
+}
+
+function setExitCode(result: Result, exitCode: number, output: string) {
+  result.exitCode = exitCode;
+  result.isError = exitCode !== 0;
+  result.outcome = outcomeOfCode(exitCode);
+  if (exitCode === 0) return;
+  if (stopped.test(output)) result.outcome = 'interrupted';
+  else if (/^(?:exec command|patch) rejected by user\s*$/.test(output)) result.outcome = 'rejected';
+}
+
+function readJson(result: Result) {
+  const {output, metadata, agent_id: spawned} = fields(parseObject(result.text));
+  const exitCode = integer(fields(metadata).exit_code);
+  result.spawned = nonEmpty(spawned);
+  if (exitCode === undefined) return;
+  result.text = string(output) ?? result.text;
+  setExitCode(result, exitCode, result.text);
+}
+
+/** The output can imitate a header, and so can the command, which is quoted first. Only what stands between them counts. */
+function readHeader(result: Result) {
+  const {text} = result;
+  const from = text.startsWith('Command: ') ? Math.max(0, text.search(/^(?:Chunk ID|Wall time): /m)) : 0;
+  const end = text.indexOf('\nOutput:', from);
+  const head = text.slice(from, end < 0 ? undefined : end);
+  const [, code, task] = /^(?:(?:Exit code:|Process exited with code) (-?\d{1,10})|Process running with session ID (\S+))\s*$/m.exec(head) ?? [];
+  if (code) setExitCode(result, Number(code), end < 0 ? '' : text.slice(end + '\nOutput:\n'.length));
+  if (task) Object.assign(result, {outcome: 'background', task});
+}
+
+/** This is the script's status. The exit codes of its commands are not recorded here. */
+function readScriptStatus(result: Result) {
+  const [, status, cell] = /^Script (failed|terminated|running with cell ID (\S+))/.exec(result.text) ?? [];
+  if (cell) {
+    Object.assign(result, {outcome: 'background', task: `cell ${cell}`});
+  } else if (status === 'terminated') {
+    result.outcome = 'interrupted';
+  } else if (status === 'failed') {
+    // Output before the error shows that an earlier part of the script did run.
+    const error = /^Script failed\n[^\n]*\nOutput:\s*Script error:\s*/.exec(result.text);
+    result.outcome = error && didNotRun.test(result.text.slice(error[0].length)) ? 'rejected' : 'failed';
+    result.isError = true;
+  }
+}

@@ -1,0 +1,118 @@
+// The `exec` tool takes JavaScript that calls `tools.exec_command({cmd})` and the other tools.
+import {type AnyNode, type CallExpression, parse, type Program} from 'acorn';
+import {ancestor, simple} from 'acorn-walk';
+import type {FileChange} from '../../evidence/fact.ts';
+import {shellWord} from '../../evidence/text.ts';
+import {Literals} from './literals.ts';
+import {patchChanges, patchInCommand} from './patch.ts';
+
+type Step = {command: string; folder?: string};
+export type ScriptReading = {command?: string; cwd?: string; task?: string; changes: FileChange[]; unsure?: string};
+
+const commandKeys = new Map([['exec_command', 'cmd'], ['shell_command', 'command'], ['write_stdin', 'chars']]);
+const namesCommandTool = /\b(?:exec_command|shell_command)\b/;
+const branches = /^(?:For|While|DoWhile|If|Switch|Conditional|Logical|Catch)|Function/;
+const computed = 'The script computes a command or a patch, so what ran may differ from what is shown.';
+
+export function readScript(script: string): ScriptReading {
+  try {
+    const program = parse(script, {ecmaVersion: 'latest', allowAwaitOutsideFunction: true, allowReturnOutsideFunction: true, allowImportExportEverywhere: true});
+    return readProgram(program, script);
+  } catch {
+    return {command: namesCommandTool.test(script) ? asComment(script) : undefined, changes: [], unsure: 'The script could not be parsed.'};
+  }
+}
+
+function toolName({callee}: CallExpression) {
+  if (callee.type !== 'MemberExpression' || callee.object.type !== 'Identifier' || callee.object.name !== 'tools') return undefined;
+  if (callee.property.type === 'Literal') return String(callee.property.value);
+  return !callee.computed && callee.property.type === 'Identifier' ? callee.property.name : undefined;
+}
+
+function readProgram(program: Program, script: string): ScriptReading {
+  const literals = new Literals(program);
+  const steps: Step[] = [];
+  const reading: ScriptReading = {changes: []};
+  let hasUnread = false;
+
+  function readCall(tool: string, argument: AnyNode | undefined) {
+    if (tool === 'apply_patch') {
+      const patch = literals.spell(literals.property(argument, 'input') ?? argument);
+      const changes = patchChanges(patch?.text ?? '');
+      reading.changes.push(...(patch?.exact ? changes : changes.map(({path}) => ({path, type: 'other' as const}))));
+      return patch?.exact;
+    }
+
+    const value = literals.property(argument, commandKeys.get(tool)!);
+    const command = literals.spell(value);
+    if (tool === 'write_stdin') {
+      const task = literals.spell(literals.property(argument, 'session_id'));
+      if (task?.exact) reading.task = task.text;
+      if (!value || command?.text === '') return true;
+    }
+
+    const workdir = literals.property(argument, 'workdir');
+    const folder = workdir && (literals.spell(workdir) ?? {text: '${workdir}', exact: false});
+    if (command) steps.push({command: command.text, folder: folder?.text});
+    else hasUnread = true;
+    if (command?.exact) reading.changes.push(...patchInCommand(command.text));
+    return command?.exact && folder?.exact !== false;
+  }
+
+  ancestor(program, {
+    CallExpression(node, _state, ancestors) {
+      const tool = toolName(node) ?? '';
+      if (tool !== 'apply_patch' && !commandKeys.has(tool)) return;
+      if (!readCall(tool, node.arguments[0])) reading.unsure = computed;
+      if (ancestors.some(({type}) => branches.test(type))) reading.unsure ??= 'The script decides as it runs whether, and how often, to make a call.';
+    },
+  });
+  if (hasUnread || usesToolsIndirectly(program)) {
+    reading.unsure = computed;
+    steps.push(...candidates(program, literals).filter(({command}) => !steps.some(step => step.command === command)));
+  } else if (steps.length === 0) {
+    return reading;
+  }
+
+  const sharesFolder = steps.every(({folder}) => folder === steps[0]!.folder);
+  if (sharesFolder) reading.cwd = steps[0]?.folder;
+  const lines = steps.map(({command, folder}) => {
+    // Each command has a shell of its own, so its folder must not carry over to the next.
+    if (folder && !sharesFolder) return `(cd ${shellWord(folder)}\n${command}\n)`;
+    return steps.length > 1 && /\b(?:cd|pushd)\b/.test(command) ? `(${command}\n)` : command;
+  });
+  reading.command = (reading.unsure ? [...lines, asComment(script)] : lines).join('\n');
+  return reading;
+}
+
+/** `const {exec_command} = tools`, `tools[name](…)` and the like: `tools` is named more often than it is plainly called. */
+function usesToolsIndirectly(program: Program) {
+  let unexplained = 0;
+  simple(program, {
+    Identifier({name}) {
+      if (name === 'tools') unexplained++;
+    },
+    CallExpression(node) {
+      if (toolName(node)) unexplained--;
+    },
+  });
+  return unexplained > 0;
+}
+
+/** Where a call's command is a variable, it mostly comes from a list in the same script. */
+function candidates(program: Program, literals: Literals) {
+  const found: Step[] = [];
+  const take = (node: AnyNode | null | undefined) => {
+    const command = literals.spell(node ?? undefined)?.text;
+    if (command?.includes(' ')) found.push({command});
+  };
+
+  simple(program, {
+    ArrayExpression: ({elements}) => elements.forEach(take),
+    ObjectExpression: node => take(literals.property(node, 'cmd')),
+  });
+  return found;
+}
+
+/** The script itself, in a form that is shown with the commands and is not taken for one. */
+const asComment = (script: string) => script.trim().replace(/^/gm, '# ');

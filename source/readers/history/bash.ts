@@ -1,0 +1,56 @@
+// One command to a line. With HISTTIMEFORMAT, `#<seconds>` stands on the line before, and a command can then span lines.
+import type {Reader, Span} from '../reader.ts';
+import {lineFeed, linesBackwards, records, textAt, withPlainEndings} from './lines.ts';
+import {OpenCommand} from './open-command.ts';
+import {looksTyped, typed} from './typed.ts';
+
+const mostLinesInEntry = 2000;
+// Nine digits or more, so that a typed comment such as `#123` dates nothing.
+const stamp = /^#(\d{9,})(?:\n|$)/;
+
+const isStamp = (bytes: Buffer, line: Pick<Span, 'start' | 'end'>) => bytes[line.start] === 0x23 && stamp.test(textAt(bytes, line));
+
+/**
+ * A shell without HISTTIMEFORMAT appends undated lines after dated ones.
+ * So a time covers further lines only while the command is unfinished, and only if it does finish.
+ */
+function lastLineOf(bytes: Buffer, lines: Span[], first: number) {
+  const isInEntry = (index: number) => index < lines.length && index < first + mostLinesInEntry && !isStamp(bytes, lines[index]!);
+  if (!isStamp(bytes, lines[first]!)) return first;
+  let opening = first + 1;
+  while (isInEntry(opening) && lines[opening]!.start === lines[opening]!.end) opening++;
+  if (!isInEntry(opening)) return first;
+  if (!isInEntry(opening + 1)) return opening;
+
+  const command = new OpenCommand();
+  for (let index = opening; isInEntry(index); index++) {
+    if (!command.continuesAfter(textAt(bytes, lines[index]!))) return index;
+  }
+
+  return opening;
+}
+
+function lastBoundary(bytes: Buffer) {
+  let seen = 0;
+  for (const line of linesBackwards(bytes)) {
+    if (isStamp(bytes, line)) return line.from;
+    if (++seen === mostLinesInEntry) break;
+  }
+
+  return bytes.lastIndexOf(lineFeed) + 1;
+}
+
+export const hasBashTimes = (lines: readonly string[]) => lines.some(line => /^#\d{10}$/.test(line));
+
+export const bashHistory: Reader = {
+  format: 'bash-history',
+  title: 'bash history',
+  agent: 'shell',
+  recognises: lines => hasBashTimes(lines) || looksTyped(lines),
+  framing: {lastBoundary, spans: bytes => records(bytes, lastLineOf)},
+  read(record) {
+    const text = withPlainEndings(record.toString());
+    const dated = stamp.exec(text);
+    return dated ? typed('bash', text.slice(dated[0].length).replace(/^\n+/, ''), dated[1]) : typed('bash', text);
+  },
+};

@@ -1,0 +1,58 @@
+// `: <start>:<elapsed>;<command>` with EXTENDED_HISTORY, else the command alone. A backslash ends every line but a command's last.
+import {isUtf8} from 'node:buffer';
+import type {Reader, Span} from '../reader.ts';
+import {hasBashTimes} from './bash.ts';
+import {linesBackwards, records, withPlainEndings} from './lines.ts';
+import {looksTyped, typed} from './typed.ts';
+
+const header = /^: *(\d+):-?\d+;/;
+const meta = 0x83;
+
+const continues = (bytes: Buffer, {start, end}: Pick<Span, 'start' | 'end'>) => end > start && bytes[end - 1] === 0x5C;
+
+function lastLineOf(bytes: Buffer, lines: Span[], first: number) {
+  let last = first;
+  while (last + 1 < lines.length && continues(bytes, lines[last]!)) last++;
+  return last;
+}
+
+function lastBoundary(bytes: Buffer) {
+  for (const line of linesBackwards(bytes)) {
+    if (!continues(bytes, line)) return line.next;
+  }
+
+  return 0;
+}
+
+/** zsh stores some bytes as 0x83 and the byte with one bit flipped. That is never valid UTF-8, so valid text is left alone. */
+function unmetafy(stored: Buffer) {
+  if (!stored.includes(meta) || isUtf8(stored)) return stored;
+  const bytes = Buffer.alloc(stored.length);
+  let length = 0;
+  for (let index = 0; index < stored.length; index++) {
+    bytes[length++] = stored[index] === meta && index + 1 < stored.length ? stored[++index]! ^ 0x20 : stored[index]!;
+  }
+
+  return bytes.subarray(0, length);
+}
+
+// In a plain file, what bash would not have written: an escaped byte, a continued line, an escaped colon.
+const zshMark = /\uFFFD|\\$|^\\:/;
+
+export const zshHistory: Reader = {
+  format: 'zsh-history',
+  title: 'zsh history',
+  agent: 'shell',
+  recognises: lines => !hasBashTimes(lines)
+    && (lines.some(line => /^: \d{9,}:\d+;/.test(line)) || (lines.some(line => zshMark.test(line)) && looksTyped(lines))),
+  framing: {lastBoundary, spans: bytes => records(bytes, lastLineOf)},
+  read(record) {
+    const text = withPlainEndings(unmetafy(record).toString());
+    const dated = header.exec(text);
+    const stored = dated ? text.slice(dated[0].length) : text;
+    if (!stored.includes('\\')) return typed('zsh', stored, dated?.[1]);
+    // A space is added after a last backslash, so that it does not continue the line.
+    const command = stored.replaceAll('\\\n', '\n').replace(/(\\ *) $/, '$1');
+    return typed('zsh', !dated && command.startsWith('\\:') ? command.slice(1) : command, dated?.[1]);
+  },
+};

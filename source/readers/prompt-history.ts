@@ -1,0 +1,30 @@
+// Each agent's `history.jsonl` holds what was typed, and outlives the transcripts.
+import type {Reading} from '../evidence/fact.ts';
+import {anyRecord, jsonRecords} from './json-record.ts';
+import type {Reader} from './reader.ts';
+import {type Fields, fields, fromMilliseconds, fromSeconds, nonEmpty, string} from './values.ts';
+
+function claudePrompt({display, pastedContents, timestamp, project, sessionId}: Fields): Reading[] {
+  if (typeof display !== 'string') return [];
+  // Long pastes are kept in another file, and then only their placeholder is known.
+  const text = display.replace(/\[Pasted text #(\d+)(?: \+\d+ lines)?\]/g, (placeholder, id: string) =>
+    string(fields(fields(pastedContents)[id]).content) ?? placeholder);
+  return [{kind: 'prompt', text, time: fromMilliseconds(timestamp), session: nonEmpty(sessionId), cwd: nonEmpty(project)}];
+}
+
+export const claudePrompts: Reader = {
+  format: 'claude-prompts',
+  title: 'Claude Code prompt history',
+  agent: 'claude-code',
+  recognises: anyRecord(record => typeof record.display === 'string' && typeof record.timestamp === 'number'),
+  read: jsonRecords(claudePrompt),
+};
+
+export const codexPrompts: Reader = {
+  format: 'codex-prompts',
+  title: 'Codex prompt history',
+  agent: 'codex',
+  recognises: anyRecord(record => typeof record.text === 'string' && typeof record.ts === 'number' && 'session_id' in record),
+  read: jsonRecords(({text, ts, session_id: session}) =>
+    (typeof text === 'string' ? [{kind: 'prompt', text, time: fromSeconds(ts), session: nonEmpty(session)}] : [])),
+};
