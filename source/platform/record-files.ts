@@ -20,11 +20,11 @@ function readAt(descriptor: number, offset: number, length: number) {
   return buffer.subarray(0, readSync(descriptor, buffer, 0, length, offset));
 }
 
-async function* streamFile(path: string) {
+async function* streamFile(path: string, from = 0) {
   const descriptor = openPlain(path);
   try {
     const {size} = fstatSync(descriptor);
-    for (let offset = 0; offset < size; offset += pieceBytes) {
+    for (let offset = from; offset < size; offset += pieceBytes) {
       yield readAt(descriptor, offset, Math.min(pieceBytes, size - offset));
       if (performance.now() < nextPause) continue;
       await yieldToEvents();
@@ -48,7 +48,7 @@ function openFolder(root: string): RecordFiles {
     }
   }
 
-  return {name: root, entries, stream: path => streamFile(join(root, path))};
+  return {name: root, entries, stream: (path, from) => streamFile(join(root, path), from)};
 }
 
 function statusOf(path: string) {
@@ -77,5 +77,5 @@ export async function openRecord(path: string): Promise<RecordFiles> {
     }
   }
 
-  return openSingleFile({name: path, size: status.size, read}, basename(path), () => streamFile(real));
+  return openSingleFile({name: path, size: status.size, read}, basename(path), (_, from) => streamFile(real, from));
 }

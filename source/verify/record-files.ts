@@ -4,7 +4,8 @@ export type RecordFiles = {
   name: string;
   /** Everything but folders. Anything that is not a regular file is listed as such and never opened. */
   entries: ReadonlyMap<string, {type: 'file' | 'symlink' | 'special'; bytes: number}>;
-  stream(path: string): AsyncIterable<Uint8Array>;
+  /** `from` is a byte offset. */
+  stream(path: string, from?: number): AsyncIterable<Uint8Array>;
 };
 
 /** The most files in one record. */

@@ -2,10 +2,35 @@ export type Status = 'OK' | 'WARN' | 'FAIL' | 'SKIPPED';
 
 export type CheckResult = {name: string; status: Status; detail: string};
 
+/** The first line of `events.jsonl` that does not hold. */
+export type BrokenEvent = {
+  /** Its place among the events, from 0. */
+  index: number;
+  line: number;
+  id?: string;
+  /** A clause about it, such as "has a payload that does not match its payloadHash". */
+  reason: string;
+  /** The hash that the bundle states, and the one that its content gives. */
+  expected?: string;
+  found?: string;
+  /** The start of the line. */
+  text: string;
+};
+
+export type BundleFacts = {
+  bundleId: string;
+  rootHash: string;
+  /** The fingerprint of the key whose signature holds. */
+  signer?: string;
+  /** The earliest trusted timestamp, in ISO 8601. */
+  time?: string;
+  broken?: BrokenEvent;
+};
+
 /** What every kind of record's verification comes to, so that each front end can show any of them. */
 export type Report = {
   ok: boolean;
-  format: 'depose-bundle' | 'depose-disclosure' | 'perathos-log' | 'perathos-pack' | 'agent-custody-receipt';
+  format: 'depose-bundle' | 'depose-disclosure' | 'perathos-log' | 'perathos-pack' | 'agent-custody-receipt' | 'unreadable';
   checks: CheckResult[];
   warnings: string[];
   /** The three separate answers, each a plain sentence. */
@@ -15,4 +40,15 @@ export type Report = {
   doesNotProve: string[];
   /** The last line of the text report. It begins with `PASS` or `FAIL`. */
   verdict: string;
+  /** For a DEPOSE bundle or disclosure whose manifest could be read. */
+  bundle?: BundleFacts;
+};
+
+export const formatNames: Record<Report['format'], string> = {
+  'depose-bundle': 'DEPOSE bundle',
+  'depose-disclosure': 'DEPOSE disclosure (an excerpt of a bundle)',
+  'perathos-log': 'Perathos log',
+  'perathos-pack': 'Perathos evidence pack',
+  'agent-custody-receipt': 'agent-custody receipt',
+  'unreadable': 'Unreadable record',
 };

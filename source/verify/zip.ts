@@ -49,14 +49,14 @@ async function listEntries(source: RandomAccess) {
     if (found.has(path)) throw new RecordFault(`The zip has a duplicate entry: ${shown}.`);
     if (entry.directory && entry.uncompressedSize > 0) throw new RecordFault(`The zip has a folder with content of its own: ${shown}.`);
     if (entry.directory) continue;
-    if (entry.encrypted) throw new RecordFault(`The zip is encrypted. Unpack it, and check the folder.`);
+    if (entry.encrypted) throw new RecordFault('The zip is encrypted. Unpack it, and check the folder.');
     found.set(path, entry);
   }
 
   return withoutTopFolder(found);
 }
 
-async function* unpack(entry: FileEntry) {
+async function* unpack(entry: FileEntry, from = 0) {
   let fail: (error: unknown) => void;
   const {readable, writable} = new TransformStream<Uint8Array, Uint8Array>({
     start(controller) {
@@ -69,7 +69,7 @@ async function* unpack(entry: FileEntry) {
     for await (const piece of piecesOf(readable)) {
       size += piece.length;
       if (size > entry.uncompressedSize) break;
-      yield piece;
+      if (size > from) yield piece.subarray(Math.max(0, from - (size - piece.length)));
     }
 
     await done;
@@ -87,6 +87,6 @@ export async function openZip(source: RandomAccess): Promise<RecordFiles> {
   return {
     name: source.name,
     entries: new Map([...found].map(([path, {uncompressedSize}]) => [path, {type: 'file', bytes: uncompressedSize}])),
-    stream: path => unpack(found.get(path)!),
+    stream: (path, from) => unpack(found.get(path)!, from),
   };
 }

@@ -1,0 +1,127 @@
+// Any link of a bundle's chain on demand, also of a damaged one. It holds one offset for each run of lines.
+import {isHash} from '../../format/bytes.ts';
+import {genesis, link, mostLineBytes} from '../../format/chain.ts';
+import {bundlePaths} from '../../format/manifest.ts';
+import {JsonFault} from '../../format/strict-json.ts';
+import {absence, eachLine, lineBatches} from '../read.ts';
+import type {RecordFiles} from '../record-files.ts';
+import type {Watch} from './digests.ts';
+import {excerptOf, readEventLine, type LineRules} from './event-line.ts';
+import {isDisclosure} from './manifest.ts';
+
+/** `expected` is what the line states, and `found` what its content gives. Either is empty when it cannot be known. */
+type Comparison = {expected: string; found: string};
+
+export type ChainLink = {
+  index: number;
+  line: number;
+  id: string;
+  type: string;
+  /** As the line gives it. */
+  time: string;
+  /** The line, cut short if it is very long. */
+  text: string;
+  /** The chain hash before it. Empty in a disclosure, whose lines are not neighbours, and after an unreadable line. */
+  previous: string;
+  payload: Comparison;
+  link: Comparison;
+  ok: boolean;
+  /** Why the line cannot be read, as a clause. */
+  problem?: string;
+};
+
+export type Chain = {
+  length: number;
+  at(index: number): Promise<ChainLink>;
+  /** Searches the whole file, since a damaged one may be out of order. */
+  indexOf(id: string): Promise<number | undefined>;
+};
+
+type Page = {offset: number; bytes: number; firstIndex: number; firstLine: number};
+type Line = {bytes: Uint8Array; line: number};
+
+const path = bundlePaths.events;
+const shownBytes = 100_000;
+const pagesKept = 4;
+/** Whatever either schema allows. The verdict is the verifier's. */
+const lenient: LineRules = {schemaVersion: 2, isOurs: false, allowsNoTime: true, isChained: false, isDisclosure: false};
+
+function describe({bytes, line}: Line, index: number, previous: string): ChainLink {
+  const {text, id = ''} = excerptOf(bytes, shownBytes);
+  const unknown = {expected: '', found: ''};
+  try {
+    const {event, payloadHash} = readEventLine(bytes, lenient);
+    const payload = {expected: event.payloadHash, found: payloadHash};
+    const expected = isHash(event.chainHash) ? event.chainHash : '';
+    const found = previous && expected && link(previous, event);
+    const ok = payload.expected === payload.found && (found === '' || found === expected);
+    return {index, line, id: event.id, type: event.type, time: event.wallTs, text, previous, payload, link: {expected, found}, ok};
+  } catch (error) {
+    if (!(error instanceof JsonFault)) throw error;
+    return {index, line, id, type: '', time: '', text, previous, payload: unknown, link: unknown, ok: false, problem: error.message};
+  }
+}
+
+function linesOf(batch: Uint8Array, firstLine: number) {
+  const lines: Line[] = [];
+  const count = eachLine(batch, (bytes, line) => void lines.push({bytes, line: firstLine + line}));
+  return {lines, count};
+}
+
+export async function openChain(files: RecordFiles, {signal, onProgress}: Watch = {}): Promise<Chain> {
+  const batches = () => (absence(files, path) ? [] : lineBatches(files.stream(path), mostLineBytes));
+  const pages: Page[] = [];
+  let [offset, length, nextLine] = [0, 0, 1];
+  for await (const batch of batches()) {
+    signal?.throwIfAborted();
+    const {lines, count} = linesOf(batch, nextLine);
+    if (lines.length > 0) pages.push({offset, bytes: batch.length, firstIndex: length, firstLine: nextLine});
+    [offset, length, nextLine] = [offset + batch.length, length + lines.length, nextLine + count];
+    onProgress?.({step: 'Reading the chain', done: offset, total: files.entries.get(path)!.bytes});
+  }
+
+  async function load(page: Page) {
+    const bytes = new Uint8Array(page.bytes);
+    let filled = 0;
+    for await (const piece of files.stream(path, page.offset)) {
+      bytes.set(piece.subarray(0, bytes.length - filled), filled);
+      filled += piece.length;
+      if (filled >= bytes.length) break;
+    }
+
+    return linesOf(bytes, page.firstLine).lines;
+  }
+
+  const kept = new Map<Page, Promise<Line[]>>();
+  async function lineAt(index: number): Promise<Line> {
+    const page = pages.findLast(({firstIndex}) => firstIndex <= index);
+    if (!page || index >= length) throw new RangeError(`The chain has no link ${index}.`);
+    if (!kept.has(page)) kept.set(page, load(page));
+    const lines = kept.get(page)!;
+    if (kept.size > pagesKept) kept.delete(kept.keys().next().value!);
+    // Nothing is there if the file has shrunk since it was opened.
+    return (await lines)[index - page.firstIndex] ?? {bytes: new Uint8Array(), line: page.firstLine};
+  }
+
+  async function previousOf(index: number) {
+    if (isDisclosure(files)) return '';
+    return index === 0 ? genesis : describe(await lineAt(index - 1), index - 1, '').link.expected;
+  }
+
+  return {
+    length,
+    at: async index => describe(await lineAt(index), index, await previousOf(index)),
+    async indexOf(id) {
+      let index = 0;
+      for await (const batch of batches()) {
+        const {lines} = linesOf(batch, 1);
+        const mentions = (bytes: Uint8Array) => excerptOf(bytes, bytes.length).text.includes(JSON.stringify(id));
+        const found = mentions(batch) ? lines.findIndex(line => mentions(line.bytes) && describe(line, 0, '').id === id) : -1;
+        if (found >= 0) return index + found;
+        index += lines.length;
+      }
+
+      return undefined;
+    },
+  };
+}

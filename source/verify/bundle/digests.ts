@@ -1,0 +1,36 @@
+import {createSha256} from '#sha256';
+import {bytesToHex} from '../../format/bytes.ts';
+import type {RecordFiles} from '../record-files.ts';
+
+export type Watch = {
+  signal?: AbortSignal;
+  onProgress?: (progress: {step: string; done: number; total: number}) => void;
+};
+
+/** The same files, hashed whenever a check reads one to its end, so that none needs a second reading. */
+export function withDigests(original: RecordFiles, {signal, onProgress}: Watch) {
+  const digests = new Map<string, string>();
+  const total = [...original.entries.values()].reduce((sum, {bytes}) => sum + bytes, 0);
+  let done = 0;
+
+  async function* stream(path: string) {
+    const hasher = createSha256();
+    for await (const piece of original.stream(path)) {
+      signal?.throwIfAborted();
+      hasher.update(piece);
+      done += piece.length;
+      onProgress?.({step: 'Verifying', done: Math.min(done, total), total});
+      yield piece;
+    }
+
+    digests.set(path, bytesToHex(hasher.digest()));
+  }
+
+  return {
+    files: {...original, stream} satisfies RecordFiles,
+    async digestOf(path: string) {
+      if (!digests.has(path)) for await (const _ of stream(path));
+      return digests.get(path)!;
+    },
+  };
+}

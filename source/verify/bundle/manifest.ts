@@ -1,0 +1,107 @@
+import * as v from 'valibot';
+import {utf8ToBytes} from '../../format/bytes.ts';
+import {canonicalJson, isObject, type JsonObject} from '../../format/canonical-json.ts';
+import {extensionMarker} from '../../format/extension.ts';
+import {bundlePaths, isUnlistable, signedPart, type FileEntry} from '../../format/manifest.ts';
+import {exactJson, JsonFault} from '../../format/strict-json.ts';
+import {parseInstant} from '../../format/time.ts';
+import {inFile, readJson} from '../read.ts';
+import {isSafePath, type RecordFiles} from '../record-files.ts';
+import {quoted} from './outcome.ts';
+import {fields, shaped, someText, whole} from './shape.ts';
+
+const mostManifestBytes = 100_000_000;
+/** Each costs a public-key operation. */
+const mostBlocks = 16;
+export const mostAttestationBytes = 2_000_000;
+
+// These lie outside the signature, so anyone could add a field to them.
+export const signatureBlock = v.strictObject({scheme: v.string(), signature: v.string(), publicKey: v.string(), signedFields: v.string()});
+export const timestampBlock = v.strictObject({tsa: someText, timestamp: someText, tokenBase64: v.string()});
+export const blocks = <Block extends v.GenericSchema>(block: Block) => v.nullish(v.pipe(v.array(block), v.maxLength(mostBlocks)), []);
+
+const host = v.nullish(fields({os: someText, arch: someText, nodeVersion: someText, kernel: someText}));
+const count = v.nullish(whole);
+const fileEntry = fields({sha256: v.string(), bytes: whole});
+
+const schema = fields({
+  schemaVersion: whole,
+  bundleId: v.nullish(v.string(), ''),
+  producedAt: v.nullish(v.string(), ''),
+  producer: fields({tool: someText, version: someText, mode: v.picklist(['signed', 'dev-unsigned']), keyFingerprint: someText, host}),
+  session: v.nullish(fields({agentId: someText, sessionId: someText, startedAt: someText, endedAt: someText, host, sourceFormat: someText})),
+  rootHash: v.nullish(v.string(), ''),
+  merkleRoot: someText,
+  eventsJsonlSha256: someText,
+  rulesetHash: v.string(),
+  files: v.nullish(v.custom<JsonObject>(isObject)),
+  counts: v.nullish(fields({
+    events: count,
+    destructiveOperations: count,
+    gaps: count,
+    artifactsPre: count,
+    artifactsPost: count,
+    capturesAttributed: count,
+    capturesExcluded: count,
+  }), {}),
+  signatures: blocks(signatureBlock),
+  timestamps: blocks(timestampBlock),
+  anchorStatus: v.nullish(v.picklist(['anchored', 'pending', ''])),
+  deposeTui: v.optional(v.unknown()),
+});
+
+export type Bundle = {
+  files: RecordFiles;
+  manifest: v.InferOutput<typeof schema>;
+  /** The files map. Only schema 2 may lack one. */
+  listed?: Map<string, FileEntry>;
+  signingBytes: Uint8Array;
+  isCanonical: boolean;
+  /** Whether the signed manifest declares depose-tui's additions, and with them its stricter rules. */
+  isOurs: boolean;
+  isDisclosure: boolean;
+};
+
+function listedFiles(map: JsonObject) {
+  return new Map(Object.entries(map).map(([path, entry]) => {
+    if (!isSafePath(path)) throw new JsonFault(`lists a path that is unsafe or climbs out of the bundle: ${quoted(path)}`);
+    if (isUnlistable(path)) throw new JsonFault(`lists ${quoted(path)}, which cannot be listed`);
+    if (!v.is(fileEntry, entry)) throw new JsonFault(`lists ${quoted(path)} without its size and hash`);
+    return [path, entry as FileEntry];
+  }));
+}
+
+function refuseContradictions({schemaVersion, producer, signatures, timestamps, rootHash, files, producedAt, deposeTui}: Bundle['manifest']) {
+  if (schemaVersion === 3 && !files) throw new JsonFault('has no "files"');
+  if (producedAt !== '' && parseInstant(producedAt) === undefined) throw new JsonFault('has a "producedAt" that is not a time');
+  if (producer.mode === 'signed' && rootHash === '') throw new JsonFault('is marked as signed, but has no "rootHash"');
+  if (producer.mode === 'dev-unsigned' && signatures.length + timestamps.length > 0) {
+    throw new JsonFault('is marked as unsigned, but has a signature or a timestamp');
+  }
+
+  if (deposeTui !== undefined && (schemaVersion !== 3 || canonicalJson(deposeTui) !== canonicalJson(extensionMarker))) {
+    throw new JsonFault('has a "deposeTui" field that this verifier does not know: it was altered, or needs a newer verifier');
+  }
+}
+
+export const isDisclosure = (files: RecordFiles) => files.entries.has(bundlePaths.disclosure);
+
+/** Reads the manifest and trusts none of it. Throws a `RecordFault`. */
+export async function readBundle(files: RecordFiles): Promise<Bundle> {
+  const {text, value} = await readJson(files, bundlePaths.manifest, mostManifestBytes);
+  return inFile(bundlePaths.manifest, () => {
+    const {schemaVersion} = shaped(v.object({schemaVersion: whole}), value);
+    if (schemaVersion !== 2 && schemaVersion !== 3) throw new JsonFault(`has schema version ${schemaVersion}, and this verifier reads 2 and 3`);
+    const manifest = shaped(schema, value);
+    refuseContradictions(manifest);
+    return {
+      files,
+      manifest,
+      listed: manifest.files ? listedFiles(manifest.files) : undefined,
+      signingBytes: utf8ToBytes(exactJson(signedPart(value as JsonObject))),
+      isCanonical: exactJson(value) === text,
+      isOurs: manifest.deposeTui !== undefined,
+      isDisclosure: isDisclosure(files),
+    };
+  });
+}

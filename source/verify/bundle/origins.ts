@@ -1,0 +1,123 @@
+import {createSha256, sha256Hex} from '#sha256';
+import {counted, withCommas} from '../../evidence/text.ts';
+import {bytesToHex} from '../../format/bytes.ts';
+import {extensionPaths} from '../../format/extension.ts';
+import {absence, RecordFault} from '../read.ts';
+import type {Bundle} from './manifest.ts';
+import type {OriginTable} from './origin-table.ts';
+import {fail, pass, quoted, skip} from './outcome.ts';
+
+// Bounds on the work that a hostile signer can ask for.
+const mostTimesHashed = 4;
+const mostExpansion = 1000;
+const alwaysAllowedBytes = 1_000_000_000;
+
+/** The events from `first` up to `end` of a file's list, which all claim the same bytes. */
+type Range = {first: number; end: number; from: number; to: number};
+
+/** Hashes the ranges that events claim while their file streams past, once. */
+class RangeCheck {
+  readonly #table: OriginTable;
+  readonly #path: string;
+  readonly #events: number[];
+  #open: Array<Range & {hasher: ReturnType<typeof createSha256>}> = [];
+  #next = 0;
+  #position = 0;
+  #hashed = 0;
+
+  constructor(table: OriginTable, path: string, events: number[]) {
+    this.#table = table;
+    this.#path = path;
+    this.#events = events.sort((a, b) => table.offset(a) - table.offset(b) || table.length(a) - table.length(b));
+  }
+
+  get position() {
+    return this.#position;
+  }
+
+  get isDone() {
+    return this.#next === this.#events.length && this.#open.length === 0;
+  }
+
+  push(piece: Uint8Array) {
+    const start = this.#position;
+    this.#position += piece.length;
+    const part = ({from, to}: Range) => {
+      const bytes = piece.subarray(Math.max(0, from - start), to - start);
+      this.#hashed += bytes.length;
+      if (this.#hashed > mostTimesHashed * this.#position) throw new RecordFault(`The origins in ${this.#path} overlap far more than records can.`);
+      return bytes;
+    };
+
+    while (this.#next < this.#events.length && this.#table.offset(this.#events[this.#next]!) <= this.#position) {
+      const range = this.#takeRange();
+      if (range.to <= this.#position) this.#compare(range, sha256Hex(part(range)));
+      else this.#open.push({...range, hasher: createSha256()});
+    }
+
+    for (const range of this.#open) {
+      range.hasher.update(part(range));
+      if (range.to <= this.#position) this.#compare(range, bytesToHex(range.hasher.digest()));
+    }
+
+    this.#open = this.#open.filter(({to}) => to > this.#position);
+  }
+
+  finish() {
+    this.push(new Uint8Array());
+    if (!this.isDone) throw this.#fault(this.#open[0]?.first ?? this.#next, 'which lie past its end');
+  }
+
+  #takeRange(): Range {
+    const [table, events, first] = [this.#table, this.#events, this.#next];
+    const from = table.offset(events[first]!);
+    const length = table.length(events[first]!);
+    do this.#next++;
+    while (this.#next < events.length && table.offset(events[this.#next]!) === from && table.length(events[this.#next]!) === length);
+    return {first, end: this.#next, from, to: from + length};
+  }
+
+  #compare({first, end}: Range, hash: string) {
+    for (let at = first; at < end; at++) if (!this.#table.hasHash(this.#events[at]!, hash)) throw this.#fault(at, 'which do not have the hash that it states');
+  }
+
+  #fault(at: number, problem: string) {
+    const event = this.#events[at]!;
+    const range = `${counted(this.#table.length(event), 'byte')} at offset ${this.#table.offset(event)} of ${this.#path}`;
+    return new RecordFault(`Event number ${withCommas(event + 1)} claims to come from the ${range}, ${problem}.`);
+  }
+}
+
+async function checkCompressed(check: RangeCheck, stream: AsyncIterable<Uint8Array>, limit: number, path: string) {
+  const {Decompress} = await import('fzstd');
+  const decompressor = new Decompress(piece => {
+    check.push(piece);
+    if (check.position > limit) throw new RecordFault(`${path} expands past the limit for its size.`);
+  });
+  try {
+    for await (const piece of stream) if (!check.isDone) decompressor.push(piece);
+    if (!check.isDone) decompressor.push(new Uint8Array(), true);
+  } catch (error) {
+    // A torn source was sealed as far as it could be read, and `finish` tells whether that is far enough. fzstd's codes are numbers.
+    if (typeof (error as {code?: unknown}).code !== 'number' && !(error instanceof RangeError)) throw error;
+  }
+}
+
+/** Holds each event's origin against the sealed source file. */
+export async function checkOrigins({files, listed}: Bundle, table: OriginTable) {
+  if (table.problem) return fail(table.problem);
+  let count = 0;
+  for (const [key, events] of table.files) {
+    const path = key.slice(1);
+    const entry = listed?.get(path);
+    if (!entry || !path.startsWith(extensionPaths.raw)) return fail(`An event claims to come from ${quoted(path)}, which is not a sealed source.`);
+    if (absence(files, path) || files.entries.get(path)!.bytes !== entry.bytes) return skip(`${quoted(path)} is not as it was sealed.`);
+    const check = new RangeCheck(table, quoted(path), events);
+    if (key.startsWith('z')) await checkCompressed(check, files.stream(path), Math.max(alwaysAllowedBytes, mostExpansion * entry.bytes), quoted(path));
+    else for await (const piece of files.stream(path)) check.push(piece);
+    check.finish();
+    count += events.length;
+  }
+
+  return pass(`The records behind ${counted(count, 'event')} are where they say, in ${counted(table.files.size, 'source file')}.`);
+}

@@ -1,0 +1,105 @@
+import {counted, withCommas} from '../../evidence/text.ts';
+import {genesis, mostLineBytes} from '../../format/chain.ts';
+import {bundlePaths} from '../../format/manifest.ts';
+import {MerkleRoot} from '../../format/merkle.ts';
+import {lineBatches, streamOf} from '../read.ts';
+import type {BrokenEvent} from '../report.ts';
+import {linkBreak, orderBreak, type Batch, type BatchRunner, type Claim, type Commitment} from './event-batch.ts';
+import {lineRules, type LineRules} from './event-line.ts';
+import {IdList} from './id-list.ts';
+import type {Bundle} from './manifest.ts';
+import {OriginTable} from './origin-table.ts';
+import {fail, pass, quoted, warn} from './outcome.ts';
+import type {Step} from './pairing.ts';
+
+export const commitmentKey = ({eventId, path}: {eventId: string; path: string}) => JSON.stringify([eventId, path]);
+
+/** One pass over events.jsonl. It stops at the first broken event, and keeps of the others only what later checks need. */
+export class Replay {
+  events = 0;
+  gaps = 0;
+  fileDiffs = 0;
+  last = {id: '', chainHash: genesis};
+  broken: BrokenEvent | undefined;
+  readonly tree = new MerkleRoot();
+  readonly intents = new IdList();
+  readonly origins = new OriginTable();
+  readonly steps: Step[] = [];
+  /** Only of a disclosure. */
+  readonly claims: Claim[] = [];
+  readonly commitments = new Map<string, Pick<Commitment, 'index' | 'hash'>>();
+  readonly extras = new Set<string>();
+  readonly #ids = new IdList();
+  readonly #parents: Batch['parents'] = [];
+  #lines = 0;
+
+  async read(bundle: Bundle, runBatches: BatchRunner) {
+    const rules = lineRules(bundle);
+    const batches = lineBatches(streamOf(bundle.files, bundlePaths.events), mostLineBytes);
+    for await (const batch of runBatches(batches, rules, bundle.files.entries.get(bundlePaths.events)!.bytes)) {
+      const broken = this.#breakAtJoint(batch, rules) ?? batch.broken;
+      this.broken = broken && this.#placed(broken);
+      if (broken) return;
+      this.#add(batch, rules);
+    }
+  }
+
+  orphan() {
+    return this.#parents.find(([parent]) => !this.#ids.has(parent));
+  }
+
+  #placed<T extends {index: number; line: number}>(item: T) {
+    return {...item, index: this.events + item.index, line: this.#lines + item.line + 1};
+  }
+
+  #breakAtJoint({claims: [first]}: Batch, {isChained, isDisclosure}: LineRules) {
+    if (!first) return undefined;
+    const {index, line, id, text} = first;
+    const wrong = orderBreak(this.last.id, id) ?? (isChained && !isDisclosure ? linkBreak(this.last.chainHash, first.linkText, first.chainHash) : undefined);
+    return wrong && {...wrong, index, line, id, text};
+  }
+
+  #add(batch: Batch, {isDisclosure}: LineRules) {
+    this.#ids.add(batch.ids);
+    this.intents.add(batch.intents);
+    this.origins.add(batch.origins);
+    for (let at = 0; at < batch.leaves.length; at += 64) this.tree.add(batch.leaves.slice(at, at + 64));
+    for (const link of batch.parents) if (!this.#ids.has(link[0])) this.#parents.push(link);
+    for (const step of batch.steps) this.steps.push(step);
+    for (const field of batch.extras) this.extras.add(field);
+    for (const found of batch.commitments) this.commitments.set(commitmentKey(found), {index: this.events + found.index, hash: found.hash});
+    if (isDisclosure) for (const claim of batch.claims) this.claims.push(this.#placed(claim));
+    this.last = batch.last ?? this.last;
+    this.gaps += batch.gaps;
+    this.fileDiffs += batch.fileDiffs;
+    this.events += batch.events;
+    this.#lines += batch.lines;
+  }
+}
+
+export function brokenText({line, id, reason, expected, found}: BrokenEvent) {
+  const hashes = expected === undefined ? '' : ` Expected ${quoted(expected)}, found ${found}.`;
+  return `The first broken event is ${id === undefined ? '' : `${quoted(id)}, `}on line ${line} of ${bundlePaths.events}. It ${reason}.${hashes}`;
+}
+
+export function checkChain({manifest: {rootHash, counts}}: Bundle, replay: Replay) {
+  if (replay.broken) return fail(brokenText(replay.broken));
+  if (rootHash !== '' && (replay.events === 0 || replay.last.chainHash !== rootHash)) {
+    const cause = typeof counts.events === 'number' && counts.events !== replay.events
+      ? `The manifest counts ${counted(counts.events, 'event')}, and there are ${withCommas(replay.events)}`
+      : 'The chain was rewritten, or its end was';
+    return fail(`The chain does not end in the signed root hash. ${cause}. Expected ${quoted(rootHash)}, found ${replay.last.chainHash}.`);
+  }
+
+  const [parent, child] = replay.orphan() ?? [];
+  if (parent !== undefined) return fail(`Event ${quoted(child)} names the parent "${quoted(parent)}", which is not in the bundle.`);
+  return rootHash === ''
+    ? warn(`The bundle has no chain. The payloads of its ${counted(replay.events, 'event')} match their own hashes.`)
+    : pass(`The chain of ${counted(replay.events, 'event')} replays to the root hash.`);
+}
+
+export function checkMerkleRoot({manifest: {merkleRoot}}: Bundle, replay: Replay) {
+  if (!merkleRoot) return warn('The manifest has no Merkle root, so no excerpt of this bundle can be proved.');
+  const found = replay.tree.root();
+  return found === merkleRoot ? pass('The events give the Merkle root in the manifest.') : fail(`Expected the Merkle root ${quoted(merkleRoot)}, found ${found}.`);
+}

@@ -1,0 +1,37 @@
+import {isoTime} from '../../evidence/text.ts';
+import {parseInstant} from '../../format/time.ts';
+import type {Revocation, Trust} from '../trust.ts';
+import type {Bundle} from './manifest.ts';
+import {fail, passUnless, quoted, warn} from './outcome.ts';
+
+function revocationText({fingerprint, revokedAt, reason}: Revocation, stamped: number | undefined) {
+  const revoked = parseInstant(revokedAt ?? '');
+  const opening = `The key ${fingerprint} was revoked${revoked === undefined ? '' : ` at ${isoTime(revoked)}`}${reason ? ` (${quoted(reason)})` : ''}.`;
+  if (stamped === undefined) return `${opening} No trusted timestamp shows that the bundle existed before the revocation.`;
+  if (revoked === undefined) return `${opening} The list does not say when, so the trusted timestamp cannot be placed before or after it.`;
+  return stamped < revoked
+    ? `${opening} The trusted timestamp, ${isoTime(stamped)}, precedes the revocation: the content existed before it, though a timestamp does not date the signature.`
+    : `${opening} The trusted timestamp, ${isoTime(stamped)}, does not precede the revocation: it was made after it.`;
+}
+
+/** Whether the key is the one that the caller expects. `signers` come from the keys themselves, never from the manifest's claim. */
+export function checkSigner({manifest}: Bundle, signers: readonly string[], stamped: number | undefined, trust: Trust) {
+  const {expectedFingerprint: expected, revocations = []} = trust;
+  const [first] = signers;
+  const claimed = manifest.producer.keyFingerprint?.toLowerCase();
+  if (expected && !signers.includes(expected)) {
+    return fail(`Expected the key ${expected}, but ${first ? `the bundle was signed by ${signers.join(' and ')}` : 'the bundle is not signed'}.`);
+  }
+
+  const revocation = revocations.find(({fingerprint}) => signers.includes(fingerprint) || fingerprint === claimed);
+  if (revocation) return fail(revocationText(revocation, stamped));
+  if (!first) return warn('Nobody signed it.');
+
+  const signer = expected ?? first;
+  const warnings = [
+    ...(claimed && claimed !== signer ? [`The manifest claims another key, ${quoted(claimed)}${signers.includes(claimed) ? '' : ', which did not sign it'}.`] : []),
+    ...signers.filter(other => other !== signer).map(other => `The key ${other} signed too. Anyone can add a signature.`),
+    ...(expected ? [] : ['The signer is not pinned: anyone can sign a forgery with a key of their own. Get the fingerprint from the sender by another route, and compare.']),
+  ];
+  return passUnless(warnings, `Signed by the ${expected ? 'expected ' : ''}key ${signer}.`);
+}

@@ -1,0 +1,76 @@
+import {sha256} from '#sha256';
+import {counted, isoTime} from '../../evidence/text.ts';
+import {equalBytes, fromBase64} from '../../format/bytes.ts';
+import {bundlePaths, tokenPath} from '../../format/manifest.ts';
+import {parseInstant} from '../../format/time.ts';
+import {readAll, RecordFault} from '../read.ts';
+import {isLitter} from '../record-files.ts';
+import type {Trust} from '../trust.ts';
+import {anchorTokens} from './anchor-file.ts';
+import type {Bundle} from './manifest.ts';
+import {fail, passUnless, quoted, someOf, warn} from './outcome.ts';
+
+type Stored = Bundle['manifest']['timestamps'][number] & {file: string};
+
+/** The token's own time and signer, whatever the labels beside it say. */
+export type Stamp = {time: number; authority: string; warnings: string[]};
+
+// A token's time may be rounded down to the second.
+const tolerance = 1000;
+
+function duration(milliseconds: number) {
+  const units = [['day', 86_400_000], ['hour', 3_600_000], ['minute', 60_000]] as const;
+  const [unit, size] = units.find(([, length]) => milliseconds >= 2 * length) ?? ['second', 1000];
+  return counted(Math.round(Math.max(0, milliseconds) / size), unit);
+}
+
+async function stampOf({file, tokenBase64, tsa, timestamp}: Stored, {files, manifest, signingBytes, isOurs}: Bundle, trust: Trust): Promise<Stamp> {
+  const {mostTokenBytes, verifyTimestampToken} = await import('../../format/timestamp.ts');
+  const der = await readAll(files, file, mostTokenBytes);
+  if (!equalBytes(der, fromBase64(tokenBase64) ?? new Uint8Array())) throw new RecordFault(`${file} differs from its copy in base64.`);
+  const token = await verifyTimestampToken(der, {digest: sha256(signingBytes), roots: trust.tsaRoots});
+  if (!token.ok) {
+    const remedy = token.code === 'untrusted' ? ' If you trust that authority, give its root certificate with --tsa-root.' : '';
+    throw new RecordFault(`The token ${file} is refused: ${token.reason}.${remedy}`);
+  }
+
+  const {time, authority} = token;
+  const label = parseInstant(timestamp ?? '') ?? Infinity;
+  const produced = parseInstant(manifest.producedAt);
+  const mislabelled = `The unsigned label of ${file} says ${quoted(tsa)} at ${quoted(timestamp)}, but the token says ${quoted(authority)} at ${isoTime(time)}.`;
+  if (produced === undefined) throw new RecordFault('The manifest does not say when it was produced.');
+  if (produced > time + tolerance) throw new RecordFault(`The manifest claims to date from ${isoTime(produced)}, after its timestamp, ${isoTime(time)}.`);
+  if (produced > label + tolerance || (isOurs && (tsa !== authority || timestamp !== isoTime(time)))) throw new RecordFault(mislabelled);
+  return {time, authority, warnings: Math.abs(label - time) < tolerance ? [] : [mislabelled]};
+}
+
+/** Every token, earliest first. Throws a `RecordFault` unless all hold. */
+export async function stampsOf(bundle: Bundle, trust: Trust) {
+  const {files, manifest: {timestamps, anchorStatus, producer}, isOurs} = bundle;
+  const stored = [...timestamps.map((block, index) => ({...block, file: tokenPath(index)})), ...await anchorTokens(bundle)];
+  const strays = [...files.entries.keys()].filter(path => path.startsWith(bundlePaths.tokens) && !isLitter(path) && !stored.some(({file}) => file === path));
+  if (strays.length > 0) throw new RecordFault(`Nothing in the bundle names ${someOf(strays)}.`);
+  if (producer.mode === 'signed' && timestamps.length === 0 && !anchorStatus) {
+    throw new RecordFault('The manifest has no timestamp, and does not say that one is pending: it was removed.');
+  }
+
+  if (isOurs && anchorStatus !== (timestamps.length > 0 ? 'anchored' : 'pending')) {
+    throw new RecordFault(`The manifest's anchorStatus is "${anchorStatus ?? ''}", but it holds ${counted(timestamps.length, 'timestamp')}.`);
+  }
+
+  const stamps = [];
+  for (const token of stored) stamps.push(await stampOf(token, bundle, trust));
+  return stamps.sort((a, b) => a.time - b.time);
+}
+
+export function checkStamps({manifest}: Bundle, stamps: readonly Stamp[], {requireTimestamp}: Trust) {
+  const [first] = stamps;
+  if (!first) {
+    const state = manifest.anchorStatus === 'pending' ? 'The timestamp is pending, or was removed' : 'There is no timestamp';
+    return (requireTimestamp ? fail : warn)(`${state}: nothing independent shows when the bundle existed.`);
+  }
+
+  const delay = duration(first.time - parseInstant(manifest.producedAt)!);
+  const detail = `${quoted(first.authority)} attests that the bundle existed by ${isoTime(first.time)}, ${delay} after it says it was sealed.`;
+  return passUnless(stamps.flatMap(({warnings}) => warnings), detail);
+}

@@ -1,0 +1,98 @@
+import type {RecordFiles} from '../record-files.ts';
+import type {CheckResult, Report} from '../report.ts';
+import {expectFingerprint, type Trust} from '../trust.ts';
+import {checkArtifacts} from './artifacts.ts';
+import {conclude, type Learnt} from './conclusion.ts';
+import {checkCounts} from './counts.ts';
+import {withDigests, type Watch} from './digests.ts';
+import {checkDisclosure} from './disclosure.ts';
+import {onThisThread, type BatchRunner} from './event-batch.ts';
+import {isDisclosure, readBundle, type Bundle} from './manifest.ts';
+import {checkOpenings, hasCommitments} from './openings.ts';
+import {checkOrigins} from './origins.ts';
+import {attempt, pass, quoted, skip, type Outcome} from './outcome.ts';
+import {checkContinuity, checkPairing, hasEffects, needsPairing} from './pairing.ts';
+import {checkChain, checkMerkleRoot, Replay} from './replay.ts';
+import {checkSignatureFiles, signersOf} from './signature.ts';
+import {checkSigner} from './signer.ts';
+import {checkStamps, stampsOf} from './timestamps.ts';
+
+export type VerifyOptions = Watch & {
+  /** Called as each check ends, which is not quite in the order of the report. */
+  onCheck?: (check: CheckResult) => void;
+  runBatches?: BatchRunner;
+};
+
+/** Every report has these, first. The others appear when the bundle has something for them to check. */
+const always = ['parse', 'signature', 'chain-replay', 'artifacts', 'timestamp', 'signer'];
+
+/** Runs one check and records it. Resolves to whether what it checked can be relied on. */
+type Run = (name: string, check: () => Outcome | Promise<Outcome>) => Promise<boolean>;
+
+async function checkEvents(bundle: Bundle, replay: Replay, run: Run, runBatches: BatchRunner) {
+  const isWhole = await run('chain-replay', async () => {
+    await replay.read(bundle, runBatches);
+    return bundle.isDisclosure ? checkDisclosure(bundle, replay) : checkChain(bundle, replay);
+  });
+  if (!isWhole) return;
+  const isOpened = !hasCommitments(bundle, replay) || await run('commitments', async () => checkOpenings(bundle, replay));
+  if (bundle.isDisclosure) return;
+
+  if (bundle.manifest.rootHash || bundle.manifest.merkleRoot) await run('merkle-root', () => checkMerkleRoot(bundle, replay));
+  await run('counts', async () => checkCounts(bundle, replay));
+  if (needsPairing(replay.steps)) await run('intent-effect', () => checkPairing(replay.steps, replay.intents));
+  if (hasEffects(replay.steps)) await run('file-continuity', () => checkContinuity(replay.steps));
+  if (bundle.isOurs) await run('origins', async () => (isOpened ? checkOrigins(bundle, replay.origins) : skip('It needs the committed fields.')));
+}
+
+async function runChecks(original: RecordFiles, trust: Trust, options: VerifyOptions, run: Run) {
+  const {files, digestOf} = withDigests(original, options);
+  const learnt: Learnt = {};
+  await run('parse', async () => {
+    learnt.bundle = await readBundle(files);
+    const {schemaVersion, producer: {tool, version}} = learnt.bundle.manifest;
+    return pass(`Schema ${schemaVersion}, written by ${quoted(tool ?? 'an unnamed tool')} ${quoted(version ?? '')}`.trimEnd() + '.');
+  });
+  const {bundle} = learnt;
+  if (!bundle) return learnt;
+
+  await run('signature', async () => {
+    learnt.signers = signersOf(bundle);
+    return checkSignatureFiles(bundle, trust);
+  });
+  // Anyone can recompute hashes, so without the signature the other checks would show nothing.
+  const {signers} = learnt;
+  if (!signers || (signers.length === 0 && !trust.allowUnsigned)) return learnt;
+
+  const replay = new Replay();
+  await checkEvents(bundle, replay, run, options.runBatches ?? onThisThread);
+  learnt.broken = replay.broken;
+  await run('artifacts', async () => checkArtifacts(bundle, digestOf));
+  await run('timestamp', async () => {
+    const stamps = await stampsOf(bundle, trust);
+    [learnt.stamp] = stamps;
+    return checkStamps(bundle, stamps, trust);
+  });
+  await run('signer', () => checkSigner(bundle, signers, learnt.stamp?.time, trust));
+  return learnt;
+}
+
+/** Checks a DEPOSE bundle or disclosure. Whatever is wrong with it is in the report; only a failure to read throws. */
+export async function verifyBundle(files: RecordFiles, given: Trust = {}, options: VerifyOptions = {}): Promise<Report> {
+  const trust = {...given, expectedFingerprint: given.expectedFingerprint === undefined ? undefined : expectFingerprint(given.expectedFingerprint)};
+  const results = new Map<string, CheckResult>();
+  function record(name: string, {status, detail}: Outcome) {
+    const result = {name, status: trust.strict && status === 'WARN' ? 'FAIL' : status, detail};
+    results.set(name, result);
+    options.onCheck?.(result);
+  }
+
+  const learnt = await runChecks(files, trust, options, async (name, check) => {
+    const outcome = await attempt(check);
+    record(name, outcome);
+    return outcome.status !== 'FAIL';
+  });
+  for (const name of always) if (!results.has(name)) record(name, skip(`It needs a manifest that ${learnt.bundle ? 'is soundly signed' : 'can be read'}.`));
+  const checks = [...new Set([...always, ...results.keys()])].map(name => results.get(name)!);
+  return conclude(isDisclosure(files) ? 'depose-disclosure' : 'depose-bundle', checks, learnt, trust);
+}

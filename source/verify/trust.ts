@@ -1,0 +1,49 @@
+import * as v from 'valibot';
+import {usageError} from '../evidence/error.ts';
+import {parseFingerprint} from '../format/keys.ts';
+
+export type Revocation = {fingerprint: string; revokedAt?: string; reason?: string};
+
+/** What the caller believes and demands. Nothing in a record adds to it. */
+export type Trust = {
+  /** The signer's fingerprint in hex. */
+  expectedFingerprint?: string;
+  revocations?: readonly Revocation[];
+  /** PEM texts of timestamp roots to trust beside the built-in ones. */
+  tsaRoots?: readonly string[];
+  requireTimestamp?: boolean;
+  allowUnsigned?: boolean;
+  /** Every warning fails. */
+  strict?: boolean;
+};
+
+const word = v.pipe(v.string(), v.trim(), v.toLowerCase());
+
+const catalog = v.object({
+  schemaVersion: v.pipe(v.number(), v.minValue(1)),
+  entries: v.array(v.object({
+    fingerprint: v.pipe(v.string(), v.transform(parseFingerprint), v.string('Not a key fingerprint')),
+    status: v.pipe(word, v.picklist(['active', 'rotated', 'revoked'])),
+    revokedAt: v.nullish(v.string()),
+    reason: v.nullish(v.string()),
+  })),
+});
+
+/** The revoked keys of a key catalog. A list that cannot be read in full is refused, since it might hide a revocation. */
+export function parseRevocationList(text: string, name = 'The revocation list'): Revocation[] {
+  const result = v.safeParse(v.pipe(v.string(), v.trim(), v.parseJson(undefined, 'Not JSON'), catalog), text);
+  if (!result.success) {
+    const [issue] = result.issues;
+    const place = v.getDotPath(issue);
+    throw usageError(`${name} is not a key catalog. ${issue.message}${place ? ` at ${place}` : ''}.`, 'Ask the sender for the output of `depose-tui key catalog`.');
+  }
+
+  return result.output.entries.filter(({status}) => status === 'revoked')
+    .map(({fingerprint, revokedAt, reason}) => ({fingerprint, revokedAt: revokedAt ?? undefined, reason: reason ?? undefined}));
+}
+
+export function expectFingerprint(text: string) {
+  const fingerprint = parseFingerprint(text);
+  if (fingerprint) return fingerprint;
+  throw usageError(`"${text}" is not a key fingerprint.`, 'Give the 64 hex digits, or the SHA256:… form, that the sender\'s `depose-tui key show` prints.');
+}
