@@ -1,3 +1,5 @@
+import {countWhile} from '../../evidence/lists.ts';
+
 const surrogate = /[\uD800-\uDFFF]/;
 // In UTF-8 the characters beyond U+FFFF come last. In UTF-16 they come before U+E000.
 const inByteOrder = (id: string) => id.replace(/[\uD800-\uFFFF]/g, unit => (unit < '\uE000' ? `\uFFFF${unit}` : `\uE000${unit}`));
@@ -21,13 +23,7 @@ export class IdList {
   }
 
   has(id: string) {
-    let [low, high] = [0, this.#runs.length];
-    while (low < high) {
-      const middle = (low + high) >>> 1;
-      if (precedes(id, this.#runs[middle]!.first)) high = middle;
-      else low = middle + 1;
-    }
-
-    return this.#runs[low - 1]?.joined.includes(separator + id + separator) ?? false;
+    const run = this.#runs[countWhile(this.#runs, ({first}) => !precedes(id, first)) - 1];
+    return run?.joined.includes(separator + id + separator) ?? false;
   }
 }

@@ -1,0 +1,3 @@
+import {verifyCommand} from '../verify-command.ts';
+
+export default verifyCommand('depose-tui verify', async () => (await import('../../platform/verify-job.ts')).onAllCores);

@@ -1,0 +1,34 @@
+import {readFile} from 'node:fs/promises';
+import {usageError} from '../evidence/error.ts';
+import type {Trust} from '../verify/trust.ts';
+import type {FlagValues} from './command.ts';
+
+export const trustFlags = {
+  expectedKeyFingerprint: {value: 'HEX', help: 'Fail unless this key signed it. Get the fingerprint by another route than the bundle'},
+  revocationList: {value: 'FILE', help: 'Fail if the signer is revoked in this key catalog'},
+  tsaRoot: {value: 'PEM', repeatable: true, help: 'Also trust timestamps under this root certificate'},
+  requireTimestamp: {help: 'Fail without a trusted timestamp'},
+  allowUnsigned: {help: 'An unsigned record is a warning, not a failure'},
+  strict: {help: 'Every warning fails: signer not pinned, timestamp pending, narrative rewritten'},
+} as const;
+
+export async function readTsaRoots(paths: readonly string[]) {
+  return Promise.all(paths.map(async path => {
+    const [pem, {readCertificates}] = await Promise.all([readFile(path, 'utf8'), import('../format/timestamp.ts')]);
+    if (readCertificates(pem).length > 0) return pem;
+    throw usageError(`${path} holds no certificate in PEM form.`, 'Give the authority\'s root certificate. `openssl x509 -inform der -in FILE` converts a binary one.');
+  }));
+}
+
+export async function trustOf(flags: FlagValues<typeof trustFlags>): Promise<Trust> {
+  const {expectedKeyFingerprint: fingerprint, revocationList: list, requireTimestamp, allowUnsigned, strict} = flags;
+  const {expectFingerprint, parseRevocationList} = await import('../verify/trust.ts');
+  return {
+    expectedFingerprint: fingerprint === undefined ? undefined : expectFingerprint(fingerprint),
+    revocations: list === undefined ? undefined : parseRevocationList(await readFile(list, 'utf8'), list),
+    tsaRoots: await readTsaRoots(flags.tsaRoot),
+    requireTimestamp,
+    allowUnsigned,
+    strict,
+  };
+}

@@ -1,0 +1,28 @@
+import {printable} from '../evidence/text.ts';
+import {formatNames, type Report} from './report.ts';
+
+const list = (heading: string, items: readonly string[]) => (items.length > 0 ? ['', heading, ...items.map(item => `  - ${item}`)] : []);
+
+/** The report for a terminal. Its last line is the verdict. */
+export function reportText({format, checks, answers, proves, doesNotProve, verdict, bundle}: Report, name: string) {
+  const width = Math.max(...checks.map(check => check.name.length));
+  const lines = [
+    `${formatNames[format]}: ${name}`,
+    '',
+    ...checks.map(check => `${check.name.padEnd(width)}  ${check.status.padEnd(7)}  ${check.detail}`),
+    ...(bundle?.broken ? ['', `Line ${bundle.broken.line} begins: ${bundle.broken.text.slice(0, 300)}`] : []),
+    '',
+    `Is it intact?         ${answers.intact}`,
+    `Who signed it?        ${answers.signer}`,
+    `By when did it exist? ${answers.time}`,
+    ...list('This proves:', proves),
+    ...list('This does not prove:', doesNotProve),
+    '',
+    verdict,
+  ];
+  return lines.map(line => `${printable(line)}\n`).join('');
+}
+
+/** The report for scripts. A check that was skipped is not `ok`. */
+export const reportJson = (report: Report) =>
+  ({...report, checks: report.checks.map(({name, status, detail}) => ({name, ok: status === 'OK' || status === 'WARN', status, detail}))});
