@@ -41,23 +41,29 @@ function sortAlikeEverywhere(a: string, b: string) {
   return !highSurrogate.test(a[common - 1] ?? '');
 }
 
+const arePortable = (keys: readonly string[]) =>
+  keys.every((key, index) => key.isWellFormed() && (index === 0 || sortAlikeEverywhere(keys[index - 1]!, key)));
+
+function copyOf(value: unknown, depth: number, isInText: boolean): unknown {
+  if (typeof value === 'string') return value.toWellFormed();
+  if (typeof value !== 'object' || value === null) return typeof value === 'number' && !Number.isFinite(value) ? String(value) : value;
+  if (depth >= mostStoredDepth) return '(nested too deeply: see the source record)';
+  if (Array.isArray(value)) return value.map(item => copyOf(item, depth + 1, isInText));
+
+  const keys = Object.keys(value).sort();
+  // Only the outermost: text within text would double its escapes at each level.
+  if (!isInText && !arePortable(keys)) return JSON.stringify(copyOf(value, depth, true));
+  const copy = (keys.includes('__proto__') ? Object.create(null) : {}) as JsonObject;
+  for (const key of keys) {
+    const item = (value as JsonObject)[key];
+    if (item !== undefined) copy[key] = copyOf(item, depth + 1, isInText);
+  }
+
+  return copy;
+}
+
 /**
  * A copy of a value from the evidence that every verifier canonicalises alike, with its keys in order.
  * An object whose keys cannot be told apart or ordered everywhere becomes its JSON text.
  */
-export function storable(value: unknown, depth = 0): unknown {
-  if (typeof value === 'string') return value.toWellFormed();
-  if (typeof value !== 'object' || value === null) return typeof value === 'number' && !Number.isFinite(value) ? String(value) : value;
-  if (depth >= mostStoredDepth) return '(nested too deeply: see the source record)';
-  if (Array.isArray(value)) return value.map(item => storable(item, depth + 1));
-
-  const keys = Object.keys(value).sort();
-  const copy = (keys.includes('__proto__') ? Object.create(null) : {}) as JsonObject;
-  for (const key of keys) {
-    const item = (value as JsonObject)[key];
-    if (item !== undefined) copy[key] = storable(item, depth + 1);
-  }
-
-  const portable = keys.every((key, index) => key.isWellFormed() && (index === 0 || sortAlikeEverywhere(keys[index - 1]!, key)));
-  return portable ? copy : JSON.stringify(copy);
-}
+export const storable = (value: unknown) => copyOf(value, 0, false);

@@ -26,11 +26,10 @@ export function withDigests(original: RecordFiles, {signal, onProgress}: Watch) 
     digests.set(path, bytesToHex(hasher.digest()));
   }
 
-  return {
-    files: {...original, stream} satisfies RecordFiles,
-    async digestOf(path: string) {
-      if (!digests.has(path)) for await (const _ of stream(path));
-      return digests.get(path)!;
-    },
-  };
+  async function digestOf(path: string) {
+    if (!digests.has(path)) for await (const _ of stream(path));
+    return digests.get(path)!;
+  }
+
+  return {files: {...original, stream} satisfies RecordFiles, digestOf};
 }

@@ -87,7 +87,7 @@ export function checkChain({manifest: {rootHash, counts}}: Bundle, replay: Repla
   if (rootHash !== '' && (replay.events === 0 || replay.last.chainHash !== rootHash)) {
     const cause = typeof counts.events === 'number' && counts.events !== replay.events
       ? `The manifest counts ${counted(counts.events, 'event')}, and there are ${withCommas(replay.events)}`
-      : 'The chain was rewritten, or its end was';
+      : 'It was rewritten without the key';
     return fail(`The chain does not end in the signed root hash. ${cause}. Expected ${quoted(rootHash)}, found ${replay.last.chainHash}.`);
   }
 

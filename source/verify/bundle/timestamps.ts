@@ -21,7 +21,7 @@ const tolerance = 1000;
 function duration(milliseconds: number) {
   const units = [['day', 86_400_000], ['hour', 3_600_000], ['minute', 60_000]] as const;
   const [unit, size] = units.find(([, length]) => milliseconds >= 2 * length) ?? ['second', 1000];
-  return counted(Math.round(Math.max(0, milliseconds) / size), unit);
+  return counted(Math.round(milliseconds / size), unit);
 }
 
 async function stampOf({file, tokenBase64, tsa, timestamp}: Stored, {files, manifest, signingBytes, isOurs}: Bundle, trust: Trust): Promise<Stamp> {
@@ -70,7 +70,8 @@ export function checkStamps({manifest}: Bundle, stamps: readonly Stamp[], {requi
     return (requireTimestamp ? fail : warn)(`${state}: nothing independent shows when the bundle existed.`);
   }
 
-  const delay = duration(first.time - parseInstant(manifest.producedAt)!);
-  const detail = `${quoted(first.authority)} attests that the bundle existed by ${isoTime(first.time)}, ${delay} after it says it was sealed.`;
+  const delay = first.time - parseInstant(manifest.producedAt)!;
+  const relation = `${delay < tolerance ? 'within a second of' : `${duration(delay)} after`} its stated time of sealing`;
+  const detail = `${quoted(first.authority)} attests that the bundle existed by ${isoTime(first.time)}, ${relation}.`;
   return passUnless(stamps.flatMap(({warnings}) => warnings), detail);
 }
