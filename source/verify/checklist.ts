@@ -25,14 +25,24 @@ export class Checklist {
     for (const name of names) this.#row(name);
   }
 
+  pass(name: string, note?: string) {
+    this.#row(name).note = note;
+  }
+
   fail(name: string, fault: string) {
     const row = this.#row(name);
     if (row.count++ < mostDetails) row.faults.push(fault);
   }
 
+  /** Fails a check, and withdraws those that have found nothing so far: they never saw the whole record, so they did not pass. */
+  abandon(name: string, fault: string) {
+    for (const row of this.#rows.values()) if (row.count === 0) this.#rows.delete(row.name);
+    this.fail(name, fault);
+  }
+
   /** Records a check that is made once. `note` is shown if it holds. */
   expect(name: string, holds: boolean, fault: string, note?: string) {
-    if (holds) this.#row(name).note = note;
+    if (holds) this.pass(name, note);
     else this.fail(name, fault);
     return holds;
   }

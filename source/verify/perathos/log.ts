@@ -23,6 +23,8 @@ const labels = {
   oneKey: 'one key seals the session (no --key given)',
 };
 
+const tooLong = (line: number) => `ERR_MALFORMED at line ${line}: longer than the limit of 1 MiB`;
+
 // Only this spelling sorts by time.
 const timeSpelling = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{6}Z$/;
 
@@ -62,7 +64,7 @@ export class LogCheck {
 
   addLine(text: string) {
     this.#line++;
-    if (text.length > mostReceiptBytes) return this.unreadable(`line ${this.#line} is longer than 1 MiB`);
+    if (text.length > mostReceiptBytes) return this.list.fail(labels.json, tooLong(this.#line));
     const receipt = parseObject(text);
     if (receipt) return this.#addReceipt(receipt, text);
     if (text.trim() === '') return;
@@ -70,8 +72,8 @@ export class LogCheck {
     this.list.fail(labels.json, `ERR_MALFORMED at line ${this.#line}: not a JSON object${cause}`);
   }
 
-  unreadable(reason: string) {
-    this.list.fail(labels.json, `ERR_MALFORMED: ${reason}`);
+  stopAtLongLine() {
+    this.list.abandon(labels.json, `${tooLong(this.#line + 1)}, so the rest was not read`);
   }
 
   finish() {

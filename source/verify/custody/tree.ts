@@ -1,0 +1,71 @@
+// The Merkle log that a receipt was appended to.
+import {isHash, utf8ToBytes} from '../../format/bytes.ts';
+import type {JsonObject} from '../../format/canonical-json.ts';
+import {fingerprintOf} from '../../format/keys.ts';
+import {leafHash, MerkleRoot, rootOfAuditPath} from '../../format/merkle.ts';
+import {membersOf, parseJson, shortKey, shown} from '../json-values.ts';
+import {eachTextLine} from '../text-lines.ts';
+import {canonical, openEnvelope, payloadTypes} from './envelope.ts';
+import type {CustodyTrust, Examination} from './statement.ts';
+
+/** The largest receipt file, and so the longest line of a log. */
+export const mostCustodyBytes = 64_000_000;
+
+export const openTreeHead = ({treeHead}: JsonObject, {logKeys = [], issuerKeys}: CustodyTrust) =>
+  openEnvelope(treeHead, [...logKeys, ...issuerKeys], payloadTypes.treeHead);
+
+export const sizesAgree = ({inclusion}: JsonObject, {treeSize}: JsonObject) => typeof treeSize === 'number' && membersOf(inclusion)['treeSize'] === treeSize;
+
+export function isIncluded({envelope, inclusion}: JsonObject, {rootHash}: JsonObject) {
+  const {leafIndex: index, treeSize: size, hashes: path} = membersOf(inclusion);
+  if (typeof index !== 'number' || typeof size !== 'number' || !Array.isArray(path) || !path.every(hash => isHash(hash))) return false;
+  return isHash(rootHash) && rootOfAuditPath({leaf: leafHash(utf8ToBytes(canonical(envelope))), index, size, path}) === rootHash;
+}
+
+/** Resolves to whether a log key, as against the issuer's own, signed the tree head. */
+export async function checkTree({list, trust}: Examination, bundle: JsonObject) {
+  const opened = openTreeHead(bundle, trust);
+  if (typeof opened === 'string') {
+    list.fail('tree head signature', opened);
+    return false;
+  }
+
+  const {keyid, payload: head} = opened;
+  const byLog = !trust.issuerKeys.some(key => fingerprintOf(key) === keyid);
+  list.pass('tree head signature', `${byLog ? 'log' : 'issuer'} key ${shortKey(keyid)}`);
+  if (trust.logId !== undefined) list.expect('tree head names the expected log', head['log'] === trust.logId, `it names ${shown(head['log'])}`, trust.logId);
+  const {leafIndex, treeSize} = membersOf(bundle['inclusion']);
+  list.expect('tree head matches inclusion proof size', sizesAgree(bundle, head), `${shown(head['treeSize'])} against ${shown(treeSize)}`);
+  list.expect('log inclusion proof', isIncluded(bundle, head), 'the proof does not lead to the tree head\'s root', `leaf ${shown(leafIndex)} of ${shown(treeSize)}`);
+  if (trust.logRootAt) {
+    const {root, fault} = await trust.logRootAt(typeof head['treeSize'] === 'number' ? head['treeSize'] : Number.NaN);
+    list.expect('log file root matches tree head', root !== undefined && root === head['rootHash'], fault ?? `its first ${shown(head['treeSize'])} leaves give another root`);
+  }
+
+  return byLog;
+}
+
+function leafOf(line: string) {
+  const value = parseJson(line);
+  if (typeof value === 'string') return leafHash(utf8ToBytes(value));
+  const {hash, pruned} = membersOf(value);
+  return [hash, pruned].find(each => isHash(each));
+}
+
+/** Reads a log file once, and keeps its root at each of these sizes. */
+export async function logRoots(stream: AsyncIterable<Uint8Array>, sizes: ReadonlySet<number>) {
+  const tree = new MerkleRoot();
+  const roots = new Map<number, string>();
+  let lines = 0;
+  let damage: string | undefined;
+  const whole = await eachTextLine(stream, mostCustodyBytes, line => {
+    lines++;
+    if (damage || roots.size === sizes.size || line.trim() === '') return;
+    const leaf = leafOf(line);
+    if (leaf) tree.add(leaf);
+    else damage = `line ${lines} of the log file is not a leaf`;
+    if (sizes.has(tree.size)) roots.set(tree.size, tree.root());
+  });
+  if (!whole) damage ??= `line ${lines + 1} of the log file is longer than 64 MB`;
+  return (size: number) => (roots.has(size) ? {root: roots.get(size)} : {fault: damage ?? `the log file has ${tree.size} leaves, and the tree head covers ${size}`});
+}

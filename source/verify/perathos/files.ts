@@ -1,0 +1,97 @@
+import {Checklist} from '../checklist.ts';
+import {absence, RecordFault, streamOf} from '../read.ts';
+import {isPerathosPack, type ReceiptVerdict} from '../receipt-formats.ts';
+import type {RecordFiles} from '../record-files.ts';
+import {eachTextLine, readText} from '../text-lines.ts';
+import {checkAnchors} from './anchors.ts';
+import {checkHead, headFaults} from './head.ts';
+import {LogCheck, mostReceiptBytes} from './log.ts';
+import {checkManifest, hashing, manifestLabels, manifestPath} from './manifest.ts';
+import {commonReport, formatPerathosReport, reportOf, type Extras} from './report.ts';
+import type {PerathosReport, PerathosTrust, SideRecord} from './types.ts';
+
+export const mostListBytes = 64_000_000;
+
+const readable = 'the record can be read';
+const given = <T>(...values: Array<T | undefined>) => values.filter(value => value !== undefined);
+
+/** Runs the checks. A record that cannot be read, such as a zip that is refused, is a failed check. */
+async function verdictOf(trust: PerathosTrust, pack: boolean, check: (log: LogCheck) => Promise<Extras>): Promise<ReceiptVerdict<PerathosReport>> {
+  const log = new LogCheck(new Checklist(), trust);
+  let extras: Extras = {head: false, pack};
+  try {
+    extras = await check(log);
+  } catch (error) {
+    if (!(error instanceof RecordFault)) throw error;
+    log.list.abandon(readable, `ERR_MALFORMED: ${error.message}`);
+  }
+
+  if (trust.strict) log.list.refuseWarnings();
+  const json = reportOf(log, extras);
+  return {json, text: formatPerathosReport(json), report: commonReport(json, log, extras)};
+}
+
+async function checkLog(log: LogCheck, stream: AsyncIterable<Uint8Array>, heads: readonly unknown[]) {
+  const whole = await eachTextLine(stream, mostReceiptBytes, line => log.addLine(line));
+  if (!whole) return log.stopAtLongLine();
+  log.finish();
+  for (const head of heads) checkHead(log, head);
+}
+
+/** Verifies a log as it streams by, with whatever `trust` holds of its head, anchors and cited records. */
+export const verifyPerathosStream = async (stream: AsyncIterable<Uint8Array>, trust: PerathosTrust) => verdictOf(trust, false, async log => {
+  const {head, nearbyHead, nearby, anchors} = trust;
+  await checkLog(log, stream, given(head));
+  for (const [, fault] of nearbyHead ? headFaults(log, nearbyHead.text) : []) {
+    log.list.warn(`${nearbyHead?.name} lies beside the log and disagrees with it (${fault}); pass it with --head to hold the log to it`);
+  }
+
+  const anchored = await checkAnchors(log, given(anchors), trust);
+  if (!nearby || log.citations.length === 0) return {head: head !== undefined, anchored};
+  const {checkCitations} = await import('./citations.ts');
+  return {head: head !== undefined, anchored, cited: await checkCitations(log, nearby, trust, 'host')};
+});
+
+async function sideRecords(files: RecordFiles, folder: string) {
+  const records: SideRecord[] = [];
+  let room = mostListBytes;
+  for (const [name, {type}] of files.entries) {
+    if (type !== 'file' || !name.startsWith(folder) || !name.endsWith('.json')) continue;
+    const text = await readText(files, name, mostReceiptBytes);
+    room -= text.length;
+    if (room < 0) throw new RecordFault(`${folder} holds more than the limit of 64 MB.`);
+    records.push({name, text});
+  }
+
+  return records;
+}
+
+async function checkPack(log: LogCheck, packFiles: RecordFiles, trust: PerathosTrust): Promise<Extras> {
+  const files = hashing(packFiles);
+  const optional = async (path: string, limit: number) => (absence(files, path) ? undefined : readText(files, path, limit));
+  const heads = given(await optional('session.head.json', mostReceiptBytes), trust.head);
+  const logAbsent = absence(files, 'session.jsonl');
+  if (logAbsent) log.list.abandon(manifestLabels.listed, `ERR_MISSING_FILE: ${logAbsent}`);
+  else await checkLog(log, streamOf(files, 'session.jsonl'), heads);
+  const anchored = await checkAnchors(log, given(await optional('anchors.jsonl', mostListBytes), trust.anchors), trust);
+  const {checkCitations} = await import('./citations.ts');
+  const records = {preconditions: await sideRecords(files, 'preconditions/'), approvals: await sideRecords(files, 'approvals/')};
+  const cited = await checkCitations(log, records, trust, 'pack');
+
+  const manifest = await optional(manifestPath, mostListBytes);
+  if (manifest === undefined) log.list.fail(manifestLabels.hash, `ERR_MISSING_FILE: ${absence(files, manifestPath)} To check the log alone, give its path`);
+  else await checkManifest(log, files, manifest);
+  return {head: heads.length > 0, anchored, cited, pack: true};
+}
+
+/** Verifies an evidence pack, or a lone file as a log. */
+export async function verifyPerathosFiles(files: RecordFiles, trust: PerathosTrust) {
+  const [first, ...others] = files.entries.keys();
+  const isLog = first !== undefined && others.length === 0 && !isPerathosPack(files) && !absence(files, first);
+  return isLog ? verifyPerathosStream(files.stream(first), trust) : verdictOf(trust, true, async log => checkPack(log, files, trust));
+}
+
+/** The verdict on a pack that could not even be opened. */
+export const refusedPack = async (fault: RecordFault, trust: PerathosTrust) => verdictOf(trust, true, async () => {
+  throw fault;
+});

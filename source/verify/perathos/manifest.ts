@@ -1,0 +1,76 @@
+import {createSha256} from '#sha256';
+import {bytesToHex} from '../../format/bytes.ts';
+import {isObject} from '../../format/canonical-json.ts';
+import {parseObject, shortKey, shown} from '../json-values.ts';
+import {absence} from '../read.ts';
+import {isSafePath, type RecordFiles} from '../record-files.ts';
+import {ownHash} from './canonical.ts';
+import type {LogCheck} from './log.ts';
+import {signerOf} from './signature.ts';
+
+export const manifestPath = 'MANIFEST.json';
+
+export const manifestLabels = {
+  hash: 'manifest_hash recomputes',
+  signed: 'the manifest is signed by the recorder',
+  format: 'the manifest is perathos.evidence/v1, for this session',
+  listed: 'every listed file is present and unchanged',
+  unlisted: 'every file is listed',
+};
+
+export type HashedFiles = RecordFiles & {hashOf(path: string): Promise<string | undefined>};
+
+/** Hashes each file as it is read, so the bytes that the checks saw are the bytes that the manifest is held against. */
+export function hashing(files: RecordFiles): HashedFiles {
+  const hashes = new Map<string, string>();
+  async function* stream(path: string) {
+    const hash = createSha256();
+    for await (const piece of files.stream(path)) {
+      hash.update(piece);
+      yield piece;
+    }
+
+    hashes.set(path, bytesToHex(hash.digest()));
+  }
+
+  async function hashOf(path: string) {
+    if (!hashes.has(path)) for await (const _ of stream(path));
+    return hashes.get(path);
+  }
+
+  return {...files, stream, hashOf};
+}
+
+function checkSigner({list, pins, signers}: LogCheck, block: unknown, hash: unknown) {
+  const {signed} = manifestLabels;
+  if (block === undefined || block === null) return list.fail(signed, 'ERR_MANIFEST_UNSIGNED: the manifest has no signature');
+  const {key, code} = signerOf(block, hash);
+  if (key === undefined) return list.fail(signed, `${code} in the manifest`);
+  if (!(pins.size > 0 ? pins : signers).has(key)) {
+    list.fail(signed, `ERR_UNEXPECTED_SIGNER: the manifest is signed by ${shortKey(key)}, which ${pins.size > 0 ? 'is not pinned' : 'did not sign the log'}`);
+  }
+}
+
+export async function checkManifest(log: LogCheck, files: HashedFiles, text: string) {
+  const {list} = log;
+  const manifest = parseObject(text);
+  const listed = manifest?.['files'];
+  if (!manifest || !isObject(listed)) return list.fail(manifestLabels.hash, `ERR_MANIFEST_MALFORMED: ${manifestPath} is not a JSON object with a list of files`);
+  const {v, session_id: session, manifest_hash: hash, signature} = manifest;
+  list.expect(manifestLabels.hash, Boolean(hash) && hash === ownHash(manifest, text, 'manifest_hash'), 'ERR_MANIFEST_HASH: the manifest is not what was hashed');
+  checkSigner(log, signature, hash);
+  list.expect(manifestLabels.format, v === 'perathos.evidence/v1', `ERR_VERSION: v is ${shown(v)}`);
+  list.expect(manifestLabels.format, session === log.session, `ERR_SESSION_ID: the manifest is for ${shown(session)}, the log for ${shown(log.session)}`);
+
+  list.open(manifestLabels.listed, manifestLabels.unlisted);
+  for (const [path, expected] of Object.entries(listed)) {
+    const absent = absence(files, path);
+    if (!isSafePath(path) || /^[a-z]:/i.test(path)) list.fail(manifestLabels.listed, `ERR_UNSAFE_PATH: ${shown(path)} is not a path inside the pack`);
+    else if (absent) list.fail(manifestLabels.listed, `ERR_MISSING_FILE: ${absent}`);
+    else if (await files.hashOf(path) !== expected) list.fail(manifestLabels.listed, `ERR_FILE_MODIFIED: ${path}`);
+  }
+
+  for (const path of files.entries.keys()) {
+    if (path !== manifestPath && !Object.hasOwn(listed, path)) list.fail(manifestLabels.unlisted, `ERR_UNLISTED_FILE: ${path}`);
+  }
+}
