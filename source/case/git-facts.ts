@@ -1,16 +1,18 @@
 import type {Repository} from '../collect/collection.ts';
 import type {ObjectStore, TreeFile} from '../collect/git-objects.ts';
 
+export type CommittedFile = Omit<TreeFile, 'path'>;
+
 /** What git said, as plain data. A bundle keeps it, so that it gives the same answers with no repository at hand. */
 export type GitFacts = {
   /** By `old..new`: the commits that a move dropped, or null if the objects are gone. */
   drops: Record<string, string[] | null>;
   /** By the name that the evidence uses, which may be short. Null if there is no such commit. */
   commits: Record<string, {id: string; subject: string} | null>;
-  /** By commit, then by path in the work tree. */
-  trees: Record<string, Record<string, Omit<TreeFile, 'path'>>>;
-  /** By repository: HEAD, where it has no reflog. */
-  heads: Record<string, string>;
+  /** By commit and work tree, then by path: the committed versions of lost files. Their content is under the topic `blobs`. */
+  trees: Record<string, Record<string, CommittedFile>>;
+  /** By event: the keys of the trees that were checked out when it happened. */
+  treesOf: Record<string, string[]>;
   /** By the event that cleared them: the stashes found among the objects. */
   stashes: Record<string, string[]>;
   /** By repository: why git gave no answer. */
@@ -20,7 +22,7 @@ export type GitFacts = {
 export type HostFacts = Record<string, unknown>;
 
 export function gitFacts(hostFacts: HostFacts): GitFacts {
-  const facts = {drops: {}, commits: {}, trees: {}, heads: {}, stashes: {}, failures: {}, ...hostFacts['git'] as Partial<GitFacts> | undefined};
+  const facts = {drops: {}, commits: {}, trees: {}, treesOf: {}, stashes: {}, failures: {}, ...hostFacts['git'] as Partial<GitFacts> | undefined};
   hostFacts['git'] = facts;
   return facts;
 }

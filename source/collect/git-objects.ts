@@ -7,7 +7,7 @@ import {lendObjects, looseObjects, plainFile, usesSha256} from './git-stores.ts'
 export type Commit = {id: string; parents: string[]; time: number; subject: string};
 
 /** A file in a commit, and the commit that last changed it, if that is recent. */
-export type TreeFile = {path: string; blob: string; bytes: number; changedIn?: string; changedAt?: number};
+export type TreeFile = {path: string; blob: string; size: number; changedIn?: string; changedAt?: number};
 
 /** Names reach git only as hex, so that none can be an option or a revision expression. */
 const hexOnly = (ids: readonly string[]) => ids.filter(id => /^[\da-f]{4,64}$/.test(id));
@@ -62,12 +62,14 @@ function objectStore(git: Git, store: () => string) {
 
     /** The ordinary files of a commit at or below the paths, which are relative to the work tree. */
     async files(commit: string, wanted: readonly string[]): Promise<TreeFile[]> {
-      if (!(await resolveCommits([commit])).has(commit)) return [];
+      if (hexOnly([commit]).length === 0) return [];
       const paths = wanted.length > mostPathArguments || wanted.includes('') ? [] : [...wanted];
-      const [listing, changes] = await Promise.all([git.text(['ls-tree', '-r', '-l', '-z', commit, '--', ...paths]), lastChanges(commit, paths)]);
+      // A commit that is not there holds no files.
+      const listing = await git.text(['ls-tree', '-r', '-l', '-z', commit, '--', ...paths]).catch(() => '');
+      const changes = listing === '' ? undefined : await lastChanges(commit, paths);
       return listing.split('\0').flatMap(row => {
-        const [, blob, bytes, path] = /^100\d+ blob ([\da-f]+) +(\d+)\t(.*)$/s.exec(row) ?? [];
-        return blob && path ? [{path, blob, bytes: Number(bytes), ...changes.get(path)}] : [];
+        const [, blob, size, path] = /^100\d+ blob ([\da-f]+) +(\d+)\t(.*)$/s.exec(row) ?? [];
+        return blob && path ? [{path, blob, size: Number(size), ...changes?.get(path)}] : [];
       });
     },
 

@@ -8,6 +8,7 @@ import type {Step} from './replay.ts';
 export type Backup = {source: Source; position: number; time?: number};
 
 const nameOf = (source: Source) => baseName(source.path);
+const hashOf = (path: string) => sha256Hex(path).slice(0, 16);
 const versionOf = (source: Source) => Number(/@v(\d+)$/.exec(source.path)?.[1] ?? 0);
 
 export function indexBackups(timeline: Timeline, attachments: Attachments) {
@@ -29,16 +30,31 @@ export function indexBackups(timeline: Timeline, attachments: Attachments) {
 
   const byHash = new Map<string, Source>();
   for (const source of [...unnamed.values()].sort((a, b) => versionOf(a) - versionOf(b))) byHash.set(nameOf(source).slice(0, 16), source);
+  /** The backups of sessions in scope that have no transcript left, with their paths where another record names them. */
+  function orphans(shown: Uint32Array) {
+    if (byHash.size === 0) return [];
+    const sessionsOf = (positions: Uint32Array) => new Set(Array.from(positions, position => timeline.entry(position).session));
+    const transcribed = sessionsOf(timeline.ofKind('call', 'message'));
+    const inScope = shown.length === timeline.length ? undefined : sessionsOf(shown);
+    const paths = new Map(Array.from(timeline.paths(), path => [hashOf(path), path]));
+    return [...byHash].filter(([, {session}]) => !transcribed.has(session) && (inScope?.has(session) ?? true))
+      .map(([hash, source]) => ({source, path: paths.get(hash) ?? `file-history/${source.session}/${nameOf(source)}`}));
+  }
+
   return {
+    orphans,
     of: (path: string): readonly Backup[] => named.get(path) ?? [],
     /** The newest backup of a path that no surviving record mentions. Its name is the start of the path's hash. */
-    stray: (path: string) => (byHash.size > 0 ? byHash.get(sha256Hex(path).slice(0, 16)) : undefined),
+    stray: (path: string) => (byHash.size > 0 ? byHash.get(hashOf(path)) : undefined),
   };
+}
+
+export function copyOf(bytes: Uint8Array, from: string): Step {
+  const text = new TextDecoder('utf-8', {ignoreBOM: true}).decode(bytes);
+  return {type: 'copy', text, from, bytes: text.includes('\uFFFD') ? bytes : undefined};
 }
 
 export function backupStep(source: Source, attachments: Attachments): Step[] {
   const bytes = attachments.read(source);
-  if (!bytes) return [];
-  const text = new TextDecoder('utf-8', {ignoreBOM: true}).decode(bytes);
-  return [{type: 'copy', text, from: `file-history backup ${nameOf(source)}`, bytes: text.includes('\uFFFD') ? bytes : undefined}];
+  return bytes ? [copyOf(bytes, `file-history backup ${nameOf(source)}`)] : [];
 }

@@ -36,3 +36,24 @@ export function copiesOf(timeline: Timeline, call: EventOf<'call'>): FileCopy[] 
 
   return copies;
 }
+
+const pollReach = 2000;
+
+/** All that a call printed: its result, and for one that went on in the background, what later polls collected. */
+export function outputOf(timeline: Timeline, attachments: Attachments, call: EventOf<'call'>) {
+  const result = resultOf(timeline, call.position);
+  if (!result) return '';
+  const pieces = [attachments.fullOutput(result)];
+  const end = timeline.endingOf(call.position);
+  let reach = result.task === undefined ? 0 : pollReach;
+  for (const position of reach > 0 ? timeline.walk(call.position, 1) : []) {
+    const {kind, tool = ''} = timeline.entry(position);
+    const poll = kind === 'call' && /Output|write_stdin|wait/.test(tool) ? timeline.event(position) : undefined;
+    const answer = poll?.kind === 'call' && poll.task === result.task ? resultOf(timeline, position) : undefined;
+    if (answer) pieces.push(printedBy(answer, attachments));
+    if (position === end || --reach === 0) break;
+  }
+
+  if (end !== undefined && end !== result.position) pieces.push(timeline.event(end).text);
+  return pieces.join('\n');
+}

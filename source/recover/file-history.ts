@@ -1,9 +1,11 @@
 import type {Attachments, Timeline} from '../evidence/event.ts';
-import type {FileState} from '../evidence/loss.ts';
+import {once} from '../evidence/once.ts';
+import type {FileState, LostFile} from '../evidence/loss.ts';
+import type {Source} from '../evidence/source.ts';
 import {counted} from '../evidence/text.ts';
 import {backupStep, indexBackups} from './backups.ts';
 import {commandAt} from './call-records.ts';
-import {marksOf, readMark, type FileRecord, type Mark} from './file-records.ts';
+import {marksOf, readMark, withBase, type Base, type FileRecord, type Mark} from './file-records.ts';
 import {completeText} from './fragments.ts';
 import {countBefore, orderOf} from './order.ts';
 import {maybeChangedBy, nothing, replay, type Known, type Step} from './replay.ts';
@@ -11,11 +13,13 @@ import {createSweeps} from './sweeps.ts';
 
 export type FileHistory = {
   /** A file as it stood just before a position, or at the end of the evidence. */
-  at(path: string, position?: number): FileState;
+  at(path: string, position?: number, base?: Base): FileState;
+  /** The file backups that outlived their transcript. */
+  orphans(shown: Uint32Array): LostFile[];
 };
 
 /** A file's records, and how far they were last replayed: the next question usually starts from there. */
-type Trail = {path: string; host?: string; marks: Mark[]; replayed: number; known: Known; order: number; size: number};
+type Trail = {path: string; host?: string; marks: Mark[]; replayed: number; known: Known; order: number; size: number; isOneOff?: boolean};
 
 const cacheLimit = 8_000_000;
 const longestChainOfCopies = 32;
@@ -35,15 +39,14 @@ function stateOf(path: string, known: Known): FileState {
 export function createFileHistory(timeline: Timeline, attachments: Attachments): FileHistory {
   const trails = new Map<string, Trail>();
   const sweepBetween = createSweeps(timeline);
-  let backups: ReturnType<typeof indexBackups> | undefined;
+  const backups = once(() => indexBackups(timeline, attachments));
   let cached = 0;
 
   const read = ({path}: Trail, mark: Mark) => readMark(timeline, attachments, mark, path);
 
   function trailOf(path: string, host: string | undefined): Trail {
-    backups ??= indexBackups(timeline, attachments);
     return trails.get(`${host}\0${path}`)
-      ?? {path, host, marks: marksOf(timeline, path, host, backups.of(path)), replayed: 0, known: nothing, order: -1, size: 0};
+      ?? {path, host, marks: marksOf(timeline, attachments, path, host, backups().of(path)), replayed: 0, known: nothing, order: -1, size: 0};
   }
 
   function remember(trail: Trail) {
@@ -88,7 +91,7 @@ export function createFileHistory(timeline: Timeline, attachments: Attachments):
       reached = record.order;
     }
 
-    remember({...trail, replayed: count, known, order: reached});
+    if (!trail.isOneOff) remember({...trail, replayed: count, known, order: reached});
     return swept(trail, known, reached, order);
   }
 
@@ -111,17 +114,21 @@ export function createFileHistory(timeline: Timeline, attachments: Attachments):
       ? known : {...known, doubt: `the next record of it, in event ${record.event}, differs, and nothing recorded explains that`};
   }
 
+  function strayState(path: string, source: Source | undefined) {
+    const [copy] = source ? backupStep(source, attachments) : [];
+    return copy?.type === 'copy' ? stateOf(path, {...replay(nothing, copy, {}), since: 'no surviving record says when this backup was made'}) : undefined;
+  }
+
   return {
-    at(path, position) {
+    at(path, position, base) {
       const anchor = position ?? timeline.touching(path).at(-1);
-      const trail = trailOf(path, anchor === undefined ? undefined : timeline.entry(anchor).host);
+      const logged = trailOf(path, anchor === undefined ? undefined : timeline.entry(anchor).host);
       const order = position === undefined ? Infinity : orderOf(timeline, position);
+      const trail = base ? {...logged, marks: withBase(timeline, logged.marks, base, order), replayed: 0, known: nothing, order: -1, isOneOff: true} : logged;
       const replayed = knownAt(trail, order, 0);
       const known = position === undefined ? replayed : checked(trail, replayed, position, order);
-      const stray = completeText(known) === undefined ? backups!.stray(path) : undefined;
-      const [copy] = stray ? backupStep(stray, attachments) : [];
-      if (copy?.type !== 'copy') return stateOf(path, known);
-      return stateOf(path, {...replay(nothing, copy, {}), since: 'no surviving record says when this backup was made'});
+      return (completeText(known) === undefined ? strayState(path, backups().stray(path)) : undefined) ?? stateOf(path, known);
     },
+    orphans: shown => backups().orphans(shown).map(({path, source}) => ({path, state: () => strayState(path, source) ?? stateOf(path, nothing)})),
   };
 }

@@ -1,0 +1,93 @@
+// Git objects as a source of lost files.
+import type {Repository} from '../collect/collection.ts';
+import type {ObjectStore} from '../collect/git-objects.ts';
+import type {Event} from '../evidence/event.ts';
+import {groupBy} from '../evidence/lists.ts';
+import {isWithin} from '../evidence/paths.ts';
+import {shellWord} from '../evidence/text.ts';
+import {foldersAbove, globBase, isGlob, shellGlob} from '../recover/known-paths.ts';
+import {askEach, type CommittedFile, type GitFacts, type HostFacts} from './git-facts.ts';
+import type {WorkTrees} from './work-trees.ts';
+
+/** The paths, folders or patterns that an event took. `head` is given where the reflog shows the very commit. */
+export type Wish = {event: Event; targets: readonly string[]; head?: string};
+
+export type Committed = CommittedFile & {commit: string; bytes(): Uint8Array | undefined; restore: string};
+
+const mostTrees = 32;
+const mostFiles = 20_000;
+const largestBlob = 8_000_000;
+const mostBlobBytes = 32_000_000;
+
+type Tree = {repository: Repository; commit: string; wishes: Wish[]};
+
+const keyOf = (commit: string, repository: string) => `${commit} ${repository}`;
+
+function selector(targets: readonly string[]) {
+  const plain = new Set(targets);
+  const patterns = targets.filter(target => isGlob(target)).map(target => shellGlob(target));
+  return (path: string) => plain.has(path) || foldersAbove(path).some(folder => plain.has(folder)) || patterns.some(fits => fits(path));
+}
+
+async function treesToAsk(wishes: readonly Wish[], trees: WorkTrees, repositories: readonly Repository[]) {
+  const wanted = new Map<string, Tree>();
+  for (const wish of wishes) {
+    const holding = new Set(wish.targets.map(target => trees.containing(target)));
+    for (const repository of repositories.filter(({name}) => holding.has(name) || wish.targets.some(target => isWithin(name, target)))) {
+      const commit = wish.head ?? trees.headAt(repository.name, wish.event.time) ?? (await import('../collect/git-objects.ts')).currentHead(repository);
+      const key = keyOf(commit ?? '', repository.name);
+      if (commit && !wanted.get(key)?.wishes.push(wish) && wanted.size < mostTrees) wanted.set(key, {repository, commit, wishes: [wish]});
+    }
+  }
+
+  return wanted.values();
+}
+
+async function learnTree(store: ObjectStore, {repository: {name}, commit, wishes}: Tree, facts: GitFacts) {
+  const targets = [...new Set(wishes.flatMap(wish => wish.targets))];
+  const folders = targets.map(target => (isGlob(target) ? globBase(target) : target)).filter(path => isWithin(path, name) || isWithin(name, path));
+  const isWanted = selector(targets);
+  const listed = await store.files(commit, folders.map(path => path.slice(name.length + 1)));
+  const files = listed.map(({path, ...file}) => [`${name}/${path}`, file] as const).filter(([path]) => isWanted(path)).slice(0, mostFiles);
+  if (files.length === 0) return [];
+  const key = keyOf(commit, name);
+  facts.trees[key] = {...facts.trees[key], ...Object.fromEntries(files)};
+  for (const {event} of wishes) facts.treesOf[event.id] = [...new Set([...facts.treesOf[event.id] ?? [], key])];
+  return files.map(([, file]) => file);
+}
+
+/** Asks git for the committed versions of what was lost. Put the wishes that matter most first: there are limits. */
+export async function committedFiles(wishes: readonly Wish[], trees: WorkTrees, repositories: readonly Repository[], facts: GitFacts, hostFacts: HostFacts) {
+  const blobs = {...hostFacts['blobs'] as Record<string, string> | undefined};
+  const questions = groupBy(await treesToAsk(wishes.filter(({event}) => !facts.treesOf[event.id]), trees, repositories), ({repository}) => repository);
+  // Each repository has its own share, so that the result does not depend on which answers first.
+  await askEach(questions, facts, async (store, own) => {
+    let room = mostBlobBytes / questions.size;
+    const fitting = new Set<string>();
+    for (const tree of own) {
+      for (const {blob, size} of await learnTree(store, tree, facts)) {
+        if (size > Math.min(room, largestBlob) || fitting.has(blob)) continue;
+        fitting.add(blob);
+        room -= size;
+      }
+    }
+
+    for (const [id, bytes] of await store.blobs([...fitting])) blobs[id] = bytes.toString('base64');
+  });
+  if (Object.keys(blobs).length > 0) hostFacts['blobs'] = blobs;
+
+  /** The committed files among what an event took, by path. */
+  return ({event, targets}: Wish) => {
+    const isWanted = selector(targets);
+    const found = new Map<string, Committed>();
+    for (const key of (facts.treesOf[event.id] ?? []).toSorted()) {
+      const [commit = '', repository = ''] = key.split(/ (.*)/s);
+      for (const [path, file] of Object.entries(facts.trees[key] ?? {}).filter(([each]) => isWanted(each))) {
+        const restore = `git -C ${shellWord(repository)} cat-file blob ${shellWord(file.blob)}`;
+        found.set(path, {...file, commit, restore, bytes: () => (blobs[file.blob] === undefined ? undefined : Buffer.from(blobs[file.blob]!, 'base64'))});
+      }
+    }
+
+    return found;
+  };
+}

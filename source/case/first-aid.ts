@@ -1,0 +1,70 @@
+import type {Timeline} from '../evidence/event.ts';
+import type {Finding} from '../evidence/finding.ts';
+import type {FirstAid, Running} from '../evidence/loss.ts';
+import {baseName} from '../evidence/paths.ts';
+import type {Format, Source} from '../evidence/source.ts';
+import {resultOf} from '../recover/call-records.ts';
+import {simpleCommands} from '../shell/simple-commands.ts';
+
+type Inputs = {timeline: Timeline; findings: readonly Finding[]; sources: readonly Source[]; live: boolean; changedSources: () => readonly Source[]};
+
+const transcripts = new Set<Format>(['claude-code', 'claude-stream', 'codex', 'codex-stream']);
+const purgedByClaude = new Set<Format>(['claude-code', 'file-backup', 'tool-output']);
+const timedOut = /^(?:Error: )?command timed out (?:after|in) /im;
+
+function whyRunning(timeline: Timeline, {position, outcome}: Finding): Pick<Running, 'reason' | 'detail'> | undefined {
+  if (timeline.entry(position).kind !== 'call' || outcome === 'completed' || outcome === 'rejected') return undefined;
+  const result = resultOf(timeline, position);
+  if (!result) return outcome === 'unknown' ? {reason: 'no-result', detail: 'No result was recorded: it may not have started, or may still be running.'} : undefined;
+  if (result.outcome !== 'background') {
+    return timedOut.test(result.text) ? {reason: 'background', detail: 'It timed out, and nothing records that its processes ended.'} : undefined;
+  }
+
+  const endingAt = timeline.endingOf(position);
+  const last = endingAt === undefined ? undefined : timeline.event(endingAt);
+  const ending = last && 'ending' in last ? last.ending : undefined;
+  if (!last) return {reason: 'background', detail: 'It went into the background, and no end is recorded.'};
+  // A stop signals the shell. What that shell started can outlive it.
+  return ending?.outcome === 'interrupted' && ending.exitCode === undefined
+    ? {reason: 'background', detail: 'It went into the background. A stop was acknowledged, but no exit is recorded.'} : undefined;
+}
+
+/** Whether a process has the program and the literal arguments of a flagged part. */
+function looksLike({matches}: Finding) {
+  const wanted = matches.flatMap(({part}) => simpleCommands(part));
+  return (words: readonly string[]) => wanted.some(({program, args}) => {
+    // An interpreter comes before the name of a script.
+    const start = words.slice(0, 2).findIndex(word => baseName(word) === program);
+    const given = ` ${words.slice(start + 1).join(' ')} `;
+    return start !== -1 && args.every(word => /[$`*?~]/.test(word) || given.includes(` ${word} `));
+  });
+}
+
+function thingsToAvoid({findings, sources}: Inputs) {
+  const matches = findings.filter(({outcome}) => outcome !== 'rejected').flatMap(finding => finding.matches);
+  const tookFiles = matches.some(({family, targets, part}) => family === 'disk' || (family === 'git' && /\b(?:clean|--hard|checkout|restore)\b|--hard/.test(part))
+    || (family !== 'system' && targets.some(({kind, remote}) => !remote && (kind === 'file' || kind === 'folder'))));
+  return [
+    sources.some(({format}) => purgedByClaude.has(format)) && 'Do not start Claude Code before you have sealed: it purges old transcripts and file backups when it starts.',
+    matches.some(({family, part}) => family === 'git' && !/\b(?:clean|checkout|restore)\b/.test(part))
+      && 'Do not run git gc, git prune or git reflog expire: they remove the commits and stashes that can still be rescued.',
+    tookFiles && 'Avoid writing to the disk that held the lost files: new data can overwrite them. Restore and seal to another disk.',
+  ].filter(advice => advice !== false);
+}
+
+export async function assessFirstAid(inputs: Inputs): Promise<FirstAid> {
+  const {timeline, findings, sources, live} = inputs;
+  const open = findings.flatMap(finding => {
+    const why = whyRunning(timeline, finding);
+    return why ? [{finding, why}] : [];
+  });
+  const processes = live && open.length > 0 ? await (await import('../collect/processes.ts')).listProcesses() : undefined;
+  const calls = open.map(({finding, why}): Running => {
+    const fits = looksLike(finding);
+    return {event: finding.event, ...why, pids: processes?.filter(({words}) => fits(words)).map(({pid}) => pid)};
+  });
+  const growing = [...new Set([...sources.filter(({grewWhileRead}) => grewWhileRead), ...inputs.changedSources()])]
+    .filter(({format}) => transcripts.has(format))
+    .map(({path}): Running => ({reason: 'transcript-growing', detail: `${path} is still being written, so its agent is still at work.`}));
+  return {running: [...calls, ...growing], avoid: thingsToAvoid(inputs)};
+}

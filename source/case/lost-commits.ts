@@ -1,0 +1,86 @@
+import type {Repository} from '../collect/collection.ts';
+import type {ObjectStore} from '../collect/git-objects.ts';
+import type {Event} from '../evidence/event.ts';
+import {groupBy} from '../evidence/lists.ts';
+import type {Loss, LostCommit} from '../evidence/loss.ts';
+import {shellWord} from '../evidence/text.ts';
+import type {GitCommand} from '../shell/git-commands.ts';
+import {refOf, repositoryOf} from '../timeline/ref-moves.ts';
+import {askEach, type GitFacts} from './git-facts.ts';
+import {dropOf} from './refs.ts';
+import type {WorkTrees} from './work-trees.ts';
+
+export type GitAct = {event: Event; commands: readonly GitCommand[]; items: Loss[]; witnesses: readonly string[]};
+
+type Lead = {act: GitAct; id: string; repository?: string; isStash?: boolean; loss?: Pick<Loss, 'basis' | 'detail'>};
+
+const isClearingStash = ({verb, operands}: GitCommand) => verb === 'stash' && (operands[0] === 'clear' || operands[0] === 'drop');
+
+function leadsOf(act: GitAct, trees: WorkTrees, facts: GitFacts): Lead[] {
+  const folder = act.commands[0]?.folder;
+  const repository = folder && trees.containing(folder);
+  const fromReflog = [act.event.id, ...act.witnesses].flatMap(id => trees.moveOf(id) ?? []).flatMap(move => {
+    const drop = dropOf(move, facts, trees.ancestry());
+    const loss = {basis: drop?.isProved ? 'recorded' : 'inferred', detail: `dropped from ${refOf(move.entries.at(-1)!) ?? 'a ref'}`} as const;
+    return (drop?.ids ?? []).map(id => ({act, id, loss, repository: repositoryOf(move.entries[0]) ?? repository}));
+  });
+  const fromOutput = act.items.flatMap(({kind, name, resourceId}) => {
+    // A deleted branch takes its reflog with it, but HEAD's says where it was last left.
+    const id = resourceId ?? (kind === 'branch' && repository ? trees.lastTipOf(repository, name, act.event.time) : undefined);
+    const isOfGit = kind === 'branch' || kind === 'stash' || kind === 'commit';
+    return id && isOfGit && !fromReflog.some(lead => lead.id.startsWith(id)) ? [{act, id, repository, isStash: kind === 'stash'}] : [];
+  });
+  const cleared = (facts.stashes[act.event.id] ?? []).map(id =>
+    ({act, id, repository, isStash: true, loss: {basis: 'inferred', detail: 'found among the objects; it may have been dropped at another time'} as const}));
+  return [...fromReflog, ...fromOutput, ...cleared];
+}
+
+async function findStashes(store: ObjectStore, acts: readonly GitAct[], trees: WorkTrees, facts: GitFacts) {
+  const stashes = (await store.looseStashes()).filter(({id}) => !trees.isListedStash(id)).sort((a, b) => b.time - a.time);
+  for (const {event} of acts) facts.stashes[event.id] = stashes.filter(({time}) => time <= (event.time ?? Infinity)).map(({id}) => id);
+}
+
+async function describe(store: ObjectStore, leads: readonly Lead[], facts: GitFacts) {
+  const ids = await store.resolveCommits(leads.map(({id}) => id));
+  const subjects = new Map((await store.describe([...ids.values()])).map(({id, subject}) => [id, subject]));
+  for (const {id: name} of leads) {
+    const id = ids.get(name);
+    facts.commits[name] = id ? {id, subject: subjects.get(id) ?? ''} : null;
+  }
+}
+
+function rescue(id: string, {repository, isStash}: Lead) {
+  const git = repository ? `git -C ${shellWord(repository)}` : 'git';
+  return isStash ? `${git} stash store -m rescued ${shellWord(id)}` : `${git} branch ${shellWord(`rescued-${id.slice(0, 7)}`)} ${shellWord(id)}`;
+}
+
+/** The commits and stashes that git commands and ref moves left behind. Each act's losses are brought into line with them. */
+export async function lostCommits(acts: readonly GitAct[], trees: WorkTrees, repositories: readonly Repository[], facts: GitFacts) {
+  const named = (name: string | undefined) => repositories.find(repository => repository.name === name);
+  const silent = acts.filter(({event, commands, items}) =>
+    commands.some(isClearingStash) && !facts.stashes[event.id] && !items.some(({kind, resourceId}) => kind === 'stash' && resourceId));
+  const byRepository = groupBy(silent, ({commands}) => named(trees.containing(commands.find(isClearingStash)!.folder ?? '')));
+  await askEach(byRepository, facts, async (store, own) => findStashes(store, own, trees, facts));
+
+  const leads = acts.flatMap(act => leadsOf(act, trees, facts));
+  const unasked = groupBy(leads.filter(({id}) => facts.commits[id] === undefined), ({repository}) => named(repository));
+  await askEach(unasked, facts, async (store, own) => describe(store, own, facts));
+
+  const commits = new Map<string, LostCommit>();
+  for (const [act, own] of groupBy(leads, lead => lead.act)) {
+    // What the reflog shows replaces what the command or its output only hinted at.
+    if (own.some(({loss, isStash}) => loss && !isStash)) act.items = act.items.filter(({kind}) => kind !== 'commit');
+    for (const lead of own) {
+      const known = facts.commits[lead.id];
+      const id = known?.id ?? lead.id;
+      const subject = known?.subject ?? trees.subjectOf(id);
+      const {event} = act;
+      commits.set(id, {id, event: event.id, rescue: rescue(id, lead), repository: lead.repository, subject, inObjectStore: known === undefined ? undefined : known !== null});
+      if (!lead.loss) continue;
+      const detail = subject ? `"${subject}", ${lead.loss.detail}` : lead.loss.detail;
+      act.items.push({kind: lead.isStash ? 'stash' : 'commit', name: id, event: event.id, effect: 'observed', basis: lead.loss.basis, detail});
+    }
+  }
+
+  return [...commits.values()];
+}

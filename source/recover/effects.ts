@@ -1,0 +1,56 @@
+import {stripVTControlCharacters} from 'node:util';
+import patterns from '#generated/effects';
+import type {LossKind} from '../evidence/finding.ts';
+
+/** One pattern of rules/effects/. */
+export type EffectPattern = {
+  /** Words of which the command must hold one. */
+  when: string[];
+  says: 'gone' | 'begun' | 'named' | 'done' | 'spared';
+  kind?: LossKind;
+  line: string;
+  /** It counts only from this heading to the next empty line. */
+  below?: string;
+  /** It does not count if any line of the output matches this. */
+  unless?: string;
+  /** The line is telling enough to count when its command is missing from the log. */
+  alone?: boolean;
+  /** The name is no path of this host. */
+  elsewhere?: boolean;
+};
+
+export type Effect = Pick<EffectPattern, 'says' | 'kind' | 'elsewhere'> & {name?: string; id?: string; line: string};
+
+const longestLine = 2000;
+
+/** Git quotes an unusual name as C would, with each byte outside ASCII in octal. */
+function unquoted(name: string) {
+  if (!/^".*"$/.test(name)) return name;
+  const escapes: Record<string, string> = {t: '\t', n: '\n', r: '\r'};
+  return name.slice(1, -1).replace(/((?:\\[0-7]{3})+)|\\(.)/g, (_, octal: string | undefined, letter: string) =>
+    (octal ? new TextDecoder().decode(Uint8Array.from(octal.slice(1).split('\\'), digits => Number.parseInt(digits, 8))) : escapes[letter] ?? letter));
+}
+
+function section(lines: string[], heading: string) {
+  const start = lines.indexOf(heading) + 1;
+  const end = lines.indexOf('', start);
+  return start === 0 ? [] : lines.slice(start, end === -1 ? undefined : end);
+}
+
+/** What a command's output says happened. With no command, only the unmistakable lines count. */
+export function effectsIn(output: () => string, command: string | undefined): Effect[] {
+  const words = new Set(command?.split(/[^\w-]+/));
+  const fitting = patterns.filter(({when, alone}) => (command === undefined ? alone : when.some(word => words.has(word))));
+  if (fitting.length === 0) return [];
+  const lines = stripVTControlCharacters(output()).split(/\r\n|[\r\n]/).filter(line => line.length <= longestLine).map(line => line.trimEnd());
+  return fitting.flatMap(({says, kind, elsewhere, line: source, below, unless}) => {
+    const objection = unless === undefined ? undefined : new RegExp(unless);
+    if (objection && lines.some(line => objection.test(line))) return [];
+    const pattern = new RegExp(source);
+    return (below ? section(lines, below) : lines).flatMap(line => {
+      const found = pattern.exec(line);
+      const {name, id} = found?.groups ?? {};
+      return found ? [{says, kind, elsewhere, name: name && unquoted(name), id, line}] : [];
+    });
+  });
+}

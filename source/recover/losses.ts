@@ -1,0 +1,109 @@
+// What one event destroyed: what its command named, held against what its output shows.
+import type {Attachments, Event, Timeline} from '../evidence/event.ts';
+import type {Outcome} from '../evidence/fact.ts';
+import type {LossKind, Match} from '../evidence/finding.ts';
+import type {Loss} from '../evidence/loss.ts';
+import {resolvePath, type Place} from '../evidence/paths.ts';
+import {gitCommands} from '../shell/git-commands.ts';
+import {simpleCommands} from '../shell/simple-commands.ts';
+import {outputOf} from './call-records.ts';
+import {effectsIn, type Effect} from './effects.ts';
+
+/** A loss, and for a file or folder of the host, its path. */
+export type Item = Loss & {path?: string};
+
+const isPath = (kind: LossKind | undefined) => kind === 'file' || kind === 'folder';
+
+const doubts: Partial<Record<Outcome, string>> = {
+  failed: 'the command failed, so it may be gone in part or not at all',
+  interrupted: 'the command was stopped, so it may be gone in part',
+  background: 'the command has no recorded end',
+  unknown: 'whether the command ran is not recorded',
+};
+
+export const outcomeOf = (event: Event) => event.outcome ?? 'unknown';
+
+function located(kind: LossKind, name: string, place: Place | undefined) {
+  if (!isPath(kind) || !place) return {kind, name};
+  const path = resolvePath(name, place);
+  return {kind, name: name.endsWith('/') && path !== '/' ? `${path}/` : path, path};
+}
+
+function statedBy(event: Event, matches: readonly Match[]): Item[] {
+  // A change of permissions names a folder and takes nothing out of it.
+  const targets = matches.flatMap(({family, targets: named}) => named.filter(({kind}) => family !== 'system' || kind !== 'folder'));
+  const items = targets.map(({kind, name, inferred, remote}): Item => ({
+    ...located(kind, name, remote ? undefined : event),
+    event: event.id,
+    effect: 'stated',
+    basis: inferred ? 'inferred' : 'recorded',
+    detail: remote && isPath(kind) ? 'on another host or in a container' : doubts[outcomeOf(event)],
+  }));
+  return [...new Map(items.map(item => [`${item.kind} ${item.path ?? item.name}`, item])).values()];
+}
+
+/** Output names a path from the folder where its program ran. */
+function placeOfOutput(event: Event, command: string, matches: readonly Match[]): Place | undefined {
+  const paths = matches.flatMap(({targets}) => targets).filter(({kind}) => isPath(kind));
+  if (paths.length > 0 && paths.every(({remote}) => remote)) return undefined;
+  const folder = gitCommands(command, event).find(({verb}) => verb === 'clean')?.folder;
+  const directory = simpleCommands(command).findLast(({program}) => program === 'rm')?.directory;
+  return {cwd: folder ?? (directory ? resolvePath(directory, event) : event.cwd), home: event.home};
+}
+
+const lastWord = (name: string) => name.replace(/\/+$/, '').split(/[\s/]/).at(-1);
+
+function merge(event: Event, stated: Item[], effects: readonly Effect[], place: Place | undefined) {
+  const keyOf = ({path, name}: {path?: string; name: string}) => path ?? name;
+  const items = new Map(stated.map(item => [keyOf(item), item]));
+  const byLastWord = new Map(stated.filter(({kind}) => !isPath(kind)).map(item => [lastWord(item.name), item]));
+  const ids = new Map(effects.flatMap(({name, id}) => (name && id ? [[name, id] as const] : [])));
+  const find = (name: string, id?: string) =>
+    (place && items.get(resolvePath(name, place))) ?? items.get(name) ?? byLastWord.get(name) ?? (id ? byLastWord.get(id) : undefined);
+  const spared: Effect[] = [];
+
+  for (const effect of effects) {
+    const {says, kind, name, elsewhere, line} = effect;
+    const id = name && ids.get(name);
+    const held = name ? find(name, id) : undefined;
+    if (says === 'spared') spared.push(effect);
+    else if (says === 'done') {
+      const confirmed = name ? [held] : [...items.values()].filter(item => (kind ? item.kind === kind : !isPath(item.kind)));
+      for (const item of confirmed) if (item) Object.assign(item, {effect: 'observed', detail: name ? undefined : `the output says ${line}`});
+    } else if (kind && name && (says === 'gone' || (says === 'begun' && outcomeOf(event) !== 'failed'))) {
+      // What was begun and not finished by a command that ended in an error is what the error was about.
+      const item: Item = {
+        ...located(kind, name, elsewhere ? undefined : place), event: event.id, basis: 'recorded', resourceId: id,
+        effect: says === 'gone' ? 'observed' : 'stated', detail: says === 'gone' ? undefined : 'begun, with no recorded end',
+      };
+      items.set(keyOf(held ?? item), item);
+    }
+  }
+
+  const kept = new Set(items.values());
+  for (const {name = '', kind} of spared) {
+    const item = find(name);
+    if (item && (!kind || item.kind === kind)) kept.delete(item);
+  }
+
+  return {items: [...kept], spared: new Set(spared.map(({name = ''}) => resolvePath(name, place ?? {})))};
+}
+
+export function windowOf(timeline: Timeline, {position, time, kind, partner, outcome}: Event): Loss['window'] {
+  if (kind === 'result') return {to: time};
+  const end = timeline.endingOf(position) ?? (outcome === 'background' ? undefined : partner);
+  return {from: time, to: kind === 'ref' ? time : end === undefined ? undefined : timeline.entry(end).time};
+}
+
+/** Also gives the paths that the output says were left alone. */
+export function lossesOf(timeline: Timeline, attachments: Attachments, event: Event, matches: readonly Match[]) {
+  const command = ('command' in event ? event.command : undefined) ?? '';
+  const texts = [command, ...matches.map(({part}) => part)].join('\n');
+  const effects = event.kind === 'call' ? effectsIn(() => outputOf(timeline, attachments, event), texts) : [];
+  const namesPaths = effects.some(({kind, says}) => isPath(kind) || says === 'spared');
+  return merge(event, statedBy(event, matches), effects, namesPaths ? placeOfOutput(event, command, matches) : event);
+}
+
+/** What a result shows when its call is missing from the log. It could also be a quotation, so it is inferred. */
+export const lossesOfOrphan = (event: Event): Item[] => merge(event, [], effectsIn(() => event.text, undefined), undefined)
+  .items.map(item => ({...item, basis: 'inferred', detail: 'from a result whose call is missing'}));

@@ -1,0 +1,50 @@
+import type {Attachments, Timeline} from '../evidence/event.ts';
+import {resultOf} from './call-records.ts';
+import type {FileHistory} from './file-history.ts';
+import {stepsAt} from './file-records.ts';
+import {linesOf} from './fragments.ts';
+
+export type Overwrite = {path: string; position: number; lostMost: boolean};
+
+const neverReplace = new Set(['Read', 'Edit', 'MultiEdit', 'NotebookEdit', 'Grep', 'Glob', 'LS']);
+const triesAtEachEnd = 3;
+
+const meaningful = (text: string) => linesOf(text).map(line => line.trim()).filter(Boolean);
+
+/** Finds where a file's content was replaced outright. A file that was rewritten often gives only its first and its last. */
+export function overwritesOf(
+  {timeline, attachments, history}: {timeline: Timeline; attachments: Attachments; history: FileHistory}, path: string, inScope: (position: number) => boolean,
+) {
+  function examine(position: number): Overwrite | undefined {
+    const result = resultOf(timeline, position);
+    if (result?.files?.[0]?.before === null || result?.text.startsWith('File created')) return undefined;
+    const step = stepsAt(timeline, attachments, position, path).after.find(({type}) => type === 'copy' || type === 'from');
+    const state = step && history.at(path, position);
+    if (!state || state.caveat?.includes('removed or moved')) return undefined;
+    if (state.grade === 'none') return result?.tool === 'Write' ? {path, position, lostMost: true} : undefined;
+
+    const old = state.content ? new TextDecoder().decode(state.content) : state.fragments!.map(({text}) => text).join('');
+    const replacement = step.type === 'copy' ? step.text : '';
+    const kept = new Set(meaningful(replacement));
+    const lines = meaningful(old);
+    if (lines.length === 0 || old === replacement) return undefined;
+    return {path, position, lostMost: lines.filter(line => kept.has(line)).length < lines.length / 2};
+  }
+
+  function firstAmong(positions: number[]) {
+    for (const position of positions) {
+      const found = examine(position);
+      if (found) return [found];
+    }
+
+    return [];
+  }
+
+  const candidates = timeline.touching(path).filter((position, index) => {
+    const {kind, tool = '', outcome} = timeline.entry(position);
+    return kind === 'call' && outcome === 'completed' && !neverReplace.has(tool) && (index > 0 || tool === 'Write') && inScope(position);
+  });
+  const latest = firstAmong(candidates.slice(-triesAtEachEnd).reverse());
+  const earlier = candidates.slice(0, Math.min(triesAtEachEnd, latest[0] ? candidates.indexOf(latest[0].position) : Math.max(0, candidates.length - triesAtEachEnd)));
+  return [...firstAmong(earlier), ...latest];
+}

@@ -1,0 +1,92 @@
+import {lstatSync, mkdirSync, rmSync, writeFileSync} from 'node:fs';
+import {dirname, join, resolve} from 'node:path';
+import {sha256Hex} from '#sha256';
+import {causeOf, DeposeError, errorCode} from '../evidence/error.ts';
+import type {FileState, LostFile} from '../evidence/loss.ts';
+import {baseName} from '../evidence/paths.ts';
+import {isoTime, printable} from '../evidence/text.ts';
+import {extentWords, runsOf} from './extent.ts';
+
+export type Restored = {
+  folder: string;
+  index: string;
+  /** One row for each version of each file. `written` is relative to the folder, and empty if nothing was known. */
+  files: Array<ReturnType<typeof indexRow>>;
+};
+
+type Written = {file: string; bytes: number; sha256: string};
+
+const indexName = 'index.json';
+const nameClashes = new Set(['EEXIST', 'EISDIR', 'ENOTDIR', 'ENAMETOOLONG', 'EILSEQ', 'EINVAL']);
+
+const outputExists = (folder: string) =>
+  new DeposeError({code: 'output-exists', message: `${folder} already exists.`, remedy: 'Name a folder that does not exist yet: restoring never overwrites.'});
+
+/** Lets a caller refuse a folder before the evidence is read. */
+export function checkNewFolder(folder: string) {
+  if (lstatSync(resolve(folder), {throwIfNoEntry: false})) throw outputExists(folder);
+}
+
+/** A logged path as one that stays below the output folder. */
+function placeFor(path: string) {
+  const segments = path.split('/').filter(segment => segment !== '' && segment !== '.')
+    .map(segment => (segment === '..' ? '_parent' : printable(segment.replaceAll('\\', '_')).replaceAll('\\', '_')));
+  return [...path.startsWith('/') && segments.length > 0 ? [] : ['_relative'], ...segments.length > 0 ? segments : ['_']].join('/');
+}
+
+/** A partial file never has the file's own name, and each run of lines is a file of its own, so nothing is padded or joined. */
+function piecesOf(state: FileState) {
+  if (state.content) return [{suffix: '', bytes: state.content}];
+  return runsOf(state).map(({from, to}, index) => ({
+    suffix: from === null ? `.partial-unplaced-${index + 1}` : `.partial-lines-${from}-${to}`,
+    bytes: new TextEncoder().encode(state.fragments![index]!.text),
+  }));
+}
+
+function indexRow(state: FileState, lostIn: string | undefined, written: Written[]) {
+  const {path, grade, from, events, time, caveat} = state;
+  return {path, grade, extent: extentWords(state), from, asOf: isoTime(time), caveat: caveat ?? null, lostIn: lostIn ?? null, events, written};
+}
+
+function writeAll(files: readonly LostFile[], folder: string) {
+  let renamed = 0;
+  const create = (file: string, bytes: Uint8Array) => {
+    mkdirSync(dirname(join(folder, file)), {recursive: true, mode: 0o700});
+    writeFileSync(join(folder, file), bytes, {flag: 'wx', mode: 0o600});
+    return {file, bytes: bytes.length, sha256: sha256Hex(bytes)};
+  };
+
+  function write(place: string, suffix: string, bytes: Uint8Array): Written {
+    try {
+      return create(place + suffix, bytes);
+    } catch (error) {
+      if (!nameClashes.has(errorCode(error) ?? '')) throw error;
+      return write(`_renamed-${++renamed}/${baseName(place).replace(/[^\w.-]/g, '_').slice(-100)}`, suffix, bytes);
+    }
+  }
+
+  // The index's name is taken first, in case a logged path has it too.
+  create(indexName, new Uint8Array());
+  const versions = files.flatMap(file => [{file, mark: ''}, ...(file.others ?? []).map(other => ({file: other, mark: `.before-${other.event}`}))]);
+  const rows = versions.map(({file, mark}) => {
+    const state = file.state();
+    return indexRow(state, file.event, piecesOf(state).map(({suffix, bytes}) => write(placeFor(file.path), mark + suffix, bytes)));
+  });
+  writeFileSync(join(folder, indexName), `${JSON.stringify({files: rows}, undefined, 2)}\n`);
+  return rows;
+}
+
+/** Writes files below a new folder, each under its original path, with an index. It leaves nothing behind if it fails. */
+export function restoreFiles(files: readonly LostFile[], outDir: string): Restored {
+  const folder = resolve(outDir);
+  checkNewFolder(outDir);
+  mkdirSync(dirname(folder), {recursive: true});
+  mkdirSync(folder, {mode: 0o700});
+  try {
+    return {folder, index: join(folder, indexName), files: writeAll(files, folder)};
+  } catch (error) {
+    rmSync(folder, {recursive: true, force: true});
+    const message = `Nothing was restored to ${outDir}, because ${causeOf(error)}.`;
+    throw new DeposeError({code: 'restore-failed', message, remedy: 'Name a new folder on a disk that has room.', cause: error});
+  }
+}

@@ -1,0 +1,87 @@
+// What `recover` prints. Everything here is masked; the restored files themselves are exact.
+import type {Case} from '../case/case.ts';
+import type {LostCommit, LostFile} from '../evidence/loss.ts';
+import {counted, isoTime, printable} from '../evidence/text.ts';
+import {extentWords, runsOf} from '../recover/extent.ts';
+import type {Restored} from '../recover/restore.ts';
+import {utc} from './wording.ts';
+
+function versionRow({timeline, mask}: Pick<Case, 'timeline' | 'mask'>, file: LostFile) {
+  const state = file.state();
+  const position = file.event === undefined ? undefined : timeline.positionOf(file.event);
+  const lostAt = position === undefined ? undefined : timeline.entry(position).time;
+  return {
+    path: mask(file.path),
+    grade: state.grade,
+    from: mask(state.from),
+    extent: extentWords(state),
+    bytes: state.content?.length ?? null,
+    lines: runsOf(state),
+    totalLines: state.totalLines ?? null,
+    asOf: isoTime(state.time),
+    ageSeconds: lostAt === undefined || state.time === undefined || state.time > lostAt ? null : Math.round((lostAt - state.time) / 1000),
+    caveat: state.caveat ? mask(state.caveat) : null,
+    event: file.event ?? null,
+    events: state.events,
+  };
+}
+
+export function recoveredData(opened: Case, files: readonly LostFile[], commits: readonly LostCommit[], restored?: Restored) {
+  const masked = (text: string | undefined) => (text === undefined ? null : opened.mask(text));
+  return {
+    files: files.map(file => ({...versionRow(opened, file), otherVersions: (file.others ?? []).map(other => versionRow(opened, other))})),
+    commits: commits.map(({id, event, rescue, repository, subject, inObjectStore}) =>
+      ({id, event, rescue: opened.mask(rescue), repository: masked(repository), subject: masked(subject), inObjectStore: inObjectStore ?? null})),
+    restored: restored ? {folder: restored.folder, index: restored.index, files: restored.files.filter(({written}) => written.length > 0).length} : null,
+  };
+}
+
+type Data = ReturnType<typeof recoveredData>;
+type Version = ReturnType<typeof versionRow>;
+
+const units = [[86_400, 'day'], [3600, 'hour'], [60, 'minute']] as const;
+
+function age(seconds: number) {
+  const [length, name] = units.find(([each]) => seconds >= 2 * each) ?? [1, 'second'];
+  return counted(Math.floor(seconds / length), name);
+}
+
+function * versionLines({grade, extent, from, asOf, ageSeconds, caveat}: Version) {
+  const when = asOf ? `, as of ${utc(asOf)}${ageSeconds === null ? '' : ` (${age(ageSeconds)} before the loss)`}` : '';
+  yield `           ${grade === 'none' ? from : `${extent} from ${from}${when}`}`;
+  if (caveat) yield `           Note: ${caveat}.`;
+}
+
+function * fileLines({files}: Data) {
+  const count = (grade: string) => files.filter(file => file.grade === grade).length;
+  yield `${counted(files.length, 'file')}: ${count('whole')} whole, ${count('partial')} partial, ${count('none')} with no copy`;
+  for (const file of files) {
+    yield `  ${file.grade.padEnd(7)}  ${file.path}`;
+    yield * versionLines(file);
+    for (const other of file.otherVersions.filter(({grade}) => grade !== 'none')) {
+      yield `           Also, ${other.grade}, as it was before event ${other.event}:`;
+      yield * versionLines(other);
+    }
+  }
+}
+
+function * commitLines({commits}: Data) {
+  yield `${counted(commits.length, 'commit')} to rescue. These commands are only printed; run them before any git gc.`;
+  for (const {id, subject, rescue, inObjectStore} of commits) {
+    yield `  ${id.slice(0, 7)}  ${subject ?? ''}${inObjectStore === false ? ' (not in this repository\'s objects: try another clone)' : ''}`.trimEnd();
+    yield `           ${rescue}`;
+  }
+}
+
+export function * recoveredText(data: Data, isPicked: boolean) {
+  const {files, commits, restored} = data;
+  const nothing = isPicked ? 'The evidence holds no such file.' : 'No lost file is known from this evidence. --path GLOB looks up any file that it holds.';
+  const sections: Array<Iterable<string>> = [files.length > 0 ? fileLines(data) : [nothing]];
+  if (commits.length > 0) sections.push(commitLines(data));
+  if (restored) sections.push([`Wrote ${counted(restored.files, 'file')} below ${restored.folder}, listed in ${restored.index}.`]);
+  else if (files.some(({grade}) => grade !== 'none')) sections.push(['Add --out DIR to write the files below a new folder, best on another disk.']);
+  for (const [index, section] of sections.entries()) {
+    if (index > 0) yield '\n';
+    for (const line of section) yield `${printable(line)}\n`;
+  }
+}
