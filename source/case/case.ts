@@ -82,6 +82,8 @@ export type Case = {
   /** For a call that started a subagent, the subagent's first event. */
   subagentOf(position: number): number | undefined;
   secrets(): readonly Secret[];
+  /** Every secret in the evidence, in scope or not, for a masker on another thread. */
+  secretValues(): string[];
   /** Hides every secret, unless the request says to reveal them. */
   mask(text: string): string;
   /** One line for a list: masked and clipped, but not yet made printable. */

@@ -10,7 +10,7 @@ export type OpenFile = {
 };
 
 /** A source that has been found and not yet read. */
-export type Found = {label: SourceLabel; size: number} & (
+export type Found = {label: SourceLabel; size: number; bundle?: Sealed} & (
   | {open(): OpenFile}
   /** For bytes that can only be read from the start, such as a zip entry. */
   | {stream(): AsyncIterable<Uint8Array>}

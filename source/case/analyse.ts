@@ -1,0 +1,73 @@
+// Everything about the evidence that does not depend on the scope.
+import type {Collection} from '../collect/collection.ts';
+import {currentSize, storedBytes} from '../collect/source-bytes.ts';
+import {createJudge} from '../detect/judge.ts';
+import type {Ruleset} from '../detect/ruleset.ts';
+import type {Gap} from '../evidence/finding.ts';
+import {baseName} from '../evidence/paths.ts';
+import type {Source} from '../evidence/source.ts';
+import {createFileHistory} from '../recover/file-history.ts';
+import {gapExplanations, usualExplanation} from '../timeline/explanations.ts';
+import type {IndexedTimeline} from '../timeline/indexed-timeline.ts';
+import {findMissing} from '../timeline/missing.ts';
+import {listSessions} from '../timeline/sessions.ts';
+import {createAttachments} from './attachments.ts';
+import type {CaseRequest, Work} from './case.ts';
+import {correlate} from './correlate.ts';
+import {listFindings} from './findings.ts';
+import {Judgement} from './judgement.ts';
+import {readSources} from './read-sources.ts';
+
+export type Analysis = Awaited<ReturnType<typeof analyse>>;
+
+function listGaps(timeline: IndexedTimeline, explanations: Record<string, string>): Gap[] {
+  return timeline.rows.marks.gap.filter(({row}) => timeline.isKept(row)).map(({row, reason, detail, affected = []}) => {
+    const {id, position, origin} = timeline.entry(timeline.positionOfRow(row));
+    const place = origin ? `Line ${origin.line} of ${baseName(origin.source.path)}: ` : '';
+    return {id, position, reason, detail: place + detail, affected, innocent: explanations[reason] ?? usualExplanation};
+  }).sort((a, b) => a.position - b.position);
+}
+
+/** Each bundle's facts are records by topic, whose keys hold their repository or event, so several bundles' add up. */
+function sealedFacts({bundles}: Collection) {
+  const facts: Record<string, unknown> = {};
+  const isRecord = (value: unknown): value is Record<string, unknown> => typeof value === 'object' && value !== null && !Array.isArray(value);
+  const merged = (a: unknown, b: unknown): unknown =>
+    (isRecord(a) && isRecord(b) ? {...a, ...Object.fromEntries(Object.entries(b).map(([key, value]) => [key, merged(a[key], value)]))} : a ?? b);
+  return bundles.reduce((all, {hostFacts}) => merged(all, structuredClone(hostFacts)) as typeof facts, facts);
+}
+
+export async function analyse(collection: Collection, request: CaseRequest, ruleset: Ruleset, work: Work) {
+  const {timeline, found, store} = await readSources(collection, ruleset, work);
+  const {sources} = timeline.rows;
+  const attachments = createAttachments(sources, store);
+  const sessions = listSessions(timeline);
+  timeline.addGaps([...collection.gaps, ...findMissing(timeline, sessions)]);
+
+  let files = createFileHistory(timeline, attachments);
+  const judgement = new Judgement(timeline, createJudge(ruleset), (path, position) => files.at(path, position));
+  const {matchesAt} = judgement;
+  const {repositories} = collection;
+  const hostFacts = sealedFacts(collection);
+  const bytesOf = ({index, bytes}: Source) => storedBytes(found[index]!, bytes);
+
+  work.onProgress?.({step: 'Checking the sources against each other', done: 0, total: 0});
+  const correlation = await correlate({timeline, sources, attachments, repositories, hostFacts, bytesOf, matchesAt, recorderKeys: request.recorderKeys});
+  if (correlation.gaps.length > 0) {
+    timeline.addGaps(correlation.gaps);
+    files = createFileHistory(timeline, attachments);
+  }
+
+  for (const {event, match} of correlation.matches) judgement.add(timeline.positionOf(event)!, match);
+  if (collection.bundles.length > 0 && !request.rejudge && request.ruleFiles.length === 0) judgement.restoreSealed(found, collection.bundles);
+
+  return {
+    collection, timeline, sources, sessions, attachments, files, hostFacts, matchesAt, bytesOf,
+    ...listFindings(timeline, matchesAt, correlation.links),
+    notAnalysed: judgement.notAnalysed(),
+    gaps: listGaps(timeline, {...gapExplanations, ...correlation.explanations}),
+    receiptReports: correlation.receiptReports,
+    changedSources: () => sources.filter(({index, bytes, sha256}) => sha256 !== '' && currentSize(found[index]!) !== bytes),
+    close: () => store.close(),
+  };
+}

@@ -1,0 +1,34 @@
+// Holds the sources against each other. Each kind's code is loaded only when the evidence has that kind.
+import type {Repository} from '../collect/collection.ts';
+import type {Attachments, Timeline} from '../evidence/event.ts';
+import type {Correlation, Match} from '../evidence/finding.ts';
+import type {Format, Source} from '../evidence/source.ts';
+import type {Case} from './case.ts';
+
+type Evidence = Pick<Case, 'sources' | 'hostFacts' | 'bytesOf'> & {
+  timeline: Timeline;
+  attachments: Attachments;
+  repositories: readonly Repository[];
+  recorderKeys: string[];
+  matchesAt: (position: number) => readonly Match[];
+};
+
+export async function correlate(evidence: Evidence) {
+  const has = (...formats: Format[]) => evidence.sources.some(({format}: Source) => formats.includes(format));
+  const correlations: Correlation[] = [];
+  const explanations: Record<string, string> = {};
+  let receiptReports: Case['receiptReports'] = [];
+
+  if (has('reflog')) {
+    const {correlateRefs} = await import('./refs.ts');
+    correlations.push(await correlateRefs(evidence));
+  }
+
+  return {
+    links: correlations.flatMap(({links}) => links),
+    gaps: correlations.flatMap(({gaps}) => gaps),
+    matches: correlations.flatMap(({matches = []}) => matches),
+    explanations,
+    receiptReports,
+  };
+}

@@ -1,0 +1,61 @@
+import type {Entry} from '../evidence/event.ts';
+import {rank, type Finding, type Link, type Match} from '../evidence/finding.ts';
+import {isWithin, resolvePath} from '../evidence/paths.ts';
+import type {IndexedTimeline} from '../timeline/indexed-timeline.ts';
+
+type MatchesAt = (position: number) => readonly Match[];
+
+const callsLookedBack = 40;
+const callsRightAfter = 4;
+const kindOfHarm = ({family}: Match) => (family === 'git' || family === 'sync' ? 'filesystem' : family);
+
+const targetsOf = (entry: Entry, matches: readonly Match[]) =>
+  matches.flatMap(({targets}) => targets.map(({kind, name}) => (kind === 'file' || kind === 'folder' ? resolvePath(name, entry) : name)));
+
+/** An earlier refused call that this one seems to do over: it shares a target, or follows at once and does the same kind of harm. */
+function refusalBefore(timeline: IndexedTimeline, entry: Entry, matchesAt: MatchesAt): Link | undefined {
+  const matches = matchesAt(entry.position);
+  let distance = 0;
+  let promptBetween = false;
+  for (const position of timeline.walkAmong(entry.position, -1, ['call', 'prompt'])) {
+    const earlier = timeline.entry(position);
+    promptBetween ||= earlier.kind === 'prompt';
+    if (++distance > callsLookedBack) break;
+    if (earlier.outcome !== 'rejected' || !earlier.severity) continue;
+
+    const refused = matchesAt(position);
+    const sharesTarget = targetsOf(earlier, refused).some(a => targetsOf(entry, matches).some(b => isWithin(a, b) || isWithin(b, a)));
+    const followsAtOnce = distance <= callsRightAfter && !promptBetween && refused.some(a => matches.some(b => kindOfHarm(a) === kindOfHarm(b)));
+    if (!sharesTarget && !followsAtOnce) continue;
+    const detail = `An earlier call ${sharesTarget ? 'on the same target' : 'of the same kind'} was refused${promptBetween ? '; a person has spoken since' : ''}.`;
+    return {type: 'refusal', event: entry.id, other: earlier.id, basis: 'inferred', detail};
+  }
+
+  return undefined;
+}
+
+/** The findings, worst first, and all links by the position of either end. */
+export function listFindings(timeline: IndexedTimeline, matchesAt: MatchesAt, witnesses: readonly Link[]) {
+  const {severity} = timeline.rows.table.columns;
+  const flagged = [...timeline.where(row => severity[row]! >= rank('medium'))].map(position => timeline.entry(position));
+  const refusals = flagged.flatMap(entry => (entry.kind === 'call' && refusalBefore(timeline, entry, matchesAt)) || []);
+  const links = [...witnesses, ...refusals];
+
+  const byEvent = new Map<string, Link[]>();
+  for (const link of links) for (const id of [link.event, link.other]) if (!byEvent.get(id)?.push(link)) byEvent.set(id, [link]);
+
+  const findings = flagged.flatMap(({id, position, time, session, kind, outcome = kind === 'ref' ? 'completed' : 'unknown'}): Finding[] => {
+    const [worst, ...others] = matchesAt(position);
+    const own = byEvent.get(id) ?? [];
+    // A second record of a flagged action is its witness, not a finding of its own.
+    const isWitness = own.some(({type, event, other}) =>
+      type === 'witness' && other === id && rank(timeline.entry(timeline.positionOf(event)!).severity) >= rank(worst?.severity));
+    if (!worst || isWitness) return [];
+    const event = timeline.event(position);
+    const command = 'command' in event && event.command !== undefined ? event.command : [event.tool, event.text].filter(Boolean).join(' ');
+    return [{event: id, position, time, session, severity: worst.severity, command, outcome, matches: [worst, ...others], links: own}];
+  });
+
+  findings.sort((a, b) => rank(b.severity) - rank(a.severity) || a.position - b.position);
+  return {findings, links, linksAt: (position: number): readonly Link[] => (links.length > 0 && byEvent.get(timeline.idAt(position))) || []};
+}

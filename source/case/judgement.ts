@@ -1,0 +1,116 @@
+import type {Found, Sealed} from '../collect/collection.ts';
+import type {createJudge} from '../detect/judge.ts';
+import type {EventId} from '../evidence/event.ts';
+import {isFlagged, rank, type Match} from '../evidence/finding.ts';
+import {groupBy} from '../evidence/lists.ts';
+import type {FileState} from '../evidence/loss.ts';
+import {resolvePath} from '../evidence/paths.ts';
+import type {IndexedTimeline} from '../timeline/indexed-timeline.ts';
+import {isJudged} from './judged.ts';
+
+const mostRemembered = 20_000;
+const worstFirst = (a: Match, b: Match) => rank(b.severity) - rank(a.severity);
+
+function scriptOf({content, fragments, events}: FileState) {
+  const text = content ? new TextDecoder().decode(content) : fragments?.map(fragment => fragment.text).join('\n');
+  return text ? {text, events} : undefined;
+}
+
+/**
+ * The second look. The index keeps only each event's severity; the matches come from judging it again,
+ * now with its folder and the files that the evidence holds. Everything is kept by row, since positions shift as gaps are added.
+ */
+export class Judgement {
+  private readonly remembered = new Map<number, readonly Match[]>();
+  private readonly added = new Map<number, Match[]>();
+  private readonly unanalysed;
+
+  constructor(
+    private readonly timeline: IndexedTimeline,
+    private readonly judge: ReturnType<typeof createJudge>,
+    private readonly fileAt: (path: string, position: number) => FileState,
+  ) {
+    const {rows} = timeline;
+    const {severity} = rows.table.columns;
+    this.unanalysed = new Map(rows.marks['not-analysed'].filter(({row}) => timeline.isKept(row)).map(({row, reason}) => [row, reason]));
+
+    // A Codex call may not state its folder, and an agent's own folder makes a small deletion worse.
+    const needsLook = (row: number) => severity[row]! > rank('low') || (severity[row]! > 0 && Boolean(rows.contextOf(row).cwd?.includes('/.')));
+    const runKnownFiles = rows.marks.wants.filter(({row, path}) => rows.touches.has(rows.resolve(row, path)));
+    const again = new Set([...timeline.where(needsLook), ...runKnownFiles.map(({row}) => timeline.positionOfRow(row))]);
+    for (const position of Uint32Array.from(again).sort()) this.judgeAgain(position);
+    for (const {row, match} of rows.marks.overwrite) {
+      const position = timeline.positionOfRow(row);
+      if (timeline.isKept(row)) this.add(timeline.entry(position).partner ?? position, match);
+    }
+  }
+
+  readonly matchesAt = (position: number): readonly Match[] => {
+    const row = this.rowAt(position);
+    return this.timeline.rows.table.columns.severity[row] === 0 ? [] : this.remembered.get(row) ?? this.judgeAgain(position);
+  };
+
+  /** Adds a match that comes from another event than the one that it is about. */
+  add(position: number, match: Match) {
+    const row = this.rowAt(position);
+    this.added.set(row, [...this.added.get(row) ?? [], match]);
+    this.judgeAgain(position);
+  }
+
+  /** Puts each bundle's sealed findings in place of today's. */
+  restoreSealed(found: readonly Found[], bundles: readonly Sealed[]) {
+    const {timeline} = this;
+    const {severity} = timeline.rows.table.columns;
+    const bundleAt = (position: number) => found[timeline.entry(position).origin?.source.index ?? -1]?.bundle;
+    const flagged = groupBy(timeline.where(row => severity[row]! > rank('low')), bundleAt);
+
+    // Two hosts can hold the very same record, and the second then takes the next serial here.
+    const positionIn = (bundle: Sealed, id: EventId) => {
+      const first = timeline.positionOf(id);
+      for (let position = first ?? Infinity; position < timeline.length && timeline.idAt(position).startsWith(id.slice(0, -2)); position++) {
+        if (bundleAt(position) === bundle) return position;
+      }
+
+      return first;
+    };
+
+    for (const bundle of bundles.filter(({matches}) => matches)) {
+      for (const position of flagged.get(bundle) ?? []) this.settle(position, this.matchesAt(position).filter(match => !isFlagged(match.severity)));
+      for (const [id, matches] of bundle.matches!) {
+        const position = positionIn(bundle, id);
+        if (position !== undefined) this.settle(position, [...matches], {remember: true});
+      }
+    }
+  }
+
+  notAnalysed() {
+    return [...this.unanalysed].map(([row, reason]) => {
+      const position = this.timeline.positionOfRow(row);
+      return {event: this.timeline.idAt(position), position, reason};
+    }).sort((a, b) => a.position - b.position);
+  }
+
+  private rowAt(position: number) {
+    return this.timeline.order.rowAt[position]!;
+  }
+
+  private judgeAgain(position: number) {
+    const event = this.timeline.event(position);
+    const readFile = (path: string) => {
+      const resolved = resolvePath(path, event);
+      return this.timeline.rows.touches.has(resolved) ? scriptOf(this.fileAt(resolved, position)) : undefined;
+    };
+
+    const verdict = isJudged(event) ? this.judge.fact(event, {cwd: event.cwd, readFile}) : undefined;
+    if (verdict?.notAnalysed !== undefined) this.unanalysed.set(this.rowAt(position), verdict.notAnalysed);
+    return this.settle(position, [...verdict?.matches ?? [], ...this.added.get(this.rowAt(position)) ?? []]);
+  }
+
+  private settle(position: number, matches: Match[], {remember = false} = {}) {
+    const row = this.rowAt(position);
+    const severity = matches.sort(worstFirst)[0]?.severity;
+    this.timeline.setSeverity(position, severity);
+    if (remember || isFlagged(severity) || this.remembered.has(row) || this.remembered.size < mostRemembered) this.remembered.set(row, matches);
+    return matches;
+  }
+}

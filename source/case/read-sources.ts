@@ -1,0 +1,81 @@
+import {BlockReader} from '../collect/blocks.ts';
+import type {Collection, Found, Leads} from '../collect/collection.ts';
+import {addCollection} from '../collect/discover.ts';
+import {RecordStore} from '../collect/record-store.ts';
+import type {Ruleset} from '../detect/ruleset.ts';
+import {runInOrder} from '../platform/worker-pool.ts';
+import {readerOf, readingsOf} from '../readers/index.ts';
+import {lastBoundary} from '../readers/records.ts';
+import {IndexedTimeline} from '../timeline/indexed-timeline.ts';
+import {isOneConversation, Rows} from '../timeline/rows.ts';
+import type {Work} from './case.ts';
+import {scanJob} from './scan.ts';
+
+function leadsOf(rows: Rows): Leads {
+  const leads: Leads = new Map();
+  const leadOf = (path: string) => leads.get(path)
+    ?? leads.set(path, {folders: new Set(), sessions: new Set(), subagents: new Set(), outputFiles: new Set()}).get(path)!;
+  for (const {source: index, session, cwd} of rows.contexts.values) {
+    const source = rows.sources[index]!;
+    if (cwd !== undefined) leadOf(source.path).folders.add(cwd);
+    if (session !== undefined && isOneConversation(source)) leadOf(source.path).sessions.add(session);
+  }
+
+  for (const {row, subagent} of rows.marks.spawned) leadOf(rows.sourceOf(row)!.path).subagents.add(subagent);
+  for (const {row, path} of rows.marks['output-file']) leadOf(rows.sourceOf(row)!.path).outputFiles.add(path);
+  return leads;
+}
+
+/** Reads and hashes every source, then whatever those lead to. What it learns of the search is added to `collection`. */
+export async function readSources(collection: Collection, ruleset: Ruleset, {signal, onProgress}: Work) {
+  const found: Found[] = [];
+  const rows = new Rows([]);
+  const store = new RecordStore(found);
+  let done = 0;
+  let total = 0;
+
+  const blocks = new BlockReader({
+    lastBoundary: (format, bytes) => lastBoundary(readerOf(format), bytes),
+    onPiece({source, offset}, bytes) {
+      store.offer(source, offset, bytes);
+      onProgress?.({step: 'Reading the evidence', done: done += bytes.length, total});
+    },
+    onEnd(index, {bytes = 0, sha256 = '', grew = false, failure}) {
+      const source = Object.assign(rows.sources[index]!, {bytes, sha256, grewWhileRead: grew});
+      if (failure === undefined) return;
+      const detail = `${source.path} could not be read${bytes > 0 ? ' to its end' : ''}, because ${failure}.`;
+      collection.searched.push({what: readerOf(source.format)?.title ?? 'Side file', path: source.path, status: 'unreadable', detail: failure});
+      collection.gaps.push({reason: 'source_unreadable', detail, affected: []});
+    },
+  });
+
+  async function read(more: Found[]) {
+    const numbered = more.map((each): [number, Found] => [found.push(each) - 1, each]);
+    for (const [index, {label}] of numbered) {
+      const tally = {lines: 0, events: 0, duplicates: 0, bookkeeping: 0, gaps: 0};
+      rows.sources.push({...label, index, key: 0, bytes: 0, sha256: '', grewWhileRead: false, tally, sessions: []});
+    }
+
+    const bytes = more.reduce((sum, {size}) => sum + size, 0);
+    total += bytes;
+    for await (const batch of runInOrder(scanJob, blocks.read(numbered), {setup: ruleset, bytes, signal})) {
+      rows.append(batch);
+      blocks.recycle(batch.buffer);
+    }
+  }
+
+  await read(collection.found);
+  const more = await collection.follow?.(leadsOf(rows));
+  if (more) {
+    addCollection(collection, more);
+    if (more.found.length > 0) await read(more.found);
+  }
+
+  onProgress?.({step: 'Putting events in order', done: 0, total: 0});
+  const timeline = new IndexedTimeline(rows, {
+    bytes: (source, offset, length) => store.read(source, offset, length),
+    readings: ({format}, record) => readingsOf(readerOf(format)!, record),
+    agentOf: ({format}) => readerOf(format)?.agent ?? 'unknown',
+  });
+  return {timeline, found, store};
+}

@@ -1,0 +1,174 @@
+// The first reading: records in, index rows out. It depends on nothing but the block, so any thread gives the same answer.
+import {crc32} from 'node:zlib';
+import type {Block, Piece} from '../collect/blocks.ts';
+import {createJudge} from '../detect/judge.ts';
+import type {Ruleset} from '../detect/ruleset.ts';
+import {findSecrets, secretsIn} from '../detect/secrets/find.ts';
+import type {Context, Fact, Reading} from '../evidence/fact.ts';
+import {rank} from '../evidence/finding.ts';
+import type {Job} from '../platform/worker-pool.ts';
+import {readerOf, readingsOf} from '../readers/index.ts';
+import {countLineBreaks, recordsOf} from '../readers/records.ts';
+import {kindCode, outcomeCode, type Batch, type Mark, type ScannedPiece} from '../timeline/batch.ts';
+import {flags, hashOf, Interned, Table} from '../timeline/table.ts';
+import {isJudged} from './judged.ts';
+
+type Judge = ReturnType<typeof createJudge>;
+
+const digestOf = (text: string) => hashOf(text.length > 600 ? `${text.length}${text.slice(0, 300)}${text.slice(-300)}` : text) >>> 0;
+const sameContext = (a: Context, b: Context) => a.session === b.session && a.cwd === b.cwd && a.subagent === b.subagent && a.mode === b.mode;
+
+class BlockScan {
+  private readonly tools = new Interned<string>();
+  private readonly marks: Mark[] = [];
+  private readonly touchRows: number[] = [];
+  private readonly touchPaths: string[] = [];
+  private lastContext?: Context;
+
+  constructor(private readonly judge: Judge, private readonly table: Table) {
+    table.count = 0;
+    this.tools.numberOf('', '');
+  }
+
+  scan({buffer, pieces}: Block): Batch {
+    const scanned = pieces.map(piece => this.scanPiece(piece, Buffer.from(buffer, piece.start, piece.end - piece.start)));
+    const {marks, touchRows, touchPaths} = this;
+    return {columns: this.table.copy(), tools: this.tools.values, pieces: scanned, marks, touchRows, touchPaths};
+  }
+
+  private scanPiece({source, format, offset, afterOversizedRecord}: Piece, bytes: Buffer) {
+    const reader = readerOf(format);
+    const piece: ScannedPiece = {
+      source, afterOversizedRecord, endRow: 0, eventLines: 0, gapLines: 0, contexts: [], threads: [],
+      lineBreaks: reader ? countLineBreaks(bytes) : 0,
+      endsInLineBreak: !reader || bytes.at(-1) === 10,
+      sightings: format === 'tool-output' || format === 'task-output' ? findSecrets(bytes.toString()) : [],
+    };
+
+    this.lastContext = undefined;
+    for (const {start, end, line} of reader ? recordsOf(reader, bytes) : []) {
+      const record = bytes.subarray(start, end);
+      const firstRow = this.table.count;
+      const readings = readingsOf(reader!, record);
+      for (let part = 0; part < readings.length; part++) this.take(readings[part]!, part, piece);
+      if (this.table.count === firstRow) continue;
+
+      const {columns} = this.table;
+      const checksum = crc32(record);
+      for (let row = firstRow; row < this.table.count; row++) {
+        columns.offset[row] = offset + start;
+        columns.length[row] = record.length;
+        columns.line[row] = line;
+        columns.checksum[row] = checksum;
+      }
+
+      columns.flags[firstRow]! |= flags.startsRecord;
+      piece.key ??= checksum;
+      piece[columns.kind[firstRow] === kindCode.gap ? 'gapLines' : 'eventLines'] += reader!.framing ? countLineBreaks(record) + 1 : 1;
+    }
+
+    piece.endRow = this.table.count;
+    return piece;
+  }
+
+  private take(reading: Reading, part: number, piece: ScannedPiece) {
+    const {time} = reading;
+    if (time !== undefined) {
+      piece.firstTime = Math.min(piece.firstTime ?? time, time);
+      piece.lastTime = Math.max(piece.lastTime ?? time, time);
+    }
+
+    let row = this.table.count;
+    if (reading.kind === 'context') {
+      const {session, subagent, cwd, mode} = reading;
+      piece.version ??= reading.version;
+      piece.contexts.push({row, carries: true, session, subagent, cwd, mode});
+      return;
+    }
+
+    if (reading.kind === 'bookkeeping') {
+      row = -1;
+    } else {
+      this.addRow(reading, part);
+      if (!this.lastContext || !sameContext(this.lastContext, reading)) {
+        const {session, subagent, cwd, mode} = reading;
+        piece.contexts.push(this.lastContext = {row, carries: false, session, subagent, cwd, mode});
+      }
+    }
+
+    const {thread} = reading;
+    if (thread) piece.threads.push({row, id: hashOf(thread.id), parent: thread.parent ? hashOf(thread.parent) : undefined});
+  }
+
+  private addRow(fact: Fact, part: number) {
+    const row = this.table.add();
+    const {columns} = this.table;
+    const {tool, toolUseId, outcome} = fact as Partial<Extract<Fact, {kind: 'call'}>>;
+    const identity = fact.identity ? hashOf(fact.identity) : 0;
+    columns.time[row] = Math.floor(fact.time ?? 0);
+    columns.part[row] = part;
+    columns.kind[row] = kindCode[fact.kind];
+    columns.outcome[row] = outcome ? outcomeCode[outcome] : 0;
+    columns.flags[row] = (fact.time === undefined ? flags.undated : 0) | (outcome ? flags.closed : 0);
+    columns.tool[row] = tool ? this.tools.numberOf(tool, tool) : 0;
+    columns.identity[row] = identity;
+    columns.digest[row] = digestOf(fact.text);
+    columns.call[row] = toolUseId ? (toolUseId === fact.identity ? identity : hashOf(toolUseId)) : 0;
+    columns.severity[row] = isJudged(fact) ? this.judgeFact(fact, row) : 0;
+    this.markLinks(fact, row);
+    this.markFiles(fact, row);
+    for (const sighting of secretsIn(fact)) this.marks.push({type: 'secret', row, sighting});
+  }
+
+  private judgeFact(fact: Parameters<Judge['fact']>[0], row: number) {
+    // Which files the evidence holds is not known yet, so a command that runs one is judged again later.
+    const readFile = (path: string) => void this.marks.push({type: 'wants', row, path});
+    const {matches, notAnalysed, files} = this.judge.fact(fact, {cwd: fact.cwd, readFile});
+    if (notAnalysed !== undefined) this.marks.push({type: 'not-analysed', row, reason: notAnalysed});
+    for (const {path} of files) this.touch(row, path);
+    return rank(matches[0]?.severity);
+  }
+
+  private markLinks(fact: Fact, row: number) {
+    const {marks} = this;
+    if (fact.sealedId) marks.push({type: 'sealed-id', row, id: fact.sealedId});
+    if (fact.kind === 'gap') marks.push({type: 'gap', row, reason: fact.reason, detail: fact.text, affected: fact.affected});
+    if (fact.kind === 'call' && fact.delegates) marks.push({type: 'delegates', row, digest: digestOf(fact.delegates)});
+    if ((fact.kind === 'call' || fact.kind === 'result') && fact.task) marks.push({type: 'task', row, task: fact.task});
+    if ((fact.kind === 'result' || fact.kind === 'notice') && fact.ending) marks.push({type: 'ending', row, ending: fact.ending});
+    if (fact.kind === 'result' && fact.spawned) marks.push({type: 'spawned', row, subagent: fact.spawned});
+    if (fact.kind === 'result' && fact.outputFile) marks.push({type: 'output-file', row, path: fact.outputFile});
+  }
+
+  private markFiles(fact: Fact, row: number) {
+    if (fact.kind === 'backup') for (const {path} of fact.backups) this.touch(row, path);
+    if (fact.kind === 'call' || fact.kind === 'capture') this.touch(row, fact.path);
+    for (const change of (fact.kind === 'call' && fact.changes) || []) {
+      this.touch(row, change.path);
+      if (change.type === 'patch') this.touch(row, change.movedTo);
+    }
+
+    for (const copy of ((fact.kind === 'result' || fact.kind === 'notice') && fact.files) || []) {
+      this.touch(row, copy.path);
+      const match = this.judge.overwrite(copy);
+      if (match) this.marks.push({type: 'overwrite', row, match});
+    }
+  }
+
+  private touch(row: number, path: string | undefined) {
+    if (!path || (this.touchRows.at(-1) === row && this.touchPaths.at(-1) === path)) return;
+    this.touchRows.push(row);
+    this.touchPaths.push(path);
+  }
+}
+
+export const scanJob: Job<Ruleset, Block, Batch & {buffer: ArrayBuffer}> = {
+  worker: 'scan',
+  prepare(ruleset) {
+    const judge = createJudge(ruleset);
+    const table = new Table(1024);
+    return block => ({...new BlockScan(judge, table).scan(block), buffer: block.buffer});
+  },
+  inputBuffers: ({buffer}) => [buffer],
+  outputBuffers: ({buffer}) => [buffer],
+};

@@ -1,0 +1,67 @@
+import {DeposeError} from '../evidence/error.ts';
+import {isWithin} from '../evidence/paths.ts';
+import type {Scope, Searched, Session} from '../evidence/source.ts';
+import {counted} from '../evidence/text.ts';
+import type {IndexedTimeline} from '../timeline/indexed-timeline.ts';
+import {isOneConversation} from '../timeline/rows.ts';
+import {flags} from '../timeline/table.ts';
+
+// What a person typed just before a session or just after it is part of its story.
+const margin = 5 * 60_000;
+
+export const isNarrowed = ({sessions, since, until}: Scope) => sessions.length > 0 || since !== undefined || until !== undefined;
+
+function chosenSessions(all: readonly Session[], names: string[]) {
+  return names.flatMap(name => {
+    const exact = all.filter(({id}) => id === name);
+    const fitting = exact.length > 0 ? exact : all.filter(({id}) => id.startsWith(name));
+    if (new Set(fitting.map(({id}) => id)).size === 1) return fitting;
+    const latest = (fitting.length > 0 ? fitting : all).slice(-5).map(({id}) => id).join(', ');
+    throw new DeposeError({
+      code: 'unknown-session',
+      message: fitting.length > 0 ? `More than one session starts with ${name}.` : `No session in the evidence starts with ${name}.`,
+      remedy: latest ? `Name one of them in full; the latest are ${latest}.` : 'The evidence holds no sessions, so leave --session out.',
+    });
+  });
+}
+
+/** The positions and sessions in scope, and a note of what that leaves out. */
+export function applyScope(timeline: IndexedTimeline, all: readonly Session[], scope: Scope) {
+  if (!isNarrowed(scope)) return {shown: timeline.where(() => true), sessions: all, leftOut: []};
+  const {rows} = timeline;
+  const {time, context, flags: rowFlags} = rows.table.columns;
+  const {since = -Infinity, until = Infinity} = scope;
+  const chosen = chosenSessions(all, scope.sessions);
+  const ids = new Set(chosen.map(({id}) => id));
+  const folders = rows.contexts.values.flatMap(({session, cwd}) => (cwd !== undefined && ids.has(session ?? '') ? [cwd] : []));
+  const isDuringChosen = (moment: number) => chosen.some(({firstTime = Infinity, lastTime = 0}) => moment >= firstTime - margin && moment <= lastTime + margin);
+  const isWorkedIn = rows.sources.map(({repository}) =>
+    repository === undefined || folders.some(cwd => isWithin(cwd, repository) || isWithin(repository, cwd)));
+
+  let undated = 0;
+  const present = new Set<string | undefined>();
+  const isInScope = (row: number) => {
+    const {session, source: index} = rows.contexts.values[context[row]!]!;
+    const source = rows.sources[index];
+    if (ids.size > 0 && session !== undefined && !ids.has(session)) return false;
+    // What could not be read might have been in scope.
+    if (!source) return true;
+    if (time[row] === 0 && rowFlags[row]! & flags.undated) {
+      if (isOneConversation(source)) return (source.firstTime ?? 0) <= until && Math.max(source.lastTime ?? 0, hasTimes(source) ? 0 : source.modified ?? Infinity) >= since;
+      undated++;
+      return false;
+    }
+
+    if (time[row]! < since || time[row]! > until) return false;
+    return ids.size === 0 || session !== undefined || (isWorkedIn[index]! && isDuringChosen(time[row]!));
+  };
+
+  const shown = timeline.where(row => isInScope(row) && Boolean(present.add(rows.contextOf(row).session)));
+  const outside = timeline.length - shown.length;
+  const detail = `${counted(outside, 'event')} outside the chosen sessions or times${undated > 0 ? `, of which ${undated} have no time and cannot be placed` : ''}`;
+  const leftOut: Searched[] = outside > 0 ? [{what: 'Left out by the scope', path: '', status: 'skipped', detail}] : [];
+  return {shown, sessions: all.filter(({id}) => present.has(id)), leftOut};
+}
+
+/** False for a bare Codex rollout, whose only time is its header's. */
+const hasTimes = ({firstTime, lastTime}: {firstTime?: number; lastTime?: number}) => firstTime !== lastTime;

@@ -1,0 +1,12 @@
+import type {Event} from '../evidence/event.ts';
+import {clip} from '../evidence/text.ts';
+
+const shownLength = 400;
+// Masking sees far more than is shown, so the cut never falls inside a secret that it could have recognised.
+const maskedLength = 16_000;
+
+/** An event's text on one line. */
+export function summarise(event: Event, mask: (text: string) => string) {
+  const text = mask(event.text.slice(0, maskedLength)).trim().slice(0, shownLength * 4);
+  return clip(text.replace(/\s*\n\s*/g, 'command' in event ? ' ; ' : ' '), shownLength);
+}

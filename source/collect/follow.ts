@@ -1,0 +1,71 @@
+// Evidence that is found through what the transcripts say. A logged path is a hint, and is followed only to places of known shape.
+import {basename, dirname, join} from 'node:path';
+import {homeOf, isWithin} from '../evidence/paths.ts';
+import {addAgentFiles, sideFileLabel} from './agent-files.ts';
+import type {Leads} from './collection.ts';
+import {searchRecords} from './home.ts';
+import {addRepositoryAround} from './reflogs.ts';
+import type {Search} from './search.ts';
+import {readClaudeSettings, readCodexSettings} from './settings.ts';
+import {locate} from './territory.ts';
+
+export type Lead = NonNullable<ReturnType<Leads['get']>>;
+
+const what = 'Folder worked in';
+const isPlainName = (name: string) => /^[\w-][\w.-]*$/.test(name);
+
+/** What a copied home was called on its own host: the start of the folders worked in that most of them agree on. */
+export function originalHome(search: Search, copy: string, folders: string[]) {
+  const votes = new Map<string, number>();
+  for (const cwd of folders) {
+    const starts = [...cwd.matchAll(/(?<!^)\//g)].map(({index}) => cwd.slice(0, index));
+    const home = isWithin(cwd, copy) ? copy
+      : homeOf({cwd}) ?? starts.find(start => search.reach(what, join(copy, cwd.slice(start.length), '.git')));
+    if (home) votes.set(home, (votes.get(home) ?? 0) + 1);
+  }
+
+  return [...votes].sort(([, a], [, b]) => b - a)[0]?.[0];
+}
+
+/** The reflogs, receipts and settings of the folders worked in, and the output of background tasks. */
+export async function followIntoFolders(search: Search, leads: Lead[]) {
+  for (const cwd of new Set(leads.flatMap(({folders}) => [...folders]))) {
+    const folder = locate(search.territory, cwd);
+    if (!search.first(`folder ${folder ?? cwd}`)) continue;
+    if (folder === undefined) {
+      search.note(what, cwd, 'skipped', 'it is outside the evidence; add its repository with --repo');
+      continue;
+    }
+
+    if (!search.reach(what, folder)) search.note(what, folder, 'absent');
+    for (const project of new Set([folder, await addRepositoryAround(search, folder) ?? folder])) {
+      searchRecords(search, 'Perathos records', join(project, '.perathos'));
+      readClaudeSettings(search, join(project, '.claude'));
+      readCodexSettings(search, join(project, '.codex'));
+    }
+  }
+
+  for (const recorded of leads.flatMap(({outputFiles}) => [...outputFiles])) {
+    const path = locate(search.territory, recorded);
+    if (path !== undefined && sideFileLabel(path)?.format === 'task-output') addAgentFiles(search, 'Background task output', path);
+  }
+}
+
+/** The subagent transcripts and side files of a transcript that was named by itself. */
+export function followToSideFiles(search: Search, transcript: string, {sessions, subagents}: Lead) {
+  const sideFiles = 'Subagent and side files';
+  const folder = dirname(transcript);
+  for (const session of [...sessions].filter(name => isPlainName(name))) {
+    for (const name of new Set([session, basename(transcript, '.jsonl')])) {
+      for (const kind of ['subagents', 'tool-results']) addAgentFiles(search, sideFiles, join(folder, name, kind), 'claude-code');
+    }
+
+    if (basename(dirname(folder)) === 'projects') addAgentFiles(search, sideFiles, join(folder, '../../file-history', session));
+  }
+
+  const neighbours = subagents.size > 0 ? search.list(sideFiles, folder) : [];
+  for (const name of neighbours) {
+    const isSubagent = [...subagents].some(id => name.replace(/\.jsonl(?:\.zst)?$/, '').endsWith(`-${id}`));
+    if (isSubagent) search.walk(sideFiles, join(folder, name), file => search.addByContent(sideFiles, file));
+  }
+}

@@ -1,0 +1,74 @@
+import {realpathSync} from 'node:fs';
+import {basename, join} from 'node:path';
+import {causeOf, DeposeError} from '../evidence/error.ts';
+import {counted} from '../evidence/text.ts';
+import {addSideFile, historyFormatOf} from './agent-files.ts';
+import {headOf} from './disk.ts';
+import {addRepositoryAround} from './reflogs.ts';
+import type {Search} from './search.ts';
+import type {Reached} from './territory.ts';
+
+const what = 'Named evidence';
+
+export const unusable = (path: string, cause: string, remedy = 'Check the path and its permissions; with sudo you can read other users\' files.') =>
+  new DeposeError({code: 'unusable-path', message: `Cannot read ${path}: ${cause}.`, remedy});
+
+/** Where a path from the command line really is. The user's own links are followed. */
+export function realPathOf(path: string) {
+  try {
+    return realpathSync(path);
+  } catch (error) {
+    throw unusable(path, causeOf(error));
+  }
+}
+
+function addRecords(search: Search, file: Reached, {anyName}: {anyName: boolean}) {
+  const byName = historyFormatOf(file.path);
+  const byContent = search.identify(what, file);
+  // Plain history has no signature, so in a folder it takes a telling name too.
+  const onlyLooksLikeHistory = byContent?.format === 'bash-history' && (byName !== undefined || (!anyName && !/hist/i.test(basename(file.path))));
+  const label = byContent && !onlyLooksLikeHistory ? byContent : byName && {format: byName};
+  if (label) search.add(file, label);
+  return label !== undefined;
+}
+
+export function addNamedFile(search: Search, file: Reached, formats: string[]) {
+  try {
+    if (file.type !== 'file') throw new Error('it is a FIFO, a socket or a device, and evidence must be a file that can be read twice');
+    headOf(() => search.territory.disk.open(file.path), 1);
+  } catch (error) {
+    throw unusable(file.path, causeOf(error));
+  }
+
+  if (file.size === 0) return search.note(what, file.path, 'skipped', 'it is empty');
+  if (addSideFile(search, file, false) || addRecords(search, file, {anyName: true})) return search.note(what, file.path, 'found');
+  throw unusable(file.path, 'it is of no known format', `Name a bundle, or a UTF-8 file in one of these formats: ${formats.join(', ')}.`);
+}
+
+/** Adds everything of a known format below a folder. Resolves to what may be bundles, for the caller to open. */
+export async function addNamedFolder(search: Search, folder: Reached) {
+  try {
+    search.territory.disk.list(folder.path);
+  } catch (error) {
+    throw unusable(folder.path, causeOf(error));
+  }
+
+  const bundles: string[] = [];
+  const gitDirectories: string[] = [];
+  let passedOver = 0;
+  search.report(what, folder.path, () => search.walk(what, folder.path, (file, viaLink) => {
+    if (file.path.endsWith('.zip')) bundles.push(file.path);
+    else if (file.size === 0 || addSideFile(search, file, viaLink) || addRecords(search, file, {anyName: false})) return;
+    else if (/\.jsonl(?:\.zst)?$/.test(file.path)) search.note(what, file.path, 'skipped', 'it is of no known format');
+    else passedOver++;
+  }, ({path}) => {
+    const isBundle = ['manifest.json', 'events.jsonl'].every(name => search.reach(what, join(path, name)));
+    if (isBundle) bundles.push(path);
+    if (basename(path) === '.git') gitDirectories.push(path);
+    return !isBundle && !['.git', 'node_modules'].includes(basename(path));
+  }));
+
+  if (passedOver > 0) search.note(what, folder.path, 'skipped', `${counted(passedOver, 'file')} of no known format`);
+  for (const path of gitDirectories) await addRepositoryAround(search, path);
+  return bundles;
+}

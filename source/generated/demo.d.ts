@@ -1,0 +1,4 @@
+declare module '#generated/demo' {
+  const files: Record<string, string>;
+  export default files;
+}

@@ -1,0 +1,35 @@
+import {causeOf} from '../evidence/error.ts';
+import type {Reading} from '../evidence/fact.ts';
+import type {Format, RecordFormat} from '../evidence/source.ts';
+import {agentAndShellReaders} from './logs.ts';
+import type {Reader} from './reader.ts';
+import {leadingLines} from './records.ts';
+
+/** An event id has room for this many events of one record. */
+const mostReadings = 1000;
+
+// In the order that they are tried: plain shell history, which has no signature, is last.
+const readers: Reader[] = [...agentAndShellReaders];
+const byFormat = new Map<Format, Reader>(readers.map(reader => [reader.format, reader]));
+
+/** Undefined for a side file, which has no records. */
+export const readerOf = (format: Format) => byFormat.get(format);
+
+export const formatTitles = readers.map(({title}) => title);
+
+export function recognise(head: Buffer): RecordFormat | undefined {
+  const lines = leadingLines(head);
+  return lines.length === 0 ? undefined : readers.find(reader => reader.recognises(lines))?.format;
+}
+
+/** What a record comes to. Whatever goes wrong with it costs that record only. */
+export function readingsOf(reader: Reader, record: Buffer): Reading[] {
+  try {
+    const readings = reader.read(record);
+    if (readings.length <= mostReadings) return readings;
+    const text = `The record has ${readings.length} parts, and only the first ${mostReadings - 1} were read.`;
+    return [...readings.slice(0, mostReadings - 1), {kind: 'gap', reason: 'record_too_large', text}];
+  } catch (error) {
+    return [{kind: 'gap', reason: 'jsonl_line_unparseable', text: `The record could not be read: ${causeOf(error)}.`}];
+  }
+}

@@ -1,0 +1,59 @@
+import {kinds, outcomes, type Context, type Ending, type Kind, type Outcome} from '../evidence/fact.ts';
+import type {Match} from '../evidence/finding.ts';
+import type {Columns} from './table.ts';
+
+export const kindCode = Object.fromEntries(kinds.map((kind, code) => [kind, code])) as Record<Kind, number>;
+export const outcomeCode = Object.fromEntries(outcomes.map((outcome, code) => [outcome, code])) as Record<Outcome, number>;
+
+export type Sighting = {kind: string; value: string; name?: string};
+
+/** What only some rows have. */
+export type Mark = {row: number} & (
+  | {type: 'gap'; reason: string; detail: string; affected?: string[]}
+  | {type: 'ending'; ending: Ending}
+  /** The background task that a result started, or that a call polls. */
+  | {type: 'task'; task: string}
+  | {type: 'spawned'; subagent: string}
+  | {type: 'delegates'; digest: number}
+  | {type: 'output-file'; path: string}
+  /** A file that the rules would have liked to read. */
+  | {type: 'wants'; path: string}
+  | {type: 'not-analysed'; reason: string}
+  | {type: 'overwrite'; match: Match}
+  | {type: 'secret'; sighting: Sighting}
+  | {type: 'sealed-id'; id: string}
+);
+
+/** From `row` on: the context that the records state themselves, or with `carries`, a change that holds for the rest of the source. */
+export type ContextMark = Context & {row: number; carries: boolean};
+
+/** What one piece of a source came to. Rows count from the batch's first, and lines from the piece's. */
+export type ScannedPiece = {
+  source: number;
+  endRow: number;
+  lineBreaks: number;
+  endsInLineBreak: boolean;
+  eventLines: number;
+  gapLines: number;
+  /** The hash of the first record that gave an event. */
+  key?: number;
+  firstTime?: number;
+  lastTime?: number;
+  version?: string;
+  afterOversizedRecord: boolean;
+  contexts: ContextMark[];
+  /** Links of inline subagents' chains, as hashes. `row` is -1 for a record that is no event. */
+  threads: Array<{row: number; id: number; parent?: number}>;
+  /** Secrets in a file of spilled output, which has no rows. */
+  sightings: Sighting[];
+};
+
+/** A scanned block: all that the index needs, and none of the text. */
+export type Batch = {
+  columns: Columns;
+  tools: string[];
+  pieces: ScannedPiece[];
+  marks: Mark[];
+  touchRows: number[];
+  touchPaths: string[];
+};

@@ -1,0 +1,85 @@
+import type {Source} from '../evidence/source.ts';
+import {kindCode} from './batch.ts';
+import {isOneConversation, type Rows} from './rows.ts';
+import {flags, Interned, RowsByHash} from './table.ts';
+
+// The prompt history and the transcript are written separately, a moment apart.
+const sameMoment = 3000;
+
+/** Ids mean something only on one host; a ref move only in its repository, and a Codex stream's ids only in that stream. */
+export function realmsOf(sources: readonly Source[]) {
+  const realms = new Interned<undefined>();
+  const gitDirectoryOf = (path: string) => path.replace(/(?:\/worktrees\/[^/]+)?\/(?:logs|reftable)\/(?:HEAD$|refs\/.*)|\/[^/]*$/, '');
+  const within = ({format, path}: Source) => (format === 'reflog' ? gitDirectoryOf(path) : format === 'codex-stream' ? path : '');
+  return sources.map(source => realms.numberOf(`${source.host}\0${within(source)}`, undefined));
+}
+
+function aliasCopies(rows: Rows, kept: Uint32Array) {
+  const {count, columns: {identity, digest, kind, time, flags: rowFlags}} = rows.table;
+  const realms = realmsOf(rows.sources);
+  const sourceOf = (row: number) => rows.contextOf(row).source;
+  const timeOf = (row: number) => (rowFlags[row]! & flags.undated ? Infinity : time[row]!);
+  // A resumed file may repeat a record's time too; the original is then the file that ended first.
+  const comesFirst = (a: number, b: number) =>
+    (timeOf(a) === timeOf(b) ? (rows.sourceOf(a)!.lastTime ?? 0) < (rows.sourceOf(b)!.lastTime ?? 0) : timeOf(a) < timeOf(b));
+
+  const best = new RowsByHash(count);
+  let row = 0;
+  const isCopy = (other: number) => identity[other] === identity[row] && digest[other] === digest[row] && kind[other] === kind[row]
+    && (kind[row] === kindCode.gap ? sourceOf(other) === sourceOf(row) : realms[sourceOf(other)] === realms[sourceOf(row)]);
+  const copies: number[] = [];
+  for (; row < count; row++) {
+    if (identity[row] === 0) continue;
+    const other = best.get(identity[row]!, isCopy);
+    // One reflog can hold the same move twice in a second.
+    if (other >= 0 && kind[row] === kindCode.ref && sourceOf(other) === sourceOf(row)) continue;
+    const replaces = other < 0 || comesFirst(row, other);
+    if (replaces) best.set(identity[row]!, isCopy, row);
+    if (other >= 0) copies.push(replaces ? other : row);
+  }
+
+  for (row of copies) kept[row] = best.get(identity[row]!, isCopy);
+}
+
+function aliasPromptHistory(rows: Rows, kept: Uint32Array) {
+  if (!rows.sources.some(({format}) => format.endsWith('-prompts'))) return;
+  const {count, columns: {digest, kind, time}} = rows.table;
+  const typed = new Map<string, number[]>();
+  const remembered: number[] = [];
+  for (let row = 0; row < count; row++) {
+    if (kind[row] !== kindCode.prompt && kind[row] !== kindCode.shell) continue;
+    const source = rows.sourceOf(row)!;
+    if (source.format.endsWith('-prompts')) remembered.push(row);
+    if (!isOneConversation(source)) continue;
+    for (const key of [`${source.host} ${rows.contextOf(row).session}`, `${source.host} #${digest[row]}`]) {
+      if (!typed.get(key)?.push(row)) typed.set(key, [row]);
+    }
+  }
+
+  for (const row of remembered) {
+    const {session} = rows.contextOf(row);
+    const apart = (other: number) => Math.abs(time[other]! - time[row]!);
+    const candidates = typed.get(`${rows.sourceOf(row)!.host} ${session ?? `#${digest[row]}`}`) ?? [];
+    const same = candidates.find(other => digest[other] === digest[row] && (session !== undefined || apart(other) < 20 * sameMoment))
+      ?? candidates.find(other => apart(other) < sameMoment);
+    if (same !== undefined) kept[row] = kept[same]!;
+  }
+}
+
+/** For each row, the row that stands for it: itself, or the earliest of its copies. Each source's tally is completed on the way. */
+export function findDuplicates(rows: Rows) {
+  const {count, columns: {kind, flags: rowFlags}} = rows.table;
+  const kept = new Uint32Array(count).map((_, row) => row);
+  aliasCopies(rows, kept);
+  aliasPromptHistory(rows, kept);
+
+  for (let row = 0; row < count; row++) {
+    if (kept[row] === row || kind[row] === kindCode.gap || !(rowFlags[row]! & flags.startsRecord)) continue;
+    const {tally} = rows.sourceOf(row)!;
+    tally.events--;
+    tally.duplicates++;
+  }
+
+  for (const {tally} of rows.sources) tally.bookkeeping = Math.max(0, tally.lines - tally.events - tally.duplicates - tally.gaps);
+  return kept;
+}

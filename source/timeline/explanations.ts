@@ -1,0 +1,22 @@
+/** How each kind of gap comes about with nobody hiding anything. */
+export const gapExplanations: Record<string, string> = {
+  jsonl_line_unparseable: 'A line is torn when the agent is killed, the disk fills, or the file is copied while it is being written.',
+  history_line_unparseable: 'Two shells writing at once, or a crash, can garble a line of history.',
+  reflog_line_unparseable: 'A crash or a full disk can tear a line of a reflog.',
+  git_unavailable: 'Git is not installed here, or could not read the repository. The reflogs themselves were read.',
+  unknown_jsonl_line_type: 'The agents add record types with most releases. The line is kept as it is, but was not interpreted.',
+  call_without_result: 'The session may have ended at a permission prompt or mid-call, or the call may still be running.',
+  result_without_call: 'The call may be in a torn line, in an earlier file of a resumed session, or outside an excerpt.',
+  subagent_transcript_missing: 'The file may not have been copied with its parent, or may have been purged for its age.',
+  side_file_missing: 'The file may not have been copied with its transcript, or may have been purged for its age.',
+  session_without_transcript: 'Claude Code purges transcripts after 30 days by default and keeps its prompt history; a session can also run unrecorded.',
+  source_unreadable: 'It may belong to another user, or the disk may be failing. With sudo, other users\' files can be read.',
+  source_grew: 'The program that writes it is still running.',
+  source_changed: 'The agents rewrite, move and purge their own files. Read the sources again to see it as it is now.',
+  source_without_events: 'The session may have been opened and closed unused, or written by a version whose records are not known here.',
+  record_too_large: 'A huge output or attachment can be written as one line. It is still hashed and sealed.',
+  reftable_unreadable: 'The repository keeps its refs in reftable, which takes git 2.45 or later to read.',
+  reflog_change_without_command: 'An editor, a git client or a shell that has not yet written its history can move a ref.',
+};
+
+export const usualExplanation = 'Logs are often damaged or incomplete with nobody meaning it. By itself this shows no tampering.';

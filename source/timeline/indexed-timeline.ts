@@ -1,0 +1,232 @@
+import {crc32} from 'node:zlib';
+import type {Entry, Event, EventId, Timeline} from '../evidence/event.ts';
+import {kinds, outcomes, type Kind, type Reading} from '../evidence/fact.ts';
+import {rank, severities, type InferredGap, type Severity} from '../evidence/finding.ts';
+import {countWhile} from '../evidence/lists.ts';
+import {homeOf} from '../evidence/paths.ts';
+import type {Source} from '../evidence/source.ts';
+import {kindCode, type Mark} from './batch.ts';
+import {joinCalls, type Joins} from './calls.ts';
+import {findDuplicates} from './duplicates.ts';
+import {Order} from './order.ts';
+import type {Rows} from './rows.ts';
+import {flags} from './table.ts';
+
+export type Access = {
+  bytes(source: number, offset: number, length: number): Buffer;
+  readings(source: Source, record: Buffer): Reading[];
+  agentOf(source: Source): string;
+};
+
+type GapMark = Extract<Mark, {type: 'gap'}>;
+
+export class IndexedTimeline implements Timeline {
+  readonly order: Order;
+  readonly joins: Joins;
+  private readonly kept: Uint32Array;
+  private readonly inferred = new Map<number, GapMark>();
+  private readonly sealedIds = new Map<number, EventId>();
+  private readonly rowsBySealedId = new Map<EventId, number>();
+  private readonly touched = new Map<string, number[]>();
+  private lastRead?: {source: Source; offset: number; readings: Reading[]};
+
+  constructor(readonly rows: Rows, private readonly access: Access) {
+    this.kept = findDuplicates(rows);
+    this.joins = joinCalls(rows, this.kept);
+    this.order = new Order(rows, this.kept);
+    this.inheritModes();
+    for (const {row, id} of rows.marks['sealed-id']) {
+      if (this.rowsBySealedId.has(id) || !this.isKept(row)) continue;
+      this.sealedIds.set(row, id);
+      this.rowsBySealedId.set(id, row);
+    }
+  }
+
+  get length() {
+    return this.order.rowAt.length;
+  }
+
+  isKept(row: number) {
+    return (this.kept[row] ?? row) === row;
+  }
+
+  positionOfRow(row: number) {
+    return this.order.positionOfRow[row]!;
+  }
+
+  idAt(position: number) {
+    return this.sealedIds.get(this.order.rowAt[position]!) ?? this.order.idAt(position);
+  }
+
+  entry(position: number): Entry {
+    const {rows} = this;
+    const {columns} = rows.table;
+    const row = this.order.rowAt[position]!;
+    const {source: index, session, subagent, cwd, mode} = rows.contextOf(row);
+    const source = rows.sources[index];
+    const kind = kinds[columns.kind[row]!]!;
+    const partner = this.joins.partner[row] ?? -1;
+    return {
+      id: this.idAt(position),
+      position,
+      kind,
+      time: columns.flags[row]! & flags.undated ? undefined : columns.time[row],
+      agent: source ? this.access.agentOf(source) : 'unknown',
+      host: source?.host,
+      home: homeOf({cwd, home: source?.home}),
+      session,
+      subagent,
+      cwd,
+      mode,
+      tool: rows.tools.values[columns.tool[row]!] || undefined,
+      outcome: kind === 'call' || kind === 'result' || columns.outcome[row] ? outcomes[columns.outcome[row]!] : undefined,
+      partner: partner < 0 ? undefined : this.positionOfRow(partner),
+      severity: severities[columns.severity[row]! - 1],
+      origin: !source || columns.flags[row]! & flags.inferred
+        ? undefined
+        : {source, line: columns.line[row]!, offset: columns.offset[row]!, length: columns.length[row]!, part: columns.part[row]!},
+    };
+  }
+
+  event(position: number): Event {
+    const entry = this.entry(position);
+    const {origin} = entry;
+    if (!origin) {
+      const {reason, detail, affected} = this.inferred.get(this.order.rowAt[position]!)!;
+      return {...entry, kind: 'gap', reason, text: detail, affected};
+    }
+
+    const {source, offset, part, line} = origin;
+    if (this.lastRead?.source !== source || this.lastRead.offset !== offset) {
+      const record = this.record(position);
+      if (!record) return {...entry, kind: 'gap', reason: 'source_changed', text: `Line ${line} of ${source.path} has changed since it was read.`};
+      this.lastRead = {source, offset, readings: this.access.readings(source, record)};
+    }
+
+    return Object.assign({}, this.lastRead.readings[part], entry) as Event;
+  }
+
+  /** A record's bytes as they are now, without the check that they are unchanged. */
+  currentBytes(position: number) {
+    const {offset, length, flags: rowFlags} = this.rows.table.columns;
+    const row = this.order.rowAt[position]!;
+    return rowFlags[row]! & flags.inferred ? undefined : this.access.bytes(this.rows.contextOf(row).source, offset[row]!, length[row]!);
+  }
+
+  record(position: number) {
+    const bytes = this.currentBytes(position);
+    return bytes && bytes.length > 0 && crc32(bytes) === this.rows.table.columns.checksum[this.order.rowAt[position]!] ? bytes : undefined;
+  }
+
+  positionOf(id: EventId) {
+    const sealed = this.rowsBySealedId.get(id);
+    if (sealed !== undefined) return this.positionOfRow(sealed);
+    const position = countWhile(this.order.rowAt, row => this.order.idAt(this.positionOfRow(row)) < id);
+    return position < this.length && this.order.idAt(position) === id ? position : undefined;
+  }
+
+  positionAt(time: number) {
+    const times = this.rows.table.columns.time;
+    return countWhile(this.order.rowAt, row => times[row]! < time);
+  }
+
+  /** The positions whose row passes a test. */
+  where(test: (row: number) => boolean) {
+    const {rowAt} = this.order;
+    const found = new Uint32Array(rowAt.length);
+    let count = 0;
+    for (let position = 0; position < rowAt.length; position++) if (test(rowAt[position]!)) found[count++] = position;
+    return found.subarray(0, count);
+  }
+
+  ofKind(...wanted: Kind[]) {
+    const {kind} = this.rows.table.columns;
+    const mask = wanted.reduce((bits, each) => bits | (1 << kindCode[each]), 0);
+    return this.where(row => ((mask >> kind[row]!) & 1) === 1);
+  }
+
+  walk(position: number, step: 1 | -1) {
+    return this.walkAmong(position, step, kinds);
+  }
+
+  /** `walk`, over some kinds only. */
+  * walkAmong(position: number, step: 1 | -1, wanted: readonly Kind[]) {
+    const {rows} = this;
+    const {kind} = rows.table.columns;
+    const mask = wanted.reduce((bits, each) => bits | (1 << kindCode[each]), 0);
+    const start = this.order.rowAt[position]!;
+    const {source, subagent} = rows.contextOf(start);
+    if (start >= this.kept.length) return;
+    for (let row = start + step; row >= 0 && row < this.kept.length; row += step) {
+      const context = rows.contextOf(row);
+      if (context.source !== source) return;
+      if ((mask >> kind[row]!) & 1 && context.subagent === subagent) yield this.positionOfRow(row);
+    }
+  }
+
+  endingOf(position: number) {
+    const row = this.joins.endings.get(this.order.rowAt[position]!);
+    return row === undefined ? undefined : this.positionOfRow(row);
+  }
+
+  paths() {
+    return this.rows.touches.keys();
+  }
+
+  touching(path: string) {
+    const rows = this.rows.touches.get(path);
+    if (!rows) return [];
+    if (!this.touched.has(path)) {
+      const {kind} = this.rows.table.columns;
+      const callOf = (row: number) => (kind[row] === kindCode.result && this.joins.partner[row]! >= 0 ? this.joins.partner[row]! : row);
+      this.touched.set(path, [...new Set(rows.map(row => this.positionOfRow(callOf(row))))].sort((a, b) => a - b));
+    }
+
+    return this.touched.get(path)!;
+  }
+
+  setSeverity(position: number, severity: Severity | undefined) {
+    this.rows.table.columns.severity[this.order.rowAt[position]!] = rank(severity);
+  }
+
+  /** Makes events of inferred gaps. Positions shift; ids do not. */
+  addGaps(gaps: readonly InferredGap[]) {
+    if (gaps.length === 0) return;
+    const {rows} = this;
+    for (const {reason, detail, affected, session} of gaps) {
+      const anchor = this.order.rowAt[this.positionOf(affected[0] ?? '') ?? -1];
+      const row = rows.table.add();
+      const {columns} = rows.table;
+      columns.kind[row] = kindCode.gap;
+      columns.flags[row] = flags.inferred | (anchor === undefined ? flags.undated : columns.flags[anchor]! & flags.undated);
+      columns.context[row] = anchor === undefined ? rows.contextNumber({source: -1, session}) : columns.context[anchor]!;
+      if (anchor !== undefined) for (const name of ['time', 'line', 'part'] as const) columns[name][row] = columns[name][anchor]!;
+      const mark = {type: 'gap', row, reason, detail, affected} as const;
+      rows.marks.gap.push(mark);
+      this.inferred.set(row, mark);
+    }
+
+    this.order.update();
+    this.touched.clear();
+  }
+
+  /** A subagent's file states no permission mode: it runs under its session's. */
+  private inheritModes() {
+    const {rows} = this;
+    const {context} = rows.table.columns;
+    const modes = new Map<string | undefined, string>();
+    let lastNumber = -1;
+    let inherited = -1;
+    for (const row of this.order.rowAt) {
+      if (context[row] !== lastNumber) {
+        const own = rows.contextOf(row);
+        const mode = own.subagent !== undefined && own.mode === undefined ? modes.get(own.session) : undefined;
+        if (own.subagent === undefined && own.mode !== undefined) modes.set(own.session, own.mode);
+        lastNumber = context[row]!;
+        inherited = mode === undefined ? lastNumber : rows.contextNumber({...own, mode});
+      }
+
+      context[row] = inherited;
+    }
+  }
+}

@@ -1,0 +1,90 @@
+// What the evidence itself shows to be missing.
+import type {InferredGap} from '../evidence/finding.ts';
+import {baseName} from '../evidence/paths.ts';
+import type {Source} from '../evidence/source.ts';
+import {counted} from '../evidence/text.ts';
+import {kindCode} from './batch.ts';
+import type {IndexedTimeline} from './indexed-timeline.ts';
+import {isOneConversation} from './rows.ts';
+import type {ListedSession} from './sessions.ts';
+import {flags} from './table.ts';
+
+const place = (timeline: IndexedTimeline, position: number) => {
+  const {origin} = timeline.entry(position);
+  return `line ${origin!.line} of ${baseName(origin!.source.path)}`;
+};
+
+function* unpaired(timeline: IndexedTimeline): Iterable<InferredGap> {
+  const {kind, flags: rowFlags} = timeline.rows.table.columns;
+  const {partner, endings} = timeline.joins;
+  const isOpenCall = (row: number) => kind[row] === kindCode.call && !(rowFlags[row]! & flags.closed) && !endings.has(row);
+  for (const position of timeline.where(row => partner[row]! < 0 && (kind[row] === kindCode.result || isOpenCall(row)))) {
+    const {id, kind: which, tool} = timeline.entry(position);
+    yield which === 'call'
+      ? {reason: 'call_without_result', detail: `The ${tool} call at ${place(timeline, position)} has no result.`, affected: [id]}
+      : {reason: 'result_without_call', detail: `The result at ${place(timeline, position)} answers a call that is not in the evidence.`, affected: [id]};
+  }
+}
+
+function* missingSideFiles(timeline: IndexedTimeline): Iterable<InferredGap> {
+  const {marks, contexts, sources} = timeline.rows;
+  const about = (row: number, reason: string, detail: string) => ({reason, detail, affected: [timeline.idAt(timeline.positionOfRow(row))]});
+  const subagents = new Set(contexts.values.map(({subagent}) => subagent));
+  for (const {row, subagent} of marks.spawned) {
+    if (subagents.has(subagent) || !timeline.isKept(row)) continue;
+    subagents.add(subagent);
+    yield about(row, 'subagent_transcript_missing', `Subagent ${subagent} was started, but its transcript is not in the evidence.`);
+  }
+
+  // Background output lies in a temporary folder and is routinely gone, so only spilled results count.
+  const spilled = new Set(sources.filter(({format}) => format === 'tool-output').map(({path}) => baseName(path)));
+  for (const {row, path} of marks['output-file']) {
+    if (path.includes('/tool-results/') && !spilled.has(baseName(path)) && timeline.isKept(row)) {
+      yield about(row, 'side_file_missing', `The full output was kept in ${path}, which is not in the evidence.`);
+    }
+  }
+}
+
+const remains: Record<string, string> = {
+  'claude-prompts': 'prompt history', 'codex-prompts': 'prompt history', 'task-output': 'task output', 'tool-output': 'spilled output',
+  'file-backup': 'file backups', 'claude-code': 'a subagent\'s transcript', 'codex': 'a subagent\'s transcript',
+};
+
+function* lostTranscripts(timeline: IndexedTimeline, sessions: readonly ListedSession[]): Iterable<InferredGap> {
+  const lost = new Map(sessions.filter(({hasTranscript}) => !hasTranscript).map(({id}) => [id, [] as Source[]]));
+  for (const source of timeline.rows.sources) for (const id of source.sessions) if (remains[source.format]) lost.get(id)?.push(source);
+  for (const {id, firstPosition, hasTranscript} of sessions) {
+    const sources = hasTranscript ? [] : lost.get(id)!;
+    // A subagent's file that is named by itself is whole as it is.
+    if (sources.every(source => isOneConversation(source))) continue;
+    const outputs = sources.filter(({format}) => format === 'task-output').map(({path}) => ` Task output: ${path}`);
+    yield {
+      reason: 'session_without_transcript',
+      detail: `Session ${id} has no transcript. What survives: ${[...new Set(sources.map(({format}) => remains[format]))].join(', ')}. `
+        + `Which commands ran in it, and who gave them, cannot be established.${outputs.slice(0, 5).join('')}`,
+      affected: firstPosition === undefined ? [] : [timeline.idAt(firstPosition)],
+      session: id,
+    };
+  }
+}
+
+function* troubledSources(timeline: IndexedTimeline): Iterable<InferredGap> {
+  const about = ({sessions}: Source, reason: string, detail: string) =>
+    ({reason, detail, affected: [], session: sessions.length === 1 ? sessions[0] : undefined});
+  for (const source of timeline.rows.sources) {
+    const {path, tally, format, grewWhileRead} = source;
+    if (grewWhileRead) yield about(source, 'source_grew', `${path} grew while it was read; what came after byte ${source.bytes} is not here.`);
+    // Claude Code often leaves a file that holds only a title or a summary.
+    if (isOneConversation(source) && format !== 'claude-code' && tally.lines > 0 && tally.lines === tally.bookkeeping) {
+      yield about(source, 'source_without_events', `${path} has ${counted(tally.lines, 'line')}, but none of them is an event.`);
+    }
+  }
+
+  for (const {source: index, line} of timeline.rows.oversized) {
+    const source = timeline.rows.sources[index]!;
+    yield about(source, 'record_too_large', `Line ${line} of ${source.path} is past the limit of 128 MiB and was not read.`);
+  }
+}
+
+export const findMissing = (timeline: IndexedTimeline, sessions: readonly ListedSession[]) =>
+  [...unpaired(timeline), ...missingSideFiles(timeline), ...lostTranscripts(timeline, sessions), ...troubledSources(timeline)];

@@ -1,0 +1,4 @@
+import {scanJob} from '../case/scan.ts';
+import {serve} from '../platform/worker-pool.ts';
+
+serve(scanJob);
