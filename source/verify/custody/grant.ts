@@ -5,7 +5,7 @@ import {claimedPayload, openEnvelope, payloadTypes} from './envelope.ts';
 import {ran, type Examination} from './statement.ts';
 
 const mostGrants = 4;
-const instant = v.pipe(v.string(), v.transform(instantOf), v.number());
+const instant = v.pipe(v.string(), v.transform(text => instantOf(text)), v.number());
 const grantShape = v.object({
   version: v.literal('0.1'), principal: v.string(), agent: v.string(), scopes: v.array(v.string()),
   issuedAt: instant, expiresAt: instant, agentKey: v.optional(v.string()),

@@ -10,7 +10,7 @@ import {checkManifest, hashing, manifestLabels, manifestPath} from './manifest.t
 import {commonReport, formatPerathosReport, reportOf, type Extras} from './report.ts';
 import type {PerathosReport, PerathosTrust, SideRecord} from './types.ts';
 
-export const mostListBytes = 64_000_000;
+const mostListBytes = 64_000_000;
 
 const readable = 'the record can be read';
 const given = <T>(...values: Array<T | undefined>) => values.filter(value => value !== undefined);
@@ -52,7 +52,7 @@ export const verifyPerathosStream = async (stream: AsyncIterable<Uint8Array>, tr
   return {head: head !== undefined, anchored, cited: await checkCitations(log, nearby, trust, 'host')};
 });
 
-async function sideRecords(files: RecordFiles, folder: string) {
+export async function sideRecords(files: RecordFiles, folder: string) {
   const records: SideRecord[] = [];
   let room = mostListBytes;
   for (const [name, {type}] of files.entries) {
@@ -91,7 +91,7 @@ export async function verifyPerathosFiles(files: RecordFiles, trust: PerathosTru
   return isLog ? verifyPerathosStream(files.stream(first), trust) : verdictOf(trust, true, async log => checkPack(log, files, trust));
 }
 
-/** The verdict on a pack that could not even be opened. */
-export const refusedPack = async (fault: RecordFault, trust: PerathosTrust) => verdictOf(trust, true, async () => {
+/** The verdict on a pack that could not even be opened. Any other error is thrown again. */
+export const refusedPack = async (fault: unknown, trust: PerathosTrust) => verdictOf(trust, true, async () => {
   throw fault;
 });

@@ -1,0 +1,60 @@
+import {createReadStream, readFileSync} from 'node:fs';
+import {findSecrets} from '../detect/secrets/find.ts';
+import {createMasker} from '../detect/secrets/mask.ts';
+import {usageError} from '../evidence/error.ts';
+import {fromBase64, hexToBytes} from '../format/bytes.ts';
+import {keyOfPem} from '../format/keys.ts';
+import {parseRecord} from '../verify/custody/envelope.ts';
+import type {CustodyTrust} from '../verify/custody/statement.ts';
+import {logRoots} from '../verify/custody/tree.ts';
+import type {CustodyFlags} from './receipt-flags.ts';
+
+const publicKeys = (paths: readonly string[]) => paths.map(path => {
+  const key = keyOfPem(readFileSync(path, 'utf8'));
+  if (key) return key;
+  throw usageError(`${path} is not an Ed25519 public key.`, 'Give the .pub file, which holds one block that starts with -----BEGIN PUBLIC KEY-----.');
+});
+
+/** The name is never repeated: a secret may have been given in its place. */
+function variable(flag: string, name: string | undefined) {
+  if (name === undefined || process.env[name]) return name && process.env[name];
+  throw usageError(`The variable that ${flag} names is not set.`, 'Export it, and give its name, not its value.');
+}
+
+function captureKey(text: string | undefined) {
+  if (text === undefined) return undefined;
+  const key = /^[\da-f]{64}$/i.test(text) ? hexToBytes(text) : fromBase64(text);
+  if (key?.length === 32) return key;
+  throw usageError('The variable that --capture-key-env names does not hold a key.', 'It must hold 32 bytes, in hex or base64.');
+}
+
+function disclosureIn(path: string) {
+  const disclosure = parseRecord(readFileSync(path, 'utf8').trim());
+  if (disclosure) return disclosure;
+  throw usageError(`${path} is not a JSON object.`, 'Give the disclosure that was made for this receipt.');
+}
+
+export function custodyTrust(flags: CustodyFlags): CustodyTrust {
+  const {log, logId, requireStrict, strict, disclose} = flags;
+  const issuerKeys = publicKeys([...flags.issuerKey, ...flags.gatewayKey]);
+  if (issuerKeys.length === 0) {
+    throw usageError('This is an agent-custody receipt, which does not carry its issuer\'s key.', 'Give that key: --issuer-key FILE.pub');
+  }
+
+  if (flags.expectedKeyFingerprint ?? flags.revocationList ?? flags.requireTimestamp) {
+    throw usageError('--expected-key-fingerprint, --revocation-list and --require-timestamp cannot apply to an agent-custody receipt.', 'Leave them out.');
+  }
+
+  return {
+    issuerKeys, logId, requireStrict, strict,
+    principalKeys: publicKeys(flags.principalKey),
+    approvalKeys: publicKeys(flags.approvalKey),
+    logKeys: publicKeys(flags.logKey),
+    upstreamKeys: publicKeys(flags.upstreamKey),
+    providerSecrets: {stripe: variable('--stripe-secret-env', flags.stripeSecretEnv), github: variable('--github-secret-env', flags.githubSecretEnv)},
+    captureKey: captureKey(variable('--capture-key-env', flags.captureKeyEnv)?.trim()),
+    disclosure: disclose === undefined ? undefined : disclosureIn(disclose),
+    logRootAt: log === undefined ? undefined : async size => (await logRoots(createReadStream(log), new Set([size])))(size),
+    maskerFor: flags.revealSecrets ? undefined : text => createMasker(findSecrets(text).map(({value}) => value)).mask,
+  };
+}

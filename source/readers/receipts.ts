@@ -1,0 +1,83 @@
+// What a receipt says, whether or not it verifies. That is decided later, over the whole log.
+import type {Reading, Receipt} from '../evidence/fact.ts';
+import {anyRecord, jsonRecords, oddShape, parseObject, unknownType} from './json-record.ts';
+import type {Reader} from './reader.ts';
+import {fields, fromIso, integer, nonEmpty, string, type Fields} from './values.ts';
+
+const decisionOf = (value: unknown) => (value === 'allow' || value === 'deny' ? value : undefined);
+
+function guardWords(guard: Fields) {
+  const rule = string(guard['rule']) ?? 'no rule named';
+  if (guard['decision'] === 'deny') {
+    const gate = string(fields(guard['gate'])['outcome']);
+    return `denied by the guard (${rule}${gate ? `; Gate: ${gate}` : ''})`;
+  }
+
+  if (guard['decision'] !== 'allow') return 'about to run';
+  const grounds = guard['approval'] ? ' with a Gate approval' : (guard['precondition'] ? ' under a precondition' : '');
+  return `allowed by the guard${grounds} (${rule})`;
+}
+
+function perathosReceipt(record: Fields): Reading[] {
+  const {kind, seq, status, event, signature} = record;
+  const time = fromIso(record['ts']);
+  if (integer(seq) === undefined) return [oddShape('A receipt', time)];
+  const common = {kind: 'receipt', time, session: nonEmpty(record['session_id']), detail: record} as const;
+  const label = `Perathos seq ${integer(seq)}:`;
+  if (kind === 'checkpoint') {
+    return [{...common, phase: 'checkpoint', text: `${label} ${signature ? 'signed' : 'unsigned'} checkpoint (${string(event) ?? 'no event'})`}];
+  }
+
+  const call = {...common, tool: string(record['tool']), toolUseId: nonEmpty(record['tool_use_id'])};
+  const subject = `${label} ${call.tool ?? 'a tool'}`;
+  if (kind === 'post') return [{...call, phase: 'after', text: `${subject} ended${status === 'error' ? ' with an error' : ''}`}];
+  if (kind !== 'pre') return [unknownType(kind, time)];
+  const guard = fields(record['guard']);
+  return [{...call, phase: 'before', decision: decisionOf(guard['decision']), text: `${subject} ${guardWords(guard)}`}];
+}
+
+const perathos: Reader = {
+  format: 'perathos',
+  title: 'Perathos receipt log',
+  agent: 'perathos',
+  recognises: anyRecord(({v}) => string(v)?.startsWith('perathos.receipt/') ?? false),
+  read: jsonRecords(perathosReceipt),
+};
+
+/** `detail` is the signed predicate, decoded, so that it can be searched and its secrets found. */
+function custodyReceipt({envelope}: Fields): Reading[] {
+  const statement = parseObject(Buffer.from(string(fields(envelope)['payload']) ?? '', 'base64').toString());
+  const predicate = fields(statement?.['predicate']);
+  const tool = string(fields(predicate['tool'])['name']);
+  if (tool === undefined) return [oddShape('A receipt')];
+  const {id, toolUseId} = fields(predicate['session']);
+  const status = string(fields(predicate['execution'])['status']) ?? 'no status';
+  const {args} = fields(predicate['request']);
+  const decision = decisionOf(fields(predicate['policy'])['decision']);
+  const receipt: Receipt = {
+    kind: 'receipt', phase: status === 'denied' || status === 'withheld' ? 'before' : 'after', tool, decision, detail: predicate,
+    time: fromIso(predicate['timestamp']), session: nonEmpty(id), toolUseId: nonEmpty(toolUseId),
+    text: `agent-custody: ${tool} ${status}${decision ? ` (policy: ${decision})` : ''}: ${string(fields(args)['command']) ?? JSON.stringify(args ?? null)}`,
+  };
+  return [receipt];
+}
+
+const agentCustody: Reader = {
+  format: 'agent-custody',
+  title: 'agent-custody receipt',
+  agent: 'agent-custody',
+  recognises: lines => /^\s*\{\s*"(?:envelope|treeHead|inclusion)"\s*:\s*\{/.test(lines.slice(0, 4).join('\n')),
+  // The whole file is one record.
+  framing: {
+    lastBoundary: () => 0,
+    *spans(bytes) {
+      let [start, end, line] = [bytes.subarray(0, 3).toString() === '\uFEFF' ? 3 : 0, bytes.length, 0];
+      while (start < end && bytes[start]! <= 32) if (bytes[start++] === 10) line++;
+      while (end > start && bytes[end - 1]! <= 32) end--;
+      if (end > start) yield {start, end, line};
+    },
+  },
+  read: jsonRecords(custodyReceipt),
+};
+
+export const receiptReaders = [perathos, agentCustody];
