@@ -1,0 +1,32 @@
+// What a bundle of ours holds besides its events and sources. seal/ writes these files, and this folder reads them.
+import type {InferredGap, Match} from '../../evidence/finding.ts';
+import type {AgentSettings, Scope, Searched, SourceLabel} from '../../evidence/source.ts';
+
+export type SealedSource = SourceLabel & {
+  /** Its copy in the bundle, whose size and hash follow. */
+  file: string;
+  bytes: number;
+  sha256: string;
+  /** The source went on past the bytes that were copied. */
+  grewWhileRead: boolean;
+  /** It was still being rewritten on the last try, so the copy is not what was analysed. */
+  changedWhileSealed?: true;
+};
+
+/** case.json */
+export type CaseRecord = {
+  host?: string;
+  scope: Scope;
+  sources: SealedSource[];
+  searched: Searched[];
+  settings: AgentSettings[];
+  /** What was found missing when the evidence was collected, which the sources alone do not show. */
+  gaps: InferredGap[];
+  /** With the custody record under `custody`. */
+  hostFacts: Record<string, unknown>;
+};
+
+/** An entry of the `matches` list in findings.json: every event that matched a rule, at any severity. */
+export type SealedMatches = {event: string; matches: readonly Match[]};
+
+export const artifactPaths = {diffs: 'artifacts/changes.diff', gitObjects: 'artifacts/git-objects.json'} as const;

@@ -1,0 +1,48 @@
+// A bundle as evidence. Every path given is tried here first, so the work lies behind import().
+import {closeSync, lstatSync, openSync, readSync, statSync} from 'node:fs';
+import {join} from 'node:path';
+import type {Collection, Sealed} from '../collect/collection.ts';
+import type {VerifyOptions} from '../verify/bundle/verify-bundle.ts';
+import type {Report} from '../verify/report.ts';
+import type {Trust} from '../verify/trust.ts';
+
+/** Any two of these make a bundle, so that one which has lost the third still opens. */
+const hallmarks = ['manifest.json', 'events.jsonl', 'attestations/signatures.json'];
+const hasHallmarks = (has: (path: string) => boolean) => hallmarks.filter(path => has(path)).length >= 2;
+
+function startsAsZip(path: string) {
+  const start = Buffer.alloc(4);
+  const descriptor = openSync(path, 'r');
+  try {
+    readSync(descriptor, start);
+  } finally {
+    closeSync(descriptor);
+  }
+
+  return start.toString('latin1') === 'PK\x03\x04';
+}
+
+function formOf(path: string) {
+  try {
+    const status = statSync(path);
+    if (status.isFile()) return startsAsZip(path) ? 'zip' : undefined;
+    return status.isDirectory() && hasHallmarks(name => lstatSync(join(path, name), {throwIfNoEntry: false}) !== undefined) ? 'folder' : undefined;
+  } catch {
+    // Discovery says what is wrong with a path that cannot be read.
+    return undefined;
+  }
+}
+
+/** The sources of a bundle or a disclosure, as a folder or a zip. Undefined if the path is none. */
+export async function collectBundle(path: string): Promise<Collection | undefined> {
+  const form = formOf(path);
+  if (!form) return undefined;
+  const {bundleCollection, openBundleFiles} = await import('./bundle/collection.ts');
+  const files = await openBundleFiles(path);
+  return hasHallmarks(name => files.entries.has(name)) ? bundleCollection(files, form) : undefined;
+}
+
+export async function verifySealed({path}: Sealed, trust?: Trust, options?: VerifyOptions): Promise<Report> {
+  const {verifyPath} = await import('../platform/verify-path.ts');
+  return verifyPath(path, trust, options);
+}
