@@ -1,5 +1,6 @@
 // Long lists cut down to what a page can hold, in the same way for triage and the narrative.
 import type {Case} from '../case/case.ts';
+import {groupBy} from '../evidence/lists.ts';
 import type {FileState, Loss} from '../evidence/loss.ts';
 import type {Searched} from '../evidence/source.ts';
 import {byteSize, counted, withCommas} from '../evidence/text.ts';
@@ -11,16 +12,7 @@ export type Some<T> = {items: T[]; more: number};
 export const some = <T>(items: readonly T[], most: number): Some<T> => ({items: items.slice(0, most), more: Math.max(0, items.length - most)});
 
 /** The groups, in the order of their first members. */
-export function grouped<T>(items: readonly T[], keyOf: (item: T) => string) {
-  const groups = new Map<string, [T, ...T[]]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (groups.has(key)) groups.get(key)!.push(item);
-    else groups.set(key, [item]);
-  }
-
-  return [...groups.values()];
-}
+export const grouped = <T>(items: readonly T[], keyOf: (item: T) => string) => [...groupBy(items, keyOf).values()] as Array<[T, ...T[]]>;
 
 export const severityCounts = ({counts}: Account) =>
   Object.entries(counts.bySeverity).filter(([, count]) => count > 0).map(([severity, count]) => `${withCommas(count)} ${severity}`).join(', ');
@@ -40,7 +32,7 @@ type LossLimits = {findings: number; items: number; ticketItems: number};
 /** The losses of the worst findings, each with what can be got back. Only the files that are shown are rebuilt. */
 export async function lossesByFinding(opened: Case, account: Account, most: LossLimits) {
   const {files} = await opened.recovery();
-  const byEvent = new Map(grouped(account.losses, ({event}) => event).map(group => [group[0].event, group]));
+  const byEvent = groupBy(account.losses, ({event}) => event);
   const withCopy = (loss: Loss) => {
     const candidates = loss.kind === 'file' ? files.filter(({event}) => event === loss.event) : [];
     const state = candidates.find(({path}) => opened.mask(path) === loss.name)?.state();

@@ -1,0 +1,34 @@
+import {existsSync} from 'node:fs';
+import {loadNotes, mergeNotes} from '../../case/notes-file.ts';
+import {usageError} from '../../evidence/error.ts';
+import {custodyOf} from '../../report/custody.ts';
+import {choice} from '../choice.ts';
+import {defineCommand} from '../command.ts';
+import {caseRequest, evidenceFlags, withCase} from '../evidence-flags.ts';
+import {print} from '../output.ts';
+
+function readNotes(path: string) {
+  if (existsSync(path)) return loadNotes(path);
+  throw usageError(`There are no notes at ${path}.`, 'Give the file that you gave to the investigator with --notes.');
+}
+
+export default defineCommand({
+  usage: 'depose-tui report [evidence] --format md|html',
+  about: 'Prints the narrative: an account for a manager or a lawyer, in which every claim cites an event.\nFor a bundle it writes the sealed narrative again.',
+  flags: {
+    format: {value: 'FORMAT', help: 'md (the default), or html for one self-contained page'},
+    notes: {value: 'FILE', help: 'Include the examiner\'s marks and notes from this file'},
+    ...evidenceFlags,
+  },
+  examples: ['depose-tui report --demo --format md', 'depose-tui report --demo --format html > report.html'],
+  async run(paths, flags) {
+    const format = choice('--format', flags.format ?? 'md', ['md', 'html']);
+    const ownNotes = flags.notes === undefined ? [] : readNotes(flags.notes);
+    const {narrate} = await import('../../report/narrative.ts');
+    await withCase(caseRequest(paths, flags), async opened => {
+      const notes = mergeNotes(...opened.bundles.map(bundle => bundle.notes), ownNotes);
+      const {markdown, html} = await narrate(opened, {notes, custody: custodyOf(opened)});
+      await print(format === 'md' ? markdown : html);
+    });
+  },
+});

@@ -1,0 +1,37 @@
+import type {Case} from '../case/case.ts';
+import type {EventId} from '../evidence/event.ts';
+import {byteSize, clip, counted, withCommas} from '../evidence/text.ts';
+import {Citations} from './narrative/citations.ts';
+import {graphicOf} from './narrative/graphic.ts';
+import {htmlOf} from './narrative/html.ts';
+import {markdownBlock, markdownCode, markdownText, Markup} from './narrative/inert.ts';
+import {render} from './narrative/render.ts';
+import {type NarrativeOptions, storyOf} from './narrative/story.ts';
+import {agentName, effectWords, period, sourceWords, utc} from './wording.ts';
+
+const longestCode = 300;
+const longestBlock = 12_000;
+
+const helpersFor = (citations: Citations) => ({
+  cite: (...ids: Array<EventId | EventId[] | undefined>) => new Markup(citations.cite(ids.flat().filter(id => id !== undefined))),
+  citedEvents: () => citations.list(),
+  code: (text: string | undefined, length = longestCode) => new Markup(markdownCode(clip(text ?? '', length))),
+  block: (text: string, length = longestBlock) => new Markup(markdownBlock(clip(text, length))),
+  quote: (text: string, length = 600) => `“${clip(text, length)}”`,
+  short: (text: string) => clip(text, 400),
+  upper: (text: string) => text.toUpperCase(),
+  capital: (text: string) => text.charAt(0).toUpperCase() + text.slice(1),
+  plural: (count: number, one: string, many: string) => (count === 1 ? one : many),
+  number: withCommas,
+  agentName, byteSize, counted, effectWords, period, sourceWords, utc,
+});
+
+/** The same case, notes and custody record always give the same text. */
+export async function narrate(opened: Case, options: NarrativeOptions): Promise<{markdown: string; html: string; cited: EventId[]}> {
+  const citations = new Citations(opened);
+  const story = await storyOf(opened, citations, options);
+  const title = ['Incident report', options.custody?.caseName].filter(Boolean).join(': ');
+  const markdown = render('narrative', {...story, title}, {escape: markdownText, helpers: helpersFor(citations)});
+  const cited = citations.list().map(({event}) => event);
+  return {markdown, html: htmlOf(markdown, {title, cited, graphic: graphicOf(opened, story)}), cited};
+}

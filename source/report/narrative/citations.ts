@@ -1,0 +1,42 @@
+import type {Case} from '../../case/case.ts';
+import type {EventId} from '../../evidence/event.ts';
+import {countWhile} from '../../evidence/lists.ts';
+import {summaryAt} from '../reference.ts';
+import {actorWords} from '../wording.ts';
+
+const mostInOnePlace = 6;
+
+/** Writes citations and remembers them. Only events in scope can be cited, since a narrowed bundle seals no others. */
+export class Citations {
+  readonly #opened: Case;
+  readonly #positions = new Set<number>();
+
+  constructor(opened: Case) {
+    this.#opened = opened;
+  }
+
+  positionInScope(id: EventId) {
+    const {timeline, shown} = this.#opened;
+    const position = timeline.positionOf(id);
+    return position !== undefined && shown[countWhile(shown, each => each < position)] === position ? position : undefined;
+  }
+
+  cite(ids: readonly EventId[]) {
+    const marks = [...new Set(ids)].slice(0, mostInOnePlace).map(id => {
+      const position = this.positionInScope(id);
+      if (position === undefined) return '(outside the scope of this report)';
+      this.#positions.add(position);
+      return `[#evt-${id}]`;
+    });
+    return [...new Set(marks)].join(' ');
+  }
+
+  /** Everything cited so far, in the order of the timeline. */
+  list() {
+    return [...this.#positions].sort((a, b) => a - b).map(position => {
+      const entry = this.#opened.timeline.entry(position);
+      const isAction = entry.kind === 'call' || entry.kind === 'shell' || entry.kind === 'ref';
+      return {...summaryAt(this.#opened, position), kind: entry.kind, actor: isAction ? actorWords(entry) : undefined};
+    });
+  }
+}
