@@ -18,7 +18,7 @@ export const htmlText = (text: string) => printableLines(text).join('\n').replac
 const uncited = (text: string) => text.replaceAll('#evt-', String.raw`\x23evt-`);
 
 // Inline markup; what GitHub would make a link of; and what would start a block at the head of a line.
-const markup = /[\\`*[\]|~$#]|(?<![\p{L}\d])_|_(?![\p{L}\d])|:(?=\/\/)|(?<=www)\.|^[-+=]|(?<=^\d{1,9})[.)](?= |$)/giu;
+const markup = /[\\`*[\]|~$#@]|(?<![\p{L}\d])_|_(?![\p{L}\d])|:(?=\/\/)|(?<=www)\.|^[-+=]|(?<=^\d{1,9})[.)](?= |$)/giu;
 
 export const markdownText = (text: string) => uncited(printable(text)).trim().replace(markup, String.raw`\$&`).replace(/[&<>]/g, entity);
 
