@@ -39,6 +39,8 @@ describe('finds and masks', () => {
     ['password', 'db:\n  password: %\n', 'hunter2!'],
     ['password', String.raw`{\"password\": \"%\"}`, 'hunter22'],
     ['password', 'password = "%"', 'winter-orchard-lamp'],
+    ['password', 'environment:\n  POSTGRES_PASSWORD: %\n', 'opensesame'],
+    ['password', '  password: %', 'supersecretpassword'],
     ['password', 'Server=db;Password=%;Encrypt=true', 'Hunter22'],
     ['password', 'mysql -u root -p% shop', 'hunter2'],
     ['password', 'mysqldump -p\'%\' shop', 'a b;c'],
@@ -81,6 +83,8 @@ test.each([
   'postgres://user:password@localhost/db', 'postgres://postgres:postgres@db/app', 'http://localhost:3000/@vite/client', 'Authorization: Bearer $TOKEN',
   'mkdir -p build/out', 'mysql -u root -p shop', 'docker run -p 3306:3306 mysql', 'docker login --password-stdin', 'sort_key = "created_at_2024"',
   'The password is required.', 'SSH_KEY=~/.ssh/id_ed25519', '-----BEGIN PRIVATE KEY-----\n...\n-----END PRIVATE KEY-----', '--- PASS: TestLogin2 (0.01s)',
+  'constructor({password:e,rawPassword:t,strength:n}){let', ':param passphrase: (optional) text', 'privateKey: asn1js.OctetString;',
+  '"password": "confirm_password"', 'hashed_password = \'md5{0}\'', 'DB_PASSWORD: dbPassword,',
   'task-7f3a9c1e77b04d5e9a410c8d2b6e5f1399', 'SECRET_KEY=os.environ["KEY"]', '"password": "Enter your password"',
 ])('leaves %j alone', text => {
   expect(findSecrets(text)).toEqual([]);
@@ -108,6 +112,6 @@ test('a known value is masked wherever it recurs, in any spelling and at any off
   expect(['say hun"ter/22', 'shared-prefix-3000-end'].map(text => masker.holdsSecret(text))).toEqual([true, false]);
 });
 
-test.each(['a', 'password=', 'token: "', '://a:', ' -p', 'eyJ-', 'sk-', '-----BEGIN PRIVATE KEY----- ', 'secret="aB'])('gets through a long line of %j', unit => {
+test.each(['a', 'password=', 'token: "', '://a:', ' -p', 'eyJ-', 'sk-', '-----BEGIN PRIVATE KEY----- ', 'secret="aB', `DB_PASS=test${'a'.repeat(60)}1 `])('gets through a long line of %j', unit => {
   expect(findSecrets(`${unit.repeat(300_000 / unit.length)}\n${github}`).map(({value}) => value)).toContain(github);
 });

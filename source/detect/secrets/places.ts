@@ -1,6 +1,7 @@
 // Secrets that are known by where they stand. Each pattern starts at a rare literal, looks back from there, and is bounded.
 import {isCredential, isLiteral} from './plausible.ts';
-import {type Located, matchAt} from './sighting.ts';
+import {privateKey} from './private-keys.ts';
+import {lastGroup, type Located, matchAt} from './sighting.ts';
 
 const credentialWord = 'pass(?:word|wd|phrase)?|pwd|_pw|secret|token|key|key_base|auth|authorization|credentials?|key-data';
 const anchors = new RegExp(String.raw`[:=-](?:${[
@@ -37,11 +38,14 @@ function assignment(text: string, index: number): Located | undefined {
   const quoted = group < 5;
   const tight = text[index] === '=' && match[1] === '' && text[index - 1] !== ' ';
   const before = text[index - name.length - 1] ?? '';
-  const environment = tight && (capitals || before === '-' || before === ';');
   // In a query string or a connection string the next field follows at once.
-  const fieldEnd = '?&;'.includes(before || ' ') ? /[&;].*|[,)\]}>]+$/ : /(?:&&|;|[,)\]}]+;?)$|[&;](?=\w+=).*/;
+  const fieldEnd = '?&;'.includes(before || ' ') ? /[&;)\]>].*|[,}]+$/ : /(?:&&|;|[,)\]}]+;?)$|[&;](?=\w+=).*/;
   const value = quoted ? match[group]! : match[group]!.replace(fieldEnd, '');
-  if (!isCredential(value, {strong, environment, quoted})) return undefined;
+  const end = valueAfter.lastIndex;
+  const endsLine = text[index] === ':' && match[1] !== '' && value === match[group] && /^(?:$|[\r\n]|\\[rn])/.test(text.slice(end, end + 2));
+  // Compose files and workflows set variables as `NAME: value`.
+  const environment = tight ? capitals || before === '-' || before === ';' : capitals && endsLine && (quoted || /^[a-z]+$/.test(value));
+  if (!isCredential(value, {strong, environment, quoted, endsLine})) return undefined;
   return {kind: kindOfName(name), value, name, start: match.indices![group]![0]};
 }
 
@@ -74,11 +78,6 @@ const passwordFlags = ([
 ] as const).map(([program, pattern]) => ({program, pattern: new RegExp(pattern, 'dy')}));
 const longFlag = new RegExp(String.raw`--((?:[a-z]+-){0,3}(?:password|passphrase|token|secret|(?:api|access|secret)-key)) ${argument}`, 'dy');
 
-function lastGroup(match: RegExpExecArray) {
-  const group = match.findLastIndex(each => each !== undefined);
-  return {value: match[group]!, start: match.indices![group]![0]};
-}
-
 function flag(text: string, index: number): Located | undefined {
   const long = matchAt(longFlag, text, index);
   if (long) {
@@ -97,24 +96,6 @@ function flag(text: string, index: number): Located | undefined {
   }
 
   return undefined;
-}
-
-const keyHeader = /-BEGIN [A-Z\d ]{0,24}PRIVATE KEY(?: BLOCK)?-{4,5}/y;
-// Between two lines of a key: real or escaped line ends, quotes, a listing's line number, a diff's sign, or a header line.
-const keyLine = /(?:[\s"',>#]|\\{1,2}[nr]|\d{1,7}(?:\t|\\t|→)|[+-](?=\s)|(?<=\n)-(?!-)|[A-Z][A-Za-z-]{2,12}: [^\n\\]{1,100}){0,64}([A-Za-z\d+/=]{2,8192})/dy;
-const mostKeyLines = 400;
-
-/** A key's value is its lines of base64, whatever stood between them. `parts` says where each one is. */
-function privateKey(text: string, index: number): Located | undefined {
-  if (!matchAt(keyHeader, text, index)) return undefined;
-  const parts: Array<{start: number; value: string}> = [];
-  for (let line = matchAt(keyLine, text, keyHeader.lastIndex); line && parts.length < mostKeyLines; line = matchAt(keyLine, text, keyLine.lastIndex)) {
-    const isLast = /^(?:[\s"',+]|\\+[nr]|\d+(?:\t|\\t|→)|=\S{4}){0,64}-{4,6}END /.test(text.slice(keyLine.lastIndex, keyLine.lastIndex + 100));
-    if (line[1]!.length < 16 && !(isLast && parts.length > 0 && !/^\d+$/.test(line[1]!))) break;
-    parts.push(lastGroup(line));
-  }
-
-  return parts[0] && {kind: 'private key', value: parts.map(({value}) => value).join('\n'), start: parts[0].start, parts};
 }
 
 const spoken = /(?:password(?: is:?)?|identified by) (?:'([^'\s]{6,256})'|"([^"\s]{6,256})"|`([^`\s]{6,256})`|(?<=is:? |login \S{1,64}\s{1,8}password )([^\s"'`\\]{6,256}))/diy;

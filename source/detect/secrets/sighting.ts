@@ -8,3 +8,9 @@ export function matchAt(pattern: RegExp, text: string, index: number) {
   pattern.lastIndex = index;
   return pattern.exec(text) ?? undefined;
 }
+
+/** The last group that took part in a match made with the `d` flag. */
+export function lastGroup(match: RegExpExecArray) {
+  const group = match.findLastIndex(each => each !== undefined);
+  return {value: match[group]!, start: match.indices![group]![0]};
+}
