@@ -40,7 +40,7 @@ describe('finds and masks', () => {
     ['password', String.raw`{\"password\": \"%\"}`, 'hunter22'],
     ['password', 'password = "%"', 'winter-orchard-lamp'],
     ['password', 'environment:\n  POSTGRES_PASSWORD: %\n', 'opensesame'],
-    ['password', '  password: %', 'supersecretpassword'],
+    ['password', '  password: %', 'supersecretthing'],
     ['password', 'Server=db;Password=%;Encrypt=true', 'Hunter22'],
     ['password', 'mysql -u root -p% shop', 'hunter2'],
     ['password', 'mysqldump -p\'%\' shop', 'a b;c'],
