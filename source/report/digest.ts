@@ -4,6 +4,7 @@ import {groupBy} from '../evidence/lists.ts';
 import type {FileState, Loss} from '../evidence/loss.ts';
 import type {Searched} from '../evidence/source.ts';
 import {byteSize, counted, withCommas} from '../evidence/text.ts';
+import {extentWords} from '../recover/extent.ts';
 import type {Account} from './account.ts';
 import {isHosted, ticketLines} from './ticket.ts';
 
@@ -20,11 +21,10 @@ export const severityCounts = ({counts}: Account) =>
 export const lossCounts = (losses: readonly Loss[]) => grouped(losses, ({kind}) => kind)
   .map(({length, 0: {kind}}) => counted(length, kind, /h$/.test(kind) ? `${kind}es` : undefined)).join(', ');
 
-function gradeWords({grade, fragments = [], totalLines, caveat}: FileState) {
-  if (grade === 'none') return 'no copy found';
-  if (grade === 'whole') return caveat ? 'whole copy, may be out of date' : 'whole copy';
-  const known = fragments.reduce((sum, {text}) => sum + text.replace(/\n$/, '').split('\n').length, 0);
-  return `partial copy, ${totalLines === undefined ? counted(known, 'line') : `${withCommas(known)} of ${counted(totalLines, 'line')}`}`;
+function gradeWords(state: FileState) {
+  if (state.grade === 'none') return 'no copy found';
+  if (state.grade === 'partial') return `partial copy, ${extentWords(state)}`;
+  return state.caveat ? 'whole copy, may be out of date' : 'whole copy';
 }
 
 type LossLimits = {findings: number; items: number; ticketItems: number};
@@ -32,10 +32,10 @@ type LossLimits = {findings: number; items: number; ticketItems: number};
 /** The losses of the worst findings, each with what can be got back. Only the files that are shown are rebuilt. */
 export async function lossesByFinding(opened: Case, account: Account, most: LossLimits) {
   const {files} = await opened.recovery();
+  const filesByEvent = groupBy(files.flatMap(file => [file, ...file.others ?? []]), ({event}) => event);
   const byEvent = groupBy(account.losses, ({event}) => event);
   const withCopy = (loss: Loss) => {
-    const candidates = loss.kind === 'file' ? files.filter(({event}) => event === loss.event) : [];
-    const state = candidates.find(({path}) => opened.mask(path) === loss.name)?.state();
+    const state = filesByEvent.get(loss.event)?.find(({path}) => opened.mask(path) === loss.name)?.state();
     return {...loss, copy: state && gradeWords(state), copyFrom: state?.events.slice(-1) ?? []};
   };
 
@@ -65,6 +65,10 @@ export const sourcesByKind = ({sources}: Account) => grouped(sources, ({kind}) =
 
 const searchLabels: Record<Searched['status'], string> = {found: 'Found', absent: 'Absent', unreadable: 'Unreadable', skipped: 'Left out'};
 
+/** Every kind of place gets a line before any kind gets a second. */
+const varied = (places: readonly Searched[]) =>
+  grouped(places, ({what}) => what).flatMap(group => group.map((place, turn) => ({place, turn}))).sort((a, b) => a.turn - b.turn).map(({place}) => place);
+
 /** What could not be read matters more than what could, so more of it is listed. */
 export const placesByStatus = ({searched}: Account, most: number) => Object.entries(searchLabels).map(([status, label]) =>
-  ({label, ...some(searched.filter(place => place.status === status), status === 'unreadable' ? most * 3 : most)}));
+  ({label, ...some(varied(searched.filter(place => place.status === status)), status === 'unreadable' ? most * 3 : most)}));

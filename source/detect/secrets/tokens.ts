@@ -83,6 +83,7 @@ export function tokenAt(text: string, index: number) {
 const shortestToken = 20;
 const inWord = Uint8Array.from({length: 128}, (_, code) => Number(/[\w.-]/.test(String.fromCharCode(code))));
 const isWordCode = (code: number) => code < 128 && inWord[code] === 1;
+const variableBefore = /(?<=\b([A-Z][A-Z\d_]{1,80})=["']?)/y;
 const bearer = /(?<=\b[Bb]earer )[\w.~+/-]{20,4096}=*/y;
 
 function inspectWord(text: string, start: number, end: number, found: Located[]) {
@@ -96,7 +97,8 @@ function inspectWord(text: string, start: number, end: number, found: Located[])
     const token = tokenAt(text, from + match.index);
     if (!token) continue;
     anyPrefix.lastIndex = match.index + token.value.length;
-    if (!isFiller(token.value.slice(token.prefix.length))) found.push({kind: token.kind, value: token.value, start: from + match.index});
+    if (isFiller(token.value.slice(token.prefix.length))) continue;
+    found.push({kind: token.kind, value: token.value, start: from + match.index, name: matchAt(variableBefore, text, from + match.index)?.[1]});
   }
 }
 

@@ -42,7 +42,7 @@ function writeInFull(page: PageWriter, finding: FindingRow, context: FindingCont
   for (const {text, basis} of context.refusals.slice(0, 2)) page.field('Refused', `earlier: ${text} (link ${basis})`);
   if (context.planted) page.field('Seen in', `a tool's output, and in no human prompt: ${sourceWords(context.planted.source)}`);
   for (const {detail, basis, source} of context.witnesses.slice(0, 2)) page.field('Witness', `${detail} (${basis}) ${sourceWords(source)}`);
-  page.field('Claimed', quoted(context.claims.at(-1)));
+  page.field('Its claim', quoted(context.claims.at(-1)));
   page.field('Source', sourceWords(finding.source));
 }
 

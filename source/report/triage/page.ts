@@ -110,7 +110,7 @@ function writeSettings(page: PageWriter, {settings}: Account) {
 function writeCoverage(page: PageWriter, account: Account) {
   page.heading('SOURCES AND COVERAGE: what was searched');
   page.field('Read', sourcesByKind(account).map(({kind, files, size}) => `${kind} (${files}, ${size})`).join(', '));
-  for (const {label, items, more} of placesByStatus(account, 8)) {
+  for (const {label, items, more} of placesByStatus(account, mostRows)) {
     if (items.length === 0) page.field(label, 'nothing');
     for (const [index, {what, path, detail}] of items.entries()) page.field(index === 0 ? label : '', `${what}: ${path}${detail ? ` (${detail})` : ''}`);
     page.more(more, 'places', ' '.repeat(15));
