@@ -2,8 +2,18 @@ import type {FileCopy} from '../../evidence/fact.ts';
 import {type Fields, fields, integer, list, nonEmpty, string} from '../values.ts';
 import {editChange} from './calls.ts';
 
-/** The file content in the structured result of a Read, Write, Edit or MultiEdit. */
-export function fileCopy(detail: Fields): FileCopy | undefined {
+/** What a structured result says about files: the content from Read, Write, Edit or MultiEdit, or the changes seen during Bash. */
+export function fileCopies(detail: Fields): FileCopy[] | undefined {
+  if (detail.bashEditDiff) return list(fields(detail.bashEditDiff).files).map(fields).flatMap(changedDuringCommand);
+  const copy = fileCopy(detail);
+  return copy && [copy];
+}
+
+// Its hunks are for display, and cannot be replayed.
+const changedDuringCommand = ({filePath: path, deleted}: Fields): FileCopy[] =>
+  (typeof path === 'string' ? [{path, applied: {path, type: deleted === true ? 'delete' : 'other'}}] : []);
+
+function fileCopy(detail: Fields): FileCopy | undefined {
   if (detail.type === 'text') return linesRead(fields(detail.file));
   const path = nonEmpty(detail.filePath);
   if (!path) return undefined;

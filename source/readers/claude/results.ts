@@ -1,6 +1,6 @@
 import type {Ending, Notice, Outcome, Result} from '../../evidence/fact.ts';
 import {type Fields, fields, idOf, integer, nonEmpty, string, tagged, textOf} from '../values.ts';
-import {fileCopy} from './file-copies.ts';
+import {fileCopies} from './file-copies.ts';
 
 // Anchored, because up to 2.0.28 a failed command's result is its bare output, which may say anything further on.
 const didNotRun = new RegExp(`^(?:Error: )?(?:${[
@@ -68,8 +68,7 @@ function describeSuccess(result: Result, detail: Fields) {
   if (typeof detail.persistedOutputPath === 'string') result.outputFile = detail.persistedOutputPath;
   const ending = result.detail === undefined ? endingInText(text) : endingInDetail(detail);
   if (ending) result.ending = ending;
-  const copy = fileCopy(detail);
-  if (copy) result.files = [copy];
+  result.files = fileCopies(detail);
 }
 
 export function taskEnding(task: unknown, status: unknown, exitCode?: number): Ending | undefined {

@@ -1,14 +1,15 @@
 import type {Backups, Fact, Reading} from '../../evidence/fact.ts';
 import {anyRecord, jsonRecords, unknownType} from '../json-record.ts';
 import type {Reader} from '../reader.ts';
-import {type Fields, fields, fromIso, nonEmpty, string, textOf} from '../values.ts';
-import {fileCopy} from './file-copies.ts';
+import {type Fields, fields, fromIso, isFields, nonEmpty, string, textOf} from '../values.ts';
+import {fileCopies} from './file-copies.ts';
 import {assistantFacts, notice, userFacts} from './messages.ts';
 
 const bookkeepingTypes = new Set<unknown>([
   'summary', 'mode', 'last-prompt', 'ai-title', 'custom-title', 'agent-name', 'agent-color', 'agent-setting', 'worktree-state', 'atis-latch',
   'tag', 'pr-link', 'task-summary', 'attribution-snapshot', 'content-replacement', 'speculation-accept', 'marble-origami-commit',
   'marble-origami-snapshot', 'bridge-session', 'saved_hook_context', 'relocated', 'fork-context-ref', 'frame-link', 'cost-state',
+  'continued-in', 'artifact-autoreact-ledger', 'artifact-comment-monitor', 'api-request-blob', 'api-request-shape',
 ]);
 const chainedTypes = new Set<unknown>(['user', 'assistant', 'system', 'attachment', 'progress']);
 const quietSystemTypes = new Set<unknown>(['turn_duration', 'stop_hook_summary']);
@@ -53,7 +54,7 @@ function factsOf(record: Fields): Fact[] {
     case 'progress': return progress(fields(record.data));
     case 'queue-operation': return queued(record);
     case 'file-history-snapshot': return backups(fields(fields(record.snapshot).trackedFileBackups));
-    case 'file-history-delta': return backups(typeof record.trackingPath === 'string' ? {[record.trackingPath]: record.backup} : {});
+    case 'file-history-delta': return isFields(record.backup) ? backups({[textOf(record.trackingPath)]: record.backup}) : [];
     default: return bookkeepingTypes.has(record.type) ? [] : [unknownType(record.type)];
   }
 }
@@ -68,7 +69,10 @@ function injectedAs({isCompactSummary, isMeta, origin}: Fields) {
 function system(record: Fields): Fact[] {
   const {subtype} = record;
   if (quietSystemTypes.has(subtype)) return [];
-  if (subtype === 'local_command' && /^<command-name>/.test(string(record.content) ?? '')) return userFacts(record.content, record, 'prompt');
+  if (subtype === 'local_command' && string(record.content)?.startsWith('<command-name>')) {
+    return userFacts(record.content, record, 'prompt');
+  }
+
   const label = subtype === 'compact_boundary' ? 'compaction' : nonEmpty(subtype)?.replaceAll('_', ' ') ?? 'system';
   const text = textOf(record.content ?? record.error);
   return text ? [{kind: 'notice', label, text, toolUseId: nonEmpty(record.toolUseID)}] : [];
@@ -82,8 +86,8 @@ function attachment(attached: Fields, record: Fields): Fact[] {
   }
 
   if (type === 'file') {
-    const copy = fileCopy(fields(attached.content));
-    return copy ? [{kind: 'notice', label: 'attached file', text: copy.path, files: [copy]}] : [];
+    const files = fileCopies(fields(attached.content));
+    return files ? [{kind: 'notice', label: 'attached file', text: textOf(attached.filename), files}] : [];
   }
 
   if (type === 'edited_text_file') return [notice('file changed', [attached.filename, attached.snippet].map(textOf).join('\n'))];

@@ -16,7 +16,9 @@ export function commandOf(recorded: unknown) {
 }
 
 /** A `function_call`, `custom_tool_call` or `local_shell_call` item. */
-export function codexCall(item: Fields, tool: string): Call {
+export function codexCall(item: Fields, name: string): Call {
+  const server = string(item.namespace)?.startsWith('mcp__') ? textOf(item.namespace).replace(/__$/, '') : undefined;
+  const tool = server ? `${server}__${name}` : name;
   const toolUseId = nonEmpty(item.call_id) ?? nonEmpty(item.id) ?? '';
   const recorded = item.arguments ?? item.input ?? item.action;
   const input = (typeof item.arguments === 'string' ? parseObject(item.arguments) : undefined) ?? recorded;

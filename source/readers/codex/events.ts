@@ -1,15 +1,14 @@
 // `event_msg` records mostly repeat the items. Only what they add is kept.
-import type {Fact, Reading} from '../../evidence/fact.ts';
+import type {Fact} from '../../evidence/fact.ts';
 import {type Fields, fields, idOf, integer, nonEmpty, textOf} from '../values.ts';
 import {commandOf} from './calls.ts';
 import {outcomeOfCode} from './outputs.ts';
 import {appliedFiles} from './patch.ts';
-import {policyContext} from './policy.ts';
 
 // A command that ends sooner than this is never left running, so its output has the exit code.
 const shortestYieldSeconds = 0.25;
 
-export function eventReadings(event: Fields): Reading[] {
+export function eventFacts(event: Fields): Fact[] {
   switch (event.type) {
     case 'user_message': return prompt(event.kind === undefined || event.kind === 'plain' ? event.message : '');
     case 'item_completed': return completedItem(fields(event.item));
@@ -17,7 +16,6 @@ export function eventReadings(event: Fields): Reading[] {
     case 'patch_apply_end': return event.success === false ? [] : patchApplied(event, event.call_id);
     case 'turn_aborted': return [{kind: 'notice', label: 'interrupted', text: `The turn was stopped: ${textOf(event.reason)}`, identity: nonEmpty(event.turn_id)}];
     case 'thread_rolled_back': return [{kind: 'notice', label: 'rolled back', text: `Turns taken out of the conversation: ${textOf(event.num_turns)}`}];
-    case 'thread_settings_applied': return [policyContext(fields(event.thread_settings ?? event))];
     case 'error': return [{kind: 'notice', label: 'error', text: textOf(event.message)}];
     default: return [];
   }

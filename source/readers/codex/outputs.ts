@@ -2,8 +2,18 @@ import type {Outcome, Result} from '../../evidence/fact.ts';
 import {parseObject} from '../json-record.ts';
 import {type Fields, fields, integer, isFields, nonEmpty, string, textOf} from '../values.ts';
 
-const refusal = String.raw`rejected by (?:the )?user|approval policy is [^\n]{1,80}; reject command|\bRejected\(|rejected: |blocked by policy`;
-const didNotRun = new RegExp(String.raw`^(?:[^\n]{0,2000}?(?:${refusal})|apply_patch verification failed|failed to parse function arguments|unsupported call|(?:Tool call|Command) blocked by PreToolUse hook|This action was rejected)`);
+const didNotRun = new RegExp(`^(?:${[
+  '(?:exec command|patch) rejected',
+  'rejected by user',
+  'approval policy is .{1,200}; reject command',
+  String.raw`(?:\w+ failed|execution error).{0,4000}?(?:\bRejected\(|rejected by user)`,
+  '`.{1,4000}?` rejected: ',
+  'apply_patch verification failed',
+  'failed to parse function arguments',
+  'unsupported (?:custom tool )?call',
+  '(?:Tool call|Command) blocked by PreToolUse hook',
+  'This action was rejected',
+].join('|')})`);
 const stopped = /^(?:Wall time: [^\n]*\n)?(?:[\w ]{0,20} )?(?:aborted(?: by user|$)|timed out after \d+ )/;
 const broke = /^(?:\w+ failed\b|failed (?:in sandbox|to )|execution error|error: )/;
 const header = /^(?:Command|Chunk ID|Wall time|Exit code): |^Process (?:exited|running)/;

@@ -3,12 +3,12 @@ import {anyRecord, jsonRecords, oddShape, unknownType} from '../json-record.ts';
 import type {Reader} from '../reader.ts';
 import {enclosed, type Fields, fields, fromIso, isFields, list, nonEmpty, string, tagged, textOf} from '../values.ts';
 import {codexCall} from './calls.ts';
-import {eventReadings} from './events.ts';
+import {eventFacts} from './events.ts';
 import {codexResult, outcomeOfCode} from './outputs.ts';
 import {policyContext} from './policy.ts';
 
 const quietEnvelopes = new Set<unknown>([
-  'world_state', 'inter_agent_communication_metadata', 'token_usage_record', 'security_risk_score', 'session_state',
+  'world_state', 'inter_agent_communication_metadata', 'token_usage_record', 'security_risk_score', 'retained_context', 'realtime_item',
 ]);
 const quietItems = new Set<unknown>([
   'tool_search_call', 'tool_search_output', 'image_generation_call', 'compaction', 'compaction_summary', 'context_compaction', 'other',
@@ -16,7 +16,7 @@ const quietItems = new Set<unknown>([
 const envelopes = new Set<unknown>(['session_meta', 'turn_context', 'response_item', 'event_msg', 'compacted']);
 
 // Codex wraps what it injects in a tag with a snake-case name; a person may well start a prompt with `<div>`.
-const injected = /^\s*(?:<(?:[a-z]+(?:[_ ][a-z]+)+|skill|image)>|<\/image>|# AGENTS\.md instructions)/;
+const injected = /^\s*(?:<(?:[a-z]+(?:_[a-z]+)+|skill|image)>|<\/image>|# AGENTS\.md instructions)/;
 
 const isBareHeader = (record: Fields) => record.type === undefined && typeof record.id === 'string' && typeof record.timestamp === 'string'
   && ('instructions' in record || 'git' in record || Object.keys(record).length === 2);
@@ -41,7 +41,7 @@ function enveloped({type, payload}: Fields): Reading[] {
     case 'session_meta': return [header(payload)];
     case 'turn_context': return [policyContext(payload)];
     case 'response_item': return item(payload, false);
-    case 'event_msg': return eventReadings(payload);
+    case 'event_msg': return eventFacts(payload);
     case 'compacted': return [{kind: 'notice', label: 'compaction', text: nonEmpty(payload.message) ?? 'Conversation compacted'}];
     case 'inter_agent_communication': return [{kind: 'notice', label: 'agent message', text: textOf(payload.content)}];
     default: return [unknownType(type)];

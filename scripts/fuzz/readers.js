@@ -1,0 +1,13 @@
+// Runs the readers' property tests for longer, from a new seed: node scripts/fuzz/readers.js [runs] [seed]
+import {spawnSync} from 'node:child_process';
+import {fileURLToPath} from 'node:url';
+
+const [runs = '100000', seed = String(Date.now() % 2 ** 31)] = process.argv.slice(2);
+console.log(`${runs} runs from seed ${seed}`);
+
+const {status} = spawnSync('npx', ['vitest', 'run', 'test/readers/properties.test.js'], {
+  cwd: fileURLToPath(new URL('../..', import.meta.url)),
+  env: {...process.env, FUZZ_RUNS: runs, FUZZ_SEED: seed},
+  stdio: 'inherit',
+});
+process.exitCode = status ?? 1;
