@@ -32,7 +32,8 @@ const call = ({tool_name: tool, input}: Fields): Fact =>
 function result({tool_name: tool, output, error, exit_code: code}: Fields): Result {
   const exitCode = integer(code);
   const isError = exitCode === undefined ? Boolean(error) : exitCode !== 0;
-  return {kind: 'result', toolUseId: '', tool: nonEmpty(tool), text: textOf(output ?? error), exitCode, isError, outcome: isError ? 'failed' : 'completed'};
+  const text = textOf(output ?? error);
+  return {kind: 'result', toolUseId: '', tool: nonEmpty(tool), text, exitCode, isError, outcome: isError ? 'failed' : 'completed'};
 }
 
 function belongs(record: Fields) {

@@ -55,6 +55,6 @@ test.each([
   expect(recognise(content)).toBe('flat-transcript');
   const readings = readFile('flat-transcript', content);
   expect(ofKind(readings, 'gap')).toEqual([]);
-  expect(ofKind(readings, 'call').map(({tool}) => tool)).toEqual(ofKind(readings, 'result').map(({tool}) => tool));
+  expect(ofKind(readings, 'result')).toHaveLength(content.match(/"exit_code"/g).length);
   expect(ofKind(readings, 'call')).toHaveLength(content.match(/"tool_calls"/g).length);
 });

@@ -22,6 +22,7 @@ const didNotRun = new RegExp(`^(?:Error: )?(?:${[
 ].join('|')})`);
 const notKnown = /^(?:<tool_use_error>)?(?:Sibling tool call errored|Cancelled: parallel tool call)|^\[Tool result missing/;
 const interrupted = /^(?:Exit code -?\d+\n)?(?:\[Request interrupted by user|Interrupted by user)/;
+const backgrounded = /^Command (?:running in|was|exceeded|did not complete) .{0,120}?background.{0,20}?ID: ([\w-]+)/;
 
 const taskOutcomes = new Map<unknown, Outcome>([
   ['completed', 'completed'], ['failed', 'failed'], ['killed', 'interrupted'], ['stopped', 'interrupted'],
@@ -53,7 +54,7 @@ function describeError(result: Result, denial: unknown) {
 function describeSuccess(result: Result, detail: Fields) {
   const {text} = result;
   // Subagents' files often have no structured result, so the text is all there is.
-  const started = result.detail === undefined ? /^Command (?:running in|was .{0,60})background(?:ed by user)? with ID: ([\w-]+)/.exec(text) : null;
+  const started = result.detail === undefined ? backgrounded.exec(text) : null;
   const spawned = nonEmpty(detail.agentId);
   const task = idOf(detail.backgroundTaskId) ?? started?.[1] ?? (detail.status === 'async_launched' ? spawned : undefined);
   if (spawned) result.spawned = spawned;

@@ -15,7 +15,8 @@ function read(record: Fields): Reading[] {
   const time = fromIso(record.timestamp);
   const session = nonEmpty(record.session_id);
   if (record.type === 'system' && (record.subtype === 'init' || record.permissionMode !== undefined)) {
-    return [{kind: 'context', time, session, cwd: nonEmpty(record.cwd), mode: nonEmpty(record.permissionMode), version: nonEmpty(record.claude_code_version)}];
+    const version = nonEmpty(record.claude_code_version);
+    return [{kind: 'context', time, session, cwd: nonEmpty(record.cwd), mode: nonEmpty(record.permissionMode), version}];
   }
 
   // A subagent has no id of its own here, only that of the call that started it.

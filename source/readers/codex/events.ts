@@ -14,8 +14,10 @@ export function eventFacts(event: Fields): Fact[] {
     case 'item_completed': return completedItem(fields(event.item));
     case 'exec_command_end': return mayHaveOutlivedItsCall(event) ? commandEnded(event, event.call_id) : [];
     case 'patch_apply_end': return event.success === false ? [] : patchApplied(event, event.call_id);
-    case 'turn_aborted': return [{kind: 'notice', label: 'interrupted', text: `The turn was stopped: ${textOf(event.reason)}`, identity: nonEmpty(event.turn_id)}];
-    case 'thread_rolled_back': return [{kind: 'notice', label: 'rolled back', text: `Turns taken out of the conversation: ${textOf(event.num_turns)}`}];
+    case 'turn_aborted':
+      return [{kind: 'notice', label: 'interrupted', text: `The turn was stopped: ${textOf(event.reason)}`, identity: nonEmpty(event.turn_id)}];
+    case 'thread_rolled_back':
+      return [{kind: 'notice', label: 'rolled back', text: `Turns taken out of the conversation: ${textOf(event.num_turns)}`}];
     case 'error': return [{kind: 'notice', label: 'error', text: textOf(event.message)}];
     default: return [];
   }

@@ -13,7 +13,8 @@ export function patchChanges(patch: string, folder?: string): FileChange[] {
     const body = patch.slice(index + line.length, markers[position + 1]?.index).replace(/^\r?\n/, '');
     if (action === 'Delete') return [{path, type: 'delete'}];
     if (action === 'Add') {
-      return [{path, type: 'write', content: body.split(/\r?\n/).filter(added => added.startsWith('+')).map(added => `${added.slice(1)}\n`).join('')}];
+      const lines = body.split(/\r?\n/).filter(added => added.startsWith('+'));
+      return [{path, type: 'write', content: lines.map(added => `${added.slice(1)}\n`).join('')}];
     }
 
     const [move = '', movedTo] = /^\*\*\* Move to: (.+)\r?\n?/.exec(body) ?? [];

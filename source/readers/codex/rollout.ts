@@ -110,6 +110,8 @@ function userCommand(text: string): Reading[] {
   return output ? [typed, {kind: 'notice', label: 'shell output', text: output}] : [typed];
 }
 
+const opening = /^\{(?:.{0,80}"type":\s*"(?:session_meta|response_item)",\s*"payload"|"id":"[\w-]{36}","timestamp":"[^"]+","instructions")/;
+
 function belongs(record: Fields) {
   if ('payload' in record) return envelopes.has(record.type);
   return record.record_type === 'state' || isBareHeader(record) || (record.type === 'function_call' && 'call_id' in record);
@@ -119,6 +121,6 @@ export const codex: Reader = {
   format: 'codex',
   title: 'Codex rollout',
   agent: 'codex',
-  recognises: anyRecord(belongs, /^\{.{0,80}"type":\s*"(?:session_meta|response_item)",\s*"payload"|^\{"id":"[\w-]{36}","timestamp":"[^"]+","instructions"/),
+  recognises: anyRecord(belongs, opening),
   read: jsonRecords(read),
 };

@@ -16,8 +16,7 @@ const computed = 'The script computes a command or a patch, so what ran may diff
 
 export function readScript(script: string): ScriptReading {
   try {
-    const program = parse(script, {ecmaVersion: 'latest', allowAwaitOutsideFunction: true, allowReturnOutsideFunction: true, allowImportExportEverywhere: true});
-    return readProgram(program, script);
+    return readProgram(parse(script, {ecmaVersion: 'latest', sourceType: 'module', allowReturnOutsideFunction: true}), script);
   } catch {
     return {command: namesCommandTool.test(script) ? asComment(script) : undefined, changes: [], unsure: 'The script could not be parsed.'};
   }

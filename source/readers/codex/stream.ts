@@ -32,7 +32,8 @@ function callOf(item: Fields): Call | undefined {
     }
 
     case 'file_change': {
-      const changes = list(item.changes).map(fields).map(({path, kind}) => ({path: textOf(path), type: kind === 'delete' ? 'delete' : 'other'} as const));
+      const changes = list(item.changes).map(fields)
+        .map(({path, kind}) => ({path: textOf(path), type: kind === 'delete' ? 'delete' : 'other'} as const));
       return {...call, input: {changes: item.changes}, changes, path: changes[0]?.path, text: changes.map(({path}) => path).join(', ')};
     }
 

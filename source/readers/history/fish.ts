@@ -26,7 +26,8 @@ function lastBoundary(bytes: Buffer) {
   return 0;
 }
 
-const damaged = (): Reading => ({kind: 'gap', reason: 'history_line_unparseable', text: 'A line is not part of a fish history entry, so it was not read.'});
+const damaged = (): Reading =>
+  ({kind: 'gap', reason: 'history_line_unparseable', text: 'A line is not part of a fish history entry, so it was not read.'});
 
 function readEntry(text: string): Reading[] {
   const [first = '', ...rest] = text.split('\n');
