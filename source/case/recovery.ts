@@ -13,7 +13,7 @@ import {workTrees} from './work-trees.ts';
 
 type Inputs = Evidence & {files: FileHistory; links: readonly Link[]; repositories: readonly Repository[]; hostFacts: HostFacts};
 
-type Taken = TakenFile & {harm: Harm; state(): FileState};
+type Taken = TakenFile & {harm: Harm; state: () => FileState};
 
 const mostOtherVersions = 4;
 const isPointer = (bytes: Uint8Array) => Buffer.from(bytes.subarray(0, 40)).toString().startsWith('version https://git-lfs');
@@ -87,7 +87,7 @@ export async function assessRecovery(inputs: Inputs): Promise<Recovery> {
   const byPath = groupBy(taken, ({path}) => path);
   const losses = harms.toSorted((a, b) => rank(b.event.severity) - rank(a.event.severity)).flatMap(({event, items}) => {
     const window = windowOf(timeline, event);
-    return items.map(({path: _, ...loss}) => ({...loss, window}));
+    return items.map(({kind, name, effect, basis, resourceId, within, detail}) => ({kind, name, event: event.id, effect, basis, resourceId, within, window, detail}));
   });
   return {
     losses,

@@ -14,10 +14,31 @@ export function resultOf(timeline: Timeline, position: number) {
   return event?.kind === 'result' ? event : undefined;
 }
 
+const codexHeader = /^(?:Command: [^]*?\n)?(?:(?:Chunk ID|Wall time|Exit code|Process|Original token count|Total output lines)\b[^\n]*\n)+Output:\n?/;
+const linesInOneRead = 2000;
+
 /** What a command wrote, without what the agent's program added for the model. */
 export function printedBy(result: EventOf<'result'>, attachments: Attachments) {
   const stdout = (result.detail as {stdout?: unknown} | undefined)?.stdout;
+  if (result.agent === 'codex') return result.text.replace(codexHeader, '');
   return typeof stdout === 'string' && !result.outputFile ? stdout : attachments.fullOutput(result);
+}
+
+/** A subagent's Read often has no structured result, only the numbered lines that the model saw. */
+function numberedLines(call: EventOf<'call'>, result: EventOf<'result'> | undefined): FileCopy[] {
+  const rows: Array<{number: number; text: string}> = [];
+  for (const line of call.tool === 'Read' && result?.detail === undefined ? result?.text.split('\n') ?? [] : []) {
+    const [, number, text = ''] = /^ *(\d+)[→\t](.*)$/s.exec(line) ?? [];
+    if (number === undefined || (rows.length > 0 && Number(number) !== rows.at(-1)!.number + 1)) break;
+    rows.push({number: Number(number), text});
+  }
+
+  const [first, last] = [rows[0], rows.at(-1)];
+  if (!first || !last || !call.path) return [];
+  // The empty line after the last newline is the only sign that the end was reached.
+  const reachesEnd = last.text === '' && rows.length < Number((call.input as {limit?: unknown}).limit ?? linesInOneRead);
+  const content = rows.map(({text}) => text).join('\n');
+  return [{path: call.path, read: {content, startLine: Math.max(1, first.number), totalLines: reachesEnd ? last.number : undefined}}];
 }
 
 // Codex repeats a patch in a notice, which lies beside the call or beside its result.
@@ -25,7 +46,8 @@ const noticeReach = 16;
 
 /** The file contents that a call's result and notices recorded. */
 export function copiesOf(timeline: Timeline, call: EventOf<'call'>): FileCopy[] {
-  const copies = [...resultOf(timeline, call.position)?.files ?? []];
+  const result = resultOf(timeline, call.position);
+  const copies = [...result?.files ?? numberedLines(call, result)];
   let reach = call.changes && call.agent === 'codex' ? noticeReach : 0;
   for (const position of reach > 0 ? timeline.walk(call.position, 1) : []) {
     const {kind, partner} = timeline.entry(position);

@@ -12,6 +12,8 @@ import {undecodable, type Steps} from './tool-steps.ts';
 export type Output = () => {text: string; exitCode?: number} | undefined;
 
 const cutMark = /^\.\.\. \[[^\n]*truncated[^\n]*\]|…\d+ (?:tokens|chars|bytes) truncated…|^\[\.\.\. omitted \d+ of \d+ lines|^<persisted-output>|^\[Output truncated/m;
+// These Codex tools pass on whatever a script or a live process chose to show.
+const relaysOutput = new Set(['exec', 'write_stdin']);
 const complaint = /No such file or directory|Permission denied|Operation not permitted|Read-only file system|No space left|cannot overwrite|syntax error/i;
 
 function printedStep(event: CommandEvent, printed: string): Step[] {
@@ -70,7 +72,7 @@ export function shellSteps(event: CommandEvent, path: string, output: Output): S
     if (named !== path) {
       if (use.use === 'changes' && (isGlob(named) ? shellGlob(named)(path) : isWithin(path, named))) steps.after.push({type: 'swept'});
     } else if (use.use === 'prints') {
-      const printed = event.outcome === 'completed' ? output()?.text : undefined;
+      const printed = event.outcome === 'completed' && !relaysOutput.has(event.tool) ? output()?.text : undefined;
       if (printed !== undefined) steps.before.push(...printedStep(event, printed));
     } else if (use.use === 'changes') steps.after.push(changeStep(event, path, output));
     else if (!wasWritten(event, use, output)) steps.after.push({type: 'unknown', doubt: `whether event ${event.id} wrote to it is not recorded`});

@@ -48,7 +48,7 @@ export function mayDrop({verb, entries}: Move) {
   const [{from, to, text}] = entries;
   if (from === to || isNoCommit(from) || /^branch: (?:renamed|copied)/i.test(text)) return false;
   if (verb === 'fetch' || verb === 'pull') return false;
-  return isNoCommit(to) || ['reset', 'push', 'update-ref', 'filter-branch', 'filter-repo'].includes(verb) || /^branch: Reset/.test(text);
+  return isNoCommit(to) || ['reset', 'push', 'update-ref', 'filter-branch', 'filter-repo'].includes(verb) || text.startsWith('branch: Reset');
 }
 
 export type Parents = Map<string, string[]>;
