@@ -17,7 +17,7 @@ export async function correlate(evidence: Evidence) {
   const has = (...formats: Format[]) => evidence.sources.some(({format}: Source) => formats.includes(format));
   const correlations: Correlation[] = [];
   const explanations: Record<string, string> = {};
-  let receiptReports: Case['receiptReports'] = [];
+  const receiptReports: Case['receiptReports'] = [];
 
   if (has('reflog')) {
     const {correlateRefs} = await import('./refs.ts');

@@ -11,6 +11,7 @@ import {kindCode} from '../timeline/batch.ts';
 import {analyse, type Analysis} from './analyse.ts';
 import {createBackgrounds} from './background.ts';
 import type {Case, CaseRequest, Work} from './case.ts';
+import {collectBundle} from './open-bundle.ts';
 import {applyScope, isNarrowed} from './scope.ts';
 import {listSecrets, type Sighting} from './secrets.ts';
 import {summarise} from './summary.ts';
@@ -61,7 +62,8 @@ function caseOf(analysis: Analysis, original: CaseRequest, ruleset: Ruleset, fir
     const findings = inScope(analysis.findings);
     const links = analysis.links.filter(({event, other}) => isInScope(event) && isInScope(other));
     const recovery = once(async () => {
-      return {losses: [], files: [], commits: [], fileAt: files.at, repositories};
+      const {assessRecovery} = await import('./recovery.ts');
+      return assessRecovery({timeline, attachments, files, findings, matchesAt, links: analysis.links, shown, repositories, hostFacts, isRoutine: () => false});
     });
 
     return {
@@ -79,7 +81,8 @@ function caseOf(analysis: Analysis, original: CaseRequest, ruleset: Ruleset, fir
       summary: position => summarise(timeline.event(position), mask),
       filter: async (query, work) => filter(shown, query, work),
       async firstAid() {
-        return {running: [], avoid: []};
+        const {assessFirstAid} = await import('./first-aid.ts');
+        return assessFirstAid({timeline, findings, sources, live, changedSources});
       },
     };
   }
@@ -117,5 +120,5 @@ export const openCollection = async (collection: Collection, request: CaseReques
 
 export const openCase = async (request: CaseRequest, work: Work = {}) => open(request, work, async () => {
   work.onProgress?.({step: 'Looking for evidence', done: 0, total: 0});
-  return discover(request, {recognise, titles: formatTitles, collectBundle: async () => undefined});
+  return discover(request, {recognise, titles: formatTitles, collectBundle});
 });

@@ -92,7 +92,8 @@ class BlockScan {
       this.addRow(reading, part);
       if (!this.lastContext || !sameContext(this.lastContext, reading)) {
         const {session, subagent, cwd, mode} = reading;
-        piece.contexts.push(this.lastContext = {row, carries: false, session, subagent, cwd, mode});
+        piece.contexts.push({row, carries: false, session, subagent, cwd, mode});
+        this.lastContext = reading;
       }
     }
 

@@ -1,15 +1,17 @@
 import {causeOf} from '../evidence/error.ts';
 import type {Reading} from '../evidence/fact.ts';
 import type {Format, RecordFormat} from '../evidence/source.ts';
+import {deposeEvents} from './depose-events.ts';
 import {agentAndShellReaders} from './logs.ts';
 import type {Reader} from './reader.ts';
+import {receiptReaders} from './receipts.ts';
 import {leadingLines} from './records.ts';
 
 /** An event id has room for this many events of one record. */
 const mostReadings = 1000;
 
 // In the order that they are tried: plain shell history, which has no signature, is last.
-const readers: Reader[] = [...agentAndShellReaders];
+const readers: Reader[] = [deposeEvents, ...receiptReaders, ...agentAndShellReaders];
 const byFormat = new Map<Format, Reader>(readers.map(reader => [reader.format, reader]));
 
 /** Undefined for a side file, which has no records. */

@@ -95,9 +95,12 @@ function joinEndings(rows: Rows, kept: Uint32Array, finder: ReturnType<typeof ca
   for (const mark of [...rows.marks.task, ...rows.marks.ending].sort((a, b) => a.row - b.row)) {
     const {row} = mark;
     if (mark.type === 'ending') {
-      const {toolUseId, task = polled.get(partner[row]!), outcome: ended} = mark.ending;
+      const {toolUseId, task = polled.get(partner[row]!), outcome: ended, exitCode} = mark.ending;
       const named = toolUseId ? finder.find(row, hashOf(toolUseId)) : -1;
-      end(named >= 0 ? named : started.get(taskKey(row, task)), row, outcomeCode[ended]);
+      const call = named >= 0 ? named : started.get(taskKey(row, task));
+      // A stop that was only acknowledged shows no end: the process may have outlived it.
+      if (ended !== 'interrupted' || exitCode !== undefined) end(call, row, outcomeCode[ended]);
+      else if (call !== undefined && outcome[call] === outcomeCode.background) outcome[call] = outcomeCode.unknown;
     } else if (kind[row] === kindCode.call) {
       polled.set(kept[row]!, mark.task);
       // Codex answers a poll with the state of the process, not of the poll.
