@@ -4,10 +4,10 @@ import {formatNames, type Report} from './report.ts';
 const list = (heading: string, items: readonly string[]) => (items.length > 0 ? ['', heading, ...items.map(item => `  - ${item}`)] : []);
 
 /** The report for a terminal. Its last line is the verdict. */
-export function reportText({format, checks, answers, proves, doesNotProve, verdict, bundle}: Report, name: string) {
+export function reportText({format, checks, answers, proves, doesNotProve, verdict, bundle}: Report, name?: string) {
   const width = Math.max(...checks.map(check => check.name.length));
   const lines = [
-    `${formatNames[format]}: ${name}`,
+    formatNames[format] + (name === undefined ? '' : `: ${name}`),
     '',
     ...checks.map(check => `${check.name.padEnd(width)}  ${check.status.padEnd(7)}  ${check.detail}`),
     ...(bundle?.broken ? ['', `Line ${bundle.broken.line} begins: ${bundle.broken.text.slice(0, 300)}`] : []),

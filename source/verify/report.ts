@@ -44,6 +44,14 @@ export type Report = {
   bundle?: BundleFacts;
 };
 
+export type Watch = {
+  signal?: AbortSignal;
+  onProgress?: (progress: {step: string; done: number; total: number}) => void;
+};
+
+/** `onCheck` is called as each check ends, which is not quite in the order of the report. */
+export type VerifyHooks = Watch & {onCheck?: (check: CheckResult) => void};
+
 export const formatNames: Record<Report['format'], string> = {
   'depose-bundle': 'DEPOSE bundle',
   'depose-disclosure': 'DEPOSE disclosure (an excerpt of a bundle)',

@@ -1,15 +1,70 @@
-import {DeposeError} from '../evidence/error.ts';
+import {DeposeError, usageError} from '../evidence/error.ts';
 import {bundlePaths} from '../format/manifest.ts';
 import {verifyBundle, type VerifyOptions} from './bundle/verify-bundle.ts';
+import type {CustodyTrust} from './custody/statement.ts';
+import type {PerathosTrust} from './perathos/types.ts';
+import {receiptFormatOf, type ReceiptVerdict} from './receipt-formats.ts';
 import type {RecordFiles} from './record-files.ts';
-import type {Report} from './report.ts';
+import {formatNames, type Report} from './report.ts';
 import type {Trust} from './trust.ts';
 
-/** Any of these marks a bundle, so that one with files removed still fails as a bundle. */
-const isBundle = ({entries}: RecordFiles) =>
-  [bundlePaths.events, bundlePaths.signatures, bundlePaths.ruleset, bundlePaths.disclosure].some(path => entries.has(path));
+export type ReceiptFormat = NonNullable<Awaited<ReturnType<typeof receiptFormatOf>>>;
 
-export async function verifyRecord(files: RecordFiles, trust: Trust = {}, options: VerifyOptions = {}): Promise<Report> {
-  if (isBundle(files)) return verifyBundle(files, trust, options);
-  throw new DeposeError({code: 'unrecognised', message: `${files.name} is not a record.`, remedy: 'Give a bundle.'});
+/** Receipts name their keys in their own ways. */
+export type RecordTrust = Trust & {perathos?: PerathosTrust; custody?: CustodyTrust};
+
+/** Any of these marks a bundle, so that one with files removed still fails as a bundle. */
+const bundleMarks = [bundlePaths.events, bundlePaths.signatures, bundlePaths.ruleset, bundlePaths.disclosure];
+
+function unrecognised({name, entries}: RecordFiles) {
+  const inner = [...entries.keys()].find(path => path.endsWith(`/${bundlePaths.signatures}`))?.slice(0, -bundlePaths.signatures.length);
+  return new DeposeError({
+    code: 'unrecognised',
+    message: `${name} is not a DEPOSE bundle, a Perathos log or pack, or an agent-custody receipt.`,
+    remedy: inner ? `It has a bundle inside: check ${inner} by itself.` : 'A bundle is checked whole: give the folder or zip that holds manifest.json and events.jsonl.',
+  });
+}
+
+/** What kind of record this is. Throws a `DeposeError` if it is none. */
+export async function kindOf(files: RecordFiles): Promise<'bundle' | ReceiptFormat> {
+  if (files.entries.size > 1 && bundleMarks.some(path => files.entries.has(path))) return 'bundle';
+  const format = await receiptFormatOf(files);
+  if (format) return format;
+  throw unrecognised(files);
+}
+
+/** A demand that a format cannot meet is refused, since ignoring it would pass a record that the caller meant to fail. */
+export async function verifyReceipts(files: RecordFiles, format: ReceiptFormat, trust: RecordTrust): Promise<ReceiptVerdict> {
+  const {expectedFingerprint, revocations, requireTimestamp, tsaRoots, allowUnsigned, strict} = trust;
+  const isCustody = format === 'agent-custody-receipt';
+  const cannot = (demand: string, remedy: string) => usageError(`This is no bundle (${formatNames[format]}), so ${demand}.`, remedy);
+  if (expectedFingerprint !== undefined || revocations) {
+    throw cannot('a key fingerprint or a revocation list does not apply to it', `Name its signer with ${isCustody ? '--issuer-key' : '--key'}.`);
+  }
+
+  if (!isCustody) {
+    const {verifyPerathosFiles} = await import('./perathos/files.ts');
+    return verifyPerathosFiles(files, {tsaRoots, allowUnsigned, strict, requireAnchor: requireTimestamp, ...trust.perathos});
+  }
+
+  if (requireTimestamp) throw cannot('it has no timestamp that could be required', 'Check it without that demand.');
+  if (!trust.custody?.issuerKeys.length) throw cannot('it cannot be checked without its issuer\'s public key', 'Give it with --issuer-key.');
+  const {verifyCustodyFile} = await import('./custody/file.ts');
+  return verifyCustodyFile(files, {strict, ...trust.custody});
+}
+
+/** Verifies a record of any kind. The report says which it was. */
+export async function verifyRecord(files: RecordFiles, trust: RecordTrust = {}, options: VerifyOptions = {}): Promise<Report> {
+  const kind = await kindOf(files);
+  if (kind === 'bundle') {
+    if (trust.perathos?.trustedKeys?.length || trust.custody?.issuerKeys.length) {
+      throw usageError('This is a DEPOSE bundle, so the key of a receipt does not apply to it.', 'Name its signer with --expected-key-fingerprint.');
+    }
+
+    return verifyBundle(files, trust, options);
+  }
+
+  const {report} = await verifyReceipts(files, kind, trust);
+  for (const check of report.checks) options.onCheck?.(check);
+  return report;
 }

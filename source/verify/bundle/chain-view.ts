@@ -5,7 +5,7 @@ import {bundlePaths} from '../../format/manifest.ts';
 import {JsonFault} from '../../format/strict-json.ts';
 import {absence, eachLine, lineBatches} from '../read.ts';
 import type {RecordFiles} from '../record-files.ts';
-import type {Watch} from './digests.ts';
+import type {Watch} from '../report.ts';
 import {excerptOf, readEventLine, type LineRules} from './event-line.ts';
 import {isDisclosure} from './manifest.ts';
 

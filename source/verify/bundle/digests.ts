@@ -1,11 +1,7 @@
 import {createSha256} from '#sha256';
 import {bytesToHex} from '../../format/bytes.ts';
 import type {RecordFiles} from '../record-files.ts';
-
-export type Watch = {
-  signal?: AbortSignal;
-  onProgress?: (progress: {step: string; done: number; total: number}) => void;
-};
+import type {Watch} from '../report.ts';
 
 /** The same files, hashed whenever a check reads one to its end, so that none needs a second reading. */
 export function withDigests(original: RecordFiles, {signal, onProgress}: Watch) {

@@ -1,10 +1,10 @@
 import type {RecordFiles} from '../record-files.ts';
-import type {CheckResult, Report} from '../report.ts';
+import type {CheckResult, Report, VerifyHooks} from '../report.ts';
 import {expectFingerprint, type Trust} from '../trust.ts';
 import {checkArtifacts} from './artifacts.ts';
 import {conclude, type Learnt} from './conclusion.ts';
 import {checkCounts} from './counts.ts';
-import {withDigests, type Watch} from './digests.ts';
+import {withDigests} from './digests.ts';
 import {checkDisclosure} from './disclosure.ts';
 import {onThisThread, type BatchRunner} from './event-batch.ts';
 import {isDisclosure, readBundle, type Bundle} from './manifest.ts';
@@ -17,11 +17,7 @@ import {checkSignatureFiles, signersOf} from './signature.ts';
 import {checkSigner} from './signer.ts';
 import {checkStamps, stampsOf} from './timestamps.ts';
 
-export type VerifyOptions = Watch & {
-  /** Called as each check ends, which is not quite in the order of the report. */
-  onCheck?: (check: CheckResult) => void;
-  runBatches?: BatchRunner;
-};
+export type VerifyOptions = VerifyHooks & {runBatches?: BatchRunner};
 
 /** Every report has these, first. The others appear when the bundle has something for them to check. */
 const always = ['parse', 'signature', 'chain-replay', 'artifacts', 'timestamp', 'signer'];

@@ -1,0 +1,27 @@
+import {execFile} from 'node:child_process';
+import {mkdir, readFile, writeFile} from 'node:fs/promises';
+import {dirname, join} from 'node:path';
+import {promisify} from 'node:util';
+import * as esbuild from 'esbuild';
+import {nodeBundle} from '../node-bundle.js';
+
+const emitted = '.generated/types';
+
+/** tsc declares every module that the code uses. Only those that the public types lead to are shipped. */
+async function declarations() {
+  const flags = ['--ignoreConfig', '--noCheck', '--declaration', '--emitDeclarationOnly', '--module', 'nodenext', '--strict', '--lib', 'es2024'];
+  await promisify(execFile)(process.execPath, ['node_modules/typescript/bin/tsc', 'source/index.ts', ...flags, '--rootDir', 'source', '--outDir', emitted]);
+  const wanted = new Set(['index.d.ts']);
+  for (const path of wanted) {
+    const text = (await readFile(join(emitted, path), 'utf8')).replace(/(["'])(\.[\w./-]+)\.ts\1/g, (_, quote, module) => {
+      wanted.add(join(dirname(path), `${module}.d.ts`));
+      return `${quote}${module}.js${quote}`;
+    });
+    await mkdir(dirname(join('dist', path)), {recursive: true});
+    await writeFile(join('dist', path), text);
+  }
+}
+
+export default async function library() {
+  await Promise.all([esbuild.build({...nodeBundle, entryPoints: ['source/index.ts'], outdir: 'dist'}), declarations()]);
+}

@@ -1,0 +1,34 @@
+// The library. Its types are spelt out here, so that its declarations need no other package's.
+import {openRecord} from './platform/record-files.ts';
+import {verifyBundle as verifyFiles} from './verify/bundle/verify-bundle.ts';
+import * as perathos from './verify/perathos/index.ts';
+import type {PerathosOptions, PerathosReport} from './verify/perathos/types.ts';
+import type {RecordFiles} from './verify/record-files.ts';
+import {refusal} from './verify/refusal.ts';
+import type {Report, VerifyHooks} from './verify/report.ts';
+import type {Trust} from './verify/trust.ts';
+
+export {DeposeError} from './evidence/error.ts';
+export {canonicalJson} from './format/canonical-json.ts';
+export type {PerathosOptions, PerathosReport} from './verify/perathos/types.ts';
+export type {RecordFiles} from './verify/record-files.ts';
+export type {BrokenEvent, BundleFacts, CheckResult, Report, Status, VerifyHooks} from './verify/report.ts';
+export {reportText as formatBundleReport} from './verify/report-text.ts';
+export {parseRevocationList, type Revocation, type Trust} from './verify/trust.ts';
+
+/**
+ * Verifies a DEPOSE bundle or disclosure, given as the path of its folder or zip, or as its files.
+ * A bundle that does not hold is a report whose `ok` is false. It throws only if the path cannot be read or `trust` is malformed.
+ */
+export async function verifyBundle(bundle: string | RecordFiles, trust: Trust = {}, hooks: VerifyHooks = {}): Promise<Report> {
+  try {
+    return await verifyFiles(typeof bundle === 'string' ? await openRecord(bundle) : bundle, trust, hooks);
+  } catch (error) {
+    return refusal(error);
+  }
+}
+
+/** Verifies the text of a Perathos receipt log. A log that does not hold is a report whose `ok` is false. */
+export const verifyPerathosLog: (text: string, options?: PerathosOptions) => PerathosReport = perathos.verifyPerathosLog;
+
+export const formatPerathosReport: (report: PerathosReport) => string = perathos.formatPerathosReport;

@@ -1,0 +1,106 @@
+import {causeOf, DeposeError, usageError} from '../evidence/error.ts';
+import {keyOfPem} from '../format/keys.ts';
+import {readCertificates} from '../format/timestamp.ts';
+import {refusal} from '../verify/refusal.ts';
+import {expectFingerprint, parseRevocationList} from '../verify/trust.ts';
+import {kindOf, verifyRecord, type RecordTrust} from '../verify/verify-record.ts';
+import {dropped, pickedFolder, singleFile, type Choice} from './chosen-files.ts';
+import {banner, resultOf} from './result.ts';
+
+const byId = <T extends HTMLElement = HTMLInputElement>(id: string) => document.getElementById(id) as T;
+const [result, progress] = [byId<HTMLElement>('result'), byId<HTMLProgressElement>('progress')];
+
+const filesIn = (id: string) => [...byId(id).files ?? []];
+
+async function readEach<T>(id: string, what: string, read: (text: string, name: string) => T | undefined) {
+  return Promise.all(filesIn(id).map(async file => {
+    const value = read(await file.text(), file.name);
+    if (value === undefined) throw usageError(`${file.name} is not ${what}.`, 'Choose another file under "More options".');
+    return value;
+  }));
+}
+
+async function trustFor(kind: Awaited<ReturnType<typeof kindOf>>): Promise<RecordTrust> {
+  const typed = byId('fingerprint').value.trim();
+  const pin = typed === '' ? undefined : expectFingerprint(typed);
+  const isPerathos = kind.startsWith('perathos');
+  const [revocations] = await readEach('revocations', 'a key catalog', parseRevocationList);
+  return {
+    // A Perathos recorder is known by its key itself, which has the same form as a fingerprint.
+    ...(isPerathos ? {perathos: {trustedKeys: pin ? [pin] : []}} : {expectedFingerprint: pin}),
+    revocations,
+    tsaRoots: await readEach('roots', 'a certificate in PEM form', pem => (readCertificates(pem).length > 0 ? pem : undefined)),
+    custody: {issuerKeys: await readEach('issuer-keys', 'an Ed25519 public key in PEM form', keyOfPem)},
+    requireTimestamp: byId('require-timestamp').checked,
+    allowUnsigned: byId('allow-unsigned').checked,
+  };
+}
+
+async function verdictOn(choice: Choice, signal: AbortSignal) {
+  try {
+    // Without it, a sound timestamp would look malformed.
+    if (!isSecureContext) throw usageError('The browser withholds its cryptography from this address.', 'Save this page, and open the saved file.');
+    const onProgress = ({done, total}: {done: number; total: number}) => progress.setAttribute('value', String(done / total));
+    const report = await choice.open().then(async files => verifyRecord(files, await trustFor(await kindOf(files)), {signal, onProgress})).catch(refusal);
+    return resultOf(report, choice.name);
+  } catch (error) {
+    const sentences = error instanceof DeposeError ? [error.message, error.remedy] : [`It could not be read: ${causeOf(error)}`, 'Choose it again.'];
+    return [banner('neutral', 'Not checked', ...sentences)];
+  }
+}
+
+let chosen: Choice | undefined;
+let running = new AbortController();
+
+/** A verdict never stays on the page beside other files or settings than those it was made with. */
+function clear() {
+  running.abort();
+  running = new AbortController();
+  result.replaceChildren();
+  progress.removeAttribute('value');
+  progress.hidden = true;
+}
+
+async function check() {
+  clear();
+  if (!chosen) return;
+  const {signal} = running;
+  progress.hidden = false;
+  const shown = await verdictOn(chosen, signal);
+  if (signal.aborted) return;
+  progress.hidden = true;
+  result.replaceChildren(...shown);
+}
+
+function choose(choice: Choice | undefined, complaint: string) {
+  chosen = choice;
+  byId('chosen').textContent = choice?.name ?? complaint;
+  void check();
+}
+
+for (const id of ['file', 'folder']) {
+  byId(id).addEventListener('change', () => {
+    const files = filesIn(id);
+    // So that choosing the same thing again checks it again.
+    byId(id).value = '';
+    choose(files[0] && (id === 'file' ? singleFile(files[0]) : pickedFolder(files)), 'That folder is empty');
+  });
+}
+
+let typing: ReturnType<typeof setTimeout>;
+byId('trust').addEventListener('input', () => {
+  clear();
+  clearTimeout(typing);
+  typing = setTimeout(() => void check(), 300);
+});
+
+addEventListener('dragover', event => {
+  event.preventDefault();
+  byId('drop').classList.add('over');
+});
+addEventListener('dragleave', () => byId('drop').classList.remove('over'));
+addEventListener('drop', event => {
+  event.preventDefault();
+  byId('drop').classList.remove('over');
+  choose(dropped(event.dataTransfer!), 'Drop one zip file or one folder, not what is inside it');
+});

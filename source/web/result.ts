@@ -1,0 +1,76 @@
+// The report for someone who is no programmer. Everything from a record goes in as text, never as markup.
+import {printable} from '../evidence/text.ts';
+import {formatNames, type Report, type Status} from '../verify/report.ts';
+
+type Tone = 'good' | 'caution' | 'bad' | 'neutral';
+
+const tones: Record<Status, Tone> = {OK: 'good', WARN: 'caution', FAIL: 'bad', SKIPPED: 'neutral'};
+const marks: Record<Tone, string> = {good: '✓', caution: '!', bad: '✗', neutral: '–'};
+
+/** The command line's flags, as the page calls them. */
+const controls: Record<string, string> = {
+  '--tsa-root': '"Root certificates" under "More options"',
+  '--allow-unsigned': '"Check an unsigned record anyway" under "More options"',
+  '--issuer-key': '"the issuer\'s public key" under "More options"',
+  '--key': 'the fingerprint field',
+};
+
+const plain = (text: string) => printable(text).replace(/--[a-z-]+/g, flag => controls[flag] ?? flag);
+
+function element(tag: string, className: string, ...children: Array<Node | string>) {
+  const made = document.createElement(tag);
+  if (className) made.className = className;
+  made.append(...children);
+  return made;
+}
+
+export const banner = (tone: Tone, heading: string, ...sentences: string[]) =>
+  element('div', `verdict ${tone}`, element('h2', '', heading), ...sentences.map(sentence => element('p', '', plain(sentence))));
+
+function headline({ok, format, warnings, bundle}: Report, name: string) {
+  const subject = `${formatNames[format]}: ${name}`;
+  if (!ok) return banner('bad', 'Failed: do not rely on this record', subject, 'The reason is below. Keep this copy as it is, and tell the sender.');
+  if (warnings.length === 0) return banner('good', 'Passed', subject);
+  if (bundle && !bundle.signer) return banner('caution', 'Not signed: this is not evidence', subject);
+  return banner('caution', 'Passed, with cautions', subject, 'Read the points marked "!" before you rely on it.');
+}
+
+/** Only a bundle's checks map onto the three questions one by one. */
+function answerTones({bundle, checks}: Report): Tone[] {
+  if (!bundle) return ['neutral', 'neutral', 'neutral'];
+  const worst = (wanted: (name: string) => boolean) =>
+    tones[(['FAIL', 'SKIPPED', 'WARN'] as const).find(status => checks.some(check => wanted(check.name) && check.status === status)) ?? 'OK'];
+  return [worst(name => name !== 'signer' && name !== 'timestamp'), worst(name => name === 'signer'), worst(name => name === 'timestamp')];
+}
+
+const row = (tone: Tone, label: string, text: string) =>
+  element('div', `answer ${tone}`, element('span', 'mark', marks[tone]), element('b', '', label), element('span', '', plain(text)));
+
+function answerRows(report: Report) {
+  const {answers: {intact, signer, time}, bundle, checks, warnings, format} = report;
+  const questions = [['Is it intact?', intact], ['Who signed it?', signer], ['By when did it exist?', time]] as const;
+  const shades = answerTones(report);
+  const rows = questions.map(([question, answer], index) => row(shades[index]!, question, answer));
+  const untold = (text: string) => !questions.some(([, answer]) => answer.includes(text));
+  const failures = checks.filter(({status, detail}) => status === 'FAIL' && untold(detail)).map(({detail}) => row('bad', bundle ? 'Also wrong' : 'What is wrong', detail));
+  return format === 'unreadable' ? [row('bad', 'What is wrong', checks[0]!.detail)]
+    : [...rows, ...failures, ...warnings.filter(text => untold(text)).map(text => row('caution', 'Caution', text))];
+}
+
+const list = (heading: string, items: readonly string[]) =>
+  (items.length > 0 ? [element('h3', '', heading), element('ul', '', ...items.map(item => element('li', '', plain(item))))] : []);
+
+function details({checks, verdict, bundle}: Report) {
+  const rows = checks.map(({name, status, detail}) =>
+    element('tr', tones[status], element('td', '', printable(name)), element('td', 'status', status), element('td', '', plain(detail))));
+  const broken = bundle?.broken ? [element('h3', '', `Line ${bundle.broken.line}, the first broken event`), element('pre', '', printable(bundle.broken.text))] : [];
+  return element('details', '', element('summary', '', 'Every check, in detail'), element('table', '', ...rows), ...broken, element('pre', 'last-line', printable(verdict)));
+}
+
+export const resultOf = (report: Report, name: string) => [
+  headline(report, name),
+  ...answerRows(report),
+  ...list('What this proves', report.ok ? report.proves : []),
+  ...list('What it does not prove', report.ok ? report.doesNotProve : []),
+  details(report),
+];
