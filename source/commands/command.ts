@@ -20,7 +20,7 @@ type Definition<Flags extends Record<string, Flag>> = {
 
 export type Command = (argv: string[]) => Promise<number>;
 
-const spelling = (name: string) => `--${name.replace(/[A-Z]/g, letter => `-${letter.toLowerCase()}`)}`;
+export const spelling = (name: string) => `--${name.replace(/[A-Z]/g, letter => `-${letter.toLowerCase()}`)}`;
 
 function helpText({usage, about, flags, examples}: Omit<Definition<Record<string, Flag>>, 'run'>) {
   const rows = Object.entries(flags).map(([name, {value, help}]) => [`${spelling(name)} ${value ?? ''}`, help] as const);

@@ -1,0 +1,50 @@
+import {usageError} from '../evidence/error.ts';
+import {printable} from '../evidence/text.ts';
+import {openRecord} from '../platform/record-files.ts';
+import type {BatchRunner} from '../verify/bundle/event-batch.ts';
+import {verifyBundle} from '../verify/bundle/verify-bundle.ts';
+import {refusal} from '../verify/refusal.ts';
+import {reportJson, reportText} from '../verify/report-text.ts';
+import {formatNames, type Report} from '../verify/report.ts';
+import {kindOf, verifyReceipts} from '../verify/verify-record.ts';
+import {spelling, type FlagValues} from './command.ts';
+import {withProgress} from './output.ts';
+import {custodyFlags, custodyTrust, perathosFlags, perathosTrust, receiptFlags} from './receipt-flags.ts';
+import {trustOf, type trustFlags} from './trust-flags.ts';
+
+type Flags = FlagValues<typeof trustFlags & typeof receiptFlags>;
+
+/** A pin that is ignored would pass a record that the user meant to fail. */
+function refuseFlags(table: object, flags: Flags, format: Report['format']) {
+  const given = Object.keys(table).find(name => [flags[name as keyof Flags]].flat().some(Boolean));
+  if (!given) return;
+  const pin = {'depose-bundle': '--expected-key-fingerprint', 'agent-custody-receipt': '--issuer-key'}[format as string] ?? '--key';
+  throw usageError(`${spelling(given)} does not apply to this ${formatNames[format]}.`, `Leave it out. To name the signer, use ${pin}.`);
+}
+
+const presented = (report: Report, path: string) => ({ok: report.ok, text: reportText(report, path), json: reportJson(report)});
+
+async function check(path: string, flags: Flags, runBatches?: BatchRunner) {
+  const files = await openRecord(path);
+  const kind = await kindOf(files);
+  if (kind === 'bundle') {
+    refuseFlags(receiptFlags, flags, 'depose-bundle');
+    const trust = await trustOf(flags);
+    return presented(await withProgress(async onProgress => verifyBundle(files, trust, {onProgress, runBatches})), path);
+  }
+
+  const isCustody = kind === 'agent-custody-receipt';
+  refuseFlags(isCustody ? perathosFlags : custodyFlags, flags, kind);
+  const trust = isCustody ? {custody: await custodyTrust(flags)} : {perathos: await perathosTrust(flags, path)};
+  const {report, text, json} = await verifyReceipts(files, kind, trust);
+  // Receipts are reported as their own tools do, between the two lines that every report has.
+  return {
+    ok: report.ok,
+    text: `${formatNames[kind]}: ${printable(path)}\n\n${text.trimEnd()}\n\n${printable(report.verdict)}\n`,
+    json: {...reportJson(report), ...json},
+  };
+}
+
+/** The report on whatever record lies at `path`, as text and as JSON. */
+export const verdictOn = async (path: string, flags: Flags, runBatches?: BatchRunner) =>
+  check(path, flags, runBatches).catch((error: unknown) => presented(refusal(error), path));
