@@ -4,7 +4,7 @@ import {join} from 'node:path';
 import {writeUntil} from './writing.js';
 
 const uuid = /"[\da-f]{8}(-[\da-f]{4}-[\da-f]{4}-[\da-f]{4}-[\da-f]{12})"/g;
-const callId = /"((?:toolu|call)_\w+)"/g;
+const callId = /"((?:toolu|call)_\w{6,})"/g;
 const time = /("timestamp": ?")([^"]+)"/g;
 const command = /("name": ?"Bash", ?"input": ?\{"command": ?"|"arguments": ?"\{\\"(?:cmd|command)\\":\\")/g;
 
