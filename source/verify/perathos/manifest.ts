@@ -43,6 +43,7 @@ export function hashing(files: RecordFiles): HashedFiles {
 
 function checkSigner({list, pins, signers}: LogCheck, block: unknown, hash: unknown) {
   const {signed} = manifestLabels;
+  list.open(signed);
   if (block === undefined || block === null) return list.fail(signed, 'ERR_MANIFEST_UNSIGNED: the manifest has no signature');
   const {key, code} = signerOf(block, hash);
   if (key === undefined) return list.fail(signed, `${code} in the manifest`);

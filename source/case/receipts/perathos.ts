@@ -1,0 +1,82 @@
+import {basename, dirname} from 'node:path';
+import type {EventOf} from '../../evidence/event.ts';
+import type {Source} from '../../evidence/source.ts';
+import type {Attested} from '../../timeline/receipt-comparison.ts';
+import {membersOf, parseObject} from '../../verify/json-values.ts';
+import {contentHash} from '../../verify/perathos/canonical.ts';
+import {verifyPerathosStream} from '../../verify/perathos/files.ts';
+import {scopeCovers} from '../../verify/perathos/precondition.ts';
+import type {PerathosReport, PerathosTrust} from '../../verify/perathos/types.ts';
+import {changedSinceRead, supportFiles, textOf, unpinnedCaveat, watched, type Checked, type ReceiptEvidence, type ReceiptsOf} from './checked.ts';
+
+const hashesTo = (hash: unknown) => (value: unknown) => hash !== undefined && contentHash(value) === hash;
+
+function attestedCalls(receipts: ReadonlyArray<EventOf<'receipt'>>, {sealedThrough, preconditions = []}: PerathosReport, pinned: boolean) {
+  const calls: Attested[] = [];
+  const open = new Map<string, Attested>();
+  for (const {id: event, phase, tool, toolUseId, decision, detail} of receipts) {
+    if (toolUseId === undefined) continue;
+    const {seq, args_hash: argsHash, result_hash: resultHash, guard} = membersOf(detail);
+    const unsealed = Number(seq) > sealedThrough;
+    const hasArgs = hashesTo(argsHash);
+    let call = phase === 'after' ? open.get(toolUseId) : undefined;
+    if (!call) {
+      const caveats = [...(pinned ? [] : [unpinnedCaveat]), ...(unsealed ? ['it is in the unsealed tail, which no signature covers'] : [])];
+      const scope = decision === 'allow' ? preconditions.find(({hash}) => hash === membersOf(guard)['precondition'])?.scope : undefined;
+      const precondition = scope === undefined ? undefined : {scope, covers: (command: string) => scopeCovers(scope, command)};
+      call = {event, label: `Perathos seq ${Number(seq)}`, tool, toolUseId, caveats, unsealed, denied: decision === 'deny', hasArgs, precondition};
+      calls.push(call);
+      open.set(toolUseId, call);
+    }
+
+    if (phase !== 'after') continue;
+    call.ended = {event, hasArgs, hasResult: hashesTo(resultHash), unsealed};
+    open.delete(toolUseId);
+  }
+
+  return calls;
+}
+
+/** A session that changed folder has several logs and one anchors file, so the other logs' anchors are left out. */
+function ownAnchors(text: string, log: Source, logs: readonly Source[], receiptsOf: ReceiptsOf) {
+  const checkpointsOf = (source: Source) => receiptsOf(source).filter(({phase}) => phase === 'checkpoint').map(({detail}) => membersOf(detail)['receipt_hash']);
+  const foreign = new Set(logs.filter(other => other !== log && basename(other.path) === basename(log.path)).flatMap(checkpointsOf));
+  return text.split('\n').map(line => (foreign.has(parseObject(line)?.['receipt_hash']) ? '' : line)).join('\n');
+}
+
+/** What lies where Perathos would have put it for this log. No key is taken from the host: only the investigator pins one. */
+function trustFor(evidence: ReceiptEvidence, log: Source, logs: readonly Source[], receiptsOf: ReceiptsOf): PerathosTrust {
+  const support = supportFiles(evidence).filter(({host}) => host === log.host);
+  const recordsIn = (folder: string) => support.filter(({path}) => dirname(path) === `${dirname(dirname(log.path))}/${folder}`)
+    .map(source => ({name: basename(source.path), text: textOf(evidence, source) ?? ''}));
+  const anchors = textOf(evidence, support.find(({path}) => path.endsWith(`/.perathos/anchors/${basename(log.path)}`)));
+  return {
+    trustedKeys: evidence.recorderKeys,
+    head: textOf(evidence, support.find(({path}) => path === log.path.replace(/\.jsonl$/, '.head.json'))),
+    anchors: anchors && ownAnchors(anchors, log, logs, receiptsOf),
+    allowUntrustedAnchors: true,
+    nearby: {preconditions: recordsIn('preconditions'), approvals: recordsIn('approvals')},
+  };
+}
+
+export async function* checkPerathosLogs(evidence: ReceiptEvidence, logs: readonly Source[], receiptsOf: ReceiptsOf): AsyncIterable<Checked> {
+  for (const source of logs) {
+    const {stream, changed} = watched(evidence, source);
+    const {report, json} = await verifyPerathosStream(stream(), trustFor(evidence, source, logs, receiptsOf));
+    if (changed()) yield {source, skipped: changedSinceRead};
+    // Cursor and the MCP proxy make up their own call ids, which match no transcript.
+    else if (!json.ok || json.agent !== 'claude-code' || json.session === null) yield {source, report};
+    else yield {source, report, attests: {session: json.session, calls: attestedCalls(receiptsOf(source), json, evidence.recorderKeys.length > 0)}};
+  }
+}
+
+/** Head witnesses with no log beside them, and anchors with no log anywhere, each with the session that it names. */
+export function orphans(evidence: ReceiptEvidence) {
+  const logs = evidence.sources.filter(({format}) => format === 'perathos');
+  const [paths, names] = [new Set(logs.map(({path}) => path)), new Set(logs.map(({path}) => basename(path)))];
+  return supportFiles(evidence).flatMap(({path}) => {
+    const [, stem] = /^(.*)\.head\.json$/.exec(path) ?? [];
+    const isOrphan = stem === undefined ? path.includes('/.perathos/anchors/') && !names.has(basename(path)) : !paths.has(`${stem}.jsonl`);
+    return isOrphan ? [{path, session: basename(stem ?? path, '.jsonl')}] : [];
+  });
+}
