@@ -62,7 +62,7 @@ function salvage(line: string, interpret: Interpret): Reading[] {
 }
 
 function skipPadding(line: string, end: number) {
-  while (end > 0 && (line[end - 1]! <= ' ' || line[end - 1] === '\uFEFF')) end--;
+  while (end > 0 && (line[end - 1]! <= ' ' || line[end - 1] === '\uFEFF' || line[end - 1] === ',')) end--;
   return end;
 }
 

@@ -136,6 +136,7 @@ describe('damage', () => {
     }
 
     expect(readings(`${whole}\0\0${whole}`)).toMatchObject([{kind: 'call'}, {kind: 'call'}]);
+    expect(readings(`${whole},`)).toMatchObject([{kind: 'call'}]);
   });
 
   test('an odd block costs that block only', () => {

@@ -13,6 +13,7 @@ describe.each([
   ['bash-history', 'words that open nothing', `#${first}\necho if $((1<<2)) <<<x # it's\nb 'c'\n`, [['echo if $((1<<2)) <<<x # it\'s', first], 'b \'c\'']],
   ['bash-history', 'a command that never ends', `#${first}\necho "a\nb\nc\n`, [['echo "a', first], 'b', 'c']],
   ['bash-history', 'times with no command, and a comment', `#${first}\n#${first + 1}\na\n#12\nb\n#${first + 2}\n`, [['a', first + 1], '#12', 'b']],
+  ['bash-history', 'a space after the time', `#${first} \na\n`, [['a', first]]],
   ['bash-history', 'a time out of range', '#999999999999999\na\n', ['a']],
   ['zsh-history', 'dated and undated', `: ${first}:0;a\\\nb\nc\n\\: 1:0;d\ne\\ \n`, [['a\nb', first], 'c', ': 1:0;d', 'e\\']],
   ['zsh-history', 'text that is already decoded', 'echo ă\n', ['echo ă']],

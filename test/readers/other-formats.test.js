@@ -22,6 +22,7 @@ test.each([
   ['flat-transcript', jsonl({type: 'user', content: 'x', timestamp, session_id: 's'})],
   ['reflog', `${'0'.repeat(40)} ${'a'.repeat(40)} A <a@example.com> 1700000000 +0000\n`],
   ['fish-history', '- cmd: ls\n  when: 1700000000\n'],
+  ['fish-history', '- cmd: ls \n  when: 1700000000 \n'],
   ['zsh-history', 'ls\n: 1700000000:0;frob\n'],
   ['zsh-history', 'ls\nfor a in b\\\ndo\\\ndone\n'],
   ['bash-history', '#1700000000\nfrob \\\n'],

@@ -6,7 +6,7 @@ import {looksTyped, typed} from './typed.ts';
 
 const mostLinesInEntry = 2000;
 // Nine digits or more, so that a typed comment such as `#123` dates nothing.
-const stamp = /^#(\d{9,})(?:\n|$)/;
+const stamp = /^#(\d{9,}) *(?:\n|$)/;
 
 const isStamp = (bytes: Buffer, line: Pick<Span, 'start' | 'end'>) => bytes[line.start] === 0x23 && stamp.test(textAt(bytes, line));
 
@@ -40,7 +40,7 @@ function lastBoundary(bytes: Buffer) {
   return bytes.lastIndexOf(lineFeed) + 1;
 }
 
-export const hasBashTimes = (lines: readonly string[]) => lines.some(line => /^#\d{10}$/.test(line));
+export const hasBashTimes = (lines: readonly string[]) => lines.some(line => /^#\d{10} *$/.test(line));
 
 export const bashHistory: Reader = {
   format: 'bash-history',
