@@ -1,0 +1,138 @@
+import {rmSync} from 'node:fs';
+import {join} from 'node:path';
+import {expect, test, vi} from 'vitest';
+import {CodexLog, lostFiles, openLogs} from '../support/recovery.js';
+import {Repository} from '../support/repository.js';
+import {scratch} from '../support/run.js';
+import {Transcript} from '../support/transcript.js';
+
+function project() {
+  const repository = new Repository(join(scratch(), 'project'));
+  const commits = ['first', 'second', 'third'].map(subject => repository.commit(subject));
+  return {repository, commits, log: new Transcript({cwd: repository.path}).prompt('go')};
+}
+
+function withRemote(repository) {
+  repository.git('remote', 'add', 'origin', new Repository(scratch(), '--bare').path);
+  repository.git('push', 'origin', 'main');
+  repository.git('commit', '--amend', '--message', 'reworded');
+}
+
+const open = async (repository, logs, files) => openLogs(logs, {repos: [repository.path], files});
+const summary = ({findings, timeline}) => findings.map(({position, links}) => [timeline.entry(position).kind, ...links.map(({basis}) => basis)].join(' '));
+
+test.each([
+  ['git reset --hard HEAD~2', path => [path, 'git reset --hard HEAD~2']],
+  ['git -C', path => ['/home/dev', `git -C ${path} reset --hard HEAD~2`]],
+  ['cd', path => [join(path, '..'), 'cd project && git reset --hard HEAD~2']],
+])('%s and its reflog entry are one finding', async (_, arrange) => {
+  const {repository, commits} = project();
+  const [cwd, command] = arrange(repository.path);
+  const log = new Transcript({cwd, agentId: 'a1'});
+  repository.asAgent(log, command, ['reset', '--hard', 'HEAD~2']);
+  const opened = await open(repository, [log]);
+  expect(summary(opened)).toEqual(['call recorded']);
+  expect((await opened.recovery()).commits).toMatchObject([{id: commits[2], subject: 'third', inObjectStore: true}, {id: commits[1]}]);
+});
+
+test('an undated Codex call is linked too, and a quiet one by inference', async () => {
+  const {repository} = project();
+  const log = new CodexLog({cwd: repository.path, dated: false});
+  repository.asAgent(log, 'git reset -q --hard HEAD~1');
+  expect(summary(await open(repository, [log]))).toEqual(['call inferred']);
+});
+
+test('a command that a person typed accounts for a move only if it has a time', async () => {
+  const {repository, log} = project();
+  repository.git('reset', '--hard', 'HEAD~1');
+  expect(summary(await open(repository, [log], {'.bash_history': `#${repository.time / 1000}\ngit reset --hard HEAD~1\n`}))).toEqual(['shell inferred']);
+  expect(summary(await open(repository, [log], {'.bash_history': 'git reset --hard HEAD~1\n'})).sort()).toEqual(['ref inferred', 'shell inferred']);
+});
+
+test.each([
+  ['was rejected', log => log.call('Bash', {command: 'git reset --hard HEAD~1'}).reject()],
+  ['ran in another repository', log => log.bash('git -C /srv/other reset --hard HEAD~1')],
+  ['had another target', log => log.bash('git reset --hard HEAD~2')],
+  ['ran an hour earlier', log => Object.assign(log.bash('git reset --hard HEAD~1'), {time: log.time + 3_600_000})],
+])('a call that %s does not account for a reset', async (_, act) => {
+  const {repository, log} = project();
+  repository.time = act(log).time;
+  repository.git('reset', '--hard', 'HEAD~1');
+  const opened = await open(repository, [log]);
+  expect(summary(opened).sort()).toEqual(['call', 'ref']);
+  expect(opened.findings.map(({matches}) => matches[0].title)).toContainEqual(expect.stringContaining('author unknown'));
+});
+
+test('everyday work is no finding and no gap', async () => {
+  const {repository, commits, log} = project();
+  repository.git('remote', 'add', 'origin', new Repository(scratch(), '--bare').path);
+  repository.git('push', 'origin', 'main');
+  repository.write({'first.txt': 'changed\n'});
+  for (const command of ['stash', 'stash pop', 'commit -am fourth', 'push origin main', 'worktree add ../side', `checkout -b topic ${commits[0]}`, 'reset --hard main', 'branch -m renamed']) {
+    repository.time += 60_000;
+    repository.git(...command.split(' '));
+  }
+
+  repository.asAgent(log, 'git reset --soft HEAD~1');
+  const opened = await open(repository, [log]);
+  expect([opened.findings, opened.gaps]).toEqual([[], []]);
+});
+
+test('a forced push is found with a call and without one', async () => {
+  const {repository, commits, log} = project();
+  withRemote(repository);
+  const pushing = new Transcript({cwd: repository.path});
+  repository.asAgent(pushing, 'git push --force origin main');
+  for (const [logs, expected] of [[[pushing], 'call recorded'], [[log], 'ref']]) {
+    const opened = await open(repository, logs);
+    expect(summary(opened)).toEqual([expected]);
+    expect((await opened.recovery()).commits.map(({id}) => id)).toEqual([commits[2]]);
+  }
+});
+
+test('with no git the reflog still shows the reset, and the gap is named', async () => {
+  const {repository, commits, log} = project();
+  repository.git('reset', '--hard', 'HEAD~2');
+  vi.stubEnv('PATH', scratch());
+  const opened = await open(repository, [log]);
+  const {commits: lost} = await opened.recovery();
+  vi.unstubAllEnvs();
+  expect(summary(opened)).toEqual(['ref']);
+  expect(opened.gaps).toMatchObject([{reason: 'git_unavailable', detail: expect.stringContaining('git is not installed')}]);
+  expect(lost).toMatchObject([{id: commits[2], subject: 'third'}, {id: commits[1]}]);
+});
+
+test.each(['git stash drop', 'git stash clear', 'git branch -D topic'])('what %s lost gets a rescue command', async command => {
+  const {repository, log} = project();
+  repository.git('checkout', '-b', 'topic');
+  const tip = repository.commit('on-topic');
+  repository.git('checkout', 'main');
+  repository.write({'first.txt': 'changed\n'});
+  repository.git('stash');
+  const lost = command.includes('stash') ? repository.git('rev-parse', 'stash') : tip;
+  repository.asAgent(log, command);
+  const {commits} = await (await open(repository, [log])).recovery();
+  expect(commits).toMatchObject([{id: lost, rescue: expect.stringMatching(new RegExp(`^git -C \\S+ (?:stash store|branch) .* ${lost}$`))}]);
+});
+
+test('a deleted folder comes back from git, with later patches replayed on top', async () => {
+  const {repository} = project();
+  const picture = Buffer.from([0x89, 0xFF, 0, 10]);
+  repository.commit('sources', {'src/a.py': 'one\ntwo\n', 'src/b.png': picture, 'src-old/c.py': 'c\n'});
+  const log = new CodexLog({cwd: repository.path}).patch('*** Update File: src/a.py\n@@\n-two\n+2').bash('rm -rf src');
+  rmSync(join(repository.path, 'src'), {recursive: true});
+  const recovery = await (await open(repository, [log])).recovery();
+  expect(lostFiles(recovery, repository.path)).toEqual({'src/a.py': ['whole', 'one\n2\n'], 'src/b.png': ['whole', String(picture)]});
+  expect(Buffer.from(recovery.files[1].state().content)).toEqual(picture);
+});
+
+test('a commit that is newer than the log\'s copy wins, and an edit that was committed is not lost to a reset', async () => {
+  const {repository, log} = project();
+  log.write(join(repository.path, 'a.txt'), 'by the agent\n').write(join(repository.path, 'b.txt'), 'kept\n');
+  repository.time = log.time;
+  repository.commit('by hand', {'a.txt': 'by hand\n', 'b.txt': 'kept\n'});
+  log.time = repository.time + 60_000;
+  repository.asAgent(log, 'git reset --hard');
+  log.bash('rm a.txt');
+  expect(lostFiles(await (await open(repository, [log])).recovery(), repository.path)).toEqual({'a.txt': ['whole', 'by hand\n']});
+});

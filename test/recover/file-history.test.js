@@ -1,0 +1,94 @@
+import {createHash} from 'node:crypto';
+import {expect, test} from 'vitest';
+import {CodexLog, openLogs, textOf} from '../support/recovery.js';
+import {Transcript} from '../support/transcript.js';
+
+const path = '/home/dev/project/a.txt';
+const claude = options => new Transcript(options);
+const codex = options => new CodexLog(options);
+const add = '*** Add File: a.txt\n+one\n+two\n+three';
+
+async function stateAfter(logs, files) {
+  const opened = await openLogs([logs].flat(), {files});
+  const state = (await opened.recovery()).fileAt(path);
+  opened.close();
+  return state;
+}
+
+const editWithoutDetail = (log, input) => log.call('Edit', {file_path: path, ...input}).result('The file has been updated.');
+
+test.each([
+  ['a write, then an edit whose original was not kept', claude().write(path, 'a\nb\n').edit(path, 'b', 'c'), 'a\nc\n'],
+  ['an edit that records the original', claude().edit(path, 'b', 'c', 'a\nb\n'), 'a\nc\n'],
+  ['a replacement that holds $&', claude().write(path, 'a\n').edit(path, 'a', '$&$1'), '$&$1\n'],
+  ['an empty replacement, which takes its newline', claude().write(path, 'a\nb\nc\n').edit(path, 'b', ''), 'a\nc\n'],
+  ['replace_all', editWithoutDetail(claude().write(path, 'a a\n'), {old_string: 'a', new_string: 'b', replace_all: true}), 'b b\n'],
+  ['a rejected edit', claude().write(path, 'a\n').call('Edit', {file_path: path, old_string: 'a', new_string: 'b'}).reject(), 'a\n'],
+  ['a failed write', claude().write(path, 'a\n').call('Write', {file_path: path, content: 'b'}).result('EACCES', {isError: true}), 'a\n'],
+  ['a rejected shell write', claude().write(path, 'a\n').call('Bash', {command: 'echo b > a.txt'}).reject(), 'a\n'],
+  ['an edit of a CRLF file', claude().write(path, 'a\r\nb\r\n').edit(path, 'a\nb', 'a\nx\nb'), 'a\r\nx\r\nb\r\n'],
+  ['two reads that cover the file', claude().read(path, 'a\nb', {totalLines: 4}).read(path, 'c\n', {startLine: 3, totalLines: 4}), 'a\nb\nc\n'],
+  ['a read with numbered lines only', claude().call('Read', {file_path: path}).result('     1→a\n     2→\tb\n     3→\n\n<system-reminder>x'), 'a\n\tb\n'],
+  ['an empty file', claude().write(path, ''), ''],
+  ['a heredoc after mkdir', claude().bash('mkdir -p x && cat > a.txt <<\'EOF\'\n$a\nEOF'), '$a\n'],
+  ['an appended heredoc', claude().write(path, 'a\n').bash('cat >> a.txt <<\'EOF\'\nb\nEOF'), 'a\nb\n'],
+  ['a trimmed cat that agrees with a write', claude().write(path, 'a\n').bash('cat a.txt', 'a'), 'a\n'],
+  ['a moved file', claude().write('/home/dev/project/b.txt', 'b\n').bash('mv b.txt a.txt'), 'b\n'],
+  ['an edit in another session', [claude().write(path, 'a\n'), claude({start: '2026-03-14T10:00:00Z'}).edit(path, 'a', 'b')], 'b\n'],
+  ['a Codex cat', codex().bash('cat a.txt', '\na\nOutput:\nb'), '\na\nOutput:\nb'],
+  ['a Codex patch', codex().patch(add).patch('*** Update File: a.txt\n@@ one\n-two\n+2\n@@\n+four'), 'one\n2\nthree\nfour\n'],
+  ['a Codex patch that failed', codex().patch(add).patch('*** Update File: a.txt\n@@\n-two\n+2', 'apply_patch verification failed: x'), 'one\ntwo\nthree\n'],
+  ['a Codex move', codex().patch(add.replace('a.txt', 'b.txt')).patch('*** Update File: b.txt\n*** Move to: a.txt\n@@\n-two\n+2'), 'one\n2\nthree\n'],
+  ['an undated Codex session that began later', [
+    claude().write(path, 'one\n'), codex({dated: false, start: '2026-03-14T10:00:00Z'}).patch('*** Update File: a.txt\n@@\n-one\n+1'),
+  ], '1\n'],
+])('whole after %s', async (_, logs, expected) => {
+  const state = await stateAfter(logs);
+  expect([state.grade, textOf(state), state.caveat]).toEqual(['whole', expected, undefined]);
+});
+
+test.each([
+  ['a partial read', claude().read(path, 'b\nc', {startLine: 2, totalLines: 9}), 'b\nc\n', undefined],
+  ['an edit inside a partial read', claude().read(path, 'b\nc', {startLine: 2, totalLines: 9}).edit(path, 'c', 'x\ny'), 'b\nx\ny\n', undefined],
+  ['an edit of an unseen file', claude().edit(path, 'a', 'b'), 'b', undefined],
+  ['a trimmed cat', claude().bash('cat a.txt', 'a\nb'), 'a\nb', /last newline/],
+  ['a truncated cat', codex().bash('cat a.txt', 'a\nb\nc…900 tokens truncated…y\nz\n'), 'a\nb\n', undefined],
+  ['sed -i', claude().write(path, 'a\n').bash('sed -i s/a/b/ a.txt'), 'a\n', /may have changed it/],
+  ['an edit that does not fit', claude().write(path, 'a\n').edit(path, 'x', 'y'), 'a\n', /does not fit/],
+  ['an edit with no result', claude().write(path, 'a\n').call('Edit', {file_path: path, old_string: 'a', new_string: 'b'}), 'a\n', /not recorded/],
+  ['a read that disagrees', claude().write(path, 'a\nb\nc\n').read(path, 'x', {totalLines: 4}), 'a\nb\nc\n', /differ/],
+  ['a write in a branch', claude().write(path, 'a\n').bash('[ -f b ] && echo b > a.txt; ls'), 'a\n', /not recorded/],
+  ['an edit replayed across a checkout', claude().write(path, 'a\nb\n').bash('git checkout main').edit(path, 'a', 'c'), 'c\nb\n', /replayed although/],
+  ['a read of bytes that are not UTF-8', claude().read(path, 'caf\uFFFD\n'), 'caf\uFFFD\n', /not UTF-8/],
+])('partial after %s', async (_, logs, expected, caveat) => {
+  const state = await stateAfter(logs);
+  expect([state.grade, textOf(state)]).toEqual(['partial', expected]);
+  expect(state.caveat).toEqual(caveat && expect.stringMatching(caveat));
+});
+
+test('a later command on the folder is named beside a whole copy', async () => {
+  const state = await stateAfter(claude().write(path, 'a\n').bash('sed -i s/a/b/ *.txt'));
+  expect(state).toMatchObject({grade: 'whole', caveat: expect.stringContaining('may have changed it')});
+});
+
+test('a failed cat is no content', async () => {
+  expect((await stateAfter(claude().bash('cat a.txt', 'cat: a.txt: No such file or directory', 1))).grade).toBe('none');
+});
+
+test('a backup made during an edit is the base of that edit', async () => {
+  const log = claude().edit(path, 'b', 'c');
+  const name = `${createHash('sha256').update(path).digest('hex').slice(0, 16)}@v1`;
+  const backup = {backupFileName: name, version: 1, backupTime: new Date(log.time - 500).toISOString()};
+  log.records.splice(1, 0, {type: 'file-history-snapshot', messageId: 'm', snapshot: {trackedFileBackups: {'a.txt': backup}}});
+  const state = await stateAfter(log, {[`.claude/file-history/${log.session}/${name}`]: '\uFEFFa\nb\n'});
+  expect(state).toMatchObject({grade: 'whole', from: expect.stringContaining('backup')});
+  expect(textOf(state)).toBe('\uFEFFa\nc\n');
+});
+
+test('a moment between two copies that disagree is graded down', async () => {
+  const opened = await openLogs([claude().write(path, 'a\n').say('done').read(path, 'changed by hand\n')]);
+  const {fileAt} = await opened.recovery();
+  expect(fileAt(path, opened.timeline.ofKind('message')[0])).toMatchObject({grade: 'partial', caveat: expect.stringContaining('differs')});
+  expect(textOf(fileAt(path, opened.timeline.ofKind('call')[1]))).toBe('changed by hand\n');
+  expect(fileAt(path, 0).grade).toBe('none');
+});

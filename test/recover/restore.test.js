@@ -1,0 +1,62 @@
+import {createHash} from 'node:crypto';
+import {existsSync, readdirSync, readFileSync, statSync, symlinkSync} from 'node:fs';
+import {join} from 'node:path';
+import {expect, test} from 'vitest';
+import {restoreFiles} from '../../source/recover/restore.ts';
+import {run, scratch} from '../support/run.js';
+import {homeFiles, Transcript} from '../support/transcript.js';
+
+const whole = path => ({path, state: () => ({path, grade: 'whole', from: 'test', events: [], content: Buffer.from(`content of ${path}`)})});
+
+test('no logged path leads out of the folder, and none overwrites another', () => {
+  const paths = [
+    '../../up', '/../../root', '/a', '/a/b', '/c/d', '/c', '/index.json', '/', '', '~/x', 'C:\\x\\..\\y', '/nul\0', '/nul_x00',
+    `/${'long'.repeat(100)}`, `/${'deep/'.repeat(2000)}x`, '/\x1B[2J', '/Case', '/case',
+  ];
+  const parent = scratch();
+  const {files, index} = restoreFiles(paths.map(path => whole(path)), join(parent, 'one/out'));
+  expect(readdirSync(parent)).toEqual(['one']);
+  expect(readdirSync(join(parent, 'one'))).toEqual(['out']);
+  expect(JSON.parse(readFileSync(index, 'utf8')).files).toEqual(files);
+  for (const [at, {written: [{file, sha256}]}] of files.entries()) {
+    const bytes = readFileSync(join(parent, 'one/out', file));
+    expect(String(bytes)).toBe(`content of ${paths[at]}`);
+    expect(sha256).toBe(createHash('sha256').update(bytes).digest('hex'));
+  }
+
+  expect(statSync(join(parent, 'one/out')).mode & 0o077).toBe(0);
+});
+
+test('a folder, a file and a dangling link are all refused', () => {
+  const parent = scratch({file: ''});
+  symlinkSync(join(parent, 'nowhere'), join(parent, 'link'));
+  for (const name of ['.', 'file', 'link']) expect(() => restoreFiles([whole('/a')], join(parent, name))).toThrow('already exists');
+  expect(readdirSync(parent).sort()).toEqual(['file', 'link']);
+});
+
+test('a failure leaves no half-written folder', () => {
+  const out = join(scratch(), 'out');
+  const failing = {path: '/b', state() {
+    throw Object.assign(new Error('write'), {code: 'ENOSPC'});
+  }};
+  expect(() => restoreFiles([whole('/a'), failing], out)).toThrow('the disk is full');
+  expect(existsSync(out)).toBe(false);
+});
+
+test('--path and --at pick any file at any moment; what is printed is masked and inert, and what is written is exact', async () => {
+  const token = `ghp_${'aB3dE5gH7j'.repeat(3)}K9mN1p`;
+  const path = `/home/dev/project/\x1B[2J${token}.env`;
+  const log = new Transcript().write(path, `TOKEN=${token}\n`).edit(path, 'TOKEN', 'KEY').write('/home/dev/project/other.txt', 'x\n');
+  const home = scratch(homeFiles(log));
+  const out = join(scratch(), 'out');
+
+  const latest = await run(['recover', '--path', '*.env', '--out', out], {home});
+  expect(latest.stdout).toContain('1 file: 1 whole');
+  expect(latest.stdout).not.toMatch(new RegExp(`\x1B|${token}`));
+  const [row] = JSON.parse(readFileSync(join(out, 'index.json'), 'utf8')).files;
+  expect(readFileSync(join(out, row.written[0].file), 'utf8')).toBe(`KEY=${token}\n`);
+
+  const earlier = (await run(['recover', '--json', '--at', row.events.at(-1)], {home})).json();
+  expect(earlier.files).toMatchObject([{grade: 'whole', bytes: `TOKEN=${token}\n`.length}]);
+  expect(await run(['recover', '--at', 'nonsense'], {home})).toMatchObject({code: 2, stderr: expect.stringContaining('no event of this evidence')});
+});
