@@ -1,7 +1,8 @@
 import {sha256Hex} from '#sha256';
 import type {Attachments, Timeline} from '../evidence/event.ts';
-import {baseName, resolvePath} from '../evidence/paths.ts';
+import {baseName, resolvePath, type Place} from '../evidence/paths.ts';
 import type {Source} from '../evidence/source.ts';
+import {foldersAbove} from './known-paths.ts';
 import type {Step} from './replay.ts';
 
 /** A copy that Claude Code made of a file, and the event that names it. */
@@ -10,6 +11,22 @@ export type Backup = {source: Source; position: number; time?: number};
 const nameOf = (source: Source) => baseName(source.path);
 const hashOf = (path: string) => sha256Hex(path).slice(0, 16);
 const versionOf = (source: Source) => Number(/@v(\d+)$/.exec(source.path)?.[1] ?? 0);
+
+/** A relative path starts from where the session began, which the shell may since have left. The backup's name settles it. */
+function pathOf(source: Source, path: string, {cwd, home}: Place) {
+  const candidates = [cwd, ...foldersAbove(cwd ?? '')].map(folder => resolvePath(path, {cwd: folder, home}));
+  return candidates.find(each => nameOf(source).startsWith(hashOf(each))) ?? candidates[0]!;
+}
+
+/** A snapshot has no time of its own. */
+function timeBefore(timeline: Timeline, position: number) {
+  for (const earlier of timeline.walk(position, -1)) {
+    const {time} = timeline.entry(earlier);
+    if (time !== undefined) return time;
+  }
+
+  return undefined;
+}
 
 export function indexBackups(timeline: Timeline, attachments: Attachments) {
   const stored = attachments.sources.filter(({format}) => format === 'file-backup');
@@ -23,8 +40,8 @@ export function indexBackups(timeline: Timeline, attachments: Attachments) {
       const source = unnamed.get(key);
       if (!source) continue;
       unnamed.delete(key);
-      const resolved = resolvePath(path, event);
-      named.set(resolved, [...named.get(resolved) ?? [], {source, position, time}]);
+      const resolved = pathOf(source, path, event);
+      named.set(resolved, [...named.get(resolved) ?? [], {source, position, time: time ?? timeBefore(timeline, position)}]);
     }
   }
 

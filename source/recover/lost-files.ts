@@ -36,8 +36,8 @@ export function createFileFinder({timeline, attachments, history}: {timeline: Ti
   const reach = (position: number) => Math.max(position, Math.ceil(orderOf(timeline, position)));
 
   function existed(path: string, position: number) {
-    for (const {kind, tool = '', outcome} of recordsOf(path, reach(position))) {
-      if (kind === 'backup' || (fileTools.has(tool) && outcome === 'completed')) return true;
+    for (const {tool = '', outcome} of recordsOf(path, reach(position))) {
+      if (fileTools.has(tool) && outcome === 'completed') return true;
       if (fileTools.has(tool)) continue;
       const {grade, caveat} = history.at(path, position);
       return grade !== 'none' && !caveat?.includes('removed or moved');
