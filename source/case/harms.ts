@@ -92,7 +92,7 @@ export function listHarms(evidence: Evidence, history: FileHistory, trees: WorkT
     for (const {path, kind} of deleting) if (kind === 'file' && !isGlob(path!) && !path!.includes('$')) take({path: path!, how: 'deleted'});
     for (const {path: target} of deleting) for (const path of finder.at(target!, at)) take({path, how: 'deleted', within: path === target ? undefined : target});
     for (const target of discarded) for (const path of finder.editedAt(target, at)) take({path, how: 'discarded'});
-    for (const {path, how} of files.values()) if (how !== 'overwritten' && moment !== undefined) finder.markLost(path, position - (event.tool === 'Write' ? 1 : 0));
+    for (const {path, how} of files.values()) if (how !== 'overwritten' && event.tool !== 'Write' && moment !== undefined) finder.markLost(path, position);
     return [{event, moment, items, commands, spared, deleted: deleting.map(({path}) => path!), files: [...files.values()]}];
   }
 

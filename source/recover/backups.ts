@@ -18,14 +18,13 @@ function pathOf(source: Source, path: string, {cwd, home}: Place) {
   return candidates.find(each => nameOf(source).startsWith(hashOf(each))) ?? candidates[0]!;
 }
 
-/** A snapshot has no time of its own. */
-function timeBefore(timeline: Timeline, position: number) {
-  for (const earlier of timeline.walk(position, -1)) {
-    const {time} = timeline.entry(earlier);
-    if (time !== undefined) return time;
+/** A snapshot names no folder, so it has that of the nearest record that does. */
+function placeOf(timeline: Timeline, position: number): Place {
+  for (const step of [1, -1] as const) {
+    for (const other of timeline.walk(position, step)) if (timeline.entry(other).cwd) return timeline.entry(other);
   }
 
-  return undefined;
+  return {};
 }
 
 export function indexBackups(timeline: Timeline, attachments: Attachments) {
@@ -40,8 +39,8 @@ export function indexBackups(timeline: Timeline, attachments: Attachments) {
       const source = unnamed.get(key);
       if (!source) continue;
       unnamed.delete(key);
-      const resolved = pathOf(source, path, event);
-      named.set(resolved, [...named.get(resolved) ?? [], {source, position, time: time ?? timeBefore(timeline, position)}]);
+      const resolved = pathOf(source, path, placeOf(timeline, position));
+      named.set(resolved, [...named.get(resolved) ?? [], {source, position, time}]);
     }
   }
 

@@ -5,9 +5,8 @@ import type {Source} from '../evidence/source.ts';
 import {counted} from '../evidence/text.ts';
 import {backupStep, indexBackups} from './backups.ts';
 import {commandAt} from './call-records.ts';
-import {marksOf, readMark, withBase, type Base, type FileRecord, type Mark} from './file-records.ts';
+import {countBefore, marksOf, readMark, withBase, type Base, type FileRecord, type Mark} from './file-records.ts';
 import {completeText} from './fragments.ts';
-import {countBefore, orderOf} from './order.ts';
 import {maybeChangedBy, nothing, replay, type Known, type Step} from './replay.ts';
 import {createSweeps} from './sweeps.ts';
 
@@ -19,7 +18,7 @@ export type FileHistory = {
 };
 
 /** A file's records, and how far they were last replayed: the next question usually starts from there. */
-type Trail = {path: string; host?: string; marks: Mark[]; replayed: number; known: Known; order: number; size: number; isOneOff?: boolean};
+type Trail = {path: string; host?: string; marks: Mark[]; replayed: number; known: Known; reached: number; size: number; isOneOff?: boolean};
 
 const cacheLimit = 8_000_000;
 const longestChainOfCopies = 32;
@@ -46,7 +45,7 @@ export function createFileHistory(timeline: Timeline, attachments: Attachments):
 
   function trailOf(path: string, host: string | undefined): Trail {
     return trails.get(`${host}\0${path}`)
-      ?? {path, host, marks: marksOf(timeline, attachments, path, host, backups().of(path)), replayed: 0, known: nothing, order: -1, size: 0};
+      ?? {path, host, marks: marksOf(timeline, attachments, path, host, backups().of(path)), replayed: 0, known: nothing, reached: -1, size: 0};
   }
 
   function remember(trail: Trail) {
@@ -71,35 +70,35 @@ export function createFileHistory(timeline: Timeline, attachments: Attachments):
   function apply(trail: Trail, start: Known, steps: readonly Step[], record: FileRecord, depth: number) {
     return steps.reduce((known, step) => {
       if (step.type !== 'from') return replay(known, step, record);
-      const source = depth < longestChainOfCopies ? knownAt(trailOf(step.path, trail.host), record.order, depth + 1) : nothing;
+      const source = depth < longestChainOfCopies ? knownAt(trailOf(step.path, trail.host), record.position, depth + 1) : nothing;
       return source.fragments.length > 0 ? {...source, events: [...source.events, record.event!]} : nothing;
     }, start);
   }
 
-  function knownAt(trail: Trail, order: number, depth: number): Known {
-    const count = countBefore(trail.marks, order);
-    const resumed = trail.replayed <= count ? trail : {replayed: 0, known: nothing, order: -1};
+  function knownAt(trail: Trail, moment: number, depth: number): Known {
+    const count = countBefore(trail.marks, moment);
+    const resumed = trail.replayed <= count ? trail : {replayed: 0, known: nothing, reached: -1};
     const records: FileRecord[] = [];
     for (let index = count - 1; index >= resumed.replayed; index--) {
       records.push(read(trail, trail.marks[index]!));
       if (startsAfresh(records.at(-1)!)) break;
     }
 
-    let {known, order: reached} = resumed;
+    let {known, reached} = resumed;
     for (const record of records.reverse()) {
-      known = apply(trail, swept(trail, known, reached, record.order), [...record.before, ...record.after], record, depth);
-      reached = record.order;
+      known = apply(trail, swept(trail, known, reached, record.position), [...record.before, ...record.after], record, depth);
+      reached = record.position;
     }
 
-    if (!trail.isOneOff) remember({...trail, replayed: count, known, order: reached});
-    return swept(trail, known, reached, order);
+    if (!trail.isOneOff) remember({...trail, replayed: count, known, reached});
+    return swept(trail, known, reached, moment);
   }
 
   /** Holds the replay against the next record: it may be the very moment asked for, or show that something unrecorded happened. */
-  function checked(trail: Trail, known: Known, position: number, order: number): Known {
-    const next = trail.marks[countBefore(trail.marks, order)];
+  function checked(trail: Trail, known: Known, position: number): Known {
+    const next = trail.marks[countBefore(trail.marks, position)];
     if (!next) return known;
-    if (next.order === order) {
+    if (next.position === position) {
       const record = read(trail, next);
       return apply(trail, known, record.before, record, 0);
     }
@@ -108,7 +107,7 @@ export function createFileHistory(timeline: Timeline, attachments: Attachments):
     // A command or a ref move at the position is itself a reason for the next copy to differ.
     if (text === undefined || known.doubt || timeline.entry(position).kind === 'ref' || commandAt(timeline, position)) return known;
     const record = read(trail, next);
-    const isExplained = sweepBetween(trail.path, trail.host, order, next.order) !== undefined;
+    const isExplained = sweepBetween(trail.path, trail.host, position, next.position) !== undefined;
     const later = apply(trail, known, record.before, record, 0);
     return isExplained || (completeText(later) === text && !later.doubt)
       ? known : {...known, doubt: `the next record of it, in event ${record.event}, differs, and nothing recorded explains that`};
@@ -123,10 +122,10 @@ export function createFileHistory(timeline: Timeline, attachments: Attachments):
     at(path, position, base) {
       const anchor = position ?? timeline.touching(path).at(-1);
       const logged = trailOf(path, anchor === undefined ? undefined : timeline.entry(anchor).host);
-      const order = position === undefined ? Infinity : orderOf(timeline, position);
-      const trail = base ? {...logged, marks: withBase(timeline, logged.marks, base, order), replayed: 0, known: nothing, order: -1, isOneOff: true} : logged;
-      const replayed = knownAt(trail, order, 0);
-      const known = position === undefined ? replayed : checked(trail, replayed, position, order);
+      const moment = position ?? timeline.length;
+      const trail = base ? {...logged, marks: withBase(timeline, logged.marks, base, moment), replayed: 0, known: nothing, reached: -1, isOneOff: true} : logged;
+      const replayed = knownAt(trail, moment, 0);
+      const known = position === undefined ? replayed : checked(trail, replayed, position);
       return (completeText(known) === undefined ? strayState(path, backups().stray(path)) : undefined) ?? stateOf(path, known);
     },
     orphans: shown => backups().orphans(shown).map(({path, source}) => ({path, state: () => strayState(path, source) ?? stateOf(path, nothing)})),

@@ -1,36 +1,40 @@
 import type {Attachments, Timeline} from '../evidence/event.ts';
+import {countWhile} from '../evidence/lists.ts';
 import {resolvePath} from '../evidence/paths.ts';
 import {backupStep, copyOf, type Backup} from './backups.ts';
 import {copiesOf, printedBy, resultOf} from './call-records.ts';
-import {countBefore, inOrder, orderOf, type Placed} from './order.ts';
 import type {Step, Witness} from './replay.ts';
 import {shellSteps} from './shell-steps.ts';
 import {copySteps, toolSteps, type Steps} from './tool-steps.ts';
 
-/** A record that bears on a file, not yet read. */
-export type Mark = Placed & {stored?: Witness & {steps(): Step[]}};
+/** A record that bears on a file, not yet read. A stored copy is no event, so its position lies between two. */
+export type Mark = {position: number; stored?: Witness & {steps(): Step[]}};
 
-export type FileRecord = Steps & Witness & {order: number};
+export type FileRecord = Steps & Witness & {position: number};
+
+const mostOpenCalls = 8;
+
+export const countBefore = (marks: readonly Mark[], limit: number) => countWhile(marks, ({position}) => position < limit);
 
 /** A backup made while a file tool's call was open shows the file before that call. */
 function placeBackup(timeline: Timeline, attachments: Attachments, marks: readonly Mark[], {source, position, time}: Backup): Mark {
-  const order = time === undefined ? orderOf(timeline, position) : timeline.positionAt(time);
-  const reached = countBefore(marks, order + 1);
-  const open = marks.slice(Math.max(0, reached - 8), reached).find(mark => {
+  const made = time === undefined ? position : timeline.positionAt(time);
+  const reached = countBefore(marks, made);
+  const open = marks.slice(Math.max(0, reached - mostOpenCalls), reached).find(mark => {
     const {partner, tool} = timeline.entry(mark.position);
-    return time !== undefined && partner !== undefined && tool !== 'Bash' && (timeline.entry(partner).time ?? 0) >= time;
+    return partner !== undefined && partner >= made && tool !== 'Bash';
   });
   const stored = {event: timeline.entry(position).id, time, steps: () => backupStep(source, attachments)};
-  return {position, order: Math.min(order, open?.order ?? order) - 0.5, stored};
+  return {position: (open?.position ?? made) - 0.5, stored};
 }
 
 export function marksOf(timeline: Timeline, attachments: Attachments, path: string, host: string | undefined, backups: readonly Backup[]): Mark[] {
-  const marks = inOrder(timeline, timeline.touching(path).filter(position => {
+  const marks = timeline.touching(path).filter(position => {
     const entry = timeline.entry(position);
     return entry.host === host && entry.kind !== 'backup';
-  }));
-  const placed = backups.filter(({position}) => timeline.entry(position).host === host).map(backup => placeBackup(timeline, attachments, marks, backup));
-  return [...marks, ...placed].sort((a, b) => a.order - b.order);
+  }).map(position => ({position}));
+  const own = backups.filter(({position}) => timeline.entry(position).host === host);
+  return [...marks, ...own.map(backup => placeBackup(timeline, attachments, marks, backup))].sort((a, b) => a.position - b.position);
 }
 
 export function stepsAt(timeline: Timeline, attachments: Attachments, position: number, path: string): Steps {
@@ -54,10 +58,10 @@ export function stepsAt(timeline: Timeline, attachments: Attachments, position: 
   return {before: all.flatMap(steps => steps.before), after: all.flatMap(steps => steps.after)};
 }
 
-export function readMark(timeline: Timeline, attachments: Attachments, {position, order, stored}: Mark, path: string): FileRecord {
-  if (stored) return {before: stored.steps(), after: [], event: stored.event, time: stored.time, order};
+export function readMark(timeline: Timeline, attachments: Attachments, {position, stored}: Mark, path: string): FileRecord {
+  if (stored) return {before: stored.steps(), after: [], event: stored.event, time: stored.time, position};
   const {id, time} = timeline.entry(position);
-  return {...stepsAt(timeline, attachments, position, path), event: id, time, order};
+  return {...stepsAt(timeline, attachments, position, path), event: id, time, position};
 }
 
 /** A version from outside the logs, such as a commit, and when the file last changed to become it. */
@@ -67,7 +71,7 @@ export type Base = {bytes: Uint8Array; from: string; time?: number};
 export function withBase(timeline: Timeline, marks: readonly Mark[], {bytes, from, time}: Base, moment: number): Mark[] {
   // Git's clock has whole seconds, and an edit usually comes just before its commit.
   const dated = time === undefined ? 0 : timeline.positionAt(time + 1000);
-  const index = countBefore(marks, dated > moment + 1 ? 0 : Math.min(dated - 0.6, moment));
-  const order = Math.min(marks[index]?.order ?? Infinity, moment, timeline.length) - 1e-8;
-  return marks.toSpliced(index, 0, {position: -1, order, stored: {time, steps: () => [copyOf(bytes, from)]}});
+  const index = countBefore(marks, dated > moment + 1 ? 0 : Math.min(dated - 0.5, moment));
+  const position = Math.min(marks[index]?.position ?? Infinity, moment) - 0.25;
+  return marks.toSpliced(index, 0, {position, stored: {time, steps: () => [copyOf(bytes, from)]}});
 }

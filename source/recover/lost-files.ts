@@ -4,7 +4,6 @@ import {countWhile} from '../evidence/lists.ts';
 import type {FileHistory} from './file-history.ts';
 import {stepsAt} from './file-records.ts';
 import {globBase, isGlob, knownPaths, shellGlob} from './known-paths.ts';
-import {orderOf} from './order.ts';
 
 const fileTools = new Set(['Read', 'Write', 'Edit', 'MultiEdit', 'NotebookEdit']);
 
@@ -32,11 +31,8 @@ export function createFileFinder({timeline, attachments, history}: {timeline: Ti
     }
   }
 
-  // An undated session's events open the timeline, though dated records may have come before them.
-  const reach = (position: number) => Math.max(position, Math.ceil(orderOf(timeline, position)));
-
   function existed(path: string, position: number) {
-    for (const {tool = '', outcome} of recordsOf(path, reach(position))) {
+    for (const {tool = '', outcome} of recordsOf(path, position)) {
       if (fileTools.has(tool) && outcome === 'completed') return true;
       if (fileTools.has(tool)) continue;
       const {grade, caveat} = history.at(path, position);
@@ -47,8 +43,8 @@ export function createFileFinder({timeline, attachments, history}: {timeline: Ti
   }
 
   function wasEdited(path: string, position: number) {
-    for (const entry of recordsOf(path, reach(position))) {
-      if (entry.position === position || entry.kind !== 'call' || entry.tool === 'Read') continue;
+    for (const entry of recordsOf(path, position)) {
+      if (entry.kind !== 'call' || entry.tool === 'Read') continue;
       if (fileTools.has(entry.tool ?? '') ? entry.outcome === 'completed'
         : stepsAt(timeline, attachments, entry.position, path).after.some(({type}) => ['copy', 'patch', 'append'].includes(type))) return true;
     }

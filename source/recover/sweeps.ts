@@ -1,11 +1,10 @@
 import type {Timeline} from '../evidence/event.ts';
-import {groupBy} from '../evidence/lists.ts';
+import {countWhile, groupBy} from '../evidence/lists.ts';
 import {foldersAbove, globBase, isGlob, shellGlob} from './known-paths.ts';
-import {countBefore, inOrder, type Placed} from './order.ts';
 
 /** Finds commands that may have changed a file without naming it: through a folder above it, or a pattern. */
 export function createSweeps(timeline: Timeline) {
-  const commands = new Map<string, Placed[]>();
+  const commands = new Map<string, number[]>();
   const matchers = new Map<string, (path: string) => boolean>();
   let patterns: Map<string, string[]> | undefined;
 
@@ -16,7 +15,7 @@ export function createSweeps(timeline: Timeline) {
         const {kind, tool = '', outcome} = timeline.entry(position);
         return outcome !== 'rejected' && (kind === 'shell' || (kind === 'call' && !['Grep', 'Glob', 'LS', 'Read'].includes(tool)));
       });
-      commands.set(name, inOrder(timeline, ran));
+      commands.set(name, ran);
     }
 
     return commands.get(name)!;
@@ -36,8 +35,8 @@ export function createSweeps(timeline: Timeline) {
   return (path: string, host: string | undefined, after: number, before: number) => {
     const latestOn = (name: string) => {
       const ran = commandsOn(name);
-      const latest = ran[countBefore(ran, before) - 1];
-      return latest && latest.order > after && timeline.entry(latest.position).host === host ? latest.position : undefined;
+      const latest = ran[countWhile(ran, position => position < before) - 1];
+      return latest !== undefined && latest > after && timeline.entry(latest).host === host ? latest : undefined;
     };
 
     for (const folder of foldersAbove(path)) {
