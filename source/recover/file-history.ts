@@ -113,6 +113,17 @@ export function createFileHistory(timeline: Timeline, attachments: Attachments):
       ? known : {...known, doubt: `the next record of it, in event ${record.event}, differs, and nothing recorded explains that`};
   }
 
+  /** A session with no times opens the timeline, so its changes were replayed first even if it began after the others. */
+  function doubtUndated(trail: Trail, known: Known, moment: number): Known {
+    const until = moment < timeline.length ? timeline.entry(moment).time ?? 0 : Infinity;
+    const late = trail.marks.slice(0, countBefore(trail.marks, timeline.positionAt(1))).find(mark => {
+      const entry = mark.stored ? undefined : timeline.entry(mark.position);
+      const began = entry?.kind === 'call' ? entry.origin?.source.firstTime ?? 0 : 0;
+      return began > (known.time ?? Infinity) && began < until && read(trail, mark).after.length > 0;
+    });
+    return late ? {...known, doubt: `event ${timeline.entry(late.position).id}, which has no time, may have changed it since`} : known;
+  }
+
   function strayState(path: string, source: Source | undefined) {
     const [copy] = source ? backupStep(source, attachments) : [];
     return copy?.type === 'copy' ? stateOf(path, {...replay(nothing, copy, {}), since: 'no surviving record says when this backup was made'}) : undefined;
@@ -124,7 +135,7 @@ export function createFileHistory(timeline: Timeline, attachments: Attachments):
       const logged = trailOf(path, anchor === undefined ? undefined : timeline.entry(anchor).host);
       const moment = position ?? timeline.length;
       const trail = base ? {...logged, marks: withBase(timeline, logged.marks, base, moment), replayed: 0, known: nothing, reached: -1, isOneOff: true} : logged;
-      const replayed = knownAt(trail, moment, 0);
+      const replayed = doubtUndated(trail, knownAt(trail, moment, 0), moment);
       const known = position === undefined ? replayed : checked(trail, replayed, position);
       return (completeText(known) === undefined ? strayState(path, backups().stray(path)) : undefined) ?? stateOf(path, known);
     },

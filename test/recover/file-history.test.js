@@ -39,9 +39,6 @@ test.each([
   ['a Codex patch', codex().patch(add).patch('*** Update File: a.txt\n@@ one\n-two\n+2\n@@\n+four'), 'one\n2\nthree\nfour\n'],
   ['a Codex patch that failed', codex().patch(add).patch('*** Update File: a.txt\n@@\n-two\n+2', 'apply_patch verification failed: x'), 'one\ntwo\nthree\n'],
   ['a Codex move', codex().patch(add.replace('a.txt', 'b.txt')).patch('*** Update File: b.txt\n*** Move to: a.txt\n@@\n-two\n+2'), 'one\n2\nthree\n'],
-  ['an undated Codex session that began later', [
-    claude().write(path, 'one\n'), codex({dated: false, start: '2026-03-14T10:00:00Z'}).patch('*** Update File: a.txt\n@@\n-one\n+1'),
-  ], '1\n'],
 ])('whole after %s', async (_, logs, expected) => {
   const state = await stateAfter(logs);
   expect([state.grade, textOf(state), state.caveat]).toEqual(['whole', expected, undefined]);
@@ -60,6 +57,9 @@ test.each([
   ['a write in a branch', claude().write(path, 'a\n').bash('[ -f b ] && echo b > a.txt; ls'), 'a\n', /not recorded/],
   ['an edit replayed across a checkout', claude().write(path, 'a\nb\n').bash('git checkout main').edit(path, 'a', 'c'), 'c\nb\n', /replayed although/],
   ['a read of bytes that are not UTF-8', claude().read(path, 'caf\uFFFD\n'), 'caf\uFFFD\n', /not UTF-8/],
+  ['a change in an undated session that began later', [
+    claude().write(path, 'one\n'), codex({dated: false, start: '2026-03-14T10:00:00Z'}).patch('*** Update File: a.txt\n@@\n-one\n+1'),
+  ], 'one\n', /no time/],
 ])('partial after %s', async (_, logs, expected, caveat) => {
   const state = await stateAfter(logs);
   expect([state.grade, textOf(state)]).toEqual(['partial', expected]);
