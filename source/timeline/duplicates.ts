@@ -1,5 +1,6 @@
 import type {Source} from '../evidence/source.ts';
 import {kindCode} from './batch.ts';
+import {aliasExecutions} from './executions.ts';
 import {isOneConversation, type Rows} from './rows.ts';
 import {flags, Interned, RowsByHash} from './table.ts';
 
@@ -71,6 +72,7 @@ export function findDuplicates(rows: Rows) {
   const {count, columns: {kind, flags: rowFlags}} = rows.table;
   const kept = new Uint32Array(count).map((_, row) => row);
   aliasCopies(rows, kept);
+  aliasExecutions(rows, kept);
   aliasPromptHistory(rows, kept);
 
   for (let row = 0; row < count; row++) {
