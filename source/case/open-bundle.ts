@@ -1,7 +1,8 @@
 // A bundle as evidence. Every path given is tried here first, so the work lies behind import().
-import {closeSync, lstatSync, openSync, readSync, statSync} from 'node:fs';
+import {lstatSync, realpathSync, statSync} from 'node:fs';
 import {join} from 'node:path';
 import type {Collection, Sealed} from '../collect/collection.ts';
+import {headOf, hostDisk} from '../collect/disk.ts';
 import type {VerifyOptions} from '../verify/bundle/verify-bundle.ts';
 import type {Report} from '../verify/report.ts';
 import type {Trust} from '../verify/trust.ts';
@@ -10,17 +11,7 @@ import type {Trust} from '../verify/trust.ts';
 const hallmarks = ['manifest.json', 'events.jsonl', 'attestations/signatures.json'];
 const hasHallmarks = (has: (path: string) => boolean) => hallmarks.filter(path => has(path)).length >= 2;
 
-function startsAsZip(path: string) {
-  const start = Buffer.alloc(4);
-  const descriptor = openSync(path, 'r');
-  try {
-    readSync(descriptor, start);
-  } finally {
-    closeSync(descriptor);
-  }
-
-  return start.toString('latin1') === 'PK\x03\x04';
-}
+const startsAsZip = (path: string) => headOf(() => hostDisk.open(realpathSync(path)), 4).toString('latin1') === 'PK\x03\x04';
 
 function formOf(path: string) {
   try {

@@ -95,7 +95,7 @@ function read(event: Fields): Reading[] {
   const isWhole = !('excerpts' in sealed) && !['toolInput', 'output'].some(name => isClosed(sealed[name]));
   const fact = factOf(event, payload, isWhole);
   const context = {session: nonEmpty(event.sessionId), subagent: nonEmpty(payload.subagent), cwd: nonEmpty(payload.cwd) ?? fact.cwd, mode: nonEmpty(payload.mode)};
-  return [{...fact, ...context, sealedId: event.id, time: fromIso(event.wallTs)}];
+  return [{...fact, ...context, sealedId: /^[\w-]{1,64}$/.test(event.id) ? event.id : undefined, time: fromIso(event.wallTs)}];
 }
 
 export const deposeEvents: Reader = {

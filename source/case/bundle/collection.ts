@@ -1,8 +1,8 @@
-import {closeSync, constants, fstatSync, openSync, readSync} from 'node:fs';
 import {join} from 'node:path';
 import * as v from 'valibot';
 import {createSha256} from '#sha256';
-import {type Collection, emptyCollection, type Found, type OpenFile, type Sealed} from '../../collect/collection.ts';
+import {type Collection, emptyCollection, type Found, type Sealed} from '../../collect/collection.ts';
+import {hostDisk} from '../../collect/disk.ts';
 import {DeposeError} from '../../evidence/error.ts';
 import type {Match} from '../../evidence/finding.ts';
 import type {Searched, SourceLabel} from '../../evidence/source.ts';
@@ -49,19 +49,10 @@ async function readMatches(files: RecordFiles) {
   return byEvent;
 }
 
-function openInFolder(path: string): OpenFile {
-  const descriptor = openSync(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
-  return {
-    read: (into, position) => readSync(descriptor, into, 0, into.length, position),
-    size: () => fstatSync(descriptor).size,
-    close: () => closeSync(descriptor),
-  };
-}
-
 /** `file` must be a regular file among the entries, which were listed without following any link. */
 function foundIn(files: RecordFiles, form: Form, file: string, label: SourceLabel): Found {
   const size = files.entries.get(file)!.bytes;
-  return form === 'folder' ? {label, size, open: () => openInFolder(join(files.name, file))} : {label, size, stream: () => files.stream(file)};
+  return form === 'folder' ? {label, size, open: () => hostDisk.open(join(files.name, file))} : {label, size, stream: () => files.stream(file)};
 }
 
 async function eventsOnly(files: RecordFiles, form: Form, host: string | undefined): Promise<Pick<Collection, 'found' | 'searched'>> {

@@ -1,0 +1,56 @@
+import type {Case} from '../case/case.ts';
+import {usageError} from '../evidence/error.ts';
+import {authoritiesOf} from './authority.ts';
+import {destinationOf, sharesDisk} from './destination.ts';
+import type {SealCounts, SealOptions, SealPlan} from './options.ts';
+import {type Selected, selectSources} from './selection.ts';
+import {existingSigner} from './signer.ts';
+
+// An event's line, and its share of the narrative and the diffs, on real transcripts.
+const bytesPerEvent = 1300;
+const fixedBytes = 200_000;
+
+export const defaultName = (bundleId = '<id>') => `incident-${bundleId}`;
+
+/** Everything that can be found wrong with the options before any evidence is read. */
+export function checkOptions(options: SealOptions, bundles: readonly string[], bundleId?: string) {
+  const destination = destinationOf(options.out ?? defaultName(bundleId), bundles);
+  const authorities = authoritiesOf(options);
+  if (options.requireTimestamp && authorities.urls.length === 0) {
+    throw usageError('--require-timestamp needs the network, and --offline or DEPOSE_OFFLINE forbids it.', 'Leave one of them out.');
+  }
+
+  return {destination, authorities, signer: existingSigner(options.keyFile)};
+}
+
+export function refuseEmpty({shown}: Case) {
+  if (shown.length === 0) throw usageError('There are no events to seal.', 'Widen --session, --since or --until, or name other evidence.');
+}
+
+export const countsOf = (opened: Case): SealCounts => ({
+  events: opened.shown.length,
+  findings: opened.findings.length,
+  secrets: opened.secrets().length,
+  gaps: opened.gaps.length,
+  unreadable: opened.searched.filter(({status}) => status === 'unreadable').length,
+});
+
+export const listed = ({source, records, bytes}: Selected) =>
+  ({path: source.path, kind: source.format, bytes, excerpt: records !== undefined || source.excerpt !== undefined});
+
+export async function planSeal(opened: Case, options: SealOptions): Promise<SealPlan> {
+  const {destination, authorities, signer} = checkOptions(options, opened.bundles.map(({path}) => path));
+  refuseEmpty(opened);
+  const sources = selectSources(opened).map(selected => listed(selected));
+  const isOnDisk = !opened.request.demo && opened.bundles.length === 0;
+  const places = [...sources.map(({path}) => path), ...opened.live ? opened.sessions.flatMap(({cwd}) => cwd ?? []) : []];
+  return {
+    path: destination.path,
+    sources,
+    bytes: sources.reduce((sum, {bytes}) => sum + bytes, fixedBytes + bytesPerEvent * opened.shown.length),
+    counts: countsOf(opened),
+    authorities: authorities.urls.map(({origin, pathname}) => origin + pathname),
+    onDamagedDisk: isOnDisk && sharesDisk(destination, places),
+    keyFingerprint: signer?.key.fingerprint,
+  };
+}

@@ -1,0 +1,74 @@
+// Copies the sources into raw/, and makes sure that they are the bytes that were analysed.
+import {createSha256} from '#sha256';
+import type {SealedSource} from '../case/bundle/sealed-case.ts';
+import type {Case, Work} from '../case/case.ts';
+import type {Origin} from '../evidence/event.ts';
+import type {Source, SourceLabel} from '../evidence/source.ts';
+import {bytesToHex} from '../format/bytes.ts';
+import {extensionPaths, type SealedOrigin} from '../format/extension.ts';
+import type {BundleWriter} from './bundle-writer.ts';
+import {readSources} from './selection.ts';
+
+/** A source is no longer what was read, so the case must be opened again. */
+export class SourceChanged extends Error {
+  constructor() {
+    super('a source was rewritten while it was being sealed');
+  }
+}
+
+/** Throws `SourceChanged`, or on the last try takes note and lets the rest be sealed. */
+export type OnChange = (source: Source) => void;
+
+/** Stops early if the source can no longer be read, which its hash then shows. */
+async function* bytesNow(opened: Case, source: Source, onPiece?: (piece: Uint8Array) => void) {
+  try {
+    for await (const piece of opened.bytesOf(source)) {
+      onPiece?.(piece);
+      yield piece;
+    }
+  } catch {}
+}
+
+/** For a stream, which cannot be taken back once a change shows. */
+export async function checkUnchanged(opened: Case, onChange: OnChange) {
+  for (const source of readSources(opened)) {
+    const hash = createSha256();
+    for await (const piece of bytesNow(opened, source)) hash.update(piece);
+    if (bytesToHex(hash.digest()) !== source.sha256) onChange(source);
+  }
+}
+
+export function labelOf(source: Source): SourceLabel {
+  const {path, format, recordedPath, host, user, home, session, repository, ref, compression, modified, changed, excerpt} = source;
+  return {path, format, recordedPath, host, user, home, session, repository, ref, compression, modified, changed, excerpt};
+}
+
+/** The manifest lists these names and travels with every disclosure, so they say nothing. */
+function fileName(number: number, {path, compression}: Source) {
+  const extension = /\.(?:jsonl|json|txt)(?=(?:\.zst)?$)/.exec(path)?.[0] ?? '';
+  return `${extensionPaths.raw}${String(number).padStart(4, '0')}${extension}${compression ? '.zst' : ''}`;
+}
+
+export async function copySources(opened: Case, writer: BundleWriter, onChange: OnChange, {onProgress}: Work) {
+  const sources = readSources(opened);
+  const total = sources.reduce((sum, {bytes}) => sum + bytes, 0);
+  const grown = new Set(opened.changedSources());
+  const files = new Map<Source, string>();
+  const sealed: SealedSource[] = [];
+  let done = 0;
+
+  for (const source of sources) {
+    const file = fileName(sealed.length + 1, source);
+    const copy = await writer.add(file, bytesNow(opened, source, ({length}) => onProgress?.({step: 'Copying the sources', done: done += length, total})));
+    const isSame = copy.sha256 === source.sha256;
+    if (isSame) files.set(source, file);
+    else onChange(source);
+    const grewWhileRead = isSame && (source.grewWhileRead || grown.has(source));
+    sealed.push({file, ...labelOf(source), ...copy, grewWhileRead, changedWhileSealed: isSame ? undefined : true});
+  }
+
+  /** Where a record lies in the bundle, if its copy can be relied on. */
+  const originOf = ({source, line, offset, length}: Origin): SealedOrigin | undefined =>
+    (files.has(source) ? {compression: source.compression, file: files.get(source)!, length, line, offset} : undefined);
+  return {sources: sealed, bytes: total, originOf};
+}
