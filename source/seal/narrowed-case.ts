@@ -47,7 +47,7 @@ function hostFactsWithin({hostFacts}: Case, selection: readonly Selected[]) {
   const repositories = new Set(selection.map(({source}) => source.repository));
   const within = <T>(byRepository: Record<string, T>) => Object.fromEntries(Object.entries(byRepository).filter(([name]) => repositories.has(name)));
   const git = gitFacts(hostFacts);
-  return {...hostFacts, git: {...git, heads: within(git.heads), failures: within(git.failures)}};
+  return {...hostFacts, git: {...git, failures: within(git.failures)}};
 }
 
 export async function narrowedCase(opened: Case, onChange: OnChange, work: Work): Promise<Case> {
