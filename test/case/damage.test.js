@@ -1,0 +1,64 @@
+import {appendFileSync, rmSync, truncateSync, writeFileSync} from 'node:fs';
+import {join} from 'node:path';
+import fc from 'fast-check';
+import {expect, test} from 'vitest';
+import {mostRecordBytes} from '../../source/collect/blocks.ts';
+import {eventsOf, open, openHome} from '../support/cases.js';
+import {scratch} from '../support/run.js';
+import {Transcript} from '../support/transcript.js';
+
+const log = new Transcript().prompt('Tidy up').bash('rm -rf data', 'gone').say('Done');
+const clean = String(log);
+const story = opened => eventsOf(opened).map(({kind, text, time, outcome}) => [kind, text, time, outcome]);
+
+test.each([
+  ['CRLF', clean.replaceAll('\n', '\r\n')],
+  ['a byte-order mark', `\uFEFF${clean}`],
+  ['blank lines', `\n \n${clean.replaceAll('\n', '\n\n')}`],
+  ['no last newline', clean.trimEnd()],
+  ['runs of NUL', `\0\0${clean.replace('\n', `\n${'\0'.repeat(2_000_000)}`)}\0\0\0`],
+  ['NUL in place of a line break', clean.replace('\n', '\0\0\0')],
+])('a transcript with %s reads as the clean one', async (_, text) => {
+  expect(story(await open({paths: [join(scratch({'é a.log': text}), 'é a.log')]}))).toEqual(story(await openHome({[log.path]: clean})));
+});
+
+test('a 40 MB line is read, and so is the line after it', async () => {
+  const opened = await openHome({[log.path]: new Transcript().bash('make', 'x'.repeat(20_000_000)) + clean});
+  expect([opened.counts.calls, opened.findings.length, opened.gaps.length]).toEqual([2, 1, 0]);
+});
+
+test('a line past the limit costs that line only', async () => {
+  const home = scratch({[log.path]: `${new Transcript().prompt('First')}{"a":"`});
+  appendFileSync(join(home, log.path), Buffer.alloc(mostRecordBytes + 1_000_000, 'x'));
+  appendFileSync(join(home, log.path), `"}\n${clean}`);
+  const opened = await open({home});
+  expect(opened.gaps.map(({reason, detail}) => [reason, detail.slice(0, 6)])).toEqual([['record_too_large', 'Line 2']]);
+  expect(opened.timeline.entry(opened.findings[0].position).origin.line).toBe(4);
+});
+
+test.each([
+  ['is edited', path => writeFileSync(path, clean.replace('rm -rf data', 'ls -la data'))],
+  ['shrinks', path => truncateSync(path, 10)],
+  ['vanishes', path => rmSync(path)],
+])('a source that %s after it was read is reported, not shown as it is now', async (_, change) => {
+  const harmless = new Transcript().prompt('Go').bash('echo rm -rf data');
+  const home = scratch({[log.path]: String(harmless)});
+  const opened = await open({home});
+  change(join(home, log.path));
+  opened.close();
+  expect(opened.timeline.event(1)).toMatchObject({kind: 'gap', reason: 'source_changed'});
+  expect(opened.changedSources()).toHaveLength(1);
+});
+
+test('whatever lies between the lines, every line is accounted for and no finding is hidden', async () => {
+  const junk = fc.oneof(fc.uint8Array({maxLength: 200}).map(bytes => Buffer.from(bytes.filter(byte => byte !== 0))), fc.json(), fc.nat(400).map(end => clean.slice(0, end).split('\n')[0]));
+  await fc.assert(fc.asyncProperty(fc.array(junk, {minLength: 4, maxLength: 4}), async pieces => {
+    const bytes = Buffer.concat(clean.trimEnd().split('\n').flatMap((line, index) => [pieces[index], '\n', line, '\n'].map(piece => Buffer.from(piece))));
+    const opened = await openHome({[log.path]: bytes});
+    const {lines, events, duplicates, bookkeeping, gaps} = opened.sources[0].tally;
+    const filled = bytes.toString('latin1').split('\n').filter(line => /[^ \t\r]/.test(line)).length;
+    expect(lines).toBe(bytes.filter(byte => byte === 10).length);
+    expect([events + duplicates + gaps, bookkeeping]).toEqual([filled, lines - filled]);
+    expect(opened.findings.map(({command, outcome}) => [command, outcome])).toEqual([['rm -rf data', 'completed']]);
+  }), {seed: 1, numRuns: 60});
+});

@@ -1,0 +1,38 @@
+import {join} from 'node:path';
+import {expect, test} from 'vitest';
+import {eventsOf, open, openHome} from '../support/cases.js';
+import {run, scratch} from '../support/run.js';
+import {homeFiles, Transcript} from '../support/transcript.js';
+
+const idsOf = async (name, text) => eventsOf(await open({paths: [join(scratch({[name]: text}), name)]})).map(({id}) => id);
+const timeOf = id => [...id.slice(0, 10)].reduce((time, digit) => time * 32 + '0123456789ABCDEFGHJKMNPQRSTVWXYZ'.indexOf(digit), 0);
+
+test('an id is a ULID of the record\'s time, the same in any copy and after the file has grown', async () => {
+  const log = new Transcript().prompt('Go').bash('ls');
+  const before = await idsOf('a.jsonl', String(log));
+  expect(before.map(id => timeOf(id))).toEqual(log.records.map(({timestamp}) => Date.parse(timestamp)));
+  expect(await idsOf('copié de a.txt', String(log).replaceAll('\n', '\r\n'))).toEqual(before);
+  expect((await idsOf('a.jsonl', String(log.say('Done')))).slice(0, 3)).toEqual(before);
+});
+
+test('events of one millisecond keep their order', async () => {
+  const log = new Transcript();
+  for (let step = 0; step < 40; step++) log.record('assistant', [{type: 'text', text: `${step}`}], {timestamp: '2026-03-14T09:00:00.000Z'});
+  expect(eventsOf(await openHome(homeFiles(log))).map(({text}) => Number(text))).toEqual([...log.records.keys()]);
+});
+
+test('undated files that start alike get distinct ids and no time', async () => {
+  const events = eventsOf(await openHome({'.bash_history': 'ls\npwd\n', '.zsh_history': 'ls\nrm -rf uploads\n'}));
+  expect(new Set(events.map(({id}) => id)).size).toBe(4);
+  expect(events.map(({id, time}) => [timeOf(id), time])).toEqual(Array.from({length: 4}, () => [0, undefined]));
+});
+
+test('the output is the same for any number of workers', async () => {
+  const log = new Transcript({mode: 'auto'});
+  for (let step = 0; step < 4000; step++) log.prompt(`Step ${step}`).bash(step % 500 ? `ls ${step}` : `rm -rf data/${step}`, 'x'.repeat(step % 3000));
+  const home = scratch({[log.path]: `${log}{"torn`, '.bash_history': 'ls\n'});
+  const outputs = await Promise.all(['0', '1', '3'].map(async DEPOSE_WORKERS =>
+    (await run(['export', '--home', home, '--format', 'jsonl'], {env: {DEPOSE_WORKERS}})).stdout));
+  expect(outputs[0].trimEnd().split('\n')).toHaveLength(12_002);
+  expect(new Set(outputs).size).toBe(1);
+});
