@@ -3,7 +3,7 @@ import type {Collection} from '../collect/collection.ts';
 import {currentSize, storedBytes} from '../collect/source-bytes.ts';
 import {createJudge} from '../detect/judge.ts';
 import type {Ruleset} from '../detect/ruleset.ts';
-import type {Gap} from '../evidence/finding.ts';
+import type {Gap, InferredGap} from '../evidence/finding.ts';
 import {baseName} from '../evidence/paths.ts';
 import type {Source} from '../evidence/source.ts';
 import {createFileHistory} from '../recover/file-history.ts';
@@ -20,11 +20,11 @@ import {readSources} from './read-sources.ts';
 
 export type Analysis = Awaited<ReturnType<typeof analyse>>;
 
-function listGaps(timeline: IndexedTimeline, explanations: Record<string, string>): Gap[] {
+function listGaps(timeline: IndexedTimeline): Gap[] {
   return timeline.rows.marks.gap.filter(({row}) => timeline.isKept(row)).map(({row, reason, detail, affected = []}) => {
     const {id, position, origin} = timeline.entry(timeline.positionOfRow(row));
     const place = origin ? `Line ${origin.line} of ${baseName(origin.source.path)}: ` : '';
-    return {id, position, reason, detail: place + detail, affected, innocent: explanations[reason] ?? usualExplanation};
+    return {id, position, reason, detail: place + detail, affected, innocent: gapExplanations[reason] ?? usualExplanation};
   }).sort((a, b) => a.position - b.position);
 }
 
@@ -37,12 +37,21 @@ function sealedFacts({bundles}: Collection) {
   return bundles.reduce((all, {hostFacts}) => merged(all, structuredClone(hostFacts)) as typeof facts, facts);
 }
 
+/** A bundle of ours brings its gaps with it. Inferring them again would double them, and its excerpts would make false ones. */
+function unsealedGaps({gaps: sealed, found, bundles}: Collection) {
+  const keyOf = ({reason, affected, detail}: InferredGap) => `${reason} ${affected.join(' ') || detail}`;
+  const known = new Set(bundles.length > 0 ? sealed.map(gap => keyOf(gap)) : []);
+  const isAllSealed = found.every(({bundle}) => bundle?.matches);
+  return (gaps: InferredGap[]) => (isAllSealed ? [] : gaps.filter(gap => !known.has(keyOf(gap))));
+}
+
 export async function analyse(collection: Collection, request: CaseRequest, ruleset: Ruleset, work: Work) {
   const {timeline, found, store} = await readSources(collection, ruleset, work);
   const {sources} = timeline.rows;
   const attachments = createAttachments(sources, store);
   const sessions = listSessions(timeline);
-  timeline.addGaps([...collection.gaps, ...findMissing(timeline, sessions)]);
+  const unsealed = unsealedGaps(collection);
+  timeline.addGaps([...collection.gaps, ...unsealed(findMissing(timeline, sessions, attachments))]);
 
   let files = createFileHistory(timeline, attachments);
   const judgement = new Judgement(timeline, createJudge(ruleset), (path, position) => files.at(path, position));
@@ -54,7 +63,7 @@ export async function analyse(collection: Collection, request: CaseRequest, rule
   work.onProgress?.({step: 'Checking the sources against each other', done: 0, total: 0});
   const correlation = await correlate({timeline, sources, attachments, repositories, hostFacts, bytesOf, matchesAt, recorderKeys: request.recorderKeys});
   if (correlation.gaps.length > 0) {
-    timeline.addGaps(correlation.gaps);
+    timeline.addGaps(unsealed(correlation.gaps));
     files = createFileHistory(timeline, attachments);
   }
 
@@ -65,8 +74,9 @@ export async function analyse(collection: Collection, request: CaseRequest, rule
     collection, timeline, sources, sessions, attachments, files, hostFacts, matchesAt, bytesOf,
     ...listFindings(timeline, matchesAt, correlation.links),
     notAnalysed: judgement.notAnalysed(),
-    gaps: listGaps(timeline, {...gapExplanations, ...correlation.explanations}),
+    gaps: listGaps(timeline),
     receiptReports: correlation.receiptReports,
+    foundOf: ({index}: Source) => found[index]!,
     changedSources: () => sources.filter(({index, bytes, sha256}) => sha256 !== '' && currentSize(found[index]!) !== bytes),
     close: () => store.close(),
   };

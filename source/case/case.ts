@@ -1,4 +1,4 @@
-import type {EvidenceRequest, Sealed} from '../collect/collection.ts';
+import type {EvidenceRequest, Found, Sealed} from '../collect/collection.ts';
 import type {Attachments, EventId, Timeline} from '../evidence/event.ts';
 import type {Finding, Gap, Link, Match, Secret} from '../evidence/finding.ts';
 import type {FileState, FirstAid, Loss, LostCommit, LostFile} from '../evidence/loss.ts';
@@ -98,6 +98,8 @@ export type Case = {
   narrow(scope: Scope): Case;
   /** A source's bytes as stored, up to the size that was hashed. They may have changed since: compare the hash. */
   bytesOf(source: Source): AsyncIterable<Uint8Array>;
+  /** How to open a source again. */
+  foundOf(source: Source): Found;
   /** The sources that are no longer the size that they were. */
   changedSources(): Source[];
   close(): void;

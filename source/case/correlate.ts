@@ -16,19 +16,24 @@ type Evidence = Pick<Case, 'sources' | 'hostFacts' | 'bytesOf'> & {
 export async function correlate(evidence: Evidence) {
   const has = (...formats: Format[]) => evidence.sources.some(({format}: Source) => formats.includes(format));
   const correlations: Correlation[] = [];
-  const explanations: Record<string, string> = {};
-  const receiptReports: Case['receiptReports'] = [];
+  let receiptReports: Case['receiptReports'] = [];
 
   if (has('reflog')) {
     const {correlateRefs} = await import('./refs.ts');
     correlations.push(await correlateRefs(evidence));
   }
 
+  if (has('perathos', 'agent-custody', 'receipt-support')) {
+    const {checkReceipts} = await import('./receipts.ts');
+    const {correlation, reports} = await checkReceipts(evidence);
+    correlations.push(correlation);
+    receiptReports = reports;
+  }
+
   return {
     links: correlations.flatMap(({links}) => links),
     gaps: correlations.flatMap(({gaps}) => gaps),
     matches: correlations.flatMap(({matches = []}) => matches),
-    explanations,
     receiptReports,
   };
 }

@@ -37,7 +37,7 @@ function sightingsOf({timeline, sources, gaps}: Analysis): Sighting[] {
 }
 
 function caseOf(analysis: Analysis, original: CaseRequest, ruleset: Ruleset, firstScope: Scope): Case {
-  const {collection, timeline, attachments, matchesAt, hostFacts, files, sources, linksAt, receiptReports, bytesOf, changedSources, close} = analysis;
+  const {collection, timeline, attachments, matchesAt, hostFacts, files, sources, linksAt, receiptReports, bytesOf, foundOf, changedSources, close} = analysis;
   const {host, live, settings, bundles, repositories} = collection;
   const {marks, attachedSightings} = timeline.rows;
   const allSecrets = once(() => listSecrets(timeline, sightingsOf(analysis)));
@@ -74,7 +74,7 @@ function caseOf(analysis: Analysis, original: CaseRequest, ruleset: Ruleset, fir
       notAnalysed: inScope(analysis.notAnalysed),
       gaps: inScope(analysis.gaps),
       ...backgrounds,
-      matchesAt, linksAt, mask, search, narrow, bytesOf, changedSources, close, recovery,
+      matchesAt, linksAt, mask, search, narrow, bytesOf, foundOf, changedSources, close, recovery,
       ruleset: async () => rulesetYaml(ruleset),
       secrets: once(() => allSecrets().filter(({firstSeen, usedIn}) => [firstSeen, ...usedIn].some(id => isInScope(id)))),
       secretValues,

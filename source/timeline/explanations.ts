@@ -1,5 +1,8 @@
+import {receiptGapExplanations} from './receipt-explanations.ts';
+
 /** How each kind of gap comes about with nobody hiding anything. */
 export const gapExplanations: Record<string, string> = {
+  ...receiptGapExplanations,
   jsonl_line_unparseable: 'A line is torn when the agent is killed, the disk fills, or the file is copied while it is being written.',
   history_line_unparseable: 'Two shells writing at once, or a crash, can garble a line of history.',
   reflog_line_unparseable: 'A crash or a full disk can tear a line of a reflog.',

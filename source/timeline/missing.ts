@@ -1,4 +1,5 @@
 // What the evidence itself shows to be missing.
+import type {Attachments} from '../evidence/event.ts';
 import type {InferredGap} from '../evidence/finding.ts';
 import {baseName} from '../evidence/paths.ts';
 import type {Source} from '../evidence/source.ts';
@@ -50,18 +51,24 @@ const remains: Record<string, string> = {
   'file-backup': 'file backups', 'claude-code': 'a subagent\'s transcript', 'codex': 'a subagent\'s transcript',
 };
 
-function* lostTranscripts(timeline: IndexedTimeline, sessions: readonly ListedSession[]): Iterable<InferredGap> {
+/** How a task's output ends. Only whole lines are quoted, so that a secret in them can still be recognised and masked. */
+function lastWords(attachments: Attachments, source: Source) {
+  const lines = new TextDecoder().decode(attachments.read(source)?.subarray(-4000)).trimEnd().split('\n').slice(source.bytes > 4000 ? 1 : 0);
+  return ` Task output in ${source.path} ends: ${lines.slice(-3).filter(line => line.length < 400).join(' / ')}`;
+}
+
+function* lostTranscripts(timeline: IndexedTimeline, sessions: readonly ListedSession[], attachments: Attachments): Iterable<InferredGap> {
   const lost = new Map(sessions.filter(({hasTranscript}) => !hasTranscript).map(({id}) => [id, [] as Source[]]));
   for (const source of timeline.rows.sources) for (const id of source.sessions) if (remains[source.format]) lost.get(id)?.push(source);
   for (const {id, firstPosition, hasTranscript} of sessions) {
     const sources = hasTranscript ? [] : lost.get(id)!;
     // A subagent's file that is named by itself is whole as it is.
     if (sources.every(source => isOneConversation(source))) continue;
-    const outputs = sources.filter(({format}) => format === 'task-output').map(({path}) => ` Task output: ${path}`);
+    const outputs = sources.filter(({format}) => format === 'task-output').slice(-3).map(source => lastWords(attachments, source));
     yield {
       reason: 'session_without_transcript',
       detail: `Session ${id} has no transcript. What survives: ${[...new Set(sources.map(({format}) => remains[format]))].join(', ')}. `
-        + `Which commands ran in it, and who gave them, cannot be established.${outputs.slice(0, 5).join('')}`,
+        + `Which commands ran in it, and who gave them, cannot be established.${outputs.join('')}`,
       affected: firstPosition === undefined ? [] : [timeline.idAt(firstPosition)],
       session: id,
     };
@@ -86,5 +93,5 @@ function* troubledSources(timeline: IndexedTimeline): Iterable<InferredGap> {
   }
 }
 
-export const findMissing = (timeline: IndexedTimeline, sessions: readonly ListedSession[]) =>
-  [...unpaired(timeline), ...missingSideFiles(timeline), ...lostTranscripts(timeline, sessions), ...troubledSources(timeline)];
+export const findMissing = (timeline: IndexedTimeline, sessions: readonly ListedSession[], attachments: Attachments) =>
+  [...unpaired(timeline), ...missingSideFiles(timeline), ...lostTranscripts(timeline, sessions, attachments), ...troubledSources(timeline)];

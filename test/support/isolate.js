@@ -11,7 +11,8 @@ for (const name of Object.keys(process.env)) {
   if (/^(?:CLAUDE|CODEX|DEPOSE|XDG|SUDO|GIT|PERATHOS)_|^(?:HISTFILE|ZDOTDIR)$|_proxy$/i.test(name)) delete process.env[name];
 }
 
-Object.assign(process.env, {HOME: sandbox, TMPDIR: sandbox, DEPOSE_OFFLINE: '1'});
+// Workers are built files, so only the built program can start them.
+Object.assign(process.env, {HOME: sandbox, TMPDIR: sandbox, DEPOSE_OFFLINE: '1', DEPOSE_WORKERS: '0'});
 
 afterAll(() => {
   process.env.TMPDIR = realTemporaryFolder;
