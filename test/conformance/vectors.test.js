@@ -1,0 +1,42 @@
+import {readFileSync} from 'node:fs';
+import {expect, test} from 'vitest';
+import {genesis, hashPayload, link} from '../../source/format/chain.ts';
+import {commitmentOf} from '../../source/format/commitments.ts';
+import {fingerprintOf, keyOfPem, pemOf, verifyEd25519} from '../../source/format/keys.ts';
+import {signingBytes} from '../../source/format/manifest.ts';
+import {chainLeaf, merkleTree} from '../../source/format/merkle.ts';
+import {exactJson, JsonFault, parseStrict} from '../../source/format/strict-json.ts';
+
+const vectors = JSON.parse(readFileSync(new URL('vectors.json', import.meta.url), 'utf8'));
+
+test.each(vectors.canonical)('canonical JSON: $name', ({json, canonical}) => {
+  expect(exactJson(parseStrict(json).value)).toBe(canonical);
+});
+
+test.each(vectors.refused)('refused: $name', ({json}) => {
+  expect(() => parseStrict(json)).toThrow(JsonFault);
+});
+
+test('the chain', () => {
+  const events = vectors.chain.map(line => JSON.parse(line));
+  for (const [index, event] of events.entries()) {
+    expect([hashPayload(event.payload), link(events[index - 1]?.chainHash ?? genesis, event)]).toEqual([event.payloadHash, event.chainHash]);
+  }
+});
+
+test.each(vectors.trees)('the tree of $chainHashes.length', ({chainHashes, root, auditPaths}) => {
+  const tree = merkleTree(chainHashes.map(hash => chainLeaf(hash)));
+  expect([tree.root, chainHashes.map((_, index) => tree.auditPath(index))]).toEqual([root, auditPaths]);
+});
+
+test.each(vectors.commitments)('the commitment to $path', opening => {
+  expect(commitmentOf(opening)).toBe(opening.commitment);
+});
+
+test('the signature', () => {
+  const {manifest, signingBytes: text, fingerprint} = vectors.signature;
+  const [{publicKey, signature}] = manifest.signatures;
+  const key = keyOfPem(publicKey);
+  expect([Buffer.from(signingBytes(manifest)).toString(), fingerprintOf(key), pemOf(key)]).toEqual([text, fingerprint, publicKey]);
+  expect(verifyEd25519(Buffer.from(signature, 'base64'), signingBytes(manifest), key)).toBe(true);
+});

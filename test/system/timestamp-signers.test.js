@@ -1,0 +1,64 @@
+// Tokens that `openssl ts` would refuse to make, signed with `openssl cms`. It needs OpenSSL 3.
+import {execFileSync} from 'node:child_process';
+import {readFileSync, writeFileSync} from 'node:fs';
+import {join} from 'node:path';
+import {expect, test} from 'vitest';
+import {verifyTimestampToken} from '../../source/format/timestamp.ts';
+import {scratch} from '../support/run.js';
+
+const digest = Buffer.alloc(32, 7);
+const folder = scratch({'empty.cnf': '[req]\ndistinguished_name = name\n[name]\n'});
+const openssl = (...words) => execFileSync('openssl', words, {cwd: folder, stdio: 'pipe'});
+const pemOf = name => readFileSync(join(folder, `${name}.pem`), 'utf8');
+const authority = 'basicConstraints=critical,CA:true';
+const stamping = 'extendedKeyUsage=critical,timeStamping';
+
+/** `as` gives the certificate the name and key of an earlier one. */
+function certify(name, extension, issuer, as = name) {
+  if (as === name) openssl('genpkey', '-algorithm', 'ec', '-pkeyopt', 'ec_paramgen_curve:P-256', '-out', `${name}.key`);
+  const signing = issuer ? ['-CA', `${issuer}.pem`, '-CAkey', `${issuer}.key`] : [];
+  openssl('req', '-config', 'empty.cnf', '-x509', '-key', `${as}.key`, '-subj', `/CN=${as}`, '-days', '9', '-addext', extension, ...signing, '-out', `${name}.pem`);
+}
+
+for (const certificate of [
+  ['root', authority], ['older', authority], ['middle', authority, 'root'], ['cross-signed', authority, 'older', 'root'],
+  ['signer', stamping, 'middle'], ['self', stamping],
+  ['server', 'extendedKeyUsage=critical,serverAuth', 'root'], ['lax', 'extendedKeyUsage=timeStamping', 'root'], ['both', `${stamping},serverAuth`, 'root'],
+  ['under-server', stamping, 'server'],
+  ['hen', authority], ['egg', authority, 'hen'], ['hen-again', authority, 'egg', 'hen'], ['chick', stamping, 'egg'],
+]) certify(...certificate);
+
+function token(signer, carried = [], {days = 1, bound = true} = {}) {
+  const time = new Date(Date.now() + days * 86_400_000).toISOString().replace(/[-:T]|\.\d+/g, '');
+  writeFileSync(join(folder, 'info.cnf'), [
+    'asn1=SEQUENCE:info', '[info]', 'version=INT:1', 'policy=OID:1.2.3', 'imprint=SEQUENCE:imprint', 'serial=INT:1', `time=GENTIME:${time}`,
+    '[imprint]', 'algorithm=SEQUENCE:algorithm', `hash=FORMAT:HEX,OCTETSTRING:${digest.toString('hex')}`, '[algorithm]', 'id=OID:sha256', '',
+  ].join('\n'));
+  openssl('asn1parse', '-genconf', 'info.cnf', '-out', 'info.der');
+  writeFileSync(join(folder, 'carried.pem'), carried.map(name => pemOf(name)).join(''));
+  return openssl('cms', '-sign', '-binary', '-nodetach', '-in', 'info.der', '-econtent_type', '1.2.840.113549.1.9.16.1.4', '-md', 'sha256', '-outform', 'der',
+    '-signer', `${signer}.pem`, '-inkey', `${signer}.key`, ...(carried.length > 0 ? ['-certfile', 'carried.pem'] : []), ...(bound ? ['-cades'] : []));
+}
+
+test.each([
+  ['an intermediate', token('signer', ['middle']), 'root'],
+  ['the root as well', token('signer', ['root', 'middle']), 'root'],
+  ['the root cross-signed by an unknown one, as DigiCert sends it', token('signer', ['middle', 'cross-signed']), 'root'],
+  ['only a self-signed signer that is itself trusted', token('self'), 'self'],
+])('a token that carries %s passes', async (_, der, root) => {
+  expect(await verifyTimestampToken(der, {digest, roots: [pemOf(root)]})).toMatchObject({ok: true, root});
+});
+
+test.each([
+  ['a web server\'s certificate', token('server'), /not certified for timestamping/],
+  ['a usage that is not critical', token('lax'), /not certified for timestamping/],
+  ['a second usage', token('both'), /not certified for timestamping/],
+  ['no ESS binding', token('signer', ['middle'], {bound: false}), /not bound/],
+  ['an issuer that is no authority', token('under-server', ['server']), /no chain/],
+  ['its own root', token('chick', ['egg', 'hen']), /no chain/],
+  ['a trusted certificate beside an unrelated signer', token('self', ['middle', 'root']), /no chain/],
+  ['issuers that certify each other', token('chick', ['egg', 'hen-again']), /no chain/],
+  ['a time after its certificates expire', token('signer', ['middle'], {days: 20}), /no chain/],
+])('a token with %s fails', async (_, der, cause) => {
+  expect((await verifyTimestampToken(der, {digest, roots: [pemOf('root')]})).reason).toMatch(cause);
+});
