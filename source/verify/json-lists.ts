@@ -10,7 +10,7 @@ const [quote, backslash, openBrace, closeBrace, openBracket, closeBracket] = [34
 
 type Visitors = Record<string, (item: JsonObject) => void>;
 
-/** Cuts the objects out of a document's top-level lists. What remains, with a 0 for each, is its outline. */
+/** Cuts the objects out of a document's top-level lists. What remains, with `{}` for each, is its outline. */
 class ListCutter {
   outline = '';
   readonly counts = new Map<string, number>();
@@ -76,11 +76,12 @@ class ListCutter {
   #openValue(before: string, isList: boolean) {
     this.outline += before;
     const key = before.slice(0, before.lastIndexOf('"') + 1);
-    this.#list = isList ? Object.keys(this.#visitors).find(name => key.endsWith(`"${name}"`)) : undefined;
+    const isKey = (name: string) => key.endsWith(`"${name}"`) && !key.endsWith(`\\"${name}"`);
+    this.#list = isList ? Object.keys(this.#visitors).find(name => isKey(name)) : undefined;
   }
 
   #openItem(before: string) {
-    this.outline += `${before}0`;
+    this.outline += `${before}{}`;
     this.#inItem = true;
   }
 

@@ -29,22 +29,35 @@ export function pickedFolder(files: readonly File[]): Choice {
   return {name, open: async () => recordOf(name, new Map(files.map(file => [file.webkitRelativePath.slice(name.length + 1), file])))};
 }
 
+/** A file, or a folder's children. */
+type Child = {name: string} & ({file(): Promise<File>} | {children(): AsyncIterable<Child>});
+
+const fromHandle = (handle: FileSystemHandle): Child => (handle instanceof FileSystemDirectoryHandle
+  ? {
+    name: handle.name,
+    async * children() {
+      for await (const child of handle.values()) yield fromHandle(child);
+    },
+  }
+  : {name: handle.name, file: async () => (handle as FileSystemFileHandle).getFile()});
+
 async function* childrenOf(folder: FileSystemDirectoryEntry) {
   const reader = folder.createReader();
   const next = async () => new Promise<FileSystemEntry[]>((resolve, reject) => reader.readEntries(resolve, reject));
-  // Browsers hand them over a hundred at a time.
-  for (let entries = await next(); entries.length > 0; entries = await next()) yield* entries;
+  for (let entries = await next(); entries.length > 0; entries = await next()) yield* entries.map(entry => fromEntry(entry));
 }
 
-async function readFolder(root: FileSystemDirectoryEntry) {
+const fromEntry = (entry: FileSystemEntry): Child => (entry.isDirectory
+  ? {name: entry.name, children: () => childrenOf(entry as FileSystemDirectoryEntry)}
+  : {name: entry.name, file: async () => new Promise((resolve, reject) => (entry as FileSystemFileEntry).file(resolve, reject))});
+
+async function readFolder(root: Child) {
   const files = new Map<string, File>();
-  const folders = [root];
-  for (const folder of folders) {
-    for await (const entry of childrenOf(folder)) {
-      if (entry.isDirectory) folders.push(entry as FileSystemDirectoryEntry);
-      else files.set(entry.fullPath.slice(root.fullPath.length + 1), await new Promise((resolve, reject) => (entry as FileSystemFileEntry).file(resolve, reject)));
-      if (files.size + folders.length > mostEntries) throw new RecordFault(`The folder holds more than ${withCommas(mostEntries)} entries.`);
-    }
+  const found: Array<[path: string, child: Child]> = [['', root]];
+  for (const [path, child] of found) {
+    if ('file' in child) files.set(path.slice(1), await child.file());
+    else for await (const inner of child.children()) found.push([`${path}/${inner.name}`, inner]);
+    if (found.length > mostEntries) throw new RecordFault(`The folder holds more than ${withCommas(mostEntries)} entries.`);
   }
 
   return recordOf(root.name, files);
@@ -55,5 +68,8 @@ export function dropped({items}: DataTransfer): Choice | undefined {
   const [item, ...others] = [...items].filter(({kind}) => kind === 'file');
   if (!item || others.length > 0) return undefined;
   const entry = item.webkitGetAsEntry();
-  return entry?.isDirectory ? {name: entry.name, open: async () => readFolder(entry as FileSystemDirectoryEntry)} : singleFile(item.getAsFile()!);
+  if (!entry?.isDirectory) return singleFile(item.getAsFile()!);
+  // Chromium refuses to read entries for a page that was opened from disk, and only Chromium has handles.
+  const handle = (item as {getAsFileSystemHandle?(): Promise<FileSystemHandle>}).getAsFileSystemHandle?.();
+  return {name: entry.name, open: async () => readFolder(handle ? fromHandle(await handle) : fromEntry(entry))};
 }

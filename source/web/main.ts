@@ -51,9 +51,11 @@ async function verdictOn(choice: Choice, signal: AbortSignal) {
 
 let chosen: Choice | undefined;
 let running = new AbortController();
+let typing: ReturnType<typeof setTimeout> | undefined;
 
 /** A verdict never stays on the page beside other files or settings than those it was made with. */
 function clear() {
+  clearTimeout(typing);
   running.abort();
   running = new AbortController();
   result.replaceChildren();
@@ -87,10 +89,8 @@ for (const id of ['file', 'folder']) {
   });
 }
 
-let typing: ReturnType<typeof setTimeout>;
 byId('trust').addEventListener('input', () => {
   clear();
-  clearTimeout(typing);
   typing = setTimeout(() => void check(), 300);
 });
 

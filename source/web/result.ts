@@ -15,7 +15,8 @@ const controls: Record<string, string> = {
   '--key': 'the fingerprint field',
 };
 
-const plain = (text: string) => printable(text).replace(/--[a-z-]+/g, flag => controls[flag] ?? flag);
+const longTime = new Intl.DateTimeFormat('en-GB', {dateStyle: 'long', timeStyle: 'long', timeZone: 'UTC'});
+const inWords = (time: string) => (Number.isNaN(Date.parse(time)) ? time : longTime.format(Date.parse(time)));
 
 function element(tag: string, className: string, ...children: Array<Node | string>) {
   const made = document.createElement(tag);
@@ -24,8 +25,15 @@ function element(tag: string, className: string, ...children: Array<Node | strin
   return made;
 }
 
+/** A sentence with its times in words, and its hashes set so that they can be compared. */
+const plain = (text: string) => printable(text)
+  .replace(/--[a-z-]+/g, flag => controls[flag] ?? flag)
+  .replace(/\d{4}-\d\d-\d\dT[\d:.]+Z/g, time => inWords(time))
+  .split(/\b([\da-f]{64})\b/)
+  .map((part, index) => (index % 2 === 1 ? element('code', '', part) : part));
+
 export const banner = (tone: Tone, heading: string, ...sentences: string[]) =>
-  element('div', `verdict ${tone}`, element('h2', '', heading), ...sentences.map(sentence => element('p', '', plain(sentence))));
+  element('div', `verdict ${tone}`, element('h2', '', heading), ...sentences.map(sentence => element('p', '', ...plain(sentence))));
 
 function headline({ok, format, warnings, bundle}: Report, name: string) {
   const subject = `${formatNames[format]}: ${name}`;
@@ -44,7 +52,7 @@ function answerTones({bundle, checks}: Report): Tone[] {
 }
 
 const row = (tone: Tone, label: string, text: string) =>
-  element('div', `answer ${tone}`, element('span', 'mark', marks[tone]), element('b', '', label), element('span', '', plain(text)));
+  element('div', `answer ${tone}`, element('span', 'mark', marks[tone]), element('b', '', label), element('span', '', ...plain(text)));
 
 function answerRows(report: Report) {
   const {answers: {intact, signer, time}, bundle, checks, warnings, format} = report;
@@ -58,11 +66,11 @@ function answerRows(report: Report) {
 }
 
 const list = (heading: string, items: readonly string[]) =>
-  (items.length > 0 ? [element('h3', '', heading), element('ul', '', ...items.map(item => element('li', '', plain(item))))] : []);
+  (items.length > 0 ? [element('h3', '', heading), element('ul', '', ...items.map(item => element('li', '', ...plain(item))))] : []);
 
 function details({checks, verdict, bundle}: Report) {
   const rows = checks.map(({name, status, detail}) =>
-    element('tr', tones[status], element('td', '', printable(name)), element('td', 'status', status), element('td', '', plain(detail))));
+    element('tr', tones[status], element('td', '', printable(name)), element('td', 'status', status), element('td', '', ...plain(detail))));
   const broken = bundle?.broken ? [element('h3', '', `Line ${bundle.broken.line}, the first broken event`), element('pre', '', printable(bundle.broken.text))] : [];
   return element('details', '', element('summary', '', 'Every check, in detail'), element('table', '', ...rows), ...broken, element('pre', 'last-line', printable(verdict)));
 }

@@ -29,7 +29,7 @@ test.each(vectors('hash-chain'))('chain: $name', async ({events, expected}) => {
 test.each(vectors('manifest'))('manifest: $name', async ({manifest, tree, expectedFilesMap, expectedUnsignedCanonical, expectedManifestHash}) => {
   const bytes = signingBytes({...manifest, files: expectedFilesMap});
   expect([Buffer.from(bytes).toString(), sha256(bytes)]).toEqual([expectedUnsignedCanonical, expectedManifestHash]);
-  const hashes = {files: expectedFilesMap, eventsJsonlSha256: sha256(tree['events.jsonl']), rulesetHash: sha256(tree['rules/destructive.yaml'])};
+  const hashes = {files: expectedFilesMap, eventsJsonlSha256: sha256(tree['events.jsonl'] ?? ''), rulesetHash: sha256(tree['rules/destructive.yaml'] ?? '')};
   const signed = forge({ours: false, manifest: value => Object.assign(value, hashes)});
   const attestations = {'manifest.json': signed['manifest.json'], 'attestations/signatures.json': signed['attestations/signatures.json']};
   expect(detailOf(await verifyBundle(inMemory({...tree, ...attestations})), 'artifacts')).not.toMatch(/Changed|Added/);

@@ -4,6 +4,9 @@ import type {Revocation, Trust} from '../trust.ts';
 import type {Bundle} from './manifest.ts';
 import {fail, passUnless, quoted, warn} from './outcome.ts';
 
+const unpinned = 'The signer is not pinned: you named no key to expect, and anyone can sign a forgery with a key of their own. '
+  + 'Ask the sender for the fingerprint.';
+
 function revocationText({fingerprint, revokedAt, reason}: Revocation, stamped: number | undefined) {
   const revoked = parseInstant(revokedAt ?? '');
   const opening = `The key ${fingerprint} was revoked${revoked === undefined ? '' : ` at ${isoTime(revoked)}`}${reason ? ` (${quoted(reason)})` : ''}.`;
@@ -31,7 +34,7 @@ export function checkSigner({manifest}: Bundle, signers: readonly string[], stam
   const warnings = [
     ...(claimed && claimed !== signer ? [`The manifest claims another key, ${quoted(claimed)}${signers.includes(claimed) ? '' : ', which did not sign it'}.`] : []),
     ...signers.filter(other => other !== signer).map(other => `The key ${other} signed too. Anyone can add a signature.`),
-    ...(expected ? [] : ['The signer is not pinned: anyone can sign a forgery with a key of their own. Get the fingerprint from the sender by another route, and compare.']),
+    ...(expected ? [] : [unpinned]),
   ];
   return passUnless(warnings, `Signed by the ${expected ? 'expected ' : ''}key ${signer}.`);
 }

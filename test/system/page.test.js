@@ -1,0 +1,112 @@
+// The offline page in a real browser. PICTURES=DIR keeps a picture of each verdict.
+import {readFileSync} from 'node:fs';
+import {join} from 'node:path';
+import {pathToFileURL} from 'node:url';
+import {chromium} from 'playwright-core';
+import {afterAll, afterEach, beforeEach, expect, test} from 'vitest';
+import {forge, newSigner, signer} from '../support/forge.js';
+import {cleanEnvironment, projectPath, scratch, sharedPath} from '../support/run.js';
+import {under, zipOf} from '../support/zip.js';
+
+const browser = await chromium.launch({
+  executablePath: process.env.CHROMIUM ?? '/usr/bin/chromium',
+  env: cleanEnvironment(),
+  args: ['--disable-gpu', '--disable-quic', '--no-first-run', '--disable-background-networking', '--disable-component-update', '--disable-sync'],
+});
+afterAll(() => browser.close());
+
+const address = pathToFileURL(projectPath('dist/depose-verify.html')).href;
+const golden = sharedPath('vectors/depose/upstream/golden-pocketos');
+const good = forge();
+const zipped = files => join(scratch({'incident.zip': zipOf(under('incident/', files))}), 'incident.zip');
+let page;
+let requests;
+let errors;
+
+beforeEach(async () => {
+  page = await browser.newPage({viewport: {width: 1000, height: 800}});
+  [requests, errors] = [[], []];
+  page.on('request', request => requests.push(request.url()));
+  page.on('pageerror', error => errors.push(error));
+  await page.goto(address);
+});
+
+afterEach(async ({task}) => {
+  if (process.env.PICTURES) await page.screenshot({path: join(process.env.PICTURES, `${task.name.replace(/\W+/g, '-')}.png`), fullPage: true});
+  await page.close();
+  expect([requests, errors]).toEqual([[address], []]);
+});
+
+async function drop(...paths) {
+  const session = await page.context().newCDPSession(page);
+  const data = {items: [], files: paths, dragOperationsMask: 1};
+  for (const type of ['dragEnter', 'dragOver', 'drop']) await session.send('Input.dispatchDragEvent', {type, x: 500, y: 200, data});
+}
+
+async function shows(heading) {
+  await page.getByRole('heading', {name: heading, exact: true}).waitFor({timeout: 20_000});
+  return page.locator('#result').innerText();
+}
+
+const failed = 'Failed: do not rely on this record';
+
+test('a chosen folder passes with a caution, and without one once its signer is pinned', async () => {
+  await page.setInputFiles('#folder', golden);
+  expect(await shows('Passed, with cautions')).toMatch(/Is it intact\?\s+Yes[^]*not pinned[^]*www.freetsa.org attests/);
+  await page.fill('#fingerprint', JSON.parse(readFileSync(join(golden, 'manifest.json'))).producer.keyFingerprint.toUpperCase());
+  expect(await shows('Passed')).toMatch(/Signed by the expected key/);
+});
+
+test('a dropped zip passes, and fails under another fingerprint', async () => {
+  await drop(zipped(good));
+  expect(await shows('Passed, with cautions')).toContain(signer.fingerprint);
+  await page.fill('#fingerprint', newSigner().fingerprint);
+  expect(await shows(failed)).toMatch(/Expected the key/);
+});
+
+test('a dropped folder is read whole, however many files it has', async () => {
+  const many = Object.fromEntries(Array.from({length: 150}, (_, index) => [`artifacts/${index}`, 'x']));
+  await drop(scratch(forge({files: many})));
+  expect(await shows('Passed, with cautions')).toMatch(/Is it intact\?\s+Yes/);
+});
+
+test('a tampered zip fails, and its text stays text', async () => {
+  await page.setInputFiles('#file', zipped({...good, 'events.jsonl': good['events.jsonl'].replace('three', '<img src=x>'), '<b>x': 'x'}));
+  await shows(failed);
+  await page.getByText('Every check, in detail').click();
+  expect(await shows(failed)).toMatch(/first broken event is E0000002, on line 3[^]*<b>x[^]*<img src=x>[^]*FAIL chain-replay, artifacts/);
+  expect(await page.locator('#result img').count()).toBe(0);
+});
+
+test('a zip that climbs out fails, and something else is not checked', async () => {
+  await drop(zipped({...good, '../../x': 'x'}));
+  expect(await shows(failed)).toMatch(/climbs out/);
+  await drop(projectPath('LICENSE'));
+  expect(await shows('Not checked')).toMatch(/is not a DEPOSE bundle/);
+});
+
+test('a timestamp from another authority passes once its root is given', async () => {
+  await drop(sharedPath('vectors/depose/constructed/valid/commitments'));
+  expect(await shows(failed)).toMatch(/give its root certificate with "Root certificates" under "More options"/);
+  await page.setInputFiles('#roots', sharedPath('vectors/depose/constructed/test-tsa-root.pem'));
+  expect(await shows('Passed, with cautions')).toMatch(/test TSA \(EC\) attests/);
+});
+
+test('a Perathos pack is recognised', async () => {
+  await page.setInputFiles('#roots', sharedPath('vectors/perathos/constructed/test-tsa-root.pem'));
+  await drop(sharedPath('vectors/perathos/constructed/pack.zip'));
+  expect(await shows('Passed, with cautions')).toMatch(/Perathos evidence pack/);
+});
+
+test('an agent-custody receipt asks for its key', async () => {
+  await drop(sharedPath('vectors/agent-custody/bundles/sdk-executed.json'));
+  expect(await shows('Not checked')).toMatch(/issuer's public key/);
+  await page.setInputFiles('#issuer-keys', sharedPath('vectors/agent-custody/keys/app.pub'));
+  expect(await shows('Passed')).toMatch(/agent-custody receipt/);
+});
+
+test('the policy lets nothing be fetched', async () => {
+  const outcome = await page.evaluate(async () => fetch('data:,x').then(() => 'fetched', () => 'blocked'));
+  expect(outcome).toBe('blocked');
+  expect(await page.locator('meta[http-equiv]').getAttribute('content')).toMatch(/^default-src 'none';/);
+});
