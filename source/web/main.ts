@@ -20,6 +20,8 @@ async function readEach<T>(id: string, what: string, read: (text: string, name: 
   }));
 }
 
+const keysOf = async (role: string) => readEach(`${role}-keys`, 'an Ed25519 public key in PEM form', keyOfPem);
+
 async function trustFor(kind: Awaited<ReturnType<typeof kindOf>>): Promise<RecordTrust> {
   const typed = byId('fingerprint').value.trim();
   const pin = typed === '' ? undefined : expectFingerprint(typed);
@@ -30,7 +32,13 @@ async function trustFor(kind: Awaited<ReturnType<typeof kindOf>>): Promise<Recor
     ...(isPerathos ? {perathos: {trustedKeys: pin ? [pin] : []}} : {expectedFingerprint: pin}),
     revocations,
     tsaRoots: await readEach('roots', 'a certificate in PEM form', pem => (readCertificates(pem).length > 0 ? pem : undefined)),
-    custody: {issuerKeys: await readEach('issuer-keys', 'an Ed25519 public key in PEM form', keyOfPem)},
+    custody: {
+      issuerKeys: await keysOf('issuer'),
+      principalKeys: await keysOf('principal'),
+      approvalKeys: await keysOf('approval'),
+      logKeys: await keysOf('log'),
+      upstreamKeys: await keysOf('upstream'),
+    },
     requireTimestamp: byId('require-timestamp').checked,
     allowUnsigned: byId('allow-unsigned').checked,
   };

@@ -11,7 +11,7 @@ const marks: Record<Tone, string> = {good: '✓', caution: '!', bad: '✗', neut
 const controls: Record<string, string> = {
   '--tsa-root': '"Root certificates" under "More options"',
   '--allow-unsigned': '"Check an unsigned record anyway" under "More options"',
-  '--issuer-key': '"the issuer\'s public key" under "More options"',
+  '--issuer-key': '"The issuer\'s" under "More options"',
   '--key': 'the fingerprint field',
 };
 
@@ -27,7 +27,7 @@ function element(tag: string, className: string, ...children: Array<Node | strin
 
 /** A sentence with its times in words, and its hashes set so that they can be compared. */
 const plain = (text: string) => printable(text)
-  .replace(/--[a-z-]+/g, flag => controls[flag] ?? flag)
+  .replace(/(?<=[ (])--[a-z-]+/g, flag => controls[flag] ?? `depose-verify's ${flag}`)
   .replace(/\d{4}-\d\d-\d\dT[\d:.]+Z/g, time => inWords(time))
   .split(/\b([\da-f]{64})\b/)
   .map((part, index) => (index % 2 === 1 ? element('code', '', part) : part));

@@ -99,9 +99,12 @@ test('a Perathos pack is recognised', async () => {
 });
 
 test('an agent-custody receipt asks for its key', async () => {
-  await drop(sharedPath('vectors/agent-custody/bundles/sdk-executed.json'));
+  await drop(sharedPath('vectors/agent-custody/bundles/gateway-executed.json'));
   expect(await shows('Not checked')).toMatch(/issuer's public key/);
-  await page.setInputFiles('#issuer-keys', sharedPath('vectors/agent-custody/keys/app.pub'));
+  for (const [role, key] of Object.entries({issuer: 'gateway', principal: 'principal', upstream: 'upstream'})) {
+    await page.setInputFiles(`#${role}-keys`, sharedPath(`vectors/agent-custody/keys/${key}.pub`));
+  }
+
   expect(await shows('Passed')).toMatch(/agent-custody receipt/);
 });
 
