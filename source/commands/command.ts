@@ -29,16 +29,35 @@ function helpText({usage, about, flags, examples}: Omit<Definition<Record<string
   return `Usage: ${usage}\n\n${about}\n${options && `\nOptions:\n${options}`}\nExamples:\n${examples.map(line => `  ${line}\n`).join('')}`;
 }
 
-function parse(argv: string[], flags: Record<string, Flag>, usage: string) {
-  const remedy = `Usage: ${usage}\nAdd --help to list the options.`;
-  const known = new Set(Object.keys(flags).map(name => spelling(name)));
-  const end = argv.includes('--') ? argv.indexOf('--') : argv.length;
-  const unknown = argv.slice(0, end).find(word => /^-\S/.test(word) && !known.has(word.split('=')[0]!));
-  if (unknown) throw usageError(`Unknown option ${unknown.split('=')[0]}.`, remedy);
+/** Checks the options, and spells each so that the parser keeps its value as typed. */
+function checkedWords(words: string[], flags: Record<string, Flag>, remedy: string) {
+  const bySpelling = new Map(Object.entries(flags).map(([name, flag]) => [spelling(name), flag]));
+  const argv: string[] = [];
+  for (let index = 0; index < words.length; index++) {
+    const word = words[index]!;
+    if (word === '--') return [...argv, ...words.slice(index)];
+    const [name = '', attached] = word.split(/=(.*)/s);
+    if (/^-\S/.test(word) && !bySpelling.has(name)) throw usageError(`Unknown option ${name}.`, remedy);
+    const takes = bySpelling.get(name)?.value;
+    if (takes === undefined) {
+      argv.push(word);
+      continue;
+    }
 
+    const value = attached ?? (words[index + 1]?.startsWith('--') ? undefined : words[++index]);
+    if (!value) throw usageError(`${name} needs a value: ${name} ${takes}.`, remedy);
+    // Apart, a value that starts with a dash is dropped, as in `--out -`; joined, one in quotes loses them.
+    argv.push(...value.startsWith('-') ? [`${name}=${value}`] : [name, value]);
+  }
+
+  return argv;
+}
+
+function parse(words: string[], flags: Record<string, Flag>, usage: string) {
+  const remedy = `Usage: ${usage}\nAdd --help to list the options.`;
   const {input, flags: given} = meow({
     importMeta: import.meta,
-    argv,
+    argv: checkedWords(words, flags, remedy),
     pkg: {name: 'depose-tui'},
     autoHelp: false,
     autoVersion: false,
@@ -49,7 +68,6 @@ function parse(argv: string[], flags: Record<string, Flag>, usage: string) {
   const values = Object.entries(flags).map(([name, {value, repeatable}]) => {
     if (!value) return [name, Boolean(given[name])];
     const list = (given[name] ?? []) as unknown as string[];
-    if (list.includes('')) throw usageError(`${spelling(name)} needs a value: ${spelling(name)} ${value}.`, remedy);
     if (list.length > 1 && !repeatable) throw usageError(`${spelling(name)} can be given only once.`, remedy);
     return [name, repeatable ? list : list[0]];
   });

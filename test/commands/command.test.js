@@ -1,0 +1,37 @@
+import {expect, test} from 'vitest';
+import {defineCommand} from '../../source/commands/command.ts';
+import {run} from '../support/run.js';
+
+async function parsed(...argv) {
+  let given;
+  const flags = {out: {value: 'DIR', help: ''}, tsa: {value: 'URL', repeatable: true, help: ''}, dryRun: {help: ''}};
+  await defineCommand({usage: 'x', about: '', examples: [], flags, run: async (operands, values) => { given = {operands, ...values}; }})(argv);
+  return given;
+}
+
+test.each(['-', '-kind:call', '007', '1e3', 'a=b', 'a, b', '"quoted"', '\'a\' or \'b\'', 'true', 'two\nlines'])('the value %j arrives as typed', async out => {
+  expect(await parsed('--out', out, '--dry-run', '42')).toEqual({operands: ['42'], out, tsa: [], dryRun: true});
+});
+
+test('an option can repeat, and -- ends the options', async () => {
+  expect(await parsed('--tsa=a', '--tsa', 'b', '--', '--odd')).toMatchObject({tsa: ['a', 'b'], operands: ['--odd']});
+});
+
+test.each([
+  [['--out'], /needs a value/], [['--out', ''], /needs a value/], [['--out', '--dry-run'], /needs a value/], [['--out', 'a', '--out', 'b'], /only once/], [['-x'], /Unknown option -x/],
+])('%j is refused', async (argv, message) => {
+  await expect(parsed(...argv)).rejects.toThrow(message);
+});
+
+test('options may come before the command', async () => {
+  expect((await run(['--demo', '--json', 'triage'])).json().counts.calls).toBeGreaterThan(0);
+});
+
+test.each(['', '--package', 'investigate', 'triage', 'export', 'report', 'recover', 'verify', 'verify-perathos', 'anchor', 'disclose', 'key', 'capture', 'rules'])(
+  'depose-tui %s --help gives examples',
+  async name => {
+    const {code, stdout} = await run([name, '--help'].filter(Boolean));
+    expect(code).toBe(0);
+    expect(stdout).toMatch(new RegExp(`Examples:\\n.*depose-tui ${name === 'investigate' ? '' : name}`));
+  },
+);
