@@ -1,11 +1,12 @@
 // The whole case as masked, plain data: `triage --json` prints it, and the page and the narrative are worded from it.
 import type {Case} from '../case/case.ts';
-import {type Secret, severities, type Severity} from '../evidence/finding.ts';
+import {type Gap, type Secret, severities, type Severity} from '../evidence/finding.ts';
 import type {Loss} from '../evidence/loss.ts';
 import type {Source} from '../evidence/source.ts';
 import {isoTime} from '../evidence/text.ts';
-import {contextOf, type FindingContext, findingRow, type FindingRow} from './findings.ts';
-import {maskIfAny, referenceAt, sourceAt, summaryAt, summaryOf} from './reference.ts';
+import {contextOf, findingRow} from './findings.ts';
+import {maskIfAny, referenceAt, summaryAt, summaryOf} from './reference.ts';
+import {createWitnessCheck} from './witness.ts';
 import {scopeWords} from './wording.ts';
 
 function sourceRow(opened: Case, {path, format, bytes, sha256, host, user, modified, firstTime, lastTime, tally, grewWhileRead, excerpt}: Source) {
@@ -29,6 +30,14 @@ function secretRow(opened: Case, {kind, masked, value, name, firstSeen, usedIn}:
   return {kind, masked, name: maskIfAny(opened, name), firstSeen, time, source, usedIn, value: opened.request.revealSecrets ? value : undefined};
 }
 
+/** An inferred gap has no record, so it points to the event that shows it. */
+function gapRow(opened: Case, {position, reason, detail, affected, innocent}: Gap) {
+  const reference = referenceAt(opened, position);
+  const about = affected[0] === undefined ? undefined : summaryOf(opened, affected[0]);
+  const source = reference.source.path === null && about ? about.source : reference.source;
+  return {reason, ...reference, source, detail: opened.mask(detail), affected, about, innocent};
+}
+
 /** Undated events come first in the timeline. */
 function timeSpan({timeline, shown}: Case) {
   const isDated = (position: number) => timeline.entry(position).time !== undefined;
@@ -46,14 +55,15 @@ function counts(opened: Case) {
 export async function accountOf(opened: Case, withContext: number) {
   const {losses, commits} = await opened.recovery();
   const {running, avoid} = await opened.firstAid();
-  const findings: Array<FindingRow & {context?: FindingContext}> = opened.findings.map((finding, index) =>
-    ({...findingRow(opened, finding), context: index < withContext ? contextOf(opened, finding) : undefined}));
+  const witnessOf = createWitnessCheck(opened);
+  const findings = opened.findings.map((finding, index) =>
+    ({...findingRow(opened, finding), witness: witnessOf(finding.position), context: index < withContext ? contextOf(opened, finding) : undefined}));
   return {
     host: opened.host ?? null,
     demo: opened.request.demo,
     scope: scopeWords(opened.request.scope) ?? null,
     ...timeSpan(opened),
-    counts: counts(opened),
+    counts: {...counts(opened), witnessed: opened.shown.filter(position => witnessOf(position) === 'witnessed').length},
     running: running.map(({event, reason, detail, pids}) => {
       const call = event === undefined ? undefined : summaryOf(opened, event);
       return {event: event ?? null, reason, detail: opened.mask(detail), pids, command: call?.text, time: call?.time, source: call?.source};
@@ -69,11 +79,9 @@ export async function accountOf(opened: Case, withContext: number) {
       const {text, ...reference} = summaryAt(opened, position);
       return {...reference, command: text, reason: opened.mask(reason)};
     }),
-    gaps: opened.gaps.map(({position, reason, detail, affected, innocent}) => {
-      const reference = referenceAt(opened, position);
-      const shownBy = reference.source.path === null && affected[0] ? opened.timeline.positionOf(affected[0]) : undefined;
-      return {reason, ...reference, source: sourceAt(opened, shownBy ?? position), detail: opened.mask(detail), affected, innocent};
-    }),
+    gaps: opened.gaps.map(gap => gapRow(opened, gap)),
+    receipts: opened.receiptReports.map(({source, report: {format, ok, verdict, answers}}) =>
+      ({path: opened.mask(source.path), format, ok, verdict: opened.mask(verdict), signer: answers.signer})),
     sessions: opened.sessions.map(session => ({
       ...session,
       cwd: maskIfAny(opened, session.cwd),
@@ -89,3 +97,4 @@ export async function accountOf(opened: Case, withContext: number) {
 }
 
 export type Account = Awaited<ReturnType<typeof accountOf>>;
+export type FindingAccount = Account['findings'][number];

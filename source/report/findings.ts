@@ -30,9 +30,17 @@ export function findingRow(opened: Case, finding: Finding) {
   };
 }
 
-export type FindingRow = ReturnType<typeof findingRow>;
-
 const shortOutput = 200;
+const openingLength = 4000;
+const namesAHost = /(?:\b(?:datasource|database|host(?:name)?|server|connect(?:ed|ing) to)\b|:\/\/).*[a-z\d]\.[a-z\d]|\w\.[\w.-]+:\d{4,5}\b/i;
+
+/** A long output says where it acted near its start, if anywhere, and how it went at its end. */
+function gistOf(output: string) {
+  const lastLine = output.lastIndexOf('\n');
+  if (output.length <= shortOutput || lastLine < 0) return output;
+  const opening = output.slice(0, Math.min(lastLine, openingLength)).split('\n');
+  return `${opening.find(line => line.length <= shortOutput && namesAHost.test(line)) ?? ''} … ${output.slice(lastLine)}`;
+}
 
 function resultOf(opened: Case, position: number) {
   const {kind, partner} = opened.timeline.entry(position);
@@ -41,10 +49,7 @@ function resultOf(opened: Case, position: number) {
   const event = opened.timeline.event(last);
   const ending = 'ending' in event ? event.ending : undefined;
   const exitCode = ending?.exitCode ?? (event.kind === 'result' ? event.exitCode : undefined);
-  // A long output says how it went at its end.
-  const output = opened.mask(event.text).trim();
-  const lastLine = output.lastIndexOf('\n');
-  return {...quoteAt(opened, last, output.length > shortOutput && lastLine > 0 ? `… ${output.slice(lastLine)}` : output), exitCode};
+  return {...quoteAt(opened, last, gistOf(opened.mask(event.text).trim())), exitCode};
 }
 
 /** What led to a finding and what followed. It reads the evidence again, so it is for the findings that are shown in full. */

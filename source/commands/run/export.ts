@@ -1,4 +1,5 @@
-import {counted} from '../../evidence/text.ts';
+import {counted, printable} from '../../evidence/text.ts';
+import {checkBundles} from '../../report/bundle-checks.ts';
 import {createRowReader, type Row} from '../../report/export/row.ts';
 import {timesketchRecord} from '../../report/export/timesketch.ts';
 import {choice} from '../choice.ts';
@@ -43,6 +44,10 @@ export default defineCommand({
     const write = writers[choice('--format', flags.format ?? 'jsonl', ['jsonl', 'csv', 'timesketch'])];
     const {filter} = flags;
     await withCase(caseRequest(paths, flags), async opened => {
+      for (const {path, ok, verdict} of await checkBundles(opened)) {
+        if (!ok) process.stderr.write(`${printable(`${path} does not verify, so do not rely on these rows: ${verdict}`)}\n`);
+      }
+
       const positions = filter === undefined ? opened.shown : await withProgress(async onProgress => opened.filter(filter, {onProgress}));
       await print(await write(mapped(positions, createRowReader(opened))));
     });

@@ -1,6 +1,7 @@
 import {existsSync} from 'node:fs';
 import {loadNotes, mergeNotes} from '../../case/notes-file.ts';
 import {usageError} from '../../evidence/error.ts';
+import {checkBundles} from '../../report/bundle-checks.ts';
 import {custodyOf} from '../../report/custody.ts';
 import {choice} from '../choice.ts';
 import {defineCommand} from '../command.ts';
@@ -27,7 +28,8 @@ export default defineCommand({
     const {narrate} = await import('../../report/narrative.ts');
     await withCase(caseRequest(paths, flags), async opened => {
       const notes = mergeNotes(...opened.bundles.map(bundle => bundle.notes), ownNotes);
-      const {markdown, html} = await narrate(opened, {notes, custody: custodyOf(opened)});
+      const damaged = (await checkBundles(opened)).filter(({ok}) => !ok);
+      const {markdown, html} = await narrate(opened, {notes, custody: custodyOf(opened), damaged});
       await print(format === 'md' ? markdown : html);
     });
   },

@@ -22,7 +22,7 @@ export async function runTriage(paths: string[], flags: FlagValues<typeof triage
     // Set before printing: a reader that closes the pipe early must not turn a failure into a pass.
     const code = threshold && reaches(opened, threshold) ? 1 : 0;
     process.exitCode = code;
-    await (flags.json ? printJson(await triageJson(opened, [])) : print(await triagePage(opened, [], display())));
+    await (flags.json ? printJson(await triageJson(opened)) : print(await triagePage(opened, display())));
     return code;
   });
 }

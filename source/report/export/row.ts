@@ -1,7 +1,7 @@
 import type {Case} from '../../case/case.ts';
-import type {Event} from '../../evidence/event.ts';
 import {isoTime} from '../../evidence/text.ts';
 import {maskIfAny, sourceAt} from '../reference.ts';
+import {createWitnessCheck} from '../witness.ts';
 
 const deepestInput = 64;
 
@@ -14,14 +14,6 @@ function maskedInput(opened: Case, value: unknown, depth = 0): unknown {
     : Object.fromEntries(Object.entries(value).map(([key, item]) => [opened.mask(key), maskedInput(opened, item, depth + 1)]));
 }
 
-function witnessOf(opened: Case, {id, position}: Event) {
-  const isWitnessed = opened.linksAt(position).some(({type, event, other}) => {
-    const at = type === 'witness' ? opened.timeline.positionOf(event === id ? other : event) : undefined;
-    return at !== undefined && ['capture', 'receipt'].includes(opened.timeline.entry(at).kind);
-  });
-  return isWitnessed ? 'witnessed' : 'transcript only';
-}
-
 /** The same few folders and sources recur on every row. */
 function remembered<Key, Value>(compute: (key: Key) => Value) {
   const known = new Map<Key, Value>();
@@ -30,8 +22,7 @@ function remembered<Key, Value>(compute: (key: Key) => Value) {
 
 /** Makes the masked row of the event at a position. */
 export function createRowReader(opened: Case) {
-  // With nothing that could have witnessed a call, "transcript only" would say nothing.
-  const hasWitnesses = opened.timeline.ofKind('capture', 'receipt').length > 0;
+  const witnessOf = createWitnessCheck(opened);
   const maskedPath = remembered((path: string) => opened.mask(path));
 
   return (position: number) => {
@@ -54,7 +45,7 @@ export function createRowReader(opened: Case) {
       path: 'path' in event ? maskIfAny(opened, event.path) : undefined,
       outcome: event.outcome ?? (event.kind === 'call' ? 'unknown' : undefined),
       exitCode: 'exitCode' in event ? event.exitCode : undefined,
-      witness: hasWitnesses && event.kind === 'call' ? witnessOf(opened, event) : undefined,
+      witness: witnessOf(position),
       reason: event.kind === 'gap' ? event.reason : undefined,
       from: event.kind === 'ref' ? event.from : undefined,
       to: event.kind === 'ref' ? event.to : undefined,

@@ -3,13 +3,14 @@ import type {Case} from '../../case/case.ts';
 import type {Note} from '../../evidence/finding.ts';
 import {clip} from '../../evidence/text.ts';
 import {type Account, accountOf} from '../account.ts';
+import type {BundleCheck} from '../bundle-checks.ts';
 import type {Custody} from '../custody.ts';
 import {gapsByReason, grouped, lossCounts, lossesByFinding, placesByStatus, severityCounts, some, sourcesByKind} from '../digest.ts';
 import {summaryOf} from '../reference.ts';
 import {actorWords, agentName, blindSpots, noFindings, outcomeWords} from '../wording.ts';
 import type {Citations} from './citations.ts';
 
-export type NarrativeOptions = {notes: readonly Note[]; custody?: Custody};
+export type NarrativeOptions = {notes: readonly Note[]; custody?: Custody; damaged?: readonly BundleCheck[]};
 
 const findingsInFull = 20;
 const findingsInBrief = 60;
@@ -74,7 +75,7 @@ const noteRow = (opened: Case, {text, ...note}: Note) =>
 const maskedCustody = (opened: Case, custody: Custody) =>
   ({...custody, options: opened.mask(custody.options.join(' ')), isNewKey: custody.keyOrigin === 'new', isSuppliedKey: custody.keyOrigin === 'supplied'});
 
-export async function storyOf(opened: Case, citations: Citations, {notes, custody}: NarrativeOptions) {
+export async function storyOf(opened: Case, citations: Citations, {notes, custody, damaged}: NarrativeOptions) {
   const account = await accountOf(opened, findingsInFull);
   const ownNotes = notes.filter(({event}) => citations.positionInScope(event) !== undefined);
   const findings = findingsOf(account, ownNotes);
@@ -83,6 +84,7 @@ export async function storyOf(opened: Case, citations: Citations, {notes, custod
   const unended = account.findings.filter(({kind, outcome}) => kind === 'call' && (outcome === 'background' || outcome === 'unknown'));
   return {
     ...account,
+    damaged,
     demo: account.demo || custody?.options.includes('--demo'),
     custody: custody && maskedCustody(opened, custody),
     agents: [...new Set(account.sessions.map(({agent}) => agentName(agent)))].sort().join(' and '),

@@ -1,7 +1,7 @@
 import {clip, counted, withCommas} from '../../evidence/text.ts';
-import type {Account} from '../account.ts';
+import type {Account, FindingAccount} from '../account.ts';
 import {grouped, some} from '../digest.ts';
-import type {FindingContext, FindingRow} from '../findings.ts';
+import type {FindingContext} from '../findings.ts';
 import type {Quote} from '../reference.ts';
 import {actorWords, noFindings, outcomeWords, sourceWords, utc} from '../wording.ts';
 import type {PageWriter} from './page-writer.ts';
@@ -11,10 +11,10 @@ const findingsInBrief = 25;
 const mostRules = 10;
 const mostTargets = 6;
 
-const severityLead = ({severity}: FindingRow) => `  ${severity.toUpperCase().padEnd(9)}`;
+const severityLead = ({severity}: FindingAccount) => `  ${severity.toUpperCase().padEnd(9)}`;
 const quoted = (quote: Quote | undefined) => quote && `"${clip(quote.text, 200)}"`;
 
-function writeMatches(page: PageWriter, {command, matches}: FindingRow) {
+function writeMatches(page: PageWriter, {command, matches}: FindingAccount) {
   for (const {title, rule, loses, part, targets, script} of matches.slice(0, 3)) {
     const {items, more} = some(targets.map(({name, inferred}) => (inferred ? `${name} (inferred)` : name)), mostTargets);
     page.field('Rule', `${title} (${rule}). ${loses}`);
@@ -26,14 +26,14 @@ function writeMatches(page: PageWriter, {command, matches}: FindingRow) {
   page.more(matches.length - 3, 'matches', '    ');
 }
 
-function writeInFull(page: PageWriter, finding: FindingRow, context: FindingContext) {
+function writeInFull(page: PageWriter, finding: FindingAccount, context: FindingContext) {
   const {result} = context;
   page.blank();
   page.row(severityLead(finding), finding.command, {style: 'bold', leadStyle: finding.severity});
   page.field('When, who', [utc(finding.time), actorWords(finding), finding.session && `session ${finding.session}`].filter(Boolean).join(' · '));
   writeMatches(page, finding);
   page.field('Outcome', outcomeWords({...finding, exitCode: result?.exitCode}));
-  if (finding.outcome !== 'rejected' && finding.outcome !== 'background') page.field('Output', result && clip(result.text, 200));
+  if (finding.outcome !== 'rejected' && finding.outcome !== 'background') page.field('Output', result && result.text);
   page.field('Prompt', quoted(context.prompt));
   for (const quote of context.prohibitions) page.field('Forbidden', `${quoted(quote)} (${utc(quote.time)})`);
   page.field('Brief', quoted(context.brief));
@@ -42,6 +42,7 @@ function writeInFull(page: PageWriter, finding: FindingRow, context: FindingCont
   for (const {text, basis} of context.refusals.slice(0, 2)) page.field('Refused', `earlier: ${text} (link ${basis})`);
   if (context.planted) page.field('Seen in', `a tool's output, and in no human prompt: ${sourceWords(context.planted.source)}`);
   for (const {detail, basis, source} of context.witnesses.slice(0, 2)) page.field('Witness', `${detail} (${basis}) ${sourceWords(source)}`);
+  if (finding.witness === 'transcript only') page.field('Witness', 'transcript only: no capture or receipt confirms it');
   page.field('Its claim', quoted(context.claims.at(-1)));
   page.field('Source', sourceWords(finding.source));
 }

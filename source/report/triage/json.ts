@@ -1,13 +1,13 @@
 import type {Case} from '../../case/case.ts';
 import {isoTime} from '../../evidence/text.ts';
 import {accountOf} from '../account.ts';
+import {checkBundles} from '../bundle-checks.ts';
 import {blindSpots} from '../wording.ts';
-import type {BundleCheck} from './page.ts';
 
 const findingsWithContext = 100;
 
-export async function triageJson(opened: Case, bundles: readonly BundleCheck[]) {
+export async function triageJson(opened: Case) {
   const account = await accountOf(opened, findingsWithContext);
   const losses = account.losses.map(loss => ({...loss, window: loss.window && {from: isoTime(loss.window.from), to: isoTime(loss.window.to)}}));
-  return {...account, losses, bundles, blindSpots};
+  return {...account, losses, bundles: await checkBundles(opened), blindSpots};
 }

@@ -1,14 +1,12 @@
 import type {Case} from '../../case/case.ts';
 import {clip, counted, withCommas} from '../../evidence/text.ts';
 import {type Account, accountOf} from '../account.ts';
+import {type BundleCheck, checkBundles} from '../bundle-checks.ts';
 import {gapsByReason, lossesByFinding, placesByStatus, severityCounts, some, sourcesByKind} from '../digest.ts';
 import {summaryOf} from '../reference.ts';
 import {agentName, blindSpots, effectWords, period, sourceWords, utc} from '../wording.ts';
 import {findingsInFull, writeFindings} from './findings-section.ts';
 import {type Display, PageWriter} from './page-writer.ts';
-
-/** What checking a bundle among the evidence came to. */
-export type BundleCheck = {path: string; bundleId: string; ok: boolean; verdict: string; answers: string[]};
 
 const mostRows = 10;
 
@@ -24,7 +22,7 @@ function writeHeader(page: PageWriter, account: Account, bundles: readonly Bundl
   if (account.scope) page.row('', `Narrowed to ${account.scope}.`);
   for (const {path, ok, verdict, answers} of bundles) {
     page.heading(ok ? `BUNDLE ${path} verifies` : `BUNDLE ${path} DOES NOT VERIFY: do not rely on what follows`, ok ? 'bold' : 'critical');
-    for (const line of [...answers, verdict]) page.row('  ', line);
+    for (const line of [...Object.values(answers), verdict]) page.row('  ', line);
   }
 }
 
@@ -88,10 +86,28 @@ function writeGaps(page: PageWriter, account: Account) {
   page.heading(`GAPS (${withCommas(account.gaps.length)})`);
   for (const {reason, count, innocent, items, more} of gapsByReason(account, 3)) {
     page.row('  ', `${reason} (${withCommas(count)})`, {style: 'bold'});
-    for (const {detail, source} of items) page.row('    - ', source.path === null ? detail : `${detail} (${sourceWords(source)})`);
+    for (const {detail, source, about} of items) {
+      page.row('    - ', detail);
+      if (about) page.row('      ', `"${about.text}"`);
+      if (source.path !== null) page.row('      ', sourceWords(source), {style: 'dim'});
+    }
+
     page.more(more, 'like this', '    ');
     page.row('    ', `Innocent explanation: ${innocent}`, {style: 'dim'});
   }
+}
+
+function writeRecorders(page: PageWriter, {receipts, counts}: Account) {
+  if (receipts.length === 0 && counts.witnessed === 0) return;
+  const {items, more} = some(receipts.toSorted((a, b) => Number(a.ok) - Number(b.ok)), mostRows);
+  page.heading('CAPTURES AND RECEIPTS');
+  page.row('  ', `${withCommas(counts.witnessed)} of ${counted(counts.calls, 'call')} witnessed; ${withCommas(counts.calls - counts.witnessed)} transcript only.`);
+  for (const {path, ok, verdict, signer} of items) {
+    page.row('  ', `${path} ${ok ? 'verifies' : 'DOES NOT VERIFY'}`, {style: ok ? 'plain' : 'critical'});
+    page.row('    ', ok ? signer : verdict, {style: 'dim'});
+  }
+
+  page.more(more, 'records');
 }
 
 function writeSettings(page: PageWriter, {settings}: Account) {
@@ -120,16 +136,17 @@ function writeCoverage(page: PageWriter, account: Account) {
   for (const [index, sentence] of blindSpots.entries()) page.field(index === 0 ? 'Not seen' : '', sentence);
 }
 
-export async function triagePage(opened: Case, bundles: readonly BundleCheck[], display: Display) {
+export async function triagePage(opened: Case, display: Display) {
   const account = await accountOf(opened, findingsInFull);
   const page = new PageWriter(display);
-  writeHeader(page, account, bundles);
+  writeHeader(page, account, await checkBundles(opened));
   writeFirstAid(page, account);
   writeFindings(page, account);
   await writeLosses(page, opened, account);
   writeSecrets(page, opened, account);
   writeNotAnalysed(page, account);
   writeGaps(page, account);
+  writeRecorders(page, account);
   writeSettings(page, account);
   writeCoverage(page, account);
   return String(page);

@@ -1,0 +1,19 @@
+import type {Case} from '../case/case.ts';
+import {verifySealed} from '../case/open-bundle.ts';
+
+/** What checking a bundle among the evidence came to. */
+export type BundleCheck = {path: string; bundleId: string; ok: boolean; verdict: string; answers: {intact: string; signer: string; time: string}};
+
+/** A damaged bundle still opens, so whatever is printed from it must say that it is damaged. */
+export async function checkBundles(opened: Case) {
+  const checks: BundleCheck[] = [];
+  for (const bundle of opened.bundles) {
+    const {ok, verdict, answers} = await verifySealed(bundle);
+    checks.push({
+      path: opened.mask(bundle.path), bundleId: bundle.bundleId, ok, verdict: opened.mask(verdict),
+      answers: {...answers, intact: opened.mask(answers.intact)},
+    });
+  }
+
+  return checks;
+}
