@@ -1,0 +1,29 @@
+import {usageError} from '../../evidence/error.ts';
+import {printable} from '../../evidence/text.ts';
+import {defineCommand} from '../command.ts';
+import {print, printJson, withProgress} from '../output.ts';
+import {timestampFlags, timestampOptions} from '../sealing-flags.ts';
+
+const usage = 'depose-tui anchor BUNDLE [--key FILE]';
+
+export default defineCommand({
+  usage,
+  about: 'Adds a timestamp to a bundle, folder or zip, that was sealed offline. Only a hash is sent, and the signing key is not needed.',
+  flags: {
+    ...timestampFlags,
+    key: {value: 'FILE', help: 'The key that signed it, used only if a fast clock dated the bundle in the future'},
+    json: {help: 'Print JSON'},
+  },
+  examples: ['depose-tui anchor incident.zip', 'depose-tui anchor incident --tsa https://tsa.example.org --tsa-root root.pem'],
+  async run([path, ...others], flags) {
+    if (path === undefined || others.length > 0) throw usageError('Name one bundle.', `Usage: ${usage}`);
+    const {anchor} = await import('../../seal/anchor.ts');
+    const result = await withProgress(async onProgress => anchor(path, {...timestampOptions(flags), keyFile: flags.key}, {onProgress}));
+    if (flags.json) return printJson(result);
+    const {timestamp, notices} = result;
+    const outcome = timestamp
+      ? `Anchored ${path}: ${timestamp.authority} attests that it existed by ${timestamp.time}.`
+      : `${path} already has a timestamp, and was not changed. "depose-tui verify" checks it.`;
+    return print([outcome, ...notices].map(line => `${printable(line)}\n`));
+  },
+});

@@ -1,0 +1,45 @@
+import {usageError} from '../../evidence/error.ts';
+import {byteSize, counted, printable, withCommas} from '../../evidence/text.ts';
+import type {DisclosurePlan} from '../../seal/options.ts';
+import {defineCommand} from '../command.ts';
+import {jsonText, print, withProgress} from '../output.ts';
+
+const usage = 'depose-tui disclose BUNDLE --events IDS --out DIR';
+const largeBytes = 20_000_000;
+
+function onPlan({bytes, withheld}: DisclosurePlan) {
+  if (bytes < largeBytes) return;
+  process.stderr.write(`\rThis disclosure will be about ${byteSize(bytes)}: each of the ${withCommas(withheld)} withheld events needs a proof.\n`
+    + 'For a smaller one, stop now, seal less with --session or --since, and disclose from that.\n');
+}
+
+const lines = ({path, disclosed, withheld, closedFields, bytes, notices}: DisclosurePlan, dryRun: boolean) => [
+  `${dryRun ? 'Would write' : 'Wrote'} ${path === '-' ? 'a zip to standard output' : path} (${dryRun ? 'about ' : ''}${byteSize(bytes)}): `
+  + `${counted(disclosed, 'event')} shown, ${withCommas(withheld)} withheld.`,
+  ...closedFields > 0 ? [`Closed for holding a secret or a hash of one: ${counted(closedFields, 'field')}. --reveal-secrets opens them.`] : [],
+  ...notices,
+];
+
+export default defineCommand({
+  usage,
+  about: 'Writes an excerpt of a bundle: the chosen events only, provable against the original signature, with secrets withheld.',
+  flags: {
+    events: {value: 'IDS', repeatable: true, help: 'Event ids with commas between them, or "findings", or both'},
+    out: {value: 'DIR', help: 'The new disclosure: a folder, FILE.zip, or - for a zip on standard output'},
+    revealSecrets: {help: 'Also open the fields of these events that hold secrets'},
+    dryRun: {help: 'Say what would be written, and how large it would be'},
+    json: {help: 'Print JSON'},
+  },
+  examples: ['depose-tui disclose incident --events findings --out for-vendor.zip', 'depose-tui disclose incident --events findings --dry-run'],
+  async run([path, ...others], {events, out, revealSecrets, dryRun, json}) {
+    if (path === undefined || others.length > 0) throw usageError('Name one bundle, and give the event ids to --events with commas between them.', `Usage: ${usage}`);
+    if (events.length === 0) throw usageError('Say which events to disclose, with --events.', 'Give their ids with commas between them, or "findings".');
+    if (out === undefined && !dryRun) throw usageError('Say where to write the disclosure, with --out.', `Usage: ${usage}`);
+    const options = {events: events.flatMap(list => list.split(/[\s,]+/)).filter(Boolean), out: out ?? '-', revealSecrets};
+    const {disclose, planDisclosure} = await import('../../seal/disclose.ts');
+    const result = await withProgress(async onProgress => (dryRun ? planDisclosure(path, options, {onProgress}) : disclose(path, options, {onProgress, onPlan})));
+    const text = `${json ? jsonText(result, 2) : lines(result, dryRun).map(line => printable(line)).join('\n')}\n`;
+    if (out === '-' && !dryRun) process.stderr.write(text);
+    else await print(text);
+  },
+});

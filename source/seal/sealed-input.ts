@@ -1,0 +1,27 @@
+// A bundle that is to be anchored or disclosed.
+import {openBundleFiles} from '../case/bundle/collection.ts';
+import type {Work} from '../case/case.ts';
+import {DeposeError} from '../evidence/error.ts';
+import {onAllCores} from '../platform/verify-job.ts';
+import {readBundle} from '../verify/bundle/manifest.ts';
+import {verifyBundle} from '../verify/bundle/verify-bundle.ts';
+import {RecordFault} from '../verify/read.ts';
+import type {RecordFiles} from '../verify/record-files.ts';
+
+export const unusableBundle = (message: string, remedy: string) => new DeposeError({code: 'bundle-unusable', message, remedy});
+
+export async function openSigned(path: string) {
+  const bundle = await readBundle(await openBundleFiles(path)).catch((error: unknown) => {
+    if (!(error instanceof RecordFault)) throw error;
+    throw unusableBundle(`${path} is not a bundle that can be read: ${error.message}`, 'Give the folder or zip that holds manifest.json and events.jsonl.');
+  });
+  if (bundle.manifest.signatures.length === 0) throw unusableBundle(`${path} is not signed.`, 'Seal it first: depose-tui --package BUNDLE');
+  return bundle;
+}
+
+/** Whether an authority is trusted is the recipient's to decide, so the timestamp is not held against the bundle here. */
+export async function refuseDamaged(files: RecordFiles, work: Work) {
+  const {checks} = await verifyBundle(files, {}, {...work, runBatches: onAllCores});
+  const failed = checks.find(({name, status}) => status === 'FAIL' && name !== 'timestamp');
+  if (failed) throw unusableBundle(`${files.name} does not verify, so it was left alone. ${failed.detail}`, 'Use an intact copy. "depose-tui verify" says what is wrong with this one.');
+}
