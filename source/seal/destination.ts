@@ -5,12 +5,15 @@ import {isWithin} from '../evidence/paths.ts';
 
 export type Destination = {form: 'folder' | 'zip' | 'stream'; path: string};
 
-export const cannotWrite = (path: string, cause: unknown) => new DeposeError({
-  code: 'output-unwritable',
-  message: `Cannot write ${path}, because ${causeOf(cause)}. Nothing was left there.`,
-  remedy: 'Name another place with --out, or stream a zip to another machine with --out -.',
-  cause,
-});
+const anotherPlace = 'Nothing was left there. Name another place with --out, or stream a zip to another machine with --out -.';
+
+export const cannotWrite = (path: string, cause: unknown, remedy = anotherPlace) =>
+  new DeposeError({code: 'output-unwritable', message: `Cannot write ${path}, because ${causeOf(cause)}.`, remedy, cause});
+
+export function refuseWindows() {
+  if (process.platform !== 'win32') return;
+  throw usageError('Bundles cannot be written on native Windows, where their owner-only permissions would not hold.', 'Run depose-tui in WSL2.');
+}
 
 const nearestExisting = (path: string): string => (existsSync(path) ? path : nearestExisting(dirname(path)));
 
@@ -20,10 +23,7 @@ export function refuseExisting(path: string) {
 
 /** Checks, without writing, that something new can be put at `out`. It may not lie inside any of `bundles`, which that would spoil. */
 export function destinationOf(out: string, bundles: readonly string[]): Destination {
-  if (process.platform === 'win32') {
-    throw usageError('Bundles cannot be written on native Windows, where their owner-only permissions would not hold.', 'Run depose-tui in WSL2.');
-  }
-
+  refuseWindows();
   if (out === '-') return {form: 'stream', path: out};
   const path = resolve(out);
   const folder = nearestExisting(dirname(path));

@@ -1,7 +1,7 @@
 // Which lines of a bundle a disclosure shows, and which of their committed fields it opens.
 import {openCase} from '../case/open-case.ts';
 import type {Work} from '../case/case.ts';
-import {findSecrets, stringsOf} from '../detect/secrets/find.ts';
+import {addStrings, findSecrets} from '../detect/secrets/find.ts';
 import {createMasker} from '../detect/secrets/mask.ts';
 import {usageError} from '../evidence/error.ts';
 import {canonicalJson} from '../format/canonical-json.ts';
@@ -18,6 +18,12 @@ import {unusableBundle} from './sealed-input.ts';
 type Shown = {index: number; id: string; line: Uint8Array; payload: unknown};
 
 const ignore = () => undefined;
+
+function stringsOf(value: unknown) {
+  const texts = new Set<string>();
+  addStrings(value, texts);
+  return texts;
+}
 
 async function findingIds({files, isOurs}: Bundle, work: Work) {
   if (isOurs) {

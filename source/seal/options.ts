@@ -59,6 +59,7 @@ export type DisclosureOptions = {
 };
 
 export type DisclosurePlan = {
+  path: string;
   bundleId: string;
   disclosed: number;
   withheld: number;
@@ -66,4 +67,5 @@ export type DisclosurePlan = {
   closedFields: number;
   /** An estimate, before any compression. It grows with the withheld events too, since each needs a proof. */
   bytes: number;
+  notices: string[];
 };

@@ -33,7 +33,7 @@ export const findSecrets = (text: string) => distinct(locateSecrets(text));
 const deepestInput = 64;
 
 /** A short string is read with its key, which may be all that says that it is a credential. */
-function addStrings(value: unknown, texts: Set<string>, key = '', depth = 0) {
+export function addStrings(value: unknown, texts: Set<string>, key = '', depth = 0) {
   if (typeof value === 'string') {
     texts.add(value);
     if (value.length < 4096 && /pass|pwd|secret|token|key|auth|credential/i.test(key)) texts.add(`${key}: "${value}"`);
