@@ -1,3 +1,4 @@
+import {usageError} from '../../evidence/error.ts';
 import {Checklist} from '../checklist.ts';
 import {absence, RecordFault, streamOf} from '../read.ts';
 import {isPerathosPack, type ReceiptVerdict} from '../receipt-formats.ts';
@@ -87,8 +88,10 @@ async function checkPack(log: LogCheck, packFiles: RecordFiles, trust: PerathosT
 /** Verifies an evidence pack, or a lone file as a log. */
 export async function verifyPerathosFiles(files: RecordFiles, trust: PerathosTrust) {
   const [first, ...others] = files.entries.keys();
-  const isLog = first !== undefined && others.length === 0 && !isPerathosPack(files) && !absence(files, first);
-  return isLog ? verifyPerathosStream(files.stream(first), trust) : verdictOf(trust, true, async log => checkPack(log, files, trust));
+  if (isPerathosPack(files)) return verdictOf(trust, true, async log => checkPack(log, files, trust));
+  if (first !== undefined && others.length === 0 && !absence(files, first)) return verifyPerathosStream(files.stream(first), trust);
+  const inner = [...files.entries.keys()].find(path => /(?:^|\/)(?:sessions\/[^/]+|session)\.jsonl$/.test(path));
+  throw usageError(`${files.name} is not a Perathos pack: it has no ${manifestPath}.`, `Give a pack, or one log${inner ? `, such as ${inner} in it` : ''}.`);
 }
 
 /** The verdict on a pack that could not even be opened. Any other error is thrown again. */

@@ -34,7 +34,7 @@ export function hashing(files: RecordFiles): HashedFiles {
   }
 
   async function hashOf(path: string) {
-    if (!hashes.has(path)) for await (const _ of stream(path));
+    if (!hashes.has(path)) for await (const piece of stream(path)) void piece;
     return hashes.get(path);
   }
 
