@@ -106,4 +106,4 @@ export function packFiles(log, others = {}, {signer = recorder, members, listed}
 }
 
 /** The codes in a report's failed checks, in order. */
-export const codesOf = ({checks}) => checks.filter(({ok}) => !ok).flatMap(({name, detail}) => detail.match(/ERR_[A-Z_]+/g) ?? name);
+export const codesOf = ({checks}) => checks.filter(({ok}) => !ok).flatMap(({name, detail}) => detail.match(/(?<=^|; )ERR_[A-Z_]+/g) ?? name);

@@ -1,0 +1,66 @@
+import {join} from 'node:path';
+import {expect, test} from 'vitest';
+import {issuer, receipt} from '../support/custody.js';
+import {codesOf, packFiles, precondition, ReceiptLog, recorder} from '../support/perathos.js';
+import {run, scratch} from '../support/run.js';
+
+const start = () => new ReceiptLog().call('t1').checkpoint();
+const token = `ghp_${'aB3dE6gH9'.repeat(4)}`;
+const note = precondition();
+const cwd = scratch({
+  'cut.jsonl': String(start()),
+  'cut.head.json': JSON.stringify(start().call('t2').checkpoint().head),
+  'broken.zip': 'PK\u0003\u0004 and no more',
+  ...Object.fromEntries(Object.entries(packFiles(start())).map(([path, text]) => [`pack/${path}`, text])),
+  '.perathos/sessions/s.jsonl': String(new ReceiptLog().pre('t1', {}, {guard: {decision: 'allow', precondition: note.precondition_hash}}).checkpoint()),
+  '.perathos/preconditions/p.json': JSON.stringify({...note, scope: 'edited'}),
+  'receipt.json': `\uFEFF${JSON.stringify(receipt({args: {command: `login ${token}`}}), undefined, 2).replaceAll('\n', '\r\n')}`,
+  'issuer.pub': issuer.pem,
+});
+const depose = async (...words) => run(words, {cwd});
+
+test.concurrent('verify-perathos holds a log to a head only when asked, and warns of one that disagrees', async () => {
+  const alone = await depose('verify-perathos', 'cut.jsonl', '--key', recorder.key);
+  expect(alone.code).toBe(0);
+  expect(alone.stdout).toMatch(/^WARN {2}cut.head.json lies beside the log.*ERR_TRUNCATED/m);
+  const withHead = await depose('verify-perathos', 'cut.jsonl', '--head', 'cut.head.json', '--json');
+  expect([withHead.code, codesOf(withHead.json())]).toEqual([1, ['ERR_TRUNCATED']]);
+});
+
+test.concurrent('verify says which kind it read, and uses the head beside a log', async () => {
+  const [log, pack] = await Promise.all([depose('verify', 'cut.jsonl', '--json'), depose('verify', 'pack', '--verify-key', recorder.key, '--json')]);
+  expect([log.code, log.json().format, codesOf(log.json())]).toEqual([1, 'perathos-log', ['ERR_TRUNCATED']]);
+  expect([pack.code, pack.json().format]).toEqual([0, 'perathos-pack']);
+});
+
+test.concurrent('a log in its own folder is held to the precondition that it cites', async () => {
+  expect(codesOf((await depose('verify-perathos', join('.perathos', 'sessions', 's.jsonl'), '--json')).json())).toEqual(['ERR_PRECONDITION_MODIFIED']);
+});
+
+test.concurrent('a zip that cannot be opened is a named failure', async () => {
+  const {code, stdout} = await depose('verify-perathos', 'broken.zip');
+  expect(code).toBe(1);
+  expect(stdout).toMatch(/^FAIL {2}the record can be read {2}\(ERR_MALFORMED/);
+});
+
+test.concurrent('a receipt is printed with its secrets masked, unless they are asked for', async () => {
+  const flags = ['verify', 'receipt.json', '--issuer-key', 'issuer.pub'];
+  const [text, json, revealed] = await Promise.all([depose(...flags), depose(...flags, '--json'), depose(...flags, '--reveal-secrets')]);
+  expect(text.stdout).toMatch(/^RESULT: VERIFIED\nISSUER: sdk/m);
+  expect(json.json()).toMatchObject({ok: true, format: 'agent-custody-receipt', statement: {predicate: {request: {args: {command: 'login ghp_[masked]'}}}}});
+  expect(text.stdout + json.stdout).not.toContain(token);
+  expect(revealed.stdout).toContain(token);
+});
+
+test.concurrent.each([
+  ['verify-perathos cut.jsonl --key verify.key', '64 hex digits'],
+  ['verify-perathos cut.jsonl --head absent.json', 'absent.json'],
+  ['verify-perathos .perathos', 'such as sessions/s.jsonl'],
+  ['verify receipt.json', '--issuer-key'],
+  ['verify receipt.json --issuer-key cut.jsonl', 'not an Ed25519 public key'],
+  ['verify receipt.json --issuer-key issuer.pub --stripe-secret-env UNSET', 'is not set'],
+])('%s is wrong usage', async (line, hint) => {
+  const {code, stderr} = await depose(...line.split(' '));
+  expect(code).toBe(2);
+  expect(stderr).toContain(hint);
+});
