@@ -10,9 +10,10 @@ const [quote, backslash, openBrace, closeBrace, openBracket, closeBracket] = [34
 
 type Visitors = Record<string, (item: JsonObject) => void>;
 
-/** Cuts the objects out of a document's top-level lists. What remains, with `{}` for each, is its outline. */
+/** Cuts the objects out of a document's top-level lists. What remains, with one `{}` for each run of them, is its outline. */
 class ListCutter {
   outline = '';
+  /** How many `{}` each visited list has in the outline. */
   readonly counts = new Map<string, number>();
   readonly #visitors: Visitors;
   #pieces: Uint8Array[] = [];
@@ -21,6 +22,9 @@ class ListCutter {
   #inString = false;
   #escaped = false;
   #inItem = false;
+  #inList = false;
+  #afterItem = false;
+  /** The name of the list, if it has a visitor. */
   #list: string | undefined;
 
   constructor(visitors: Visitors) {
@@ -47,7 +51,7 @@ class ListCutter {
         this.#inString = true;
       } else if (byte === openBrace || byte === openBracket) {
         if (++this.#depth === 2) this.#openValue(take(at), byte === openBracket);
-        if (this.#depth === 3 && this.#list !== undefined && byte === openBrace) this.#openItem(take(at));
+        if (this.#depth === 3 && this.#inList && byte === openBrace) this.#openItem(take(at));
       } else if ((byte === closeBrace || byte === closeBracket) && --this.#depth === 2 && this.#inItem) {
         this.#closeItem(take(at + 1));
       }
@@ -77,24 +81,29 @@ class ListCutter {
     this.outline += before;
     const key = before.slice(0, before.lastIndexOf('"') + 1);
     const isKey = (name: string) => key.endsWith(`"${name}"`) && !key.endsWith(`\\"${name}"`);
-    this.#list = isList ? Object.keys(this.#visitors).find(name => isKey(name)) : undefined;
+    this.#list = Object.keys(this.#visitors).find(name => isKey(name));
+    this.#inList = isList;
+    this.#afterItem = false;
   }
 
   #openItem(before: string) {
-    this.outline += `${before}{}`;
     this.#inItem = true;
+    if (this.#afterItem && /^[ \t\r\n]*,[ \t\r\n]*$/.test(before)) return;
+    this.outline += `${before}{}`;
+    if (this.#list !== undefined) this.counts.set(this.#list, (this.counts.get(this.#list) ?? 0) + 1);
   }
 
   #closeItem(text: string) {
     this.#inItem = false;
-    this.counts.set(this.#list!, (this.counts.get(this.#list!) ?? 0) + 1);
-    this.#visitors[this.#list!]!(parseStrict(text).value as JsonObject);
+    this.#afterItem = true;
+    const {value} = parseStrict(text);
+    if (this.#list !== undefined) this.#visitors[this.#list]!(value as JsonObject);
   }
 }
 
 /**
  * Reads a JSON object that may be too large to hold. Each object in the named top-level lists goes to that list's visitor,
- * which may throw a `JsonFault`. Resolves to the rest of the document.
+ * which may throw a `JsonFault`. Resolves to the rest of the document, in which no top-level list has its objects any more.
  */
 export async function readJsonLists(files: RecordFiles, path: string, visitors: Visitors) {
   const cutter = new ListCutter(visitors);

@@ -13,7 +13,7 @@ export type BrokenEvent = {
   /** The hash that the bundle states, and the one that its content gives. */
   expected?: string;
   found?: string;
-  /** The start of the line. */
+  /** The start of the line, unmasked. */
   text: string;
 };
 

@@ -68,11 +68,10 @@ function answerRows(report: Report) {
 const list = (heading: string, items: readonly string[]) =>
   (items.length > 0 ? [element('h3', '', heading), element('ul', '', ...items.map(item => element('li', '', ...plain(item))))] : []);
 
-function details({checks, verdict, bundle}: Report) {
+function details({checks, verdict}: Report) {
   const rows = checks.map(({name, status, detail}) =>
     element('tr', tones[status], element('td', '', printable(name)), element('td', 'status', status), element('td', '', ...plain(detail))));
-  const broken = bundle?.broken ? [element('h3', '', `Line ${bundle.broken.line}, the first broken event`), element('pre', '', printable(bundle.broken.text))] : [];
-  return element('details', '', element('summary', '', 'Every check, in detail'), element('table', '', ...rows), ...broken, element('pre', 'last-line', printable(verdict)));
+  return element('details', '', element('summary', '', 'Every check, in detail'), element('table', '', ...rows), element('pre', '', printable(verdict)));
 }
 
 export const resultOf = (report: Report, name: string) => [

@@ -71,10 +71,10 @@ test('a dropped folder is read whole, however many files it has', async () => {
 });
 
 test('a tampered zip fails, and its text stays text', async () => {
-  await page.setInputFiles('#file', zipped({...good, 'events.jsonl': good['events.jsonl'].replace('three', '<img src=x>'), '<b>x': 'x'}));
+  await page.setInputFiles('#file', zipped({...good, 'events.jsonl': good['events.jsonl'].replace('three', '3'), '<img src=x>': 'x'}));
   await shows(failed);
   await page.getByText('Every check, in detail').click();
-  expect(await shows(failed)).toMatch(/first broken event is E0000002, on line 3[^]*<b>x[^]*<img src=x>[^]*FAIL chain-replay, artifacts/);
+  expect(await shows(failed)).toMatch(/first broken event is E0000002, on line 3[^]*<img src=x>[^]*FAIL chain-replay, artifacts/);
   expect(await page.locator('#result img').count()).toBe(0);
 });
 

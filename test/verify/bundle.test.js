@@ -42,6 +42,7 @@ const faults = [
   ['parse', 'a field of the wrong type', forge(manifest({counts: {events: '5'}})), /counts.events/],
   ['parse', 'a note in a signature block', withManifest(good, ({signatures}) => Object.assign(signatures[0], {note: 'x'})), /unexpected field/],
   ['parse', 'deep nesting', {...good, 'manifest.json': `${'['.repeat(50_000)}${']'.repeat(50_000)}`}, /nested/],
+  ['parse', 'millions of values', {...good, 'manifest.json': `[${'{},'.repeat(4_000_000)}0]`}, /more than 3,000,000 values/],
   ['signature', 'an edited manifest', withManifest(good, value => value.counts.events++), /does not match/],
   ['signature', 'a removed signature', withManifest(good, value => value.signatures.pop()), /is gone/],
   ['signature', 'an added signature', withManifest(good, value => value.signatures.push(newSigner().block(signingText(value)))), /added/],
@@ -137,7 +138,7 @@ const sound = [
 
 // Small pieces put every line in a batch of its own, and every record across a boundary.
 describe.each([3, 65_536])('read in pieces of %i bytes', piece => {
-  const sized = files => (files['events.jsonl'].length > 1e6 ? 65_536 : piece);
+  const sized = files => (Object.values(files).some(content => content?.length > 1e6) ? 65_536 : piece);
 
   test.each(faults)('%s fails on %s', async (check, _, files, cause) => {
     const report = await verify(files, {}, sized(files));

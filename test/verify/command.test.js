@@ -78,6 +78,7 @@ test('workers change nothing in the report', async () => {
   const damaged = {...files, 'events.jsonl': files['events.jsonl'].replace('record 11500 ', 'record 11500!')};
   for (const [folder, broken] of [[scratch(files), undefined], [scratch(damaged), idOf(11_500)]]) {
     const [alone, helped] = await Promise.all(['0', '2'].map(async count => run(['verify', folder, '--json'], {env: {DEPOSE_WORKERS: count}})));
+    expect(alone.stdout).not.toContain('record 11500');
     expect([helped.json(), alone.json().ok, alone.json().bundle.broken?.id]).toEqual([alone.json(), !broken, broken]);
   }
 });

@@ -1,7 +1,7 @@
 // What the built program seals, changed by someone who lacks its key.
 import {readFileSync} from 'node:fs';
 import fc from 'fast-check';
-import {afterAll, beforeAll, describe, expect, test} from 'vitest';
+import {afterAll, describe, expect, test} from 'vitest';
 import {verifyPath} from '../../source/platform/verify-path.ts';
 import {verifyBundle} from '../../source/verify/bundle/verify-bundle.ts';
 import {startAuthority} from '../support/authority.js';
@@ -35,13 +35,14 @@ function editSource(files) {
   return flipped(files, file, offset + 3, 1);
 }
 
+const sealed = new Map(await Promise.all(examples.map(async name => {
+  const files = filesOf(await sealExample(name, authority));
+  const trust = {tsaRoots: [readFileSync(authority.root, 'utf8')], expectedFingerprint: JSON.parse(files['manifest.json']).producer.keyFingerprint};
+  return [name, {files, trust}];
+})));
+
 describe.each(examples)('%s', name => {
-  let files;
-  let trust;
-  beforeAll(async () => {
-    files = filesOf(await sealExample(name, authority));
-    trust = {tsaRoots: [readFileSync(authority.root, 'utf8')], expectedFingerprint: JSON.parse(files['manifest.json']).producer.keyFingerprint};
-  });
+  const {files, trust} = sealed.get(name);
 
   test('passes strictly as it was sealed', async () => {
     expect((await verifyPath(scratch(files), {...trust, strict: true})).verdict).toMatch(/^PASS bundleId=\w+ rootHash=\w{64}$/);
@@ -68,27 +69,28 @@ describe.each(examples)('%s', name => {
     expect(named(report, 'FAIL')).toEqual(failing);
     expect(detailOf(report, failing[0])).toMatch(cause);
   });
+});
 
-  // What lies outside the signature is where a change could hide, so every byte of it is changed, but for the long base64.
-  test.runIf(name === examples[0])('reports every changed byte', async () => {
-    const sample = (length, count) => fc.sample(fc.noBias(fc.nat(length - 1)), {seed: 2027, numRuns: count});
-    const manifest = files['manifest.json'].toString('latin1');
-    const spans = [/^\{"anchorStatus":"\w+",/, /"signatures":.*"tokenBase64":"..../, /....","tsa":.*$/].map(pattern => pattern.exec(manifest));
-    const offsets = Object.fromEntries(Object.entries(files).map(([path, {length}]) => [path, [0, length - 1, ...sample(length, /^(?:manifest|events|attest)/.test(path) ? 60 : 3)]]));
-    offsets['manifest.json'].push(...spans.flatMap(({0: text, index}) => Array.from(text, (_, at) => index + at)));
-    offsets['attestations/signatures.json'] = [...files['attestations/signatures.json'].keys()];
+// What lies outside the signature is where a change could hide, so every byte of it is changed, but for the long base64.
+test('every changed byte of a timestamped bundle is reported', async () => {
+  const {files, trust} = sealed.get(examples[0]);
+  const sample = (length, count) => fc.sample(fc.noBias(fc.nat(length - 1)), {seed: 2027, numRuns: count});
+  const manifest = files['manifest.json'].toString('latin1');
+  const spans = [/^\{"anchorStatus":"\w+",/, /"signatures":.*"tokenBase64":"..../, /....","tsa":.*$/].map(pattern => pattern.exec(manifest));
+  const offsets = Object.fromEntries(Object.entries(files).map(([path, {length}]) => [path, [0, length - 1, ...sample(length, /^(?:manifest|events|attest)/.test(path) ? 60 : 3)]]));
+  offsets['manifest.json'].push(...spans.flatMap(({0: text, index}) => Array.from(text, (_, at) => index + at)));
+  offsets['attestations/signatures.json'] = [...files['attestations/signatures.json'].keys()];
 
-    const masks = fc.infiniteStream(fc.constantFrom(1, 2, 4, 8, 16, 32, 64, 128));
-    const [stream] = fc.sample(masks, {seed: 2027, numRuns: 1});
-    const unreported = [];
-    for (const [path, list] of Object.entries(offsets)) {
-      for (const offset of list) {
-        const report = await verifyBundle(inMemory(flipped(files, path, offset, stream.next().value)), trust);
-        const isReported = path.startsWith('narrative.') ? report.ok && /narrative was rewritten/.test(report.warnings[0]) : !report.ok;
-        if (!isReported) unreported.push(`${path} at ${offset}`);
-      }
+  const masks = fc.infiniteStream(fc.constantFrom(1, 2, 4, 8, 16, 32, 64, 128));
+  const [stream] = fc.sample(masks, {seed: 2027, numRuns: 1});
+  const unreported = [];
+  for (const [path, list] of Object.entries(offsets)) {
+    for (const offset of list) {
+      const report = await verifyBundle(inMemory(flipped(files, path, offset, stream.next().value)), trust);
+      const isReported = path.startsWith('narrative.') ? report.ok && /narrative was rewritten/.test(report.warnings[0]) : !report.ok;
+      if (!isReported) unreported.push(`${path} at ${offset}`);
     }
+  }
 
-    expect(unreported).toEqual([]);
-  });
+  expect(unreported).toEqual([]);
 });

@@ -16,6 +16,8 @@ export const lineRules = ({manifest: {schemaVersion, rootHash}, isOurs, isDisclo
 
 const chained = ['agentId', 'chainHash', 'id', 'monoNs', 'parentEventId', 'payload', 'payloadHash', 'sessionId', 'type', 'wallTs'];
 const known = [...chained, 'correlation'];
+// Ids are kept in memory.
+const mostIdLength = 1000;
 const mostNanoseconds = 2n ** 63n - 1n;
 
 function isMonotonicTime(value: unknown, schemaVersion: number) {
@@ -25,13 +27,13 @@ function isMonotonicTime(value: unknown, schemaVersion: number) {
 
 function wrongField(event: JsonObject, {schemaVersion, allowsNoTime, isChained}: LineRules) {
   const {id, agentId, sessionId, type, wallTs, monoNs, parentEventId = null, payloadHash, chainHash, correlation = null} = event;
-  if (typeof id !== 'string' || id === '') return 'id';
+  if (typeof id !== 'string' || id === '' || id.length > mostIdLength) return 'id';
   if (typeof agentId !== 'string') return 'agentId';
   if (typeof sessionId !== 'string') return 'sessionId';
   if (typeof type !== 'string') return 'type';
   if (typeof wallTs !== 'string' || (wallTs === '' ? !allowsNoTime : parseInstant(wallTs) === undefined)) return 'wallTs';
   if (!isMonotonicTime(monoNs, schemaVersion)) return 'monoNs';
-  if (parentEventId !== null && typeof parentEventId !== 'string') return 'parentEventId';
+  if (parentEventId !== null && (typeof parentEventId !== 'string' || parentEventId.length > mostIdLength)) return 'parentEventId';
   if (typeof payloadHash !== 'string') return 'payloadHash';
   if (isChained && !isHash(chainHash)) return 'chainHash';
   if (correlation !== null && !(isObject(correlation) && Object.values(correlation).every(link => link === null || typeof link === 'string'))) return 'correlation';
