@@ -66,7 +66,7 @@ async function listed(text, piece) {
 }
 
 test('a list is streamed as it would be parsed, wherever the pieces end', async () => {
-  const items = fc.array(fc.record({text: fc.string({unit: fc.constantFrom(...'"\\{}[]é,')}), value: anyJson}), {maxLength: 4});
+  const items = fc.array(fc.record({text: fc.string({unit: fc.constantFrom('"', '\\', '{', '}', '[', ']', 'é', ',')}), value: anyJson}), {maxLength: 4});
   await fc.assert(fc.asyncProperty(anyJson, items, fc.integer({min: 1, max: 40}), fc.nat(2), async (other, list, piece, indent) => {
     const text = JSON.stringify({a: {list: [{other}]}, list, 'z"': [1, 'list']}, undefined, indent);
     expect(canonicalJson(await listed(text, piece))).toBe(canonicalJson(JSON.parse(text)));

@@ -1,10 +1,10 @@
+import {withDigests} from '../digests.ts';
 import type {RecordFiles} from '../record-files.ts';
 import type {CheckResult, Report, VerifyHooks} from '../report.ts';
 import {expectFingerprint, type Trust} from '../trust.ts';
 import {checkArtifacts} from './artifacts.ts';
 import {conclude, type Learnt} from './conclusion.ts';
 import {checkCounts} from './counts.ts';
-import {withDigests} from './digests.ts';
 import {checkDisclosure} from './disclosure.ts';
 import {onThisThread, type BatchRunner} from './event-batch.ts';
 import {isDisclosure, readBundle, type Bundle} from './manifest.ts';

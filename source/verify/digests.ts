@@ -1,10 +1,10 @@
 import {createSha256} from '#sha256';
-import {bytesToHex} from '../../format/bytes.ts';
-import type {RecordFiles} from '../record-files.ts';
-import type {Watch} from '../report.ts';
+import {bytesToHex} from '../format/bytes.ts';
+import type {RecordFiles} from './record-files.ts';
+import type {Watch} from './report.ts';
 
 /** The same files, hashed whenever a check reads one to its end, so that none needs a second reading. */
-export function withDigests(original: RecordFiles, {signal, onProgress}: Watch) {
+export function withDigests(original: RecordFiles, {signal, onProgress}: Watch = {}) {
   const digests = new Map<string, string>();
   const total = [...original.entries.values()].reduce((sum, {bytes}) => sum + bytes, 0);
   let done = 0;
@@ -23,7 +23,8 @@ export function withDigests(original: RecordFiles, {signal, onProgress}: Watch) 
   }
 
   async function digestOf(path: string) {
-    if (!digests.has(path)) for await (const _ of stream(path));
+    const unread = stream(path);
+    while (!digests.has(path)) await unread.next();
     return digests.get(path)!;
   }
 
