@@ -1,0 +1,141 @@
+import {existsSync, readdirSync, rmSync, statSync} from 'node:fs';
+import {join} from 'node:path';
+import {sharedPath} from '../test/support/run.js';
+import {writeHome} from './inputs/home.js';
+import {shapes, writeHistory, writeInvented} from './inputs/invented.js';
+import {recorderKey, writePerathosLog} from './inputs/perathos-log.js';
+import {transcriptsIn, writeRepeated} from './inputs/repeated.js';
+import {printHeading, printRow} from './measure.js';
+
+const megabytes = 1e6;
+const hasSamples = existsSync(sharedPath('samples'));
+const described = hasSamples ? 'real samples' : 'invented sessions';
+const remove = path => () => rmSync(path, {recursive: true, force: true});
+const sizeOf = folder => readdirSync(folder, {recursive: true}).reduce((bytes, name) => bytes + statSync(join(folder, name)).size, 0);
+
+function transcript({folder}, bytes) {
+  const path = join(folder, `transcript-${bytes}.jsonl`);
+  if (existsSync(path)) return path;
+  return hasSamples ? writeRepeated(path, bytes, transcriptsIn(sharedPath('samples/claude-code'))) : writeInvented(path, bytes, 'typical');
+}
+
+/** Triage, sealing and verifying of one input. Returns their times. */
+function mainJobs({program, folder, time}, input, {rounds, label = '', goals = {}, memoryGoal}) {
+  const bundle = join(folder, 'bundle');
+  const times = time({
+    jq: ['jq', '-c', '.', input],
+    triage: [program, 'triage', input],
+    seal: {argv: [program, '--package', input, '--out', bundle], before: remove(bundle)},
+    verify: [program, 'verify', bundle],
+    jqEvents: ['jq', '-c', '.', join(bundle, 'events.jsonl')],
+    hashRaw: ['find', join(bundle, 'raw'), '-type', 'f', '-exec', 'sha256sum', '{}', '+'],
+  }, rounds);
+  printRow(`${label}\`triage\``, times.triage, 'jq', times.jq.seconds, {goal: goals.triage, memoryGoal});
+  printRow(`${label}\`--package\``, times.seal, 'jq', times.jq.seconds, {goal: goals.seal, memoryGoal});
+  printRow(`${label}\`verify\``, times.verify, 'Go estimate', 1.6 * times.jqEvents.seconds + times.hashRaw.seconds, {goal: goals.verify, memoryGoal});
+  return times;
+}
+
+const goals = {triage: 0.3, seal: 0.6, verify: 0.5};
+
+function otherCommands({program, folder, time}, evidence, {rounds, beside, reference}) {
+  const [bundle, zip, out] = ['sealed', 'sealed.zip', 'out'].map(name => join(folder, name));
+  const job = (...args) => [program, ...args];
+  const writing = (path, ...args) => ({argv: job(...args, '--out', path), before: remove(path)});
+  const {other, ...times} = time({
+    'other': reference,
+    'triage --json': job('triage', '--json', evidence),
+    'recover --json': job('recover', '--json', evidence),
+    'recover --out': writing(out, 'recover', evidence),
+    ...Object.fromEntries(['jsonl', 'csv', 'timesketch'].map(format => [`export --format ${format}`, job('export', '--format', format, evidence)])),
+    'export --filter': job('export', '--format', 'jsonl', '--filter', 'kind:call commit', evidence),
+    'report --format html': job('report', '--format', 'html', evidence),
+    '--package --dry-run': job('--package', '--dry-run', evidence),
+    '--package': writing(bundle, '--package', evidence),
+    '--package, zip': writing(zip, '--package', evidence),
+    'verify, zip': job('verify', zip),
+    'triage of the bundle': job('triage', bundle),
+  }, rounds);
+  for (const [name, result] of Object.entries(times)) printRow(`\`${name}\``, result, beside, other.seconds);
+  return {bundle, out};
+}
+
+export const parts = {
+  main(bench) {
+    printHeading(`The main jobs: 100 MB of ${described}`);
+    const input = transcript(bench, 100 * megabytes);
+    mainJobs(bench, input, {rounds: 5, goals, memoryGoal: 180});
+    const {triage, recover} = bench.time({triage: [bench.program, 'triage', input], recover: [bench.program, 'recover', '--json', input]}, 3);
+    printRow('`recover --json`', recover, '`triage`', triage.seconds, {goal: 1.5, memoryGoal: 180});
+  },
+
+  small(bench) {
+    printHeading('Small input: the demo');
+    const quick = (...argv) => ({argv, memory: false});
+    const {program} = bench;
+    const {node, ...times} = bench.time({
+      'node': quick('node', '-e', '0'),
+      '--help': quick(program, '--help'),
+      'triage --demo': quick(program, 'triage', '--demo'),
+      'rules check': quick(program, 'rules', 'check', 'git push --force'),
+      'rules list': quick(program, 'rules', 'list'),
+    }, 15);
+    for (const [name, result] of Object.entries(times)) printRow(`\`${name}\``, result, '`node -e 0`', node.seconds, {goal: {'--help': 2.5, 'triage --demo': 6}[name]});
+    const {bundle, out} = otherCommands(bench, '--demo', {rounds: 3, beside: '`node -e 0`', reference: ['node', '-e', '0']});
+    const {node: again, ...onBundle} = bench.time({
+      'node': quick('node', '-e', '0'),
+      'verify': [program, 'verify', bundle],
+      'disclose': {argv: [program, 'disclose', bundle, '--events', 'findings', '--out', out], before: remove(out)},
+      'key show': [program, 'key', 'show'],
+    }, 3);
+    for (const [name, result] of Object.entries(onBundle)) printRow(`\`${name}\``, result, '`node -e 0`', again.seconds);
+  },
+
+  commands(bench) {
+    printHeading(`Other commands: 100 MB of ${described}`);
+    const input = transcript(bench, 100 * megabytes);
+    otherCommands(bench, input, {rounds: 1, beside: 'jq', reference: ['jq', '-c', '.', input]});
+  },
+
+  shapes(bench) {
+    printHeading('Other shapes, 100 MB each');
+    const path = join(bench.folder, 'shape.jsonl');
+    for (const shape of shapes) mainJobs(bench, writeInvented(path, 100 * megabytes, shape), {rounds: 1, label: `${shape}: `});
+    if (hasSamples) mainJobs(bench, writeRepeated(path, 100 * megabytes, transcriptsIn(sharedPath('samples/codex'))), {rounds: 1, label: 'Codex: '});
+  },
+
+  home(bench) {
+    printHeading('A home of 2,000 sessions, 100,000 history lines and 50 repositories');
+    const {program, folder, environment} = bench;
+    const home = writeHome(join(folder, 'large-home'), {sessions: 2000, bytes: 100 * megabytes, repositories: 50, environment});
+    const history = writeHistory(join(home, '.zsh_history'), 100_000);
+    const projects = join(home, '.claude/projects');
+    const single = writeInvented(join(folder, 'shape.jsonl'), sizeOf(projects), 'typical');
+    const times = bench.time({
+      single: [program, 'triage', single], sessions: [program, 'triage', projects], whole: [program, 'triage', '--home', home],
+      jq: ['jq', '-R', '.', history], history: [program, 'triage', history],
+    }, 3);
+    printRow('The sessions', times.sessions, 'one file of that size', times.single.seconds, {goal: 1.5});
+    printRow('The history', times.history, '`jq -R .`', times.jq.seconds, {goal: 15});
+    printRow('The whole home', times.whole, 'one file of that size', times.single.seconds);
+  },
+
+  async receipts({program, folder, time}) {
+    printHeading('A Perathos log of 100,000 receipts');
+    const log = join(folder, 'receipts.jsonl');
+    await writePerathosLog(log, 100_000);
+    const times = time({jq: ['jq', '-c', '.', log], verify: [program, 'verify-perathos', log, '--key', recorderKey]}, 3);
+    printRow('`verify-perathos`', times.verify, 'jq', times.jq.seconds, {goal: 1.5});
+  },
+
+  huge(bench) {
+    printHeading(`Large input: ${described}`);
+    const base = mainJobs(bench, transcript(bench, 100 * megabytes), {rounds: 3, label: '100 MB: ', goals, memoryGoal: 180});
+    const tenfold = mainJobs(bench, transcript(bench, 1000 * megabytes), {rounds: 1, label: '1 GB: ', goals, memoryGoal: 384});
+    for (const job of ['triage', 'seal', 'verify']) printRow(`Ten times the input: ${job}`, {seconds: tenfold[job].seconds}, '100 MB', base[job].seconds, {goal: 11});
+    remove(transcript(bench, 1000 * megabytes))();
+    const input = transcript(bench, 2000 * megabytes);
+    mainJobs(bench, input, {rounds: 1, label: '2 GB: ', goals, memoryGoal: 512});
+    otherCommands(bench, input, {rounds: 1, beside: 'jq', reference: ['jq', '-c', '.', input]});
+  },
+};
