@@ -1,4 +1,5 @@
-import {closeSync, existsSync, fsyncSync, openSync, readFileSync, realpathSync, renameSync, rmSync, writeFileSync} from 'node:fs';
+import {accessSync, closeSync, constants, existsSync, fsyncSync, openSync, readFileSync, realpathSync, renameSync, rmSync, writeFileSync} from 'node:fs';
+import {dirname} from 'node:path';
 import {causeOf, DeposeError, errorCode} from '../evidence/error.ts';
 import type {Note} from '../evidence/finding.ts';
 
@@ -8,6 +9,13 @@ const unusable = (path: string, why: string, cause?: unknown) => new DeposeError
   code: 'notes-unusable',
   message: `Cannot use ${path} for notes: ${why}.`,
   remedy: 'It was left as it is. Repair it, or name another file with --notes.',
+  cause,
+});
+
+const unsaved = (path: string, cause: unknown) => new DeposeError({
+  code: 'notes-unsaved',
+  message: `Cannot save notes to ${path}: ${errorCode(cause) === 'ENOENT' ? 'its folder does not exist' : causeOf(cause)}.`,
+  remedy: 'Give --notes a file in a folder that you can write to.',
   cause,
 });
 
@@ -48,12 +56,16 @@ export function saveNotes(path: string, notes: readonly Note[]) {
     renameSync(draft, target);
   } catch (error) {
     if (existsSync(draft)) rmSync(draft);
-    throw new DeposeError({
-      code: 'notes-unsaved',
-      message: `Cannot save notes to ${path}: ${causeOf(error)}.`,
-      remedy: 'Give --notes a file in a folder that you can write to.',
-      cause: error,
-    });
+    throw unsaved(path, error);
+  }
+}
+
+/** Finds out before any note is made whether it could be kept. It writes nothing. */
+export function checkNotesPlace(path: string) {
+  try {
+    accessSync(dirname(path), constants.W_OK);
+  } catch (error) {
+    throw unsaved(path, error);
   }
 }
 
