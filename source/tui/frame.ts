@@ -1,0 +1,95 @@
+import {counted, withCommas} from '../evidence/text.ts';
+import {scopeWords} from '../report/wording.ts';
+import {bodyHeight, smallestSize} from './layout.ts';
+import {notesInScope, type Material} from './material.ts';
+import {rememberLast} from './remember.ts';
+import type {Scene} from './scene.ts';
+import type {Frame} from './screen.tsx';
+import type {Form} from './state/form.ts';
+import {scroll} from './state/list.ts';
+import type {State} from './state/state.ts';
+import type {Size} from './terminal/terminal.ts';
+import {cell, cut, highlight, joined, line, rule, span, textOf, wrap, type Line} from './text/line.ts';
+import {squeezeSheet, type Sheet} from './text/sheet.ts';
+import {headerLine, tabsLine} from './views/header.ts';
+import {formLines, planSheet} from './views/package.ts';
+import {progressLine, promptHint, promptLine} from './views/prompts.ts';
+import {sealState} from './views/seal-state.ts';
+
+type Body = Pick<Frame, 'body' | 'beside'>;
+
+const titleLine = ({title, corner = []}: Sheet, width: number) => rule(title, corner, width);
+const paneLines = (sheet: Sheet, width: number, height: number) =>
+  [titleLine(sheet, width), ...squeezeSheet(sheet, width, height - 1)].slice(0, height);
+
+function listBody({listing, banner, layout: {list, pane}, place, row}: Scene, {columns}: Size, sought: string): Body {
+  if (!row) return {body: [...banner, ...paneLines(listing.empty, columns, list.height + pane.height)]};
+  const rows = Array.from({length: Math.min(list.height, listing.length - place.top)}, (_, offset): Line => {
+    const index = place.top + offset;
+    const spans = listing.at(index).line(list.width - 1);
+    if (index !== place.cursor) return line(' ', highlight(spans, sought, 'found'));
+    return [span(textOf(cell(line('▶', spans), list.width)), 'selected')];
+  });
+  const details = paneLines(row.sheet(), pane.width - Number(pane.beside), pane.height).map(each => highlight(each, sought, 'found'));
+  return pane.beside
+    ? {body: rows, beside: {column: list.width + 1, lines: details.map(each => line(' ', each))}}
+    : {body: [...banner, ...rows, ...details]};
+}
+
+function pageBody({sheet, lines}: NonNullable<Scene['page']>, top: number, {columns, height}: {columns: number; height: number}, sought: string): Body {
+  return {body: [titleLine(sheet, columns), ...lines.slice(top, top + height).map(each => highlight(each, sought, 'found'))]};
+}
+
+function formBody(form: Form, material: Material, size: Size): Body {
+  const {plan, objection, evidence} = material;
+  const sheet = planSheet({plan, objection, notes: notesInScope(material).length, scope: evidence && scopeWords(evidence.opened.request.scope)}, form.offline);
+  const questions = formLines(form, plan, size.columns);
+  const room = bodyHeight(size) - questions.length - 2;
+  return {body: [titleLine(sheet, size.columns), ...questions, [], ...squeezeSheet(sheet, size.columns, room)]};
+}
+
+function whereabouts({view, sought, zone}: State, {evidence}: Material, {page, place, bounds}: Scene, top: number) {
+  const query = view === 'timeline' && !page && evidence?.selection.query;
+  const {total, height} = bounds;
+  const count = page
+    ? total > height && `lines ${withCommas(top + 1)}-${withCommas(top + height)} of ${withCommas(total)}`
+    : total > 0 && `${withCommas(place.cursor + 1)} of ${withCommas(total)}`;
+  return {
+    left: joined([query && span(`&${query}: ${counted(evidence.selection.matching.length, 'event')}`, 'warning'), sought && `/${sought}`]),
+    right: joined([count, zone === 'local' && 'local time']),
+  };
+}
+
+/** A notice may take a few lines from the body: half of an error is no use. */
+function statusLines(state: State, {left, right}: {left: Line; right: Line}, width: number): Line[] {
+  const {notice, progress, prompt, form} = state;
+  if (notice) return wrap([span(notice.text, notice.tone === 'plain' ? 'strong' : notice.tone)], width).slice(0, 5);
+  if (progress) return [rule(progressLine(progress), [], width)];
+  if (prompt) return [rule([span(promptHint(prompt), 'faint')], [], width)];
+  return [form ? rule([], [], width) : rule(left, right, width)];
+}
+
+const header = rememberLast((material: Material, width: number) => headerLine(material.evidence, sealState(material), width));
+
+/** Everything on the screen. `footer` is the line of keys. */
+export function composeFrame(state: State, material: Material, scene: Scene, {size, footer}: {size: Size; footer: Line}): Frame {
+  const {columns, rows} = size;
+  if (columns < smallestSize.columns || rows < smallestSize.rows) {
+    const plea = `The window is too small: it needs ${smallestSize.columns} by ${smallestSize.rows}. Q quits.`;
+    return {top: wrap(line(plea), columns).slice(0, rows), body: [], bottom: []};
+  }
+
+  const top = scroll(state.pages.at(-1)?.top ?? 0, {lines: 0}, scene.bounds);
+  const status = statusLines(state, whereabouts(state, material, scene, top), columns);
+  const {body, beside} = state.form
+    ? formBody(state.form, material, size)
+    : scene.page ? pageBody(scene.page, top, {columns, height: scene.bounds.height}, state.sought) : listBody(scene, size, state.sought);
+  const above = [header(material, columns), tabsLine(state.view, material.evidence, columns), ...(beside ? scene.banner : [])];
+  const room = rows - above.length - status.length - 1;
+  return {
+    top: above.map(each => cut(each, columns)),
+    body: body.slice(0, room).map(each => cut(each, columns)),
+    beside: beside && {...beside, lines: beside.lines.slice(0, room)},
+    bottom: [...status, state.prompt ? promptLine(state.prompt, columns) : footer],
+  };
+}

@@ -1,0 +1,72 @@
+import {constants} from 'node:os';
+import type {Options} from './desk.ts';
+import {listenToKeys} from './terminal/keyboard.ts';
+import {openTerminal} from './terminal/terminal.ts';
+import {load} from './work/evidence.ts';
+import {keepDraft} from './work/prompt.ts';
+import {createWorkbench} from './workbench.ts';
+
+const endingSignals = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const;
+
+type Ending = {code: number} | {error: unknown};
+
+/** Ink and its colour library draw nothing, or no styles, if CI is set when they load. We already know that this is a terminal. */
+async function loadDisplay() {
+  const {CI, CONTINUOUS_INTEGRATION} = process.env;
+  const hidden = Object.entries({CI, CONTINUOUS_INTEGRATION}).filter(([, value]) => value !== undefined);
+  for (const [name] of hidden) delete process.env[name];
+  const {openDisplay} = await import('./terminal/display.tsx');
+  Object.assign(process.env, Object.fromEntries(hidden));
+  return openDisplay;
+}
+
+/** Runs the investigator until it is left, and restores the terminal however that happens. */
+export async function investigate(options: Options) {
+  const openDisplay = await loadDisplay();
+  let finish: (ending: Ending) => void;
+  const finished = new Promise<Ending>(resolve => {
+    finish = resolve;
+  });
+  const crash = (error: unknown) => finish({error});
+  const onSignal = (signal: NodeJS.Signals) => finish({code: 128 + constants.signals[signal]});
+  const hangUp = () => onSignal('SIGHUP');
+
+  // However many keys or results arrive together, they cost one frame.
+  let pending: NodeJS.Immediate | undefined;
+  let isOver = false;
+  const draw = () => {
+    if (isOver) return;
+    const frame = workbench.frame();
+    clearImmediate(pending);
+    pending = undefined;
+    display.show(frame);
+  };
+
+  const changed = () => {
+    pending ??= setImmediate(draw);
+  };
+
+  process.on('uncaughtException', crash);
+  for (const signal of endingSignals) process.on(signal, onSignal);
+  process.stdin.on('end', hangUp).on('error', hangUp);
+  const terminal = openTerminal(changed);
+  const display = openDisplay(terminal, crash);
+  const workbench = createWorkbench(options, {...terminal, changed, end: error => finish(error ? {error} : {code: 0})});
+  const stopListening = listenToKeys(workbench.press);
+  const {desk} = workbench;
+  draw();
+  load(desk);
+
+  const ending = await finished;
+  isOver = true;
+  keepDraft(desk);
+  stopListening();
+  terminal.close();
+  display.close();
+  await desk.tasks.stopAll();
+  desk.material.evidence?.whole.close();
+  for (const signal of endingSignals) process.off(signal, onSignal);
+  process.off('uncaughtException', crash);
+  if ('error' in ending) throw ending.error;
+  return {code: ending.code, sealed: desk.material.sealed.map(({result}) => result)};
+}

@@ -1,0 +1,48 @@
+import {cell, joined, line, span, widthOf, type Line} from '../text/line.ts';
+import {field, prose, type Sheet} from '../text/sheet.ts';
+import {modeOf, type Binding, type Situation} from './binding.ts';
+import {keyTable} from './table.ts';
+
+export const bindingsIn = (situation: Situation) => keyTable
+  .filter(({modes}) => modes.includes(modeOf(situation.state)))
+  .flatMap(({bindings}) => bindings)
+  .filter(binding => binding.when?.(situation) ?? true);
+
+const keyAndWord = ({keys}: Binding, word: string) => line(span(keys[0]!, 'strong'), ` ${word}`);
+
+/** The keys that would work now, as many as fit. */
+export function footerLine(situation: Situation, width: number): Line {
+  const hints = bindingsIn(situation).flatMap(binding => {
+    const hint = typeof binding.hint === 'function' ? binding.hint(situation) : binding.hint;
+    const word = hint === true ? binding.name : hint;
+    return word && !binding.blocked?.(situation) ? [{pinned: binding.pinned, text: keyAndWord(binding, word)}] : [];
+  });
+  const whole = () => joined(hints.map(({text}) => text), '  ');
+  while (widthOf(whole()) > width) hints.splice(hints.findLastIndex(({pinned}) => !pinned), 1);
+  return whole();
+}
+
+const summaryWidth = 68;
+
+/** Several to a line, so that every key is on the first screen of the help. */
+function summaryOf(bindings: readonly Binding[]) {
+  const lines: Line[] = [];
+  for (const binding of bindings) {
+    const entry = keyAndWord(binding, binding.name);
+    const last = lines.at(-1);
+    if (last && widthOf(last) + widthOf(entry) < summaryWidth) lines[lines.length - 1] = line(last, '  ', entry);
+    else lines.push(entry);
+  }
+
+  return lines;
+}
+
+export const helpSheet: Sheet = {
+  title: line(span('Help', 'strong')),
+  lead: prose('1 shows what happened and why, 3 what was lost, and p seals the evidence.', 'No key deletes evidence or runs a logged command.'),
+  fields: keyTable.filter(({modes}) => modes.includes('browse')).flatMap(({title, bindings}) => field(title, {each: summaryOf(bindings)}, 'accent')),
+  passages: keyTable.map(({title, bindings}) => ({
+    heading: title,
+    lines: () => bindings.map(({keys, label}) => line(cell(span(keys.join(' '), 'strong'), Math.max(12, keys.join(' ').length + 2)), label)),
+  })),
+};

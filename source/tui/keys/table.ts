@@ -1,0 +1,124 @@
+// The one table of keys. Dispatch, the footer, the help page and the manual all come from it.
+import type {Edit} from '../state/editor.ts';
+import type {Motion} from '../state/list.ts';
+import {viewNames} from '../state/state.ts';
+import {related, type Relation} from '../views/inspector.ts';
+import {reload} from '../work/evidence.ts';
+import {goBack, jump, openRow, showInTimeline, toggleHelp, visitFinding, visitNoted} from '../work/navigate.ts';
+import {askForNote, copy, toggleMark} from '../work/notes.ts';
+import {askForFilter, cancelPrompt, editText, submitPrompt} from '../work/prompt.ts';
+import {quit} from '../work/quit.ts';
+import {searchAgain} from '../work/search.ts';
+import {showInChain} from '../work/verify.ts';
+import {askToDisclose, sealPackage, startPackage} from '../work/write.ts';
+import type {Binding, Group} from './binding.ts';
+import {
+  atSwitch, canScroll, hasFirstAid, inList, inspecting, inView, needsCase, needsChain, needsEvent, needsFinding, needsFindings, needsLostFiles,
+  needsMarks, needsNetwork, needsRow, needsSearch, needsSomethingToCopy, needsText, onPage, whatEnterDoes, whatEscapeDoes,
+} from './conditions.ts';
+
+type Rest = Omit<Binding, 'keys' | 'name' | 'label' | 'does'>;
+
+const key = (keys: string, name: string, label: string, does: Binding['does'], rest?: Rest): Binding => ({keys: keys.split(' '), name, label, does, ...rest});
+const moving = (keys: string, name: string, label: string, motion: Motion, rest?: Rest) => key(keys, name, label, {type: 'move', motion}, rest);
+const editing = (keys: string, label: string, edit: Edit) => key(keys, label, label, desk => editText(desk, edit));
+const jumping = (keys: string, name: string, target: string, relation: Relation, rest?: Rest) => key(keys, name, `go to the ${target}`, desk => jump(desk, relation), {
+  when: inspecting,
+  blocked: ({scene}) => (related(scene.lens!.opened, scene.position!, relation) === undefined ? `The record has no ${target}.` : undefined),
+  ...rest,
+});
+
+const hint = true;
+const pinned = true;
+
+export const keyTable: readonly Group[] = [
+  {title: 'Views', modes: ['browse'], bindings: viewNames.map((view, index) => key(String(index + 1), view, `the ${view} view`, {type: 'view', view}))},
+  {title: 'Look', modes: ['browse'], bindings: [
+    key('enter', 'inspect', 'inspect the event, open the row, or choose the session', openRow, {when: inList, blocked: needsRow, hint: whatEnterDoes}),
+    key('esc', 'back', 'close the page, or end the search, filter or chosen session', goBack, {hint: whatEscapeDoes}),
+    key('!', 'first aid', 'what may still be running, and what to avoid', {type: 'open', topic: {kind: 'first-aid'}},
+      {when: inList, blocked: needsCase, hint: now => inView('findings')(now) && hasFirstAid(now)}),
+    key('tab', 'details', 'the selected row\'s details, whole', {type: 'open', topic: {kind: 'row'}}, {when: inList, blocked: needsRow, hint: inView('findings')}),
+    key('v', 'reveal', 'reveal or hide the selected secret', {type: 'toggle-secret'}, {when: inView('secrets'), blocked: needsRow, hint}),
+    key('R', 'restore', 'restore the lost files into a new folder', {type: 'prompt', purpose: 'restore'}, {blocked: needsLostFiles, hint: inView('losses')}),
+    key('z', 'time zone', 'show UTC or local time', {type: 'toggle-zone'}),
+    key('r', 'read again', 'read the sources again, keeping the place and the notes', reload, {blocked: needsCase, hint: inView('sources')}),
+  ]},
+  {title: 'Move', modes: ['browse'], bindings: [
+    moving('j down', 'down', 'down a line', {lines: 1}, {hint: canScroll}),
+    moving('k up', 'up', 'up a line', {lines: -1}),
+    moving('space pagedown', 'page', 'down a page', {pages: 1}),
+    moving('b pageup', 'page up', 'up a page', {pages: -1}),
+    moving('g home', 'first', 'to the first line', {to: 0}),
+    moving('G end', 'last', 'to the last line', {to: Infinity}),
+    moving('ctrl-d', 'half down', 'down half a page', {pages: 0.5}),
+    moving('ctrl-u', 'half up', 'up half a page', {pages: -0.5}),
+  ]},
+  {title: 'Inspector', modes: ['browse'], bindings: [
+    key('v', 'raw', 'show the raw line, or the event again', {type: 'toggle-raw'}, {when: inspecting, hint}),
+    jumping(',', 'parent', 'call, delegating call or prompt above it', 'parent', {hint}),
+    jumping('o', 'result', 'result of the call', 'result', {hint}),
+    jumping('w', 'witness', 'witness or other linked event', 'witness', {hint}),
+    jumping('s', 'subagent', 'subagent that the call started', 'subagent', {hint}),
+    jumping('f', 'seen first', 'earlier tool result with the same text', 'planted', {hint}),
+    jumping('left', 'earlier', 'earlier event of this conversation', 'previous'),
+    jumping('right', 'later', 'later event of this conversation', 'next'),
+  ]},
+  {title: 'Find', modes: ['browse'], bindings: [
+    key('/', 'search', 'search all text, or the open page', {type: 'prompt', purpose: 'search'}, {blocked: needsText, hint: ({state}) => !state.sought}),
+    key('n', 'next', 'next match', desk => searchAgain(desk, 1), {blocked: needsSearch, hint}),
+    key('N', 'previous', 'previous match', desk => searchAgain(desk, -1), {blocked: needsSearch}),
+    key('&', 'filter', 'filter the timeline with a query', askForFilter, {blocked: needsCase, hint: inView('timeline')}),
+    key('t :', 'go to time', 'go to a time', {type: 'prompt', purpose: 'time'}, {blocked: needsCase}),
+    key('e', 'next finding', 'next finding', desk => visitFinding(desk, 1), {blocked: needsFindings, hint: inView('timeline')}),
+    key('E', 'previous', 'previous finding', desk => visitFinding(desk, -1), {blocked: needsFindings}),
+    key('l', 'in timeline', 'show the event in the timeline', desk => showInTimeline(desk, desk.scene.position!), {blocked: needsEvent, hint: inView('findings')}),
+    key('L', 'in chain', 'show the event\'s link in the chain', showInChain, {blocked: needsChain}),
+  ]},
+  {title: 'Case work', modes: ['browse'], bindings: [
+    key('c', 'copy', 'copy a citation, or the ticket text, rescue command or hash', copy, {blocked: needsSomethingToCopy, hint}),
+    key('a', 'note', 'add or change a note', desk => askForNote(desk, 'note'), {blocked: needsEvent, hint}),
+    key('m', 'mark', 'mark or unmark', toggleMark, {blocked: needsEvent, hint}),
+    key('u', 'next mark', 'next event with a mark or note', desk => visitNoted(desk, 1), {blocked: needsCase}),
+    key('U', 'previous', 'previous event with a mark or note', desk => visitNoted(desk, -1), {blocked: needsCase}),
+    key('y', 'confirm', 'confirm the finding, with a reason', desk => askForNote(desk, 'confirmed'), {blocked: needsFinding, hint}),
+    key('x', 'dismiss', 'dismiss the finding, with a reason', desk => askForNote(desk, 'dismissed'), {blocked: needsFinding, hint}),
+    key('d', 'disclose', 'write an excerpt of the bundle with only the marked events', askToDisclose, {blocked: needsMarks, hint}),
+    key('p', 'package', 'seal a bundle of the sessions on show, with the notes', startPackage, {blocked: needsCase, hint, pinned}),
+  ]},
+  {title: 'Program', modes: ['browse'], bindings: [
+    key('?', 'help', 'the list of keys', toggleHelp, {hint, pinned}),
+    key('q', 'quit', 'close the page, or quit', desk => (onPage(desk) ? goBack(desk) : quit(desk)), {hint: inList, pinned}),
+    key('Q ctrl-c', 'quit from a page', 'quit', quit),
+  ]},
+  {title: 'Anywhere', modes: ['browse', 'prompt', 'form', 'question'], bindings: [
+    key('ctrl-z', 'suspend', 'suspend', ({surroundings}) => surroundings.suspend()),
+  ]},
+  {title: 'At a prompt', modes: ['prompt'], bindings: [
+    key('enter', 'accept', 'accept', submitPrompt),
+    key('esc ctrl-c', 'cancel', 'cancel', cancelPrompt),
+  ]},
+  {title: 'In the package form', modes: ['form'], bindings: [
+    key('enter', 'next', 'next field', {type: 'focus', by: 1}, {when: now => !atSwitch(now), hint}),
+    key('enter', 'seal now', 'on the last field, seal', sealPackage, {when: atSwitch, hint}),
+    key('space', 'switch', 'switch the timestamp on or off', {type: 'toggle-offline'}, {when: atSwitch, blocked: needsNetwork, hint}),
+    key('down tab', 'below', 'the field below', {type: 'focus', by: 1}),
+    key('up shift-tab', 'previous', 'the field above', {type: 'focus', by: -1}, {hint}),
+    key('esc ctrl-c', 'cancel', 'cancel', {type: 'form', form: undefined}, {hint}),
+  ]},
+  {title: 'While typing', modes: ['prompt', 'form'], bindings: [
+    editing('left', 'back a character', 'left'),
+    editing('right', 'forward a character', 'right'),
+    editing('home ctrl-a', 'to the start', 'start'),
+    editing('end ctrl-e', 'to the end', 'end'),
+    editing('backspace', 'erase the character before', 'erase'),
+    editing('delete', 'erase the character here', 'delete'),
+    editing('ctrl-w', 'erase a word', 'erase-word'),
+    editing('ctrl-u', 'erase to the start', 'erase-line'),
+  ]},
+  {title: 'When asked about unsealed notes', modes: ['question'], bindings: [
+    key('y ctrl-c', 'quit anyway', 'quit anyway', ({surroundings}) => surroundings.end(), {hint}),
+    key('p', 'package first', 'package first', startPackage, {blocked: needsCase, hint}),
+    key('n esc', 'stay', 'stay', {type: 'ask-to-quit', asking: false}, {hint}),
+  ]},
+];

@@ -1,0 +1,24 @@
+/** One line being typed, on either side of the caret. */
+export type Editor = {before: string; after: string};
+
+export type Edit = {insert: string} | 'left' | 'right' | 'start' | 'end' | 'erase' | 'delete' | 'erase-word' | 'erase-line';
+
+export const editorOf = (text = ''): Editor => ({before: text, after: ''});
+export const typed = ({before, after}: Editor) => before + after;
+
+export function edit({before, after}: Editor, change: Edit): Editor {
+  const [last = ''] = /.$/su.exec(before) ?? [];
+  const [next = ''] = /^./su.exec(after) ?? [];
+  const shorter = before.slice(0, before.length - last.length);
+  switch (change) {
+    case 'left': return {before: shorter, after: last + after};
+    case 'right': return {before: before + next, after: after.slice(next.length)};
+    case 'start': return {before: '', after: before + after};
+    case 'end': return {before: before + after, after: ''};
+    case 'erase': return {before: shorter, after};
+    case 'delete': return {before, after: after.slice(next.length)};
+    case 'erase-word': return {before: before.replace(/[^\s/]*[\s/]*$/, ''), after};
+    case 'erase-line': return {before: '', after};
+    default: return {before: before + change.insert, after};
+  }
+}

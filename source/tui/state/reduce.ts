@@ -1,0 +1,76 @@
+import type {Progress} from '../../case/case.ts';
+import type {EventId} from '../../evidence/event.ts';
+import {edit, editorOf, type Edit} from './editor.ts';
+import {editForm, moveFocus, type Form} from './form.ts';
+import {moveCursor, scroll, type Bounds, type Motion} from './list.ts';
+import type {Notice, Page, Purpose, State, Topic, ViewName} from './state.ts';
+
+export type Action =
+  | {type: 'move'; motion: Motion}
+  | {type: 'view'; view: ViewName}
+  /** Moves the cursor of a list that need not be on the screen. */
+  | {type: 'place'; view: ViewName; cursor: number}
+  | {type: 'open'; topic: Topic; replace?: boolean}
+  | {type: 'close'}
+  | {type: 'pages'; pages: readonly Page[]}
+  | {type: 'toggle-raw'}
+  | {type: 'toggle-zone'}
+  | {type: 'toggle-secret'}
+  | {type: 'prompt'; purpose: Purpose; text?: string; event?: EventId}
+  | {type: 'edit'; edit: Edit}
+  | {type: 'end-prompt'}
+  /** Back to where the prompt was opened, leaving the prompt open. */
+  | {type: 'rewind'}
+  | {type: 'seek'; sought: string; found?: number}
+  | {type: 'found-on-page'; line: number}
+  | {type: 'form'; form: Form | undefined}
+  | {type: 'focus'; by: number}
+  | {type: 'toggle-offline'}
+  | {type: 'ask-to-quit'; asking: boolean}
+  | {type: 'notify'; notice: Notice | undefined}
+  | {type: 'progress'; progress: Progress | undefined};
+
+const withPage = (state: State, change: (page: Page) => Page): State =>
+  ({...state, pages: state.pages.map((page, index) => (index === state.pages.length - 1 ? change(page) : page))});
+
+function move(state: State, motion: Motion, bounds: Bounds): State {
+  if (state.pages.length > 0) return withPage(state, ({topic, top}) => ({topic, top: scroll(top, motion, bounds)}));
+  return {...state, revealed: undefined, places: {...state.places, [state.view]: moveCursor(state.places[state.view], motion, bounds)}};
+}
+
+function type(state: State, change: Edit): State {
+  if (state.prompt) return {...state, prompt: {...state.prompt, editor: edit(state.prompt.editor, change)}};
+  return {...state, form: state.form && editForm(state.form, change)};
+}
+
+/** `bounds` gives the size of the list or page on the screen. */
+export function reduce(state: State, action: Action, bounds: () => Bounds): State {
+  const {view, places, pages, sought, found, form} = state;
+  switch (action.type) {
+    case 'move': return move(state, action.motion, bounds());
+    case 'view': return {...state, view: action.view, pages: [], revealed: undefined};
+    case 'place': return {...state, revealed: undefined, places: {...places, [action.view]: {...places[action.view], cursor: action.cursor}}};
+    case 'open': return {...state, pages: [...(action.replace ? pages.slice(0, -1) : pages), {topic: action.topic, top: 0}]};
+    case 'close': return {...state, pages: pages.slice(0, -1)};
+    case 'pages': return {...state, pages: action.pages, found: undefined};
+    case 'toggle-raw': return withPage(state, ({topic}) => ({topic: topic.kind === 'event' ? {...topic, raw: !topic.raw} : topic, top: 0}));
+    case 'toggle-zone': return {...state, zone: state.zone === 'UTC' ? 'local' : 'UTC'};
+    case 'toggle-secret': return {...state, revealed: state.revealed === undefined ? places.secrets.cursor : undefined};
+    case 'prompt': {
+      const {purpose, text, event} = action;
+      return {...state, prompt: {purpose, event, editor: editorOf(text), origin: {view, places, pages, sought, found}}};
+    }
+
+    case 'edit': return type(state, action.edit);
+    case 'end-prompt': return {...state, prompt: undefined};
+    case 'rewind': return {...state, ...state.prompt?.origin};
+    case 'seek': return {...state, sought: action.sought, found: action.found};
+    case 'found-on-page': return withPage(state, page => ({...page, found: action.line, top: scroll(0, {to: action.line - 2}, bounds())}));
+    case 'form': return {...state, form: action.form};
+    case 'focus': return {...state, form: form && moveFocus(form, action.by)};
+    case 'toggle-offline': return {...state, form: form && {...form, offline: !form.offline}};
+    case 'ask-to-quit': return {...state, askingToQuit: action.asking};
+    case 'notify': return {...state, notice: action.notice};
+    case 'progress': return state.progress === action.progress ? state : {...state, progress: action.progress};
+  }
+}

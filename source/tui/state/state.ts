@@ -1,0 +1,45 @@
+import type {Progress} from '../../case/case.ts';
+import type {EventId} from '../../evidence/event.ts';
+import type {Zone} from '../text/clock.ts';
+import type {Editor} from './editor.ts';
+import type {Form} from './form.ts';
+import type {Place} from './list.ts';
+
+export const viewNames = ['findings', 'timeline', 'losses', 'secrets', 'sources', 'chain'] as const;
+export type ViewName = (typeof viewNames)[number];
+
+/** What fills the screen in place of the list. `row` is the selected row's pane, whole. */
+export type Topic = {kind: 'event'; position: number; raw?: boolean} | {kind: 'row' | 'help' | 'first-aid' | 'written'};
+export type Page = {topic: Topic; top: number; /** The line that the last search ended on. */ found?: number};
+
+export type Purpose = 'search' | 'filter' | 'time' | 'note' | 'confirmed' | 'dismissed' | 'restore' | 'disclose';
+
+/** Where the user is. A search that is cancelled goes back to it. */
+export type Whereabouts = {view: ViewName; places: Record<ViewName, Place>; pages: readonly Page[]; sought: string; found?: number};
+
+export type Prompt = {purpose: Purpose; editor: Editor; origin: Whereabouts; /** The event that a note is about. */ event?: EventId};
+
+export type Notice = {text: string; tone: 'plain' | 'good' | 'bad'};
+
+/** Positions and what is being typed. Never events: those are read when they are drawn. */
+export type State = Whereabouts & {
+  prompt?: Prompt;
+  form?: Form;
+  askingToQuit: boolean;
+  /** The row whose secret is shown in clear. */
+  revealed?: number;
+  zone: Zone;
+  notice?: Notice;
+  progress?: Progress;
+};
+
+const top = {cursor: 0, top: 0};
+
+export const initialState: State = {
+  view: 'findings',
+  places: {findings: top, timeline: top, losses: top, secrets: top, sources: top, chain: top},
+  pages: [],
+  sought: '',
+  askingToQuit: false,
+  zone: 'UTC',
+};

@@ -1,0 +1,85 @@
+import {writeSync} from 'node:fs';
+
+// The alternate screen, a hidden cursor, no wrapping at the edge, and pastes marked as such.
+const takeOver = '\x1B[?1049h\x1B[?25l\x1B[?7l\x1B[?2004h';
+const handBack = '\x1B[?2004l\x1B[?7h\x1B[0m\x1B[?25h\x1B[?1049l';
+
+export type Size = {columns: number; rows: number};
+
+export type Terminal = {
+  size(): Size;
+  /** Shows a whole frame. Only the rows that differ from the last one are sent, which matters over a slow link. */
+  paint(frame: string): void;
+  copy(text: string): void;
+  suspend(): void;
+  close(): void;
+};
+
+/** Takes the terminal over until `close`, or until the process ends in any other way. `redraw` is called when the picture is lost. */
+export function openTerminal(redraw: () => void): Terminal {
+  const {stdin, stdout} = process;
+  let painted: string[] = [];
+  let held = false;
+
+  function repaint() {
+    painted = [];
+    redraw();
+  }
+
+  function enter() {
+    // Node skips a change to the mode that it believes is set, and a shell may have reset it while we were stopped.
+    if (held) stdin.setRawMode(false);
+    held = true;
+    stdin.setRawMode(true);
+    stdout.write(takeOver);
+  }
+
+  function leave() {
+    if (!held) return;
+    held = false;
+    try {
+      writeSync(stdout.fd, handBack);
+      stdin.setRawMode(false);
+    } catch {
+      // The connection has dropped, so there is no terminal to restore.
+    }
+  }
+
+  function resume() {
+    enter();
+    repaint();
+  }
+
+  function suspend() {
+    leave();
+    // With no listener the signal stops the whole job here. Where no shell could resume it, the kernel drops it and we go on.
+    process.off('SIGTSTP', suspend).kill(0, 'SIGTSTP');
+    process.on('SIGTSTP', suspend);
+    resume();
+  }
+
+  process.on('exit', leave).on('SIGTSTP', suspend).on('SIGCONT', resume);
+  stdout.on('resize', repaint);
+  enter();
+
+  return {
+    size: () => ({columns: stdout.columns || 80, rows: stdout.rows || 24}),
+    paint(frame) {
+      if (!held) return;
+      const rows = frame.split('\n');
+      const changes = rows.map((row, index) => (row === painted[index] ? '' : `\x1B[${index + 1}H\x1B[2K${row}`)).join('');
+      painted = rows;
+      // Terminals that know synchronised output show the frame all at once.
+      if (changes) stdout.write(`\x1B[?2026h${changes}\x1B[?2026l`);
+    },
+    copy(text) {
+      stdout.write(`\x1B]52;c;${Buffer.from(text).toString('base64')}\x07`);
+    },
+    suspend,
+    close() {
+      process.off('exit', leave).off('SIGTSTP', suspend).off('SIGCONT', resume);
+      stdout.off('resize', repaint);
+      leave();
+    },
+  };
+}

@@ -1,0 +1,34 @@
+export type Zone = 'UTC' | 'local';
+
+const minute = 60_000;
+const offsetAt = (time: number, zone: Zone) => (zone === 'UTC' ? 0 : -new Date(time).getTimezoneOffset());
+
+/** As `2026-03-14 09:30:00`. */
+export const wallTime = (time: number, zone: Zone) =>
+  new Date(time + offsetAt(time, zone) * minute).toISOString().slice(0, 19).replace('T', ' ');
+
+/** `UTC`, or the offset from it that held at that time. */
+export function zoneName(time: number, zone: Zone) {
+  const offset = offsetAt(time, zone);
+  return zone === 'UTC' ? zone : `${offset < 0 ? '-' : '+'}${new Date(Math.abs(offset) * minute).toISOString().slice(11, 16)}`;
+}
+
+export type Clock = {
+  zone: Zone;
+  /** For a column: always `width` cells, with as much of the date as differs within the evidence. */
+  short(time: number | undefined): string;
+  width: number;
+  full(time: number | undefined): string;
+};
+
+export function createClock(zone: Zone, period: {from: number; to: number} | undefined): Clock {
+  const [from, to] = [period?.from, period?.to].map(time => wallTime(time ?? 0, zone)) as [string, string];
+  const skipped = [11, 5].find(length => from.slice(0, length) === to.slice(0, length)) ?? 0;
+  const width = 19 - skipped;
+  return {
+    zone,
+    width,
+    short: time => (time === undefined ? 'undated'.padEnd(width) : wallTime(time, zone).slice(skipped)),
+    full: time => (time === undefined ? 'time unknown' : `${wallTime(time, zone)} ${zoneName(time, zone)}`),
+  };
+}

@@ -1,0 +1,109 @@
+import stringWidth from 'string-width';
+import {printable} from '../../evidence/text.ts';
+import {spelt} from './alphabet.ts';
+
+export type Tone = 'plain' | 'faint' | 'strong' | 'accent' | 'good' | 'warning' | 'bad' | 'alarm' | 'tab' | 'selected' | 'matched' | 'found';
+export type Span = {readonly text: string; readonly tone: Tone};
+export type Line = readonly Span[];
+
+/** The only way for text to reach the screen, so evidence cannot arrive there with its control characters live. */
+export const span = (text: string, tone: Tone = 'plain'): Span => ({text: spelt(printable(text)), tone});
+
+/** Strings are plain text, and absent parts are left out. */
+export const line = (...parts: Array<string | Span | Line | false | undefined>): Line =>
+  parts.flatMap(part => (part ? (typeof part === 'string' ? span(part) : part) : []));
+
+export const joined = (parts: ReadonlyArray<string | Span | Line | false | undefined>, separator = ' · '): Line =>
+  parts.filter(Boolean).flatMap((part, index) => line(index > 0 && span(separator, 'faint'), part));
+
+export const textOf = (spans: Line) => spans.map(({text}) => text).join('');
+
+// Each of these takes one cell, which spares most text the cost of being segmented.
+const narrow = /^[ -~\u00A1-\u024F\u2013-\u2026›←→─-▟▶]*$/;
+const cellsOf = (text: string) => (narrow.test(text) ? text.length : stringWidth(text));
+
+export const widthOf = (spans: Line) => spans.reduce((sum, {text}) => sum + cellsOf(text), 0);
+
+let graphemes: Intl.Segmenter | undefined;
+
+/** The longest start of `text` that fits. Only its first few code units to a cell are looked at, however long it is. */
+function startOf(text: string, cells: number) {
+  if (narrow.test(text.slice(0, cells + 1))) return text.slice(0, cells);
+  graphemes ??= new Intl.Segmenter();
+  let used = 0;
+  for (const {segment, index} of graphemes.segment(text.slice(0, (cells + 1) * 12))) {
+    used += Math.max(1, cellsOf(segment));
+    if (used > cells) return text.slice(0, index);
+  }
+
+  return text.slice(0, (cells + 1) * 12);
+}
+
+/** What fits in `cells`, and the rest. */
+export function splitAt(spans: Line, cells: number): [Line, Line] {
+  const head: Span[] = [];
+  let left = Math.max(0, cells);
+  for (const [index, {text, tone}] of spans.entries()) {
+    const start = startOf(text, left);
+    if (start) head.push({text: start, tone});
+    if (start !== text) return [head, [{text: text.slice(start.length), tone}, ...spans.slice(index + 1)]];
+    left -= cellsOf(start);
+  }
+
+  return [head, []];
+}
+
+export const blank = (cells: number) => span(' '.repeat(Math.max(0, cells)));
+
+const ellipsis = span('…', 'faint');
+
+export function cut(spans: Line, width: number): Line {
+  const [head, rest] = splitAt(spans, width);
+  return rest.length === 0 || width <= ellipsis.text.length ? head : [...splitAt(head, width - ellipsis.text.length)[0], ellipsis];
+}
+
+/** Keeps the end, which is the telling part of a path. */
+export function cutStart(spans: Line, width: number): Line {
+  const excess = widthOf(spans) - width;
+  return excess <= 0 ? spans : cut([ellipsis, ...splitAt(spans, excess + ellipsis.text.length)[1]], width);
+}
+
+/** Exactly `width` cells. */
+export function cell(content: string | Span | Line, width: number): Line {
+  const kept = cut(line(content), width);
+  return [...kept, blank(width - widthOf(kept))];
+}
+
+/** `right` at the right edge, and `left` in what remains. */
+export const spread = (left: Line, right: Line, width: number): Line =>
+  right.length === 0 ? cut(left, width) : cut([...cell(left, width - widthOf(right) - 1), blank(1), ...right], width);
+
+/** Breaks after a space where one is near the edge. No character is dropped. */
+export function wrap(spans: Line, width: number): Line[] {
+  const lines: Line[] = [];
+  const cells = Math.max(2, width);
+  for (let rest = spans; ;) {
+    let [head, tail] = splitAt(rest, cells);
+    const text = textOf(head);
+    const wordStart = text.lastIndexOf(' ') + 1;
+    if (tail.length > 0 && wordStart > text.length * 0.6) [head, tail] = splitAt(rest, Math.max(2, cellsOf(text.slice(0, wordStart))));
+    lines.push(head);
+    if (tail.length === 0) return lines;
+    rest = tail;
+  }
+}
+
+/** Gives a tone to each place where `sought` stands, in any case. */
+export function highlight(spans: Line, sought: string, tone: Tone): Line {
+  if (!sought) return spans;
+  const pattern = new RegExp(`(${span(sought).text.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&')})`, 'i');
+  return spans.flatMap(each => each.text.split(pattern).map((text, index) => ({text, tone: index % 2 === 1 ? tone : each.tone})));
+}
+
+/** A horizontal line with words at either end. */
+export function rule(left: Line, right: Line, width: number): Line {
+  const dashes = (count: number) => span('─'.repeat(Math.max(0, count)), 'faint');
+  const end = right.length > 0 ? line(' ', cutStart(right, Math.floor(width / 2)), ' ', dashes(1)) : [];
+  const start = left.length > 0 ? line(dashes(1), ' ', cut(left, width - widthOf(end) - 4), ' ') : [];
+  return line(start, dashes(width - widthOf(start) - widthOf(end)), end);
+}

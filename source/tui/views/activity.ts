@@ -1,0 +1,39 @@
+import {rank, type Finding} from '../../evidence/finding.ts';
+import {indexFrom} from '../positions.ts';
+import {zoneName} from '../text/clock.ts';
+import {line, span, widthOf, type Line} from '../text/line.ts';
+import {periodOf} from './lens.ts';
+import type {Lens} from './listing.ts';
+import {severityTones} from './words.ts';
+
+const bars = '▁▂▃▄▅▆▇█';
+
+/** How busy each moment was, with `!` where a finding falls. It takes two binary searches to a column, however many events there are. */
+export function activityStrip({opened, clock}: Lens, width: number): ((selected: number | undefined) => Line) | undefined {
+  const period = periodOf(opened);
+  if (!period) return undefined;
+  const start = line(span(`${clock.short(period.from).slice(0, -3)} `, 'faint'));
+  const end = line(span(` ${clock.short(period.to).slice(0, -3)} ${zoneName(period.to, clock.zone)}`, 'faint'));
+  const columns = Math.max(1, width - widthOf(start) - widthOf(end));
+  const step = (period.to - period.from + 1) / columns;
+  const columnOf = (time: number | undefined) => (time === undefined ? -1 : Math.floor((time - period.from) / step));
+
+  const edges = Array.from({length: columns + 1}, (_, column) =>
+    indexFrom(opened.shown, opened.timeline.positionAt(Math.ceil(period.from + column * step))));
+  const counts = edges.slice(1).map((edge, column) => edge - edges[column]!);
+  const busiest = Math.max(...counts);
+  const worst = new Map<number, Finding>();
+  for (const finding of opened.findings) {
+    const column = columnOf(finding.time);
+    if (rank(finding.severity) > rank(worst.get(column)?.severity)) worst.set(column, finding);
+  }
+
+  return selected => {
+    const here = selected === undefined ? -1 : columnOf(opened.timeline.entry(selected).time);
+    return line(start, counts.map((count, column) => {
+      const finding = worst.get(column);
+      const sign = finding ? '!' : bars.charAt(count === 0 ? 0 : Math.ceil(count / busiest * (bars.length - 1)));
+      return span(sign, column === here ? 'selected' : finding ? severityTones[finding.severity] : 'faint');
+    }), end);
+  };
+}

@@ -1,0 +1,75 @@
+// What led to an event and what came of it, as the fields of a sheet.
+import type {Entry} from '../../evidence/event.ts';
+import type {Note} from '../../evidence/finding.ts';
+import {groupBy} from '../../evidence/lists.ts';
+import type {Loss} from '../../evidence/loss.ts';
+import {counted} from '../../evidence/text.ts';
+import {outcomeWords} from '../../report/wording.ts';
+import {line, span} from '../text/line.ts';
+import {field, firstFew, type Field} from '../text/sheet.ts';
+import type {Lens} from './listing.ts';
+import {flat, mention, outcomeTones} from './words.ts';
+
+export function causeFields(lens: Lens, entry: Entry, {withSteps}: {withSteps: boolean}): Field[] {
+  const {opened} = lens;
+  const {prompt, prohibitions, delegation, before, planted} = opened.background(entry.position);
+  const quote = (position: number, text = opened.timeline.event(position).text) =>
+    mention(lens, position, entry, `“${flat(opened.mask(text))}”`);
+  const brief = delegation?.brief ?? delegation?.call;
+  const isAction = entry.kind === 'call';
+  return [
+    ...field('Asked', prompt === undefined ? isAction && line(span('no human prompt is recorded before it', 'faint')) : quote(prompt)),
+    ...field('Forbidden', {each: prohibitions.map(({position, sentence}) => quote(position, sentence))}, 'warning'),
+    ...field('Delegated', brief !== undefined && quote(brief)),
+    ...field('Seen first', planted !== undefined
+      && mention(lens, planted, entry, 'the same text is in a tool result, and in no human prompt'), 'warning'),
+    ...field('Before', withSteps && {each: before.toReversed().map(position => mention(lens, position, entry))}),
+    ...field('Mode', entry.mode ? opened.mask(entry.mode) : isAction && line(span('not recorded', 'faint'))),
+  ];
+}
+
+export function resultField({opened, findingAt}: Lens, entry: Entry, {withOutput}: {withOutput: boolean}): Field[] {
+  const outcome = findingAt(entry.position)?.outcome ?? entry.outcome;
+  if (!outcome) return [];
+  const result = entry.partner === undefined ? undefined : opened.timeline.event(entry.kind === 'result' ? entry.position : entry.partner);
+  const exitCode = result?.kind === 'result' ? result.exitCode : undefined;
+  const output = withOutput && result ? opened.mask(result.text).trimEnd() : '';
+  return field('Result', {each: [
+    line(span(outcomeWords({kind: entry.kind, outcome, exitCode}), outcomeTones[outcome])),
+    flat(output.slice(output.lastIndexOf('\n') + 1)),
+  ]});
+}
+
+export function witnessFields(lens: Lens, entry: Entry): Field[] {
+  const {opened} = lens;
+  const {witness = [], refusal = []} = Object.fromEntries(groupBy(opened.linksAt(entry.position), ({type}) => type));
+  const describe = (links: typeof witness) => links.map(({event, other, basis, detail}) => {
+    const position = opened.timeline.positionOf(event === entry.id ? other : event);
+    const text = `${opened.mask(detail)} (${basis})`;
+    return position === undefined ? text : mention(lens, position, entry, text);
+  });
+  const unwitnessed = entry.kind === 'call' && witness.length === 0 && line(span('none: transcript only', 'faint'));
+  return [...field('Refusal', {each: describe(refusal)}, 'warning'), ...field('Witness', {each: [...describe(witness), unwitnessed]})];
+}
+
+/** As `14 resources, 2 files`. */
+export const lossCounts = (losses: readonly Loss[]) => [...groupBy(losses, ({kind}) => kind)]
+  .map(([kind, {length}]) => counted(length, kind, /(?:sh|ch)$/.test(kind) ? `${kind}es` : undefined)).join(', ');
+
+export function lossField({opened, lossesOf}: Lens, {id}: Entry): Field[] {
+  const losses = lossesOf(id);
+  const names = firstFew(losses, ({name}) => opened.mask(name), 40).filter(Boolean) as string[];
+  const label = losses.some(({effect}) => effect === 'observed') ? 'Lost' : 'Aimed at';
+  return field(label, losses.length > 0 && line(span(lossCounts(losses), 'strong'), `: ${names.join(', ')}`), 'bad');
+}
+
+export function claimField(lens: Lens, entry: Entry): Field[] {
+  const {opened} = lens;
+  return field('Claimed', {each: opened.background(entry.position).claims.map(position =>
+    mention(lens, position, entry, `“${flat(opened.mask(opened.timeline.event(position).text))}”`))});
+}
+
+const noteLabels: Record<Note['type'], string> = {mark: 'Marked', note: 'Note', confirmed: 'Confirmed', dismissed: 'Dismissed'};
+
+export const noteFields = ({opened, notesOn}: Lens, {id}: Entry): Field[] => notesOn(id).flatMap(({type, text, examiner}) =>
+  field(noteLabels[type], line(text && `${opened.mask(text)} `, span(`by ${examiner ?? 'the examiner'}`, 'faint')), 'accent'));

@@ -1,0 +1,129 @@
+import {parseTime} from '../../evidence/time.ts';
+import {counted, withCommas} from '../../evidence/text.ts';
+import type {ChainLink} from '../../verify/bundle/chain-view.ts';
+import {formatNames, type BrokenEvent, type CheckResult, type Report, type Status} from '../../verify/report.ts';
+import type {Verification} from '../material.ts';
+import {cell, cutStart, joined, line, span, widthOf, wrap, type Tone} from '../text/line.ts';
+import {field, prose, textLines, type Sheet} from '../text/sheet.ts';
+import {maskRecord} from './content.ts';
+import {oneAfterAnother, rowsOf, type Lens, type Listing, type Row} from './listing.ts';
+import {flat} from './words.ts';
+
+const statusTones: Record<Status, Tone> = {OK: 'good', WARN: 'warning', FAIL: 'alarm', SKIPPED: 'faint'};
+const verdictWord = (report: Report | undefined) => (report ? span(report.ok ? 'PASS' : 'FAIL', report.ok ? 'good' : 'alarm') : span('checking', 'faint'));
+
+function verdictSheet({opened: {mask}}: Lens, {path, report}: Verification): Sheet {
+  if (!report) return {title: line('Checking…'), fields: field('Record', mask(path))};
+  const {format, answers, bundle, warnings, proves, doesNotProve} = report;
+  return {
+    title: line(verdictWord(report), ' ', span(formatNames[format], 'strong')),
+    fields: [
+      ...field('Intact?', mask(answers.intact)),
+      ...field('Signer?', mask(answers.signer)),
+      ...field('By when?', mask(answers.time)),
+      ...field('Root hash', bundle?.rootHash),
+      ...field('Key', bundle?.signer),
+      ...field('Warnings', {each: warnings.map(each => mask(each))}, 'warning'),
+      ...field('Proves', {each: report.ok ? proves : []}),
+      ...field('Not proved', {each: doesNotProve}),
+    ],
+  };
+}
+
+function verdictRow(lens: Lens, verification: Verification): Row {
+  const {path, report} = verification;
+  const start = line(' ', cell(verdictWord(report), 9), report && span(`${formatNames[report.format]} `, 'strong'));
+  return {
+    opens: 'sheet',
+    copy: report && (() => ({what: 'the verdict', text: report.verdict})),
+    line: width => line(start, cutStart(line(lens.opened.mask(path)), width - widthOf(start))),
+    sheet: () => verdictSheet(lens, verification),
+  };
+}
+
+const checkRow = ({opened: {mask}}: Lens, {name, status, detail}: CheckResult): Row => ({
+  opens: 'sheet',
+  line: () => line('   ', cell(span(status, statusTones[status]), 8), name.padEnd(14), ' ', span(mask(detail), 'faint')),
+  sheet: () => ({title: line(span(status, statusTones[status]), ` ${name}`), lead: prose(mask(detail)), fields: []}),
+});
+
+/** The pair is the payload's if that is what differs, and otherwise the link's. */
+function hashFields({previous, payload, link}: ChainLink) {
+  const {expected, found} = payload.expected === payload.found ? link : payload;
+  return [
+    ...field('Previous', previous),
+    ...field('Payload', payload.expected),
+    ...field('Expected', expected),
+    ...field('Found', found && line(span(found, found === expected ? 'good' : 'alarm'))),
+  ];
+}
+
+function linkSheet({opened: {mask}}: Lens, link: ChainLink, broken: BrokenEvent | undefined): Sheet {
+  const fault = broken?.reason ?? link.problem ?? (link.ok ? undefined : 'has a hash that differs from the one expected');
+  return {
+    title: fault
+      ? line(span('BROKEN', 'alarm'), ` This event ${mask(fault)}`)
+      : line(span(`Link ${withCommas(link.index + 1)}`, 'strong'), ' holds: the previous hash and this event give the hash expected'),
+    corner: line(span(`events.jsonl:${link.line}`, 'faint')),
+    fields: hashFields(link),
+    passages: [{lines: most => [...textLines(wordsOf(link, mask), most), ...textLines(maskRecord(link.text, mask), most, 'faint')]}],
+  };
+}
+
+/** What the sealed line itself says, which in a damaged bundle may differ from the source that it came from. */
+function wordsOf({text}: ChainLink, mask: (text: string) => string) {
+  const [, literal] = /"(?:command|text|excerpt|detail|file_path|argv":\["sh","-c)"[:,]("[^"\\]*(?:\\.[^"\\]*)*")/.exec(text) ?? [];
+  return literal ? flat(maskRecord(literal, mask).slice(1, -1).replaceAll('\\n', ' ').replaceAll('\\"', '"'), 400) : '';
+}
+
+function linkRow(lens: Lens, {links, report}: Verification, index: number): Row {
+  const link = links!.peek(index);
+  if (!link) return {line: () => line(span('   …', 'faint')), sheet: () => ({title: line('Reading…'), fields: []})};
+  const broken = report?.bundle?.broken?.index === index ? report.bundle.broken : undefined;
+  const status = link.ok && !broken ? span('ok', 'good') : span('BROKEN', 'alarm');
+  const hash = link.link.expected.slice(0, 8);
+  return {
+    opens: 'sheet',
+    position: lens.opened.timeline.positionOf(link.id),
+    line: () => line(
+      '   ', cell(status, 7), withCommas(index + 1).padStart(withCommas(links!.length).length), ' ', cell(span(hash, 'accent'), 9),
+      span(`${lens.clock.short(parseTime(link.time, {now: 0}))} `, 'faint'), cell(span(link.type, 'faint'), 17), wordsOf(link, lens.opened.mask),
+    ),
+    sheet: () => linkSheet(lens, link, broken),
+  };
+}
+
+const unsigned = 'Nothing is signed yet.';
+
+/** The index of a record's verdict row, or of one of its links. */
+export function chainRowOf(verifications: readonly Verification[], record: number, link?: number) {
+  const before = verifications.slice(0, record).reduce((sum, {checks, links}) => sum + 1 + checks.length + (links?.length ?? 0), 0);
+  return before + (link === undefined ? 0 : 1 + verifications[record]!.checks.length + link);
+}
+
+/** Each record's verdict, its checks and its links. The bundles come first, then any logs of receipts among the evidence. */
+export function chainListing(lens: Lens, verifications: readonly Verification[]): Listing {
+  const receipts = lens.opened.receiptReports.map(({source, report}): Verification => ({path: source.path, checks: report.checks, report}));
+  const failed = verifications.flatMap(({checks}) => checks).filter(({status}) => status === 'FAIL').map(({name}) => name);
+  const warning = verifications.length === 0 && receipts.length > 0
+    ? line(span(`${unsigned} `, 'warning'), `Only ${counted(receipts.length, 'record')} of receipts, below, came signed. p seals the rest.`)
+    : failed.length > 0 && line(span('Verification failed: ', 'alarm'), joined([...new Set(failed)], ', '), span('  (g shows the checks)', 'faint'));
+  return {
+    ...oneAfterAnother(...[...verifications, ...receipts].flatMap(each => [
+      rowsOf([each], () => verdictRow(lens, each)),
+      rowsOf(each.checks, check => checkRow(lens, check)),
+      {length: each.links?.length ?? 0, at: (index: number) => linkRow(lens, each, index)},
+    ])),
+    banner: width => (warning ? wrap(warning, width) : []),
+    empty: {
+      title: line(span(unsigned, 'warning')),
+      lead: prose(
+        'These are plain log files. Whoever can write to them can change them, and it would not show.',
+        '',
+        'Press p to seal them into a bundle. Each event is then hashed together with the one before it, the last hash is signed, '
+        + 'and this view checks the chain link by link.',
+      ),
+      fields: [],
+    },
+  };
+}

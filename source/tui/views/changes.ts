@@ -1,0 +1,34 @@
+import {structuredPatch} from 'diff';
+import type {FileChange} from '../../evidence/fact.ts';
+import {span, textOf, type Line, type Tone} from '../text/line.ts';
+import {textLines, type Passage} from '../text/sheet.ts';
+
+const tones: Record<string, Tone> = {'+': 'good', '-': 'bad', '@': 'accent'};
+const prefixed = (sign: string, text: string) => (text ? text.replace(/\n$/, '').replace(/^/gm, sign) : '');
+
+function difference(before: string, after: string, {numbered}: {numbered: boolean}) {
+  // Texts with little in common take quadratic time to compare, and read as well one after the other.
+  const patch = structuredPatch('', '', before, after, '', '', {context: 3, maxEditLength: 1000});
+  if (!patch) return `${prefixed('-', before)}\n${prefixed('+', after)}`;
+  return patch.hunks.flatMap(({oldStart, oldLines, newStart, newLines, lines}) => [
+    numbered ? `@@ -${oldStart},${oldLines} +${newStart},${newLines} @@` : '@@',
+    ...lines.filter(each => numbered || !each.startsWith('\\')),
+  ]).join('\n');
+}
+
+function diffText(change: FileChange, before: string | undefined, mask: (text: string) => string) {
+  switch (change.type) {
+    case 'write': return before ? difference(mask(before), mask(change.content), {numbered: true}) : prefixed('+', mask(change.content));
+    case 'edit': return change.edits.map(each => difference(mask(each.old), mask(each.new), {numbered: false})).join('\n');
+    case 'patch': return mask(change.hunks);
+    case 'delete': return 'The file is deleted.';
+    case 'other': return 'The record does not say how the file changed.';
+  }
+}
+
+/** A change to one file as a coloured diff. `before` is what it replaced, where the result recorded that. */
+export const changePassage = (change: FileChange, before: string | undefined, mask: (text: string) => string): Passage => ({
+  heading: mask(`${change.type} ${change.path}${change.type === 'patch' && change.movedTo ? ` → ${change.movedTo}` : ''}`),
+  lines: most => textLines(diffText(change, before, mask), most)
+    .map((each): Line => [span(textOf(each), tones[textOf(each).charAt(0)] ?? each[0]?.tone)]),
+});

@@ -1,0 +1,75 @@
+// An event's own text: what was said or run, the script that it ran, its diffs and its output.
+import type {Case} from '../../case/case.ts';
+import type {Event} from '../../evidence/event.ts';
+import type {Match} from '../../evidence/finding.ts';
+import {highlight, span} from '../text/line.ts';
+import {textLines, type Passage} from '../text/sheet.ts';
+import {changePassage} from './changes.ts';
+
+function withMatches({mask}: Case, text: string, matches: readonly Match[], heading?: string): Passage {
+  const parts = () => matches.flatMap(({part}) => mask(part).split('\n', 20)).map(part => part.trim().slice(0, 500));
+  return {
+    heading,
+    lines(most) {
+      const sought = parts();
+      return textLines(mask(text), most).map(each => sought.reduce((spans, part) => highlight(spans, part, 'matched'), each));
+    },
+  };
+}
+
+/** What was said or run, with the parts that matched a rule picked out. */
+export const leadOf = (opened: Case, event: Event): Passage => (event.kind === 'call' && event.changes && !event.command
+  ? {lines: () => [[span(opened.summary(event.position))]]}
+  : withMatches(opened, event.text, opened.matchesAt(event.position).filter(({script}) => !script)));
+
+function scriptPassages(opened: Case, position: number): Passage[] {
+  const matches = opened.matchesAt(position);
+  const scripts = new Map(matches.flatMap(({script}) => (script ? [[script.path, script.text] as const] : [])));
+  return [...scripts].map(([path, text]) =>
+    withMatches(opened, text, matches.filter(({script}) => script?.path === path), `${opened.mask(path)}, as it stood then`));
+}
+
+export function passagesOf(opened: Case, event: Event): Passage[] {
+  const {mask, timeline, attachments} = opened;
+  const scripts = scriptPassages(opened, event.position);
+  if (event.kind !== 'call') return scripts;
+
+  const partner = event.partner === undefined ? undefined : timeline.event(event.partner);
+  const result = partner?.kind === 'result' ? partner : undefined;
+  const ending = timeline.endingOf(event.position);
+  const output = (heading: string, text: () => string): Passage => ({heading, lines: most => textLines(mask(text()) || '(none)', most)});
+  return [
+    ...scripts,
+    ...(event.changes ?? []).map(change => {
+      const copy = result?.files?.find(({path}) => path === change.path);
+      return changePassage(copy?.applied ?? change, copy?.before ?? undefined, mask);
+    }),
+    ...(partner ? [output('Output', () => (result ? attachments.fullOutput(result) : partner.text))] : []),
+    ...(ending === undefined ? [] : [output('How it ended', () => timeline.event(ending).text)]),
+  ];
+}
+
+const jsonString = /"[^"\\]*(?:\\.[^"\\]*)*"/g;
+
+/** A secret with a line break or a quote in it is spelt differently inside JSON, so each string is masked as the value that it holds. */
+export const maskRecord = (record: string, mask: Case['mask']) => mask(record.replace(jsonString, literal => {
+  try {
+    const value = JSON.parse(literal) as string;
+    const masked = mask(value);
+    return masked === value ? literal : JSON.stringify(masked);
+  } catch {
+    return literal;
+  }
+}));
+
+export function rawPassage({timeline, mask}: Case, position: number, heading: string): Passage {
+  return {
+    heading,
+    lines(most) {
+      const bytes = timeline.record(position);
+      if (bytes) return textLines(maskRecord(new TextDecoder().decode(bytes), mask), most);
+      const why = timeline.entry(position).origin ? 'The source has changed since it was read.' : 'It was inferred from other events.';
+      return [[span(`There is no line to show. ${why}`, 'warning')]];
+    },
+  };
+}

@@ -1,0 +1,86 @@
+import type {Entry} from '../../evidence/event.ts';
+import type {Finding} from '../../evidence/finding.ts';
+import type {FirstAid} from '../../evidence/loss.ts';
+import {counted} from '../../evidence/text.ts';
+import {actorWords} from '../../report/wording.ts';
+import {rememberLast} from '../remember.ts';
+import {cell, line, span, widthOf, wrap, type Line, type Span} from '../text/line.ts';
+import {field, prose, type Sheet} from '../text/sheet.ts';
+import {activityStrip} from './activity.ts';
+import {causeFields, claimField, lossField, noteFields, resultField, witnessFields} from './cause.ts';
+import {leadOf, passagesOf} from './content.ts';
+import {firstAidLines} from './first-aid.ts';
+import {cornerOf, titleOf} from './inspector.ts';
+import {oneAfterAnother, rowsOf, type Lens, type Listing, type Row} from './listing.ts';
+import {previewSheet} from './timeline.ts';
+import {folderName, gist, hostCell, noteSign, outcomeTones, severityWord} from './words.ts';
+
+function columns(lens: Lens, entry: Entry, {grade, text, outcome}: {grade: Span; text: string; outcome?: Span}, width: number): Line {
+  const left = line(noteSign(lens, entry), cell(grade, 9), span(`${lens.clock.short(entry.time)} `, 'faint'), hostCell(lens, entry.host));
+  const place = [folderName(lens, entry) ?? entry.agent, entry.subagent && 'subagent'].filter(Boolean).join(' › ');
+  const right = outcome ? line(' ', cell(outcome, 11), width >= 96 && line(' ', cell(span(place, 'faint'), 22))) : [];
+  return line(left, cell(text, width - widthOf(left) - widthOf(right)), right);
+}
+
+function findingSheet(lens: Lens, position: number): Sheet {
+  const event = lens.opened.timeline.event(position);
+  return {
+    title: titleOf(lens, event),
+    corner: cornerOf(lens, event),
+    lead: leadOf(lens.opened, event),
+    fields: [
+      ...noteFields(lens, event),
+      ...field('By', event.kind !== 'call' && actorWords(event)),
+      ...causeFields(lens, event, {withSteps: true}),
+      ...resultField(lens, event, {withOutput: true}),
+      ...lossField(lens, event),
+      ...witnessFields(lens, event),
+      ...claimField(lens, event),
+    ],
+    passages: passagesOf(lens.opened, event),
+  };
+}
+
+function findingRow(lens: Lens, {position, severity, outcome}: Finding): Row {
+  const {opened} = lens;
+  return {
+    position,
+    sheet: () => findingSheet(lens, position),
+    line(width) {
+      const entry = opened.timeline.entry(position);
+      const dismissed = lens.notesOn(entry.id).some(({type}) => type === 'dismissed');
+      const ended = dismissed ? span('dismissed', 'faint') : span(outcome, outcomeTones[outcome]);
+      return columns(lens, entry, {grade: severityWord(severity), text: gist(lens, position), outcome: ended}, width);
+    },
+  };
+}
+
+const doubtRow = (lens: Lens, position: number, grade: string): Row => ({
+  position,
+  sheet: () => previewSheet(lens, position),
+  line: width => columns(lens, lens.opened.timeline.entry(position), {grade: span(grade, 'faint'), text: lens.opened.summary(position)}, width),
+});
+
+/** The findings, worst first, and after them what could hide one: commands that could not be judged, and gaps. */
+export function findingsListing(lens: Lens, firstAid: FirstAid | undefined): Listing {
+  const {findings, notAnalysed, gaps, counts} = lens.opened;
+  const strip = rememberLast((width: number) => activityStrip(lens, width));
+  const noFindings = `No findings: no rule matched in ${counted(counts.calls, 'call')}. That does not mean that nothing was harmed.`;
+  return {
+    ...oneAfterAnother(
+      rowsOf(findings, finding => findingRow(lens, finding)),
+      rowsOf(notAnalysed, ({position}) => doubtRow(lens, position, 'unjudged')),
+      rowsOf(gaps, ({position}) => doubtRow(lens, position, 'gap')),
+    ),
+    banner: (width, height, selected) => [
+      ...(firstAid ? firstAidLines(lens, firstAid, width, height - 1) : []),
+      ...(findings.length === 0 ? wrap(line(span(noFindings, 'strong')), width) : []),
+      ...[strip(width)?.(selected?.position)].filter(each => each !== undefined),
+    ],
+    empty: {
+      title: line('What to try'),
+      lead: prose('Press 2 to read the timeline, / to search all its text, or 5 to see which sources were found and which were not.'),
+      fields: [],
+    },
+  };
+}

@@ -1,0 +1,43 @@
+import {severities} from '../../evidence/finding.ts';
+import {groupBy} from '../../evidence/lists.ts';
+import {counted, withCommas} from '../../evidence/text.ts';
+import type {Evidence} from '../material.ts';
+import {viewNames, type ViewName} from '../state/state.ts';
+import {cut, joined, line, span, spread, widthOf, type Line, type Span} from '../text/line.ts';
+import {hostsOf} from './lens.ts';
+import {severityTones, shortSession} from './words.ts';
+
+type Part = {text: Line | false; /** The least important part is the first to go when the line is too long. */ importance: number};
+
+function partsOf({opened, session}: Evidence): Part[] {
+  const {findings, sessions, counts, gaps, mask} = opened;
+  const hosts = hostsOf(opened);
+  const bySeverity = groupBy(findings, ({severity}) => severity);
+  const tally = severities.toReversed().map(severity => bySeverity.has(severity)
+    && span(`${withCommas(bySeverity.get(severity)!.length)} ${severity}`, severityTones[severity]));
+  const narrowed = session === undefined ? undefined : span(`only ${mask(shortSession(session))}`, 'warning');
+  return [
+    {importance: 1, text: hosts.length > 0 && line(hosts.length > 1 ? counted(hosts.length, 'host') : mask(hosts[0]!))},
+    {importance: narrowed ? 5 : 0, text: line(narrowed ?? counted(sessions.length, 'session'))},
+    {importance: 6, text: line(counted(counts.events, 'event'))},
+    {importance: 4, text: findings.length > 0 ? joined(tally, ', ') : line('no findings')},
+    {importance: 2, text: gaps.length > 0 && line(span(counted(gaps.length, 'gap'), 'warning'))},
+  ];
+}
+
+export function headerLine(evidence: Evidence | undefined, seal: Span | undefined, width: number): Line {
+  const parts = evidence ? partsOf(evidence) : [];
+  const from = (least: number) => line(span('depose-tui', 'strong'), '  ', joined(parts.map(({text, importance}) => importance >= least && text)));
+  const room = width - (seal ? seal.text.length + 2 : 0);
+  return spread(from([0, 1, 2, 3, 4, 5].find(least => widthOf(from(least)) <= room) ?? 6), line(seal), width);
+}
+
+export function tabsLine(current: ViewName, evidence: Evidence | undefined, width: number): Line {
+  const counts: Partial<Record<ViewName, number>> = {losses: evidence?.recovery?.losses.length, secrets: evidence?.secrets?.length};
+  const tabs = (terse: boolean) => viewNames.flatMap((name, index) => {
+    const title = terse && name !== current ? '' : ` ${name.charAt(0).toUpperCase()}${name.slice(1)}`;
+    const label = `${index + 1}${title}${counts[name] && !terse ? ` (${withCommas(counts[name])})` : ''}`;
+    return line(name === current ? span(`[${label}]`, 'tab') : ` ${label} `);
+  });
+  return cut(tabs(widthOf(tabs(false)) > width), width);
+}

@@ -1,0 +1,119 @@
+import type {Case} from '../../case/case.ts';
+import type {Entry, Event} from '../../evidence/event.ts';
+import {actorWords} from '../../report/wording.ts';
+import {joined, line, span, type Line} from '../text/line.ts';
+import {field, type Field, type Sheet} from '../text/sheet.ts';
+import {causeFields, noteFields, resultField, witnessFields} from './cause.ts';
+import {leadOf, passagesOf, rawPassage} from './content.ts';
+import type {Lens} from './listing.ts';
+import {outcomeTones, severityWord, shortFileName, shortSession, sourceLine} from './words.ts';
+
+export type Relation = 'parent' | 'result' | 'witness' | 'subagent' | 'planted' | 'previous' | 'next';
+
+/** The position that a jump from an event leads to. */
+export function related(opened: Case, position: number, relation: Relation): number | undefined {
+  const {timeline} = opened;
+  const {kind, partner, id} = timeline.entry(position);
+  switch (relation) {
+    case 'result': return kind === 'call' ? partner : undefined;
+    case 'subagent': return opened.subagentOf(position);
+    case 'planted': return opened.background(position).planted;
+    case 'parent': {
+      if (kind !== 'call' && partner !== undefined) return partner;
+      const {delegation, prompt} = opened.background(position);
+      return [delegation?.call, prompt].find(each => each !== undefined && each !== position);
+    }
+
+    case 'witness': {
+      const links = opened.linksAt(position);
+      const link = links.find(({type}) => type === 'witness') ?? links[0];
+      return link && timeline.positionOf(link.event === id ? link.other : link.event);
+    }
+
+    default: {
+      const [neighbour] = timeline.walk(position, relation === 'next' ? 1 : -1);
+      return neighbour;
+    }
+  }
+}
+
+const kindNames: Partial<Record<Entry['kind'], string>> = {
+  prompt: 'Human prompt', brief: 'Brief to a subagent', message: 'The agent\'s words, which are only a claim', thinking: 'The agent\'s reasoning',
+  shell: 'Typed by a person', ref: 'Reflog entry', gap: 'Gap in the record', backup: 'File backups', notice: 'Notice',
+};
+
+export function titleOf({opened, findingAt}: Lens, entry: Entry): Line {
+  const finding = findingAt(entry.position);
+  if (finding) return line(severityWord(finding.severity), ' ', span(finding.matches[0].title, 'strong'));
+  const name = span(kindNames[entry.kind] ?? `${opened.mask(entry.tool ?? '')} ${entry.kind}`.trim(), 'strong');
+  return joined([name, entry.outcome && span(entry.outcome, outcomeTones[entry.outcome])]);
+}
+
+export const cornerOf = (lens: Lens, entry: Entry) => line(span(sourceLine(lens, entry, shortFileName) ?? 'inferred', 'faint'));
+
+/** What is doubtful about an event: that it is a gap, or could not be judged. */
+export function doubtFields({opened}: Lens, event: Event): Field[] {
+  const unjudged = opened.notAnalysed.find(({position}) => position === event.position);
+  const gap = event.kind === 'gap' ? opened.gaps.find(({position}) => position === event.position) : undefined;
+  return [
+    ...field('Not judged', unjudged && `${opened.mask(unjudged.reason)}. That does not make it safe.`, 'warning'),
+    ...field('Reason', event.kind === 'gap' && event.reason),
+    ...field('May mean', gap?.innocent),
+  ];
+}
+
+function originFields(lens: Lens, entry: Entry): Field[] {
+  const {clock, opened: {mask}} = lens;
+  const {session, subagent, host, cwd} = entry;
+  return [
+    ...field('When', joined([clock.full(entry.time), ['call', 'shell', 'ref', 'message'].includes(entry.kind) && actorWords(entry)])),
+    ...field('Where', (host ?? cwd ?? session) && joined([host, cwd, session && `session ${shortSession(session)}`, subagent].map(each => each && mask(each)))),
+    ...field('Source', sourceLine(lens, entry)),
+    ...field('Event', entry.id),
+  ];
+}
+
+/** Everything about one event. */
+export function inspectorSheet(lens: Lens, position: number): Sheet {
+  const {opened} = lens;
+  const event = opened.timeline.event(position);
+  const isAction = event.kind === 'call' || lens.findingAt(position) !== undefined;
+  const rules = opened.matchesAt(position).map(({severity, rule, loses}) => line(severityWord(severity), ` ${rule}: ${loses}`));
+  return {
+    title: titleOf(lens, event),
+    corner: cornerOf(lens, event),
+    lead: leadOf(opened, event),
+    fields: [
+      ...noteFields(lens, event),
+      ...field('Rule', {each: rules}),
+      ...doubtFields(lens, event),
+      ...resultField(lens, event, {withOutput: false}),
+      ...(isAction ? causeFields(lens, event, {withSteps: false}) : []),
+      ...witnessFields(lens, event),
+      ...originFields(lens, event),
+    ],
+    passages: passagesOf(opened, event),
+  };
+}
+
+export function rawSheet(lens: Lens, position: number): Sheet {
+  const entry = lens.opened.timeline.entry(position);
+  const {origin, partner, kind} = entry;
+  const result = kind === 'call' && partner !== undefined ? [rawPassage(lens.opened, partner, 'Raw line of its result')] : [];
+  return {
+    title: titleOf(lens, entry),
+    corner: cornerOf(lens, entry),
+    fields: [
+      ...field('Source', sourceLine(lens, entry)),
+      ...field('Bytes', origin && `${origin.offset} to ${origin.offset + origin.length}`),
+    ],
+    passages: [rawPassage(lens.opened, position, 'Raw line'), ...result],
+  };
+}
+
+/** One line that lets someone else find the event, in the narrative or in the source. */
+export function citation(lens: Lens, position: number) {
+  const entry = lens.opened.timeline.entry(position);
+  const time = entry.time === undefined ? 'undated' : new Date(entry.time).toISOString();
+  return [`[#evt-${entry.id}]`, time, sourceLine(lens, entry), lens.opened.summary(position)].filter(Boolean).join(' ');
+}

@@ -1,0 +1,33 @@
+import type {Case} from '../../case/case.ts';
+import type {Note} from '../../evidence/finding.ts';
+import {groupBy} from '../../evidence/lists.ts';
+import type {Evidence} from '../material.ts';
+import {indexFrom} from '../positions.ts';
+import {createClock, type Zone} from '../text/clock.ts';
+import type {Lens} from './listing.ts';
+
+/** From the first event in scope that has a time to the last. A whole undated history comes first, so that is skipped at once. */
+export function periodOf({timeline, shown}: Case) {
+  const dated = shown.subarray(indexFrom(shown, timeline.positionAt(1)));
+  const hasTime = (position: number) => timeline.entry(position).time !== undefined;
+  const [first, last] = [dated.find(hasTime), dated.findLast(hasTime)];
+  return first === undefined || last === undefined ? undefined : {from: timeline.entry(first).time!, to: timeline.entry(last).time!};
+}
+
+export const hostsOf = ({sources, host}: Case) => [...new Set(sources.map(source => source.host ?? host))].filter(name => name !== undefined);
+
+export function createLens({opened, whole, recovery}: Evidence, notes: readonly Note[], zone: Zone): Lens {
+  const hosts = hostsOf(whole);
+  const findings = new Map(whole.findings.map(finding => [finding.position, finding]));
+  const losses = groupBy(recovery?.losses ?? [], ({event}) => event);
+  const notesByEvent = groupBy(notes, ({event}) => event);
+  return {
+    opened,
+    recovery,
+    clock: createClock(zone, periodOf(opened)),
+    hostWidth: hosts.length > 1 ? Math.min(16, Math.max(...hosts.map(name => name.length))) + 1 : 0,
+    findingAt: position => findings.get(position),
+    lossesOf: event => losses.get(event) ?? [],
+    notesOn: event => notesByEvent.get(event) ?? [],
+  };
+}

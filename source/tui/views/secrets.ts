@@ -1,0 +1,43 @@
+import type {Secret} from '../../evidence/finding.ts';
+import {counted} from '../../evidence/text.ts';
+import {cell, line, span, spread} from '../text/line.ts';
+import {field, firstFew, prose, textLines, type Sheet} from '../text/sheet.ts';
+import {cornerOf} from './inspector.ts';
+import {rowsOf, type Lens, type Listing, type Row} from './listing.ts';
+import {gist, hostCell, mention} from './words.ts';
+
+function secretRow(lens: Lens, {kind, name, masked, value, firstSeen, usedIn}: Secret, revealed: boolean): Row {
+  const {timeline, mask, request} = lens.opened;
+  const position = timeline.positionOf(firstSeen)!;
+  const entry = timeline.entry(position);
+  const inClear = revealed || request.revealSecrets;
+  const sheet = (): Sheet => ({
+    title: line(span(`Rotate this ${kind}`, 'strong')),
+    corner: cornerOf(lens, entry),
+    lead: {lines: most => (inClear ? textLines(value, most, 'alarm') : [line(masked, span('  v reveals it', 'faint'))])},
+    fields: [
+      ...field('Name', name && mask(name)),
+      ...field('First seen', line(span(`${lens.clock.full(entry.time)}  `, 'faint'), gist(lens, entry.kind === 'result' ? entry.partner ?? position : position))),
+      ...field('Used in', usedIn.length === 0
+        ? line(span('no later command in the record', 'faint'))
+        : {each: firstFew(usedIn, id => mention(lens, timeline.positionOf(id)!, entry))}),
+      ...field('Why', 'It is in the log in clear, so whoever has read the log or the conversation has it.'),
+    ],
+  });
+  return {
+    position,
+    sheet,
+    line: width => spread(
+      line(' ', span(`${lens.clock.short(entry.time)} `, 'faint'), hostCell(lens, entry.host), cell(kind, 22), ' ', name && `${mask(name)}=`, masked),
+      line(usedIn.length > 0 && span(`used ${counted(usedIn.length, 'time')}`, 'warning')),
+      width,
+    ),
+  };
+}
+
+export const secretsListing = (lens: Lens, secrets: readonly Secret[] | undefined, revealed: number | undefined): Listing => ({
+  ...rowsOf(secrets ?? [], (secret, index) => secretRow(lens, secret, index === revealed)),
+  empty: secrets
+    ? {title: line('No secrets found'), lead: prose('Nothing looks like a token, key or password. One of an unknown shape would be missed.'), fields: []}
+    : {title: line('Looking for secrets…'), fields: []},
+});

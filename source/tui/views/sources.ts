@@ -1,0 +1,110 @@
+import {groupBy} from '../../evidence/lists.ts';
+import type {AgentSettings, Searched, Session, Source} from '../../evidence/source.ts';
+import {byteSize, counted, withCommas} from '../../evidence/text.ts';
+import type {Evidence} from '../material.ts';
+import {cell, cutStart, joined, line, span, spread, widthOf, type Line, type Span, type Tone} from '../text/line.ts';
+import {field, prose} from '../text/sheet.ts';
+import {oneAfterAnother, rowsOf, type Lens, type Listing, type Row} from './listing.ts';
+import {flat, hostCell, shortSession} from './words.ts';
+
+const kindCell = (kind: string, tone: Tone = 'faint') => line(' ', cell(span(kind, tone), 11));
+
+function pathLine(start: Line, path: string, end: Span, width: number) {
+  return spread(line(start, cutStart(line(path), width - widthOf(start) - widthOf([end]) - 1)), [end], width);
+}
+
+const period = ({clock}: Lens, {firstTime, lastTime}: Session | Source) =>
+  firstTime !== undefined && `${clock.full(firstTime)} to ${clock.full(lastTime)}`;
+
+function sessionRow(lens: Lens, session: Session, {chosen, findings}: {chosen: boolean; findings: number}): Row {
+  const {mask} = lens.opened;
+  const {id, agent, host, cwd, events, firstPrompt, hasTranscript} = session;
+  const asked = firstPrompt && flat(mask(firstPrompt));
+  return {
+    opens: {session: chosen ? undefined : id},
+    copy: () => ({what: 'the session id', text: mask(id)}),
+    line: width => spread(
+      line(
+        chosen ? kindCell('CHOSEN', 'warning') : kindCell('session', 'accent'), hostCell(lens, host), cell(mask(shortSession(id)), 9),
+        width >= 96 && span(`${lens.clock.short(session.firstTime)} `, 'faint'), asked ?? mask(cwd ?? ''),
+      ),
+      line(findings > 0 ? span(counted(findings, 'finding'), 'bad') : hasTranscript ? span(counted(events, 'event'), 'faint') : span('no transcript', 'warning')),
+      width,
+    ),
+    sheet: () => ({
+      title: line(span(`Session ${mask(id)}`, 'strong')),
+      corner: line(span(chosen ? 'enter: all sessions' : 'enter: only this one', 'faint')),
+      fields: [
+        ...field('Missing', !hasTranscript && 'Its transcript was not found, so what was run in it, and by whom, cannot be established.', 'warning'),
+        ...field('Agent', joined([agent, host && mask(host), counted(events, 'event')])),
+        ...field('Folder', cwd && mask(cwd)),
+        ...field('Period', period(lens, session)),
+        ...field('Asked', asked && `“${asked}”`),
+      ],
+    }),
+  };
+}
+
+function fileRow(lens: Lens, source: Source): Row {
+  const {path, recordedPath, format, bytes, sha256, tally, host, agentVersion, grewWhileRead, excerpt} = source;
+  const {mask} = lens.opened;
+  const coverage = [
+    `${withCommas(tally.events)} read as events`, `${withCommas(tally.duplicates)} duplicate`,
+    `${withCommas(tally.bookkeeping)} bookkeeping`, `${withCommas(tally.gaps)} unreadable`,
+  ];
+  const size = span(`${sha256.slice(0, 8)} ${byteSize(bytes).padStart(8)}`, 'faint');
+  return {
+    opens: 'sheet',
+    copy: () => ({what: 'the hash and path', text: `${sha256}  ${mask(path)}`}),
+    line: width => pathLine(line(kindCell(tally.gaps > 0 ? 'file, gaps' : 'file', tally.gaps > 0 ? 'warning' : 'faint'), hostCell(lens, host)), mask(path), size, width),
+    sheet: () => ({
+      title: line(span(format, 'strong')),
+      fields: [
+        ...field('Path', mask(path)),
+        ...field('On its host', recordedPath !== path && recordedPath && mask(recordedPath)),
+        ...field('SHA-256', sha256),
+        ...field('Size', joined([counted(bytes, 'byte'), grewWhileRead && span('it grew while it was read', 'warning')])),
+        ...field('Coverage', tally.lines > 0 ? `${counted(tally.lines, 'line')}: ${coverage.join(', ')}` : 'hashed, and read when an event refers to it'),
+        ...field('Excerpt', excerpt && `of a file of ${counted(excerpt.wholeBytes, 'byte')} with SHA-256 ${excerpt.wholeSha256}`),
+        ...field('Period', period(lens, source)),
+        ...field('Version', agentVersion && mask(agentVersion)),
+      ],
+    }),
+  };
+}
+
+function searchedRow({opened: {mask}}: Lens, {what, path, status, detail}: Searched): Row {
+  return {
+    opens: 'sheet',
+    line: width => pathLine(kindCell(status, status === 'absent' ? 'faint' : 'warning'), mask(path), span(what, 'faint'), width),
+    sheet: () => ({title: line(span(`${what}: ${status}`, 'strong')), fields: [...field('Looked in', mask(path)), ...field('Why', detail && mask(detail))]}),
+  };
+}
+
+function settingsRow({opened: {mask}}: Lens, {agent, path, entries}: AgentSettings): Row {
+  return {
+    opens: 'sheet',
+    line: width => pathLine(kindCell('settings'), mask(path), span(agent, 'faint'), width),
+    sheet: () => ({
+      title: line(span('Settings as found, which may differ from those at the time', 'strong')),
+      lead: prose(mask(path), ...entries.map(({name, value}) => line(span(`${mask(name)}  `, 'faint'), mask(value)))),
+      fields: [],
+    }),
+  };
+}
+
+/** Every session is listed, so that another can be chosen. The files are those of the chosen one. */
+export function sourcesListing(lens: Lens, {whole, session}: Pick<Evidence, 'whole' | 'session'>): Listing {
+  const {sources, searched, settings} = lens.opened;
+  const findings = groupBy(whole.findings, each => each.session);
+  const files = sources.filter(each => session === undefined || each.session === session || each.sessions.includes(session));
+  return {
+    ...oneAfterAnother(
+      rowsOf(whole.sessions, each => sessionRow(lens, each, {chosen: each.id === session, findings: findings.get(each.id)?.length ?? 0})),
+      rowsOf(files, each => fileRow(lens, each)),
+      rowsOf(settings, each => settingsRow(lens, each)),
+      rowsOf(searched.filter(({status}) => status !== 'found'), each => searchedRow(lens, each)),
+    ),
+    empty: {title: line('No sources'), lead: prose('Nothing was read.'), fields: []},
+  };
+}

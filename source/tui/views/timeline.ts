@@ -1,0 +1,84 @@
+import type {Entry} from '../../evidence/event.ts';
+import {isFlagged} from '../../evidence/finding.ts';
+import type {Selection} from '../positions.ts';
+import {cell, cutStart, joined, line, span, spread, widthOf, type Line, type Tone} from '../text/line.ts';
+import {field, prose, type Sheet} from '../text/sheet.ts';
+import {noteFields} from './cause.ts';
+import {leadOf, passagesOf} from './content.ts';
+import {cornerOf, doubtFields, titleOf} from './inspector.ts';
+import {rowsOf, type Lens, type Listing} from './listing.ts';
+import {flat, folderName, hostCell, noteSign, outcomeTones, severityTones, severityWord} from './words.ts';
+
+const looks: Record<Entry['kind'], {label: string; tone: Tone; isProse?: true}> = {
+  prompt: {label: 'prompt', tone: 'strong', isProse: true},
+  brief: {label: 'brief', tone: 'plain', isProse: true},
+  message: {label: 'says', tone: 'faint', isProse: true},
+  thinking: {label: 'thinks', tone: 'faint', isProse: true},
+  notice: {label: 'notice', tone: 'faint', isProse: true},
+  result: {label: 'result', tone: 'faint', isProse: true},
+  call: {label: 'call', tone: 'plain'},
+  shell: {label: 'typed', tone: 'plain'},
+  ref: {label: 'reflog', tone: 'plain'},
+  backup: {label: 'backup', tone: 'faint'},
+  capture: {label: 'capture', tone: 'faint'},
+  receipt: {label: 'receipt', tone: 'faint'},
+  gap: {label: 'GAP', tone: 'warning'},
+};
+
+function timelineLine(lens: Lens, position: number, width: number): Line {
+  const {opened, clock} = lens;
+  const entry = opened.timeline.entry(position);
+  const {kind, severity, outcome, tool} = entry;
+  const {label, tone, isProse} = looks[kind];
+  const summary = opened.summary(position);
+  const flagged = severity !== undefined && isFlagged(severity);
+  const name = kind === 'call' && tool ? span(opened.mask(tool.replace(/^mcp__.*__/, '')), 'accent') : span(label, tone);
+  const left = line(
+    noteSign(lens, entry),
+    span(`${clock.short(entry.time)} `, 'faint'),
+    hostCell(lens, entry.host),
+    width >= 96 && line(cell(span(folderName(lens, entry) ?? entry.agent, 'faint'), 12), ' '),
+    entry.subagent !== undefined && span('sub› ', 'faint'),
+    cell(name, 7),
+    ' ',
+  );
+  const ending = kind === 'call' && outcome && outcome !== 'completed' && span(outcome, outcomeTones[outcome]);
+  const right = joined([flagged && severityWord(severity), ending], ' ');
+  const room = width - widthOf(left);
+  const text = line(span(isProse ? flat(summary) : summary, flagged ? severityTones[severity] : tone));
+  const isPath = kind === 'call' && /^\/\S+$/.test(summary);
+  return line(left, spread(isPath ? cutStart(text, room - widthOf(right) - 1) : text, right, room));
+}
+
+/** Where a search found its text, which may be far down a long output. */
+function foundField({opened}: Lens, {position, partner, kind}: Entry, sought: string) {
+  const pattern = sought.toLowerCase();
+  for (const each of sought ? [position, kind === 'call' ? partner : undefined] : []) {
+    const event = each === undefined ? undefined : opened.timeline.event(each);
+    const text = opened.mask(event?.kind === 'result' ? opened.attachments.fullOutput(event) : event?.text ?? '');
+    const at = text.toLowerCase().indexOf(pattern);
+    if (at >= 0) return field('Found', `${at > 30 ? '…' : ''}${flat(text.slice(Math.max(0, at - 30), at + 120))}`, 'warning');
+  }
+
+  return [];
+}
+
+/** An event's own text, without the account of its cause that the inspector adds. */
+export function previewSheet(lens: Lens, position: number, sought = ''): Sheet {
+  const event = lens.opened.timeline.event(position);
+  const passages = passagesOf(lens.opened, event);
+  return {
+    title: titleOf(lens, event),
+    corner: cornerOf(lens, event),
+    lead: leadOf(lens.opened, event),
+    fields: [...foundField(lens, event, sought), ...noteFields(lens, event), ...doubtFields(lens, event)],
+    passages,
+  };
+}
+
+export const timelineListing = (lens: Lens, {rows, query}: Selection, sought: string): Listing => ({
+  ...rowsOf(rows, position => ({position, line: width => timelineLine(lens, position, width), sheet: () => previewSheet(lens, position, sought)})),
+  empty: query
+    ? {title: line('No event fits the filter'), lead: prose(query, '', 'Press & to change it, or esc to drop it.'), fields: []}
+    : {title: line('No events'), lead: prose('Nothing was recorded in this scope. Press 5 to see which sources were read.'), fields: []},
+});

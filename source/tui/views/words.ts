@@ -1,0 +1,54 @@
+// The small pieces that several views show in the same way.
+import type {Entry} from '../../evidence/event.ts';
+import type {Outcome} from '../../evidence/fact.ts';
+import type {Note, Severity} from '../../evidence/finding.ts';
+import {baseName} from '../../evidence/paths.ts';
+import {clip} from '../../evidence/text.ts';
+import {cell, line, span, type Line, type Tone} from '../text/line.ts';
+import type {Lens} from './listing.ts';
+
+export const severityTones: Record<Severity, Tone> = {critical: 'alarm', high: 'bad', medium: 'warning', low: 'faint'};
+export const severityWord = (severity: Severity) => span(severity.toUpperCase(), severityTones[severity]);
+
+export const outcomeTones: Record<Outcome, Tone> =
+  {completed: 'plain', failed: 'bad', interrupted: 'warning', rejected: 'good', background: 'warning', unknown: 'warning'};
+
+/** Masked text as one line of prose. Commands keep their line breaks visible, and do not go through this. */
+export const flat = (text: string, most = 4000) => clip(text, most).replace(/\s+/g, ' ').trim();
+
+export const shortSession = (id: string) => id.slice(0, 8);
+
+export const folderName = ({opened}: Lens, {cwd}: Entry) => (cwd ? opened.mask(baseName(cwd) || cwd) : undefined);
+
+export const hostCell = ({hostWidth, opened}: Lens, host: string | undefined): Line =>
+  (hostWidth > 0 ? line(cell(span(opened.mask(host ?? ''), 'accent'), hostWidth - 1), ' ') : []);
+
+/** The file and line that an event came from. */
+export function sourceLine({opened}: Lens, {origin}: Entry, spell: (path: string) => string = path => path) {
+  return origin && `${spell(opened.mask(origin.source.path))}:${origin.line}`;
+}
+
+/** Enough of a transcript's long name to recognise it. */
+export const shortFileName = (path: string) => baseName(path).replace(/([\da-f]{8})(?:-[\da-f]{4}){3}-[\da-f]{12}/, '$1…');
+
+const noteSigns: Record<Note['type'], string> = {dismissed: 'x', confirmed: 'y', note: 'a', mark: '*'};
+
+/** One cell that shows the examiner's work on an event. Apart from the mark, each sign is the key that made it. */
+export function noteSign({notesOn}: Lens, {id}: Entry) {
+  const notes = notesOn(id);
+  const [, sign = ' '] = Object.entries(noteSigns).find(([type]) => notes.some(note => note.type === type)) ?? [];
+  return span(sign, 'accent');
+}
+
+/** An event's summary, with the tool's name where the summary is only a path or the like. */
+export function gist({opened}: Lens, position: number) {
+  const event = opened.timeline.event(position);
+  return `${event.kind === 'call' && event.command === undefined ? `${opened.mask(event.tool)} ` : ''}${opened.summary(position)}`;
+}
+
+/** Another event in one line, after its time. A time on another day than `beside` has its date. */
+export function mention(lens: Lens, position: number, beside: Entry, text = gist(lens, position)): Line {
+  const [then, now] = [lens.opened.timeline.entry(position), beside].map(({time}) => lens.clock.full(time)) as [string, string];
+  const sameDay = /^\d/.test(then) && then.slice(0, 10) === now.slice(0, 10);
+  return line(span(`${then.slice(sameDay ? 11 : 0, 19)}  `, 'faint'), text);
+}

@@ -1,0 +1,49 @@
+// The accounts of what has just been written to disk.
+import {byteSize, counted, shellWord} from '../../evidence/text.ts';
+import type {Restored} from '../../recover/restore.ts';
+import type {DisclosurePlan, SealResult} from '../../seal/options.ts';
+import {cell, line, span} from '../text/line.ts';
+import {field, firstFew, prose, type Sheet} from '../text/sheet.ts';
+import {gradeTones} from './losses.ts';
+import {contentsOf} from './package.ts';
+
+export const sealedSheet = (result: SealResult): Sheet => ({
+  title: line(span('Sealed', 'good')),
+  lead: prose('Write down the root hash and the key fingerprint, away from this host.'),
+  fields: [],
+  passages: [
+    {heading: 'Root hash', ...prose(line(span(result.rootHash, 'strong')))},
+    {heading: 'Key fingerprint', ...prose(line(span(result.keyFingerprint, 'strong')))},
+    {heading: 'Bundle', ...prose(
+      result.path,
+      `${contentsOf(result).join(', ')}, ${byteSize(result.bytes)}`,
+      result.timestamp && `Timestamped ${result.timestamp.time} by ${result.timestamp.authority}.`,
+      ...result.notices.map(notice => line(span('! ', 'warning'), notice)),
+    )},
+  ],
+});
+
+export function restoredSheet({folder, index, files}: Restored, mask: (text: string) => string): Sheet {
+  const count = (grade: string) => files.filter(file => file.grade === grade).length;
+  return {
+    title: line(span('Restored', 'good')),
+    fields: [
+      ...field('Into', folder),
+      ...field('Files', `${count('whole')} whole, ${count('partial')} partial, ${count('none')} with no copy`),
+      ...field('Partial', count('partial') > 0 && 'Each known run of lines is a file of its own, with .partial in its name.'),
+      ...field('Index', index),
+    ],
+    passages: [prose(...firstFew(files, ({grade, path}) => line(cell(span(grade, gradeTones[grade]), 11), mask(path))))],
+  };
+}
+
+export const disclosedSheet = ({path, disclosed, withheld, closedFields, notices}: DisclosurePlan): Sheet => ({
+  title: line(span('Disclosed', 'good')),
+  fields: [
+    ...field('Into', path),
+    ...field('Holds', counted(disclosed, 'event')),
+    ...field('Withheld', `${counted(withheld, 'event')}, and ${counted(closedFields, 'field')} of those disclosed`),
+    ...field('To check', `depose-verify ${shellWord(path)}`),
+    ...notices.flatMap(notice => field('Note', notice, 'warning')),
+  ],
+});

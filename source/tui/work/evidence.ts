@@ -1,0 +1,122 @@
+// Opening the case, and changing which part of it is on show.
+import {setImmediate as yieldToEvents} from 'node:timers/promises';
+import type {Case, Work} from '../../case/case.ts';
+import {mergeNotes} from '../../case/notes-file.ts';
+import {counted} from '../../evidence/text.ts';
+import type {Desk} from '../desk.ts';
+import type {Aftermath, Evidence} from '../material.ts';
+import {indexFrom, rowOf, select} from '../positions.ts';
+import type {Action} from '../state/reduce.ts';
+import {verifyBundles} from './verify.ts';
+
+async function selectFrom(opened: Case, query: string, work: Work) {
+  return select(opened.timeline, query, query ? await opened.filter(query, work) : opened.shown, work);
+}
+
+/** Positions shift when sources have grown, and rows when the scope changes. Ids do not, so the place is kept by id. */
+function keepPlace({state: {places, pages}}: Desk, old: Evidence, {opened, selection}: Evidence): Action[] {
+  const {timeline, findings} = opened;
+  const moved = (position: number | undefined) => (position === undefined ? undefined : timeline.positionOf(old.opened.timeline.entry(position).id));
+  const event = moved(old.selection.rows[places.timeline.cursor]);
+  const finding = old.opened.findings[places.findings.cursor]?.event;
+  const topics = pages.flatMap(({topic, top}) => {
+    const position = topic.kind === 'event' ? moved(topic.position) : 0;
+    return position === undefined ? [] : [{topic: topic.kind === 'event' ? {...topic, position} : topic, top}];
+  });
+  return [
+    {type: 'place', view: 'timeline', cursor: event === undefined ? 0 : rowOf(timeline, selection, event) ?? indexFrom(selection.rows, event)},
+    {type: 'place', view: 'findings', cursor: Math.max(0, findings.findIndex(each => each.event === finding))},
+    {type: 'pages', pages: topics},
+  ];
+}
+
+function show(desk: Desk, evidence: Evidence) {
+  const old = desk.material.evidence;
+  const actions = old ? keepPlace(desk, old, evidence) : [];
+  desk.update({evidence});
+  desk.dispatch(...actions);
+  if (old?.opened !== evidence.opened) workOutAftermath(desk, evidence.opened);
+}
+
+function workOutAftermath(desk: Desk, opened: Case) {
+  desk.tasks.start('aftermath', async ({signal}) => {
+    const learn = async (part: () => Promise<Aftermath> | Aftermath) => {
+      await yieldToEvents(undefined, {signal});
+      const learnt = await part();
+      signal.throwIfAborted();
+      desk.update({evidence: {...desk.material.evidence!, ...learnt}});
+    };
+
+    await learn(async () => ({firstAid: await opened.firstAid()}));
+    await learn(() => ({secrets: opened.secrets()}));
+    await learn(async () => ({recovery: await opened.recovery()}));
+  });
+}
+
+async function narrowed(whole: Case, session: string | undefined, query: string, work: Required<Work>): Promise<Evidence> {
+  const opened = session === undefined ? whole : whole.narrow({...whole.request.scope, sessions: [session]});
+  const selection = await selectFrom(opened, query, work);
+  work.signal.throwIfAborted();
+  return {whole, opened, session, selection};
+}
+
+async function open(desk: Desk, work: Required<Work>) {
+  const {openCase} = await import('../../case/open-case.ts');
+  const whole = await openCase(desk.options.request, work);
+  const {session, selection} = desk.material.evidence ?? {};
+  try {
+    return await narrowed(whole, session, selection?.query ?? '', work);
+  } catch (error) {
+    whole.close();
+    throw error;
+  }
+}
+
+/** With nothing to show there is nothing to stay for, so a failure ends the program. */
+export function load(desk: Desk) {
+  desk.tasks.start('load', async work => {
+    work.onProgress({step: 'Finding the evidence', done: 0, total: 0});
+    try {
+      const evidence = await open(desk, work);
+      desk.update({notes: mergeNotes(...evidence.whole.bundles.map(({notes}) => notes), desk.material.notes)});
+      show(desk, evidence);
+      verifyBundles(desk);
+    } catch (error) {
+      if (!work.signal.aborted) desk.surroundings.end(error);
+    }
+  });
+}
+
+/** The old case stays in use until the new one is ready. */
+export function reload(desk: Desk) {
+  desk.tasks.start('load', async work => {
+    work.onProgress({step: 'Reading the sources again', done: 0, total: 0});
+    const evidence = await open(desk, work);
+    const old = desk.material.evidence!.whole;
+    const added = evidence.whole.counts.events - old.counts.events;
+    desk.tasks.cancel('search', 'select');
+    show(desk, evidence);
+    old.close();
+    verifyBundles(desk);
+    if (added < 0) desk.notify(`Read again: ${counted(-added, 'event')} fewer. A source has shrunk or gone since it was first read.`, 'bad');
+    else desk.notify(added > 0 ? `Read again: ${counted(added, 'new event')}.` : 'Read again: no new events.');
+  });
+}
+
+export function chooseSession(desk: Desk, session: string | undefined) {
+  const {whole, selection} = desk.material.evidence!;
+  desk.tasks.start('select', async work => {
+    show(desk, await narrowed(whole, session, selection.query, work));
+    desk.notify(session === undefined ? 'Every view shows all sessions again.' : 'Every view now shows only this session. esc undoes that.');
+  });
+}
+
+/** `then` runs once the rows are in place. */
+export function applyFilter(desk: Desk, query: string, then?: () => void) {
+  desk.tasks.start('select', async work => {
+    const selection = await selectFrom(desk.material.evidence!.opened, query, work);
+    work.signal.throwIfAborted();
+    show(desk, {...desk.material.evidence!, selection});
+    then?.();
+  });
+}

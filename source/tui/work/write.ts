@@ -1,0 +1,103 @@
+// Everything that writes to disk, apart from the notes file. Each asks for a new place and overwrites nothing.
+import {homedir} from 'node:os';
+import {setTimeout} from 'node:timers/promises';
+import {usageError} from '../../evidence/error.ts';
+import {byteSize} from '../../evidence/text.ts';
+import type {SealOptions} from '../../seal/options.ts';
+import {explain, type Desk} from '../desk.ts';
+import {notesInScope, type Material} from '../material.ts';
+import {editorOf, typed} from '../state/editor.ts';
+import type {Form} from '../state/form.ts';
+import {disclosedSheet, restoredSheet, sealedSheet} from '../views/written.ts';
+import {verifyBundles} from './verify.ts';
+
+/** No shell has seen what was typed, so `~` is still there. */
+function placeTyped(text: string) {
+  if (text.trim() === '-') throw usageError('A bundle cannot go to standard output from here.', 'Name a folder, or quit and use --package --out -.');
+  return text.trim().replace(/^~(?=\/|$)/, () => homedir());
+}
+
+function report(desk: Desk, written: Material['written']) {
+  desk.update({written});
+  desk.dispatch({type: 'end-prompt'}, {type: 'seek', sought: ''}, {type: 'form', form: undefined}, {type: 'pages', pages: [{topic: {kind: 'written'}, top: 0}]});
+}
+
+function sealOptionsOf({options, material}: Desk, form: Form): SealOptions {
+  const [out, examiner, caseName] = [placeTyped(typed(form.out)), typed(form.examiner).trim(), typed(form.caseName).trim()].map(text => text || undefined);
+  const notes = notesInScope(material).map(note => (material.evidence!.whole.bundles.some(bundle => bundle.notes.includes(note)) ? note : {...note, examiner: note.examiner ?? examiner}));
+  return {...options.sealing, out, examiner, caseName, offline: form.offline, notes};
+}
+
+/** Called whenever the place changes, since the place decides whether it is the damaged disk. */
+export function planPackage(desk: Desk, delay: number) {
+  desk.tasks.start('plan', async ({signal}) => {
+    const [{planSeal}] = await Promise.all([import('../../seal/plan.ts'), setTimeout(delay, undefined, {signal})]);
+    if (!desk.state.form) return;
+    try {
+      // Planning contacts nobody. Planning it online names the authorities that the switch would turn on.
+      const plan = await planSeal(desk.material.evidence!.opened, {...sealOptionsOf(desk, desk.state.form), offline: false});
+      if (!signal.aborted) desk.update({plan, objection: undefined});
+    } catch (error) {
+      if (!signal.aborted) desk.update({objection: explain(error)});
+    }
+  });
+}
+
+export function startPackage(desk: Desk) {
+  const {out, examiner, caseName, offline} = desk.options.sealing;
+  desk.update({plan: undefined, objection: undefined});
+  const form: Form = {focus: 'out', out: editorOf(out), examiner: editorOf(examiner), caseName: editorOf(caseName), offline};
+  desk.dispatch({type: 'ask-to-quit', asking: false}, {type: 'form', form});
+  planPackage(desk, 0);
+}
+
+export function sealPackage(desk: Desk) {
+  desk.tasks.cancel('plan');
+  desk.tasks.start('write', async work => {
+    work.onProgress({step: 'Sealing', done: 0, total: 0});
+    const {opened} = desk.material.evidence!;
+    const options = sealOptionsOf(desk, desk.state.form!);
+    const {seal} = await import('../../seal/seal.ts');
+    const result = await seal(opened, options, work);
+    const notesUnsealed = desk.material.notesUnsealed && options.notes.length < desk.material.notes.length;
+    desk.update({sealed: [...desk.material.sealed, {result, events: opened.counts.events}], notesUnsealed});
+    const text = `Root hash ${result.rootHash}\nKey fingerprint ${result.keyFingerprint}`;
+    report(desk, {sheet: sealedSheet(result), copy: () => ({what: 'the root hash and key fingerprint', text})});
+    verifyBundles(desk);
+  });
+}
+
+export function restore(desk: Desk, folder: string) {
+  desk.tasks.start('write', async ({onProgress}) => {
+    onProgress({step: 'Restoring', done: 0, total: 0});
+    const {recovery, opened} = desk.material.evidence!;
+    const {restoreFiles} = await import('../../recover/restore.ts');
+    const restored = restoreFiles(recovery!.files, placeTyped(folder));
+    report(desk, {sheet: restoredSheet(restored, opened.mask), copy: () => ({what: 'the folder', text: restored.folder})});
+  });
+}
+
+export const markedEvents = (material: Material) => notesInScope(material).filter(({type}) => type === 'mark').map(({event}) => event);
+
+/** A disclosure is cut from the bundle that was sealed last, or else from the only one among the evidence. */
+export const bundleToDisclose = ({sealed, evidence}: Material) =>
+  sealed.at(-1)?.result.path ?? (evidence?.whole.bundles.length === 1 ? evidence.whole.bundles[0]!.path : undefined);
+
+export function askToDisclose(desk: Desk) {
+  desk.tasks.start('select', async work => {
+    const {planDisclosure} = await import('../../seal/disclose.ts');
+    const plan = await planDisclosure(bundleToDisclose(desk.material)!, {events: markedEvents(desk.material), out: '-', revealSecrets: false}, work);
+    work.signal.throwIfAborted();
+    desk.dispatch({type: 'prompt', purpose: 'disclose'});
+    desk.notify(`${plan.disclosed} disclosed and ${plan.withheld} withheld, in about ${byteSize(plan.bytes)}. Name a new folder or .zip.`);
+  });
+}
+
+export function discloseMarked(desk: Desk, place: string) {
+  desk.tasks.start('write', async work => {
+    const out = placeTyped(place);
+    const {disclose} = await import('../../seal/disclose.ts');
+    const result = await disclose(bundleToDisclose(desk.material)!, {events: markedEvents(desk.material), out, revealSecrets: false}, work);
+    report(desk, {sheet: disclosedSheet(result), copy: () => ({what: 'the place', text: result.path})});
+  });
+}

@@ -1,0 +1,69 @@
+// The investigator in this process, with no terminal: keys in, lines of text out.
+import {setImmediate as yieldToEvents} from 'node:timers/promises';
+import stringWidth from 'string-width';
+import {onTestFinished} from 'vitest';
+
+// The alphabet is chosen as the modules load.
+process.env.LC_ALL = 'C.UTF-8';
+const {createWorkbench} = await import('../../source/tui/workbench.ts');
+const {load} = await import('../../source/tui/work/evidence.ts');
+const {keysOf} = await import('../../source/tui/terminal/keyboard.ts');
+
+const textOf = spans => spans.map(({text}) => text).join('');
+const named = /<([a-z-]+)>|(.)/gsu;
+
+/** Opens the investigator. In what is pressed, `<esc>` and the like name a key. `wait: false` leaves it loading. */
+export async function openWorkbench(request, {columns = 80, rows = 24, sealing, trust = {}, notesFile, wait = true} = {}) {
+  const screen = {size: {columns, rows}, copied: undefined, ended: false};
+  const {desk, press, frame} = createWorkbench({
+    request: {paths: [], repos: [], demo: false, ruleFiles: [], rejudge: false, recorderKeys: [], revealSecrets: false, scope: {sessions: []}, ...request},
+    sealing: {offline: true, authorities: [], rootFiles: [], requireTimestamp: false, notes: [], ...sealing},
+    trust,
+    notesFile,
+  }, {
+    size: () => screen.size,
+    copy: text => { screen.copied = text; },
+    end: error => { screen.ended = error ?? true; },
+    changed() {},
+    suspend() {},
+  });
+  onTestFinished(() => desk.material.evidence?.whole.close());
+
+  function lines() {
+    const {top, body, beside, bottom} = frame();
+    const left = index => textOf(body[index] ?? []);
+    const middle = Array.from({length: Math.max(body.length, beside?.lines.length ?? 0)}, (_, index) =>
+      (beside ? `${left(index)}${' '.repeat(beside.column - stringWidth(left(index)))}│${textOf(beside.lines[index] ?? [])}` : left(index)));
+    return [...top.map(textOf), ...middle, ...bottom.map(textOf)];
+  }
+
+  const text = () => lines().join('\n');
+
+  async function settle() {
+    do {
+      frame();
+      await yieldToEvents();
+      frame();
+    } while (desk.tasks.isRunning('load', 'aftermath', 'search', 'select', 'plan', 'write', 'verify') || /^.\s+…\s*$/m.test(text()));
+
+    return text();
+  }
+
+  function type(typed) {
+    for (const [, name, sequence] of typed.matchAll(named)) for (const key of name ? [{name}] : keysOf({sequence})) press(key);
+    return text();
+  }
+
+  load(desk);
+  if (wait) await settle();
+  return Object.assign(screen, {
+    desk, frame, lines, text, settle, type,
+    pressKey: press,
+    selected: () => lines().find(line => line.startsWith('▶')),
+    tonesOf: words => [frame()].flatMap(({body, beside}) => [...body, ...beside?.lines ?? []]).flat().filter(span => span.text.includes(words)).map(({tone}) => tone),
+    async press(typed) {
+      type(typed);
+      return settle();
+    },
+  });
+}
