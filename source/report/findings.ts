@@ -32,7 +32,7 @@ export function findingRow(opened: Case, finding: Finding) {
 
 const shortOutput = 200;
 const openingLength = 4000;
-const namesAHost = /(?:\b(?:datasource|database|host(?:name)?|server|connect(?:ed|ing) to)\b|:\/\/).*[a-z\d]\.[a-z\d]|\w\.[\w.-]+:\d{4,5}\b/i;
+const namesAHost = /(?:\b(?:datasource|database|host(?:name)?|server|connect(?:ed|ing) to)\b|\b(?:postgres|mysql|mongodb|redis)[\w+]*:\/\/).*[a-z\d]\.[a-z\d]|\w\.[\w.-]+:\d{4,5}\b/i;
 
 /** A long output says where it acted near its start, if anywhere, and how it went at its end. */
 function gistOf(output: string) {
