@@ -40,6 +40,8 @@ export function actorWords({kind, agent, subagent}: {kind: Kind; agent: string; 
   return subagent ? `a subagent of ${agentName(agent)}` : agentName(agent);
 }
 
+export const byline = (entry: Parameters<typeof actorWords>[0]) => actorWords(entry).replace(/^(?!author unknown)/, 'by ');
+
 export const sourceWords = ({path, line}: {path: string | null; line: number | null}) => (path === null ? 'no record of its own' : `${path}:${line}`);
 
 export function effectWords({effect, basis}: Pick<Loss, 'effect' | 'basis'>) {

@@ -2,7 +2,7 @@ import type {Case} from '../../case/case.ts';
 import type {EventId} from '../../evidence/event.ts';
 import {countWhile} from '../../evidence/lists.ts';
 import {summaryAt} from '../reference.ts';
-import {actorWords} from '../wording.ts';
+import {byline} from '../wording.ts';
 
 const mostInOnePlace = 6;
 
@@ -36,7 +36,7 @@ export class Citations {
     return [...this.#positions].sort((a, b) => a - b).map(position => {
       const entry = this.#opened.timeline.entry(position);
       const isAction = entry.kind === 'call' || entry.kind === 'shell' || entry.kind === 'ref';
-      return {...summaryAt(this.#opened, position), kind: entry.kind, actor: isAction ? actorWords(entry) : undefined};
+      return {...summaryAt(this.#opened, position), kind: entry.kind, byline: isAction ? byline(entry) : undefined};
     });
   }
 }

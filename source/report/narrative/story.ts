@@ -1,13 +1,13 @@
 // What the templates are given. It holds nothing that depends on the clock or on the state of the host when it is written.
 import type {Case} from '../../case/case.ts';
 import type {Note} from '../../evidence/finding.ts';
-import {clip} from '../../evidence/text.ts';
+import {clip, shellWord} from '../../evidence/text.ts';
 import {type Account, accountOf} from '../account.ts';
 import type {BundleCheck} from '../bundle-checks.ts';
 import type {Custody} from '../custody.ts';
 import {gapsByReason, grouped, lossCounts, lossesByFinding, placesByStatus, severityCounts, some, sourcesByKind} from '../digest.ts';
 import {summaryOf} from '../reference.ts';
-import {actorWords, agentName, blindSpots, noFindings, outcomeWords} from '../wording.ts';
+import {actorWords, agentName, blindSpots, byline, noFindings, outcomeWords} from '../wording.ts';
 import type {Citations} from './citations.ts';
 
 export type NarrativeOptions = {notes: readonly Note[]; custody?: Custody; damaged?: readonly BundleCheck[]};
@@ -35,6 +35,9 @@ function findingsOf({findings, losses}: Account, notes: readonly Note[]) {
       title: finding.matches[0].title,
       matches: some(finding.matches.map(match => ({...match, isPart: match.part.trim() !== finding.command.trim(), targets: some(match.targets, 8)})), 3),
       actor: actorWords(finding),
+      byline: byline(finding),
+      isAgent: finding.kind === 'call',
+      warning: finding.context?.prohibitions.at(-1),
       outcomeLabel: outcomeLabels[finding.outcome] ?? finding.outcome,
       outcomeInFull: outcomeWords({...finding, exitCode: finding.context?.result?.exitCode}),
       showsOutput: finding.outcome !== 'rejected' && finding.outcome !== 'background',
@@ -72,8 +75,12 @@ function sourcesOf({sources, findings}: Account) {
 const noteRow = (opened: Case, {text, ...note}: Note) =>
   ({...note, paragraphs: clip(opened.mask(text), 8000).split(/\s*\n\s*/).filter(Boolean), about: summaryOf(opened, note.event).text});
 
-const maskedCustody = (opened: Case, custody: Custody) =>
-  ({...custody, options: opened.mask(custody.options.join(' ')), isNewKey: custody.keyOrigin === 'new', isSuppliedKey: custody.keyOrigin === 'supplied'});
+const maskedCustody = (opened: Case, custody: Custody) => ({
+  ...custody,
+  options: opened.mask(custody.options.map(word => shellWord(word)).join(' ')),
+  isNewKey: custody.keyOrigin === 'new',
+  isSuppliedKey: custody.keyOrigin === 'supplied',
+});
 
 export async function storyOf(opened: Case, citations: Citations, {notes, custody, damaged}: NarrativeOptions) {
   const account = await accountOf(opened, findingsInFull);
