@@ -7,6 +7,7 @@ import {byteSize, counted, withCommas} from '../evidence/text.ts';
 import {extentWords} from '../recover/extent.ts';
 import type {Account} from './account.ts';
 import {isHosted, ticketLines} from './ticket.ts';
+import {gapTitle} from './wording.ts';
 
 export type Some<T> = {items: T[]; more: number};
 
@@ -58,7 +59,7 @@ export async function lossesByFinding(opened: Case, account: Account, most: Loss
 
 /** Gaps of one reason share their innocent explanation. */
 export const gapsByReason = ({gaps}: Account, most: number) => grouped(gaps, ({reason}) => reason)
-  .map(group => ({reason: group[0].reason.replace(/[_-]/g, ' '), count: group.length, innocent: group[0].innocent, ...some(group, most)}));
+  .map(group => ({reason: gapTitle(group[0].reason), count: group.length, innocent: group[0].innocent, ...some(group, most)}));
 
 export const sourcesByKind = ({sources}: Account) => grouped(sources, ({kind}) => kind).map(group =>
   ({kind: group[0].kind, files: counted(group.length, 'file'), size: byteSize(group.reduce((sum, {bytes}) => sum + bytes, 0))}));

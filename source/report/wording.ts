@@ -49,6 +49,15 @@ export function effectWords({effect, basis}: Pick<Loss, 'effect' | 'basis'>) {
   return effect === 'observed' ? 'recorded as gone' : 'named by the command';
 }
 
+const gapTitles = new Map([
+  ['jsonl_line_unparseable', 'unreadable line in a log'],
+  ['history_line_unparseable', 'unreadable line in shell history'],
+  ['reflog_line_unparseable', 'unreadable line in a reflog'],
+  ['unknown_jsonl_line_type', 'record of an unknown type'],
+]);
+
+export const gapTitle = (reason: string) => gapTitles.get(reason) ?? reason.replace(/[_-]/g, ' ');
+
 /** Undefined when nothing narrows the case. */
 export function scopeWords({sessions, since, until}: Scope) {
   const parts = [
