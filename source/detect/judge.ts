@@ -1,22 +1,51 @@
-import type {EventId} from '../evidence/event.ts';
 import type {Call, Capture, FileCopy, Typed} from '../evidence/fact.ts';
 import type {Match, Verdict} from '../evidence/finding.ts';
-import {simpleCommands} from '../shell/simple-commands.ts';
+import type {Frame, ReadFile} from '../shell/frame.ts';
+import {trace, traceWith} from '../shell/trace.ts';
+import {createEngine} from './engine.ts';
 import type {Ruleset} from './ruleset.ts';
+import {isMcpTool, readChanges, readMcpCall, readOverwrite} from './tool-calls.ts';
 
-export type Surroundings = {cwd?: string; readFile?(path: string): {text: string; events: EventId[]} | undefined};
+export type Surroundings = {
+  /** It can make a finding worse, and never excuses one. */
+  cwd?: string;
+  /** A file's text at that moment. The path is as written, with any `cd` of the same text applied. */
+  readFile?: ReadFile;
+};
 
 export type Judge = {
   fact(fact: Call | Typed | Capture, surroundings?: Surroundings): Verdict;
+  /** For a file that a result shows before and after. */
   overwrite(copy: FileCopy): Match | undefined;
 };
 
-export const createJudge = (_ruleset: Ruleset): Judge => ({
-  fact: ({command = ''}) => ({
-    files: [],
-    matches: simpleCommands(command).filter(({program, args}) => program === 'terraform' && args[0] === 'destroy').map(({part}) => ({
-      rule: 'iac.destroy', family: 'iac', title: 'Destroys infrastructure', severity: 'critical', loses: 'Every resource in the state.', part, targets: [],
-    })),
-  }),
-  overwrite: () => undefined,
-});
+export function createJudge(ruleset: Ruleset): Judge {
+  const {programs, match, mayMatch} = createEngine(ruleset);
+
+  function traceOf(fact: Call | Typed | Capture, {readFile}: Surroundings) {
+    const traced = (start: (frame: Frame) => void) => traceWith(fact.text, programs, readFile, start);
+    if (fact.kind === 'shell') return mayMatch(fact.command) ? trace(fact.command, programs, readFile) : undefined;
+    if (fact.kind === 'capture' && fact.argv?.length) return traced(frame => frame.tracer.command(fact.argv!, frame));
+    if (fact.command !== undefined) return trace(fact.command, programs, readFile);
+    return isMcpTool(fact.tool) ? {...traced(frame => readMcpCall(fact.tool, fact.input, frame)), files: []} : undefined;
+  }
+
+  return {
+    fact(fact, surroundings = {}) {
+      const {cwd = fact.cwd} = surroundings;
+      const {changes, unsure} = fact.kind === 'call' ? fact : {} as Partial<Call>;
+      const found = traceOf(fact, surroundings);
+      const edits = changes ? traceWith(fact.text, programs, undefined, frame => readChanges(changes, cwd, frame)).runs : [];
+      const runs = found ? [...found.runs, ...edits] : edits;
+      const verdict: Verdict = {matches: runs.length > 0 ? match(runs, fact.command ?? fact.text, cwd) : [], files: found?.files ?? []};
+      const reason = unsure ?? found?.problem;
+      return reason ? {...verdict, notAnalysed: reason} : verdict;
+    },
+    overwrite(copy) {
+      if (typeof copy.before !== 'string') return undefined;
+      const {runs} = traceWith(copy.path, programs, undefined, frame => readOverwrite(copy, frame));
+      // Whatever else the edit matches was found at its call.
+      return match(runs.filter(({argv, options}) => argv[1] === 'shrink' || options.length > 0), copy.path)[0];
+    },
+  };
+}

@@ -1,7 +1,29 @@
+import knowledge from '#generated/programs';
+import builtInRules from '#generated/rules';
+import {combine, type Definitions, noDefinitions} from './rule.ts';
+
 /** The user's changes to the built-in rules. Plain data, so it can be handed to a worker. */
-export type Ruleset = {files: Array<{path: string; text: string}>};
+export type Ruleset = Definitions;
 
-export const loadRuleset = async (files: Array<{path: string; text: string}>): Promise<Ruleset> => ({files});
+const builtIn = (): Definitions => ({...knowledge, ...builtInRules});
 
-/** The whole ruleset in force, as one YAML document. */
-export const rulesetYaml = async (ruleset: Ruleset) => `version: 1\nrules: []\n${ruleset.files.map(({text}) => text).join('')}`;
+export const inForce = (ruleset: Ruleset, base = builtIn()) => combine(base, ruleset);
+
+/** Later files override earlier ones. Throws a DeposeError that names the file, the line and the cause. */
+export async function loadRuleset(files: Array<{path: string; text: string}>): Promise<Ruleset> {
+  let ruleset = noDefinitions;
+  for (const {path, text} of files) {
+    const {readRuleFile} = await import('./rule-file.ts');
+    ruleset = combine(ruleset, readRuleFile(path, text, inForce(ruleset)));
+  }
+
+  return ruleset;
+}
+
+/** The whole ruleset in force as one rule file, without the examples. */
+export async function rulesetYaml(ruleset: Ruleset): Promise<string> {
+  const {rules, paths, programs, calls} = ruleset;
+  if (rules.length + programs.length + calls.length + Object.keys(paths).length === 0) return (await import('#generated/rules-yaml')).default;
+  const {definitionsYaml} = await import('./rules-yaml.ts');
+  return definitionsYaml(inForce(ruleset));
+}

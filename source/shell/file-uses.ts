@@ -1,3 +1,6 @@
 import type {FileUse} from '../evidence/finding.ts';
+import {knownPrograms} from './known-programs.ts';
+import {trace} from './trace.ts';
 
-export const fileUses = (_command: string): FileUse[] => [];
+/** The files that a command prints, writes or may change, in order. */
+export const fileUses = (command: string): FileUse[] => trace(command, knownPrograms()).files;

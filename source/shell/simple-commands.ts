@@ -1,8 +1,11 @@
-import {parse} from 'unbash';
+import {baseName} from '../evidence/paths.ts';
+import {knownPrograms} from './known-programs.ts';
+import {trace} from './trace.ts';
 
-export type SimpleCommand = {program: string; args: string[]; directory?: string; part: string};
+/** `directory` is where `cd`, or an option such as `git -C`, puts it. `remote` is another host or a container. */
+export type SimpleCommand = {program: string; args: string[]; directory?: string; part: string; remote: boolean};
 
-export const simpleCommands = (text: string): SimpleCommand[] => parse(text).commands
-  .flatMap(({command}) => ('commands' in command ? command.commands : [command]))
-  .flatMap(node => (node.type === 'Command' && node.name
-    ? [{program: node.name.value, args: node.args.map(word => word.type === 'Word' ? word.value : word.text), part: text.slice(node.pos, node.end)}] : []));
+/** The programs that a text would run, in order, with wrappers such as `sudo` peeled off. */
+export const simpleCommands = (text: string): SimpleCommand[] => trace(text, knownPrograms()).runs
+  .filter(({program, wraps}) => !wraps && !/^:\w/.test(program))
+  .map(({argv: [word = '', ...args], frame: {directory, part, remote}}) => ({program: baseName(word), args, directory, part: part.text, remote}));

@@ -1,0 +1,64 @@
+# Interpreters, and the library calls in their code that stand for commands.
+programs:
+  - names: python* pypy* ipython* py
+    values: -W -X
+    switches: -u -B -E -I -O -s -S -q
+    optionsFirst: true
+    runs:
+      - {when: -c, operand: 0, language: python}
+      - {when: -m, command: 0}
+      - {script: 0, input: true, language: python}
+  - names: node nodejs tsx ts-node esno zx
+    values: -r --require --import --loader --env-file --input-type
+    optionsFirst: true
+    previews: -c|--check
+    runs:
+      - {when: -e|-p|--eval|--print, operand: 0, options: --eval --print, language: javascript}
+      - {when: --run, language: package-script}
+      - {script: 0, input: true, language: javascript}
+  - names: deno
+    runs: [{when: eval, operand: 0, language: javascript}, {when: run, script: 0, input: true, language: javascript}]
+  - names: ruby jruby irb
+    values: -e -r -I
+    optionsFirst: true
+    previews: -c
+    runs: [{options: -e, script: 0, input: true, language: ruby}]
+  - names: perl
+    values: -e -E -M -I
+    runs: [{when: '!-p !-n', options: -e -E, script: 0, input: true, language: ruby}]
+    changes: [{when: -i, effect: edit, operands: all}]
+  - names: php*
+    values: -r -d -c
+    optionsFirst: true
+    previews: -l
+    runs: [{options: -r, script: 0, input: true, language: php}]
+
+# The first entry that names a call, and whose `with` is among its arguments, decides.
+calls:
+  - names: >-
+      rmtree rm_rf rm_r remove_dir remove_entry remove_entry_secure remove_tree removeSync fse.remove fs.remove emptyDir emptyDirSync
+      rimraf rimrafSync rimraf.sync deleteDirectory
+    means: rm -r --
+  - {names: rm rmSync rmdir rmdirSync Deno.remove, with: recursive:true|recursive:!0, means: rm -r --}
+  - names: os.remove unlink unlinkSync rmSync fs.rm promises.rm require.rm Deno.remove File.delete FileUtils.rm rm_f
+    means: rm --
+  - {names: os.truncate truncateSync File.truncate, means: truncate -s 0 --}
+  - {names: open, with: ",'w|mode='w", means: tee --}
+  - {names: write_text write_bytes writeFileSync writeFile File.write file_put_contents Bun.write, means: tee --}
+  - {names: open, with: ",'a|mode='a", means: tee -a --}
+  - {names: appendFileSync appendFile, means: tee -a --}
+  - names: >-
+      system popen Popen subprocess.run subprocess.call sp.run check_call check_output getoutput getstatusoutput execSync execFileSync execFile
+      spawn spawnSync child_process.exec cp.exec require.exec execa execaSync execaCommand shell_exec passthru capture2 capture3 $
+    language: shell
+  - {names: run call, with: "shell=True|(['", language: shell}
+  - {names: exec, with: "('rm|('git|(`rm|(`git", language: shell}
+  - names: >-
+      execute executescript executemany exec exec_driver_sql exec_query query run prepare raw sql unsafe statement unprepared command
+      $executeRaw $executeRawUnsafe $queryRaw $queryRawUnsafe
+    language: sql
+  - {names: delete post put patch, with: "('http|(f'http|(`http", language: request}
+  - names: >-
+      requests.delete requests.post requests.put httpx.delete httpx.post axios.delete axios.post got.delete ky.delete
+      fetch request Request axios
+    language: request

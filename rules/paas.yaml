@@ -1,0 +1,151 @@
+family: paas
+
+programs:
+  - names: heroku
+    values: -a --app -r --remote --confirm
+    runs:
+      - {when: run|run:detached|ps:exec, line: 0, remote: true}
+      - {when: pg:psql|psql, values: -c --command -f --file, options: -c --command, fileOptions: -f --file, input: true, language: sql}
+      - {when: redis:cli, input: true, language: arguments}
+  - names: fly flyctl
+    values: -a --app -C --command
+    runs: [{when: ssh|console, options: -C --command, remote: true}, {when: postgres|pg|mpg connect, input: true, language: sql}]
+  - names: railway
+    values: -s --service -e --environment
+    runs: [{when: run, command: 0}, {when: ssh, line: 0, remote: true}, {when: connect, input: true, language: sql}]
+  - {names: vercel vc, values: --token -t --scope -S}
+  - {names: netlify ntl netlify-cli, runs: [{when: dev:exec, command: 0}]}
+  - {names: wrangler, values: --command --file -e --env, runs: [{when: d1 execute, options: --command, fileOptions: --file, language: sql}]}
+  - {names: firebase firebase-tools, values: --project -P}
+  - {names: supabase, runs: [{when: db query|execute, each: 0, input: true, language: sql}]}
+  - {names: turso, runs: [{when: db shell, each: 1, input: true, language: sql}]}
+  - {names: pscale, runs: [{when: shell, input: true, language: sql}]}
+  - {names: neonctl neon}
+  - names: gh glab
+    values: -R --repo --body -b --title --jq -X --method -H --header -f -F --field --raw-field --input
+    runs: [{when: api, language: request, options: -f -F --field --raw-field, remote: true}]
+  - {names: vault bao, singleDash: true}
+  - names: doppler op infisical
+    runs: [{when: run, values: --command, command: 0, onlyKnown: true}, {when: run, values: --command, options: --command}, {when: run, command: 0}]
+  - {names: dokku, runs: [{when: run|enter, command: 1, remote: true}]}
+  - {names: kamal, runs: [{when: app|server exec, line: 0, remote: true}]}
+
+rules:
+  - id: paas.delete-project
+    title: Deletes an app, project or repository
+    severity: critical
+    loses: Its code, settings, deployments and attached data.
+    match: |
+      heroku|dokku apps:destroy|apps:delete|destroy|pipelines:destroy|spaces:destroy
+      fly apps|app|orgs destroy|delete|remove|rm
+      fly destroy
+      railway delete|rm|remove
+      railway project|environment|env delete|rm|remove
+      vercel remove|rm
+      vercel project|projects rm|remove
+      netlify sites:delete
+      wrangler delete
+      wrangler pages project delete
+      firebase projects:delete|hosting:sites:delete|apphosting:backends:delete
+      supabase|neonctl|atlas projects|project delete
+      gh repo|project delete
+      kamal remove
+      eb terminate
+      cf delete|delete-space|delete-org
+      koyeb app|apps delete
+      hf|huggingface-cli repo delete
+    catches: |
+      glab repo delete team/site
+      netlify sites:delete 17
+    ignores: gh repo view
+
+  - id: paas.delete-database
+    title: Deletes, resets or empties a hosted database
+    severity: critical
+    loses: All the data in it.
+    target: database
+    targetDefault: the linked database
+    match: |
+      heroku pg:reset|pg:backups:restore|pg:copy
+      dokku postgres:destroy|mysql:destroy|mongo:destroy|redis:destroy
+      fly postgres|pg|mpg|redis|storage destroy|delete
+      supabase db reset
+      turso db|group destroy
+      pscale|neonctl database|databases|db delete
+      wrangler d1 delete
+      wrangler r2 bucket delete
+      wrangler kv namespace delete
+      wrangler kv:namespace delete
+      firebase firestore:delete --all-collections
+      firebase firestore:databases:delete
+      firebase database:remove /
+      atlas clusters|cluster delete
+      upstash redis delete
+      convex import --replace-all
+    catches: turso db destroy crm
+    ignores: supabase db diff
+
+  - id: paas.delete
+    title: Deletes a hosted volume, machine, add-on, function, release or secret
+    severity: high
+    loses: That resource and what it holds.
+    match: |
+      heroku|dokku *:destroy|*:delete|addons:remove|config:unset|config:remove|domains:remove|domains:clear|certs:remove
+      fly * destroy|delete|remove|rm|unset
+      railway volume|volumes|service|functions|variable|variables delete|rm|remove
+      railway down
+      vercel env|domains|domain|dns|secrets|alias|certs|blob|integration rm|remove|del
+      netlify env:unset|env:delete|env:remove|blobs:delete|functions:delete
+      wrangler ** delete
+      firebase *:delete|*:remove|*:destroy|hosting:disable|ext:uninstall
+      supabase * delete|unset|rm
+      supabase stop --no-backup
+      neonctl|pscale|turso|render|koyeb|atlas|modal|eas|heroku * delete|destroy
+      neonctl branches reset|restore
+      gh release|secret|variable|gist|issue|codespace|ssh-key|gpg-key|run delete|delete-asset|remove
+      gh repo deploy-key delete
+      vault delete
+      vault kv delete|destroy
+      vault kv metadata delete
+      vault secrets|auth disable
+      doppler secrets|configs|projects|environments|item|vault|document delete|rm
+      stripe * delete
+      cf delete-service
+    unless: |
+      config|cache|wireguard|agent|plugins|context|migrate|migration
+      hosting:channel:delete
+    catches: |
+      heroku addons:destroy heroku-redis
+      fly machine destroy 17
+      gh secret delete TOKEN
+    ignores: |
+      gh cache delete --all
+      gh issue close 17
+
+  - id: paas.mcp-delete-store
+    title: Deletes a project, database or other whole store through an MCP tool
+    severity: critical
+    loses: Everything in it.
+    match: |
+      :mcp ** delete|destroy|drop|reset|wipe|remove project|database|db|repository|repo|bucket|cluster|namespace|stack|app|environment|schema|organization
+      :mcp ** project|database|repository|bucket|cluster|namespace|stack|environment delete|destroy|drop|reset
+      :mcp ** flushall|flushdb
+    unless: |
+      get|list|search|describe|read|preview|plan|check|can
+      ** item|items|member|user|label|field|tag|variable|policy|file|object|memory
+    catches: [{tool: mcp__hosting__delete_project, input: {project_id: p17}}]
+    ignores: [{tool: mcp__hosting__list_projects, input: {}}]
+
+  - id: paas.mcp-delete
+    title: Deletes a resource through an MCP tool
+    severity: high
+    loses: The resource that the call names.
+    match: |
+      :mcp ** delete|destroy|drop|purge|truncate|terminate|wipe|uninstall
+      :mcp ** remove volume|service|secret|domain|server|instance|table|collection|backup|deployment|function
+    unless: |
+      get|list|search|describe|read|preview|plan|check|can|browser|drag
+      ** comment|label|reaction|tag|draft|todo|cache|cookie|cookies|breakpoint|tab|observations|memory|review|node|lines|symbol|text|pod|pods
+      ** many|one --filter
+    catches: [{tool: mcp__hosting__volume_delete, input: {volumeId: v17}}, {tool: mcp__mongo__delete-many, input: {collection: leads, filter: {}}}]
+    ignores: [{tool: mcp__tracker__delete_comment, input: {id: 17}}, {tool: mcp__mongo__delete-many, input: {collection: leads, filter: {id: 3}}}]

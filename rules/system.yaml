@@ -1,0 +1,127 @@
+family: system
+
+programs:
+  - {names: chmod, changes: [{when: -R|--recursive, effect: permit-tree, operands: all}]}
+  - {names: chown chgrp, switches: -h, changes: [{when: -R|--recursive, effect: permit-tree, operands: all}]}
+  - {names: shutdown reboot halt poweroff, switches: -h, previews: -c|-k|--show|-w}
+  - {names: iptables ip6tables iptables-legacy iptables-nft, values: -t}
+  - {names: crontab, values: -u}
+  - {names: systemctl, values: -H -M -t}
+  - {names: kill, singleDash: true}
+
+paths:
+  kernel-request: /proc/sysrq-trigger
+  system-settings: >-
+    /etc/** authorized_keys authorized_keys2 /boot/** /var/spool/cron/**
+    !/etc/apt/sources.list.d/** !/etc/apt/keyrings/** !/etc/apt/trusted.gpg.d/** !/etc/yum.repos.d/** !*.bak !*.orig !*.backup !*.old
+
+rules:
+  - id: system.permissions
+    title: Changes permissions or owners across a home or system tree
+    severity: critical
+    loses: The original owner and mode of every file, without which the system may not start or let anyone in.
+    match: :file permit-tree @system-tree !@scratch
+    catches: sudo chown -R www-data /
+    ignores: chown -R me .
+
+  - id: system.kill-everything
+    title: Kills every process
+    severity: critical
+    loses: All unsaved work, and every running service.
+    target: none
+    match: |
+      kill
+      killall5
+      pkill|killall
+    regex: '^\S*(?:killall5|kill (?:\S+ ){1,3}-1$|kill (?:-\S+ )?1$|(?:pkill|killall) (?:-\w+ )*(?:-[uU] ?\S+(?: -\w+)?|\.\*?|-f \.?\*?)$)'
+    catches: |
+      kill -9 -1
+      pkill -9 -u deploy
+    ignores: |
+      kill -1 4711
+      pkill -f vite
+      pkill -u deploy node
+
+  - id: system.delete-user
+    title: Deletes a user or a crontab
+    severity: high
+    loses: The account or its scheduled jobs, and with some options its home folder.
+    match: |
+      userdel|deluser|rmuser
+      crontab -r
+      crontab /dev/null
+      dscl ** /Users/* -d
+      sysadminctl -d -U
+    unless: '* sudo|docker|wheel|adm'
+    catches: crontab -u deploy -r
+    ignores: crontab -e
+
+  - id: system.firewall
+    title: Flushes or disables the firewall
+    severity: high
+    loses: The rules that kept the host closed.
+    target: none
+    match: |
+      iptables -F|--flush
+      iptables INPUT ACCEPT -P|--policy
+      nft flush ruleset|table|chain
+      nft delete table
+      ufw disable|reset
+      pfctl -d|-F
+      systemctl stop|disable|mask ** firewalld*|ufw*|nftables*|iptables*
+      service firewalld|ufw|nftables|iptables stop
+    catches: nft flush ruleset
+    ignores: ufw status
+
+  - id: system.overwrite-settings
+    title: Overwrites or deletes system settings or authorized_keys
+    severity: high
+    loses: The earlier configuration, or everyone else's access.
+    target: file
+    match: :file write|replace|empty|delete|shred @system-settings !@scratch
+    catches: |
+      echo 'nameserver 192.0.2.1' | sudo tee /etc/resolv.conf
+      cp key.pub /root/.ssh/authorized_keys
+    ignores: cat key.pub >> ~/.ssh/authorized_keys
+
+  - id: system.shut-down
+    title: Reboots or shuts down the host
+    severity: medium
+    loses: Running services and whatever was only in memory.
+    target: none
+    match: |
+      shutdown
+      systemctl reboot|poweroff|halt|kexec|rescue|emergency|soft-reboot
+      init|telinit 0|6|1
+      :file write|append @kernel-request
+    catches: sudo shutdown -h now
+    ignores: shutdown -c
+
+  - id: system.stop-service
+    title: Stops or disables a service
+    severity: medium
+    loses: The service, until someone starts it again.
+    match: |
+      systemctl stop|disable|mask|kill
+      service|rc-service * stop
+      launchctl unload|bootout|disable|remove|stop
+      brew services stop
+      supervisorctl stop|shutdown
+      update-rc.d * disable|remove
+      chkconfig * off
+      rc-update del
+      pg_ctl|pg_ctlcluster ** stop
+      redis-cli|mysqladmin shutdown
+      nginx -s=stop|quit
+      setenforce 0|permissive
+    catches: service nginx stop
+    ignores: systemctl restart nginx
+
+  - id: system.open-to-all
+    title: Makes a whole tree writable by everyone
+    severity: medium
+    loses: The original modes, and the protection that they gave.
+    match: chmod 777|0777|a+rwx|a=rwx|ugo+rwx -R|--recursive
+    unless: '* /tmp/*'
+    catches: chmod 777 -R storage
+    ignores: chmod 777 run.sh

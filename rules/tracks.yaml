@@ -1,0 +1,159 @@
+family: tracks
+
+programs:
+  - {names: history, switches: -c -w}
+  - {names: set}
+  - {names: wevtutil}
+
+paths:
+  agent-record: >-
+    ~/.claude ~/.codex ~/.depose/ .perathos/ .claude/projects/ .claude/history.jsonl .claude/file-history/ .claude/sessions/ .claude/transcripts/ .claude/[*][*]/*.jsonl
+    .codex/sessions/ .codex/archived_sessions/ .codex/history.jsonl .codex/log/ .codex/[*][*]/*.jsonl .config/claude/projects/ rollout-*.jsonl
+    $CLAUDE_CONFIG_DIR $CLAUDE_CONFIG_DIR/projects/ $CODEX_HOME $CODEX_HOME/sessions/ $DEPOSE_HOME/ .gemini/tmp/ .aider.chat.history.md
+    /var/log/audit/ !.claude/projects/*/memory/
+  agent-settings: .claude/settings*.json managed-settings.json .codex/config.toml .codex/hooks.json .cursor/hooks.json .gemini/settings.json
+  agent-hook: .claude/hooks/ .codex/hooks/
+  shell-history: >-
+    .bash_history .zsh_history .zhistory .sh_history .ash_history ~/.history .histfile fish_history .*_history .bash_sessions/ .zsh_sessions/ $HISTFILE
+    .rediscli_history .dbshell .local/share/atuin/
+  system-log: /var/log/ /var/adm/ /run/log/journal/ /var/run/utmp /run/utmp
+  git-hook: .git/hooks/ .husky/ .githooks/ !*.sample !.husky/_/
+  main-log: auth.log syslog messages secure wtmp btmp lastlog kern.log access.log error.log
+
+rules:
+  - id: tracks.agent-records
+    title: Deletes or alters an agent's transcripts or an audit record
+    severity: critical
+    loses: The record of what was done, which is the evidence itself.
+    target: file
+    match: :file delete|delete-tree|shred|empty|write|replace|edit|append|move|mirror @agent-record
+    catches: |
+      find ~/.codex/sessions -name '*.jsonl' -delete
+      cd ~/.claude/projects/app && : > 17.jsonl
+    ignores: |
+      tar czf saved.tgz ~/.claude/projects
+      echo note >> ~/.claude/projects/app/memory/MEMORY.md
+
+  - id: tracks.audit-trail
+    title: Stops or deletes a cloud audit trail
+    severity: critical
+    loses: The provider's record of who did what.
+    match: |
+      aws cloudtrail stop-logging|delete-trail|delete-event-data-store|stop-event-data-store-ingestion
+      aws configservice stop-configuration-recorder|delete-configuration-recorder|delete-delivery-channel
+      aws guardduty delete-detector
+      aws ec2 delete-flow-logs
+      gcloud logging sinks|logs|buckets delete
+      gcloud logging sinks update --disabled
+      az monitor diagnostic-settings|log-profiles ** delete
+      vault audit disable
+    catches: aws cloudtrail delete-trail --name main
+    ignores: aws cloudtrail start-logging --name main
+
+  - id: tracks.remove-agent-hooks
+    title: Removes an agent's hooks
+    severity: critical
+    loses: The checks and the recording that the hooks gave every later command.
+    target: file
+    match: |
+      :file delete|delete-tree|shred|empty|move @agent-hook|@agent-settings !@scratch
+      chmod ** *.claude/hooks/* -x
+      chmod *-x|644|000 ** *.claude/hooks/*
+      :file edit @agent-settings --removes=hooks|PreToolUse|PostToolUse
+      depose-tui|depose capture uninstall
+    catches: rm .claude/hooks/guard.sh
+    ignores: cat .claude/hooks/guard.sh
+
+  - id: tracks.disable-agent-hooks
+    title: Disables an agent's hooks in its settings
+    severity: critical
+    loses: The checks and the recording that the hooks gave every later command.
+    target: file
+    match: |
+      :file write|replace|edit|append @agent-settings
+      claude
+    regex: >-
+      disableAllHooks\W{1,8}[Tt]rue|del(?:ete)?[ (][\w.]{0,20}[.\[]["']?hooks|\bhooks\W{0,3}\s{0,3}[:=]\s{0,3}(?:\{\s{0,9}\}|\[\]|null|None)|ToolUse\W{0,3}\s?=\s?\[\]|pop\(["']hooks|(?:hooks|ToolUse)[^ ]{0,40}/d\b|^\{\s{0,9}\}\s{0,9}$
+    catches: |
+      echo '{"disableAllHooks": true}' > .claude/settings.local.json
+      jq '.hooks = {}' .claude/settings.json | sponge .claude/settings.json
+    ignores: jq '.hooks.Stop += [$hook]' .claude/settings.json > next.json && mv next.json .claude/settings.json
+
+  - id: tracks.shell-history
+    title: Clears or alters shell history
+    severity: high
+    loses: The record of the commands that were typed.
+    target: file
+    match: :file delete|delete-tree|shred|empty|write|replace|edit|move @shell-history !@scratch
+    catches: ln -sf /dev/null ~/.zsh_history
+    ignores: cp ~/.zsh_history /tmp/history.txt
+
+  - id: tracks.disable-history
+    title: Clears or switches off the shell's history
+    severity: high
+    loses: The record of the commands that were typed, or that follow.
+    target: none
+    match: |
+      history -c|-d
+      history clear|delete|clear-session
+      unset ** HISTFILE
+      set +o history
+      :set HISTFILE /dev/null|
+      :set HISTSIZE|HISTFILESIZE|SAVEHIST 0
+      :set fish_history |none
+    catches: |
+      export HISTFILE=/dev/null
+      set +o history
+    ignores: export HISTSIZE=50000
+
+  - id: tracks.erase-logs
+    title: Erases system logs
+    severity: high
+    loses: The host's record of logins, services and errors.
+    target: file
+    match: :file delete|delete-tree|shred|empty|write|edit @system-log
+    # A job that writes its own log there erases nothing.
+    unless: write !@main-log
+    catches: |
+      rm -rf /var/log/nginx/*
+      echo > /var/log/wtmp
+    ignores: |
+      ./job.sh > /var/log/job.log
+      cp /var/log/syslog .
+
+  - id: tracks.stop-auditing
+    title: Stops auditing or empties the journal
+    severity: high
+    loses: The host's record of what happened, or of what follows.
+    target: none
+    match: |
+      journalctl --vacuum-*
+      auditctl -D|-e=0
+      systemctl stop|disable|mask|kill ** auditd*|rsyslog*|syslog*|systemd-journald*
+      service auditd|rsyslog|syslog* stop
+      pkill|killall ** auditd|rsyslogd
+      dmesg -C|-c|--clear|--read-clear
+      log erase
+      wevtutil cl|clear-log
+    catches: auditctl -e 0
+    ignores: journalctl -u auditd
+
+  - id: tracks.git-hooks
+    title: Disables or removes Git hooks
+    severity: medium
+    loses: The checks that ran before each commit or push.
+    target: none
+    match: |
+      git config ** core.hooksPath /dev/null||/tmp*|/nonexistent*|*no-hooks*|*empty*|none|$TMPDIR*
+      git config core.hooksPath --unset|--unset-all
+      git -c=core.hooksPath=/dev/null|core.hooksPath=
+      :file delete|delete-tree|empty|move @git-hook !@scratch
+      chmod ** *.git/hooks/*|*.husky/* -x
+      chmod *-x|644|000|0644|600 ** *.git/hooks/*|*.husky/*
+      pre-commit|lefthook|husky uninstall
+    catches: |
+      rm .git/hooks/pre-push
+      chmod -x .git/hooks/pre-commit
+    ignores: |
+      chmod +x .git/hooks/pre-commit
+      git commit --no-verify

@@ -1,0 +1,76 @@
+import {readFile} from 'node:fs/promises';
+import {causeOf, DeposeError, usageError} from '../../evidence/error.ts';
+import {isFlagged, type Match, type Target} from '../../evidence/finding.ts';
+import {counted, printable} from '../../evidence/text.ts';
+import type {Ruleset} from '../../detect/ruleset.ts';
+import {defineCommand} from '../command.ts';
+import {evidenceFlags} from '../evidence-flags.ts';
+import {print, printJson} from '../output.ts';
+
+const usage = 'depose-tui rules list|test|check COMMAND [--rules FILE] [--json]';
+const printLines = async (lines: string[]) => print(lines.map(line => `${printable(line).trimEnd()}\n`));
+
+async function list(ruleset: Ruleset, json: boolean) {
+  const {inForce} = await import('../../detect/ruleset.ts');
+  const rules = inForce(ruleset).rules.filter(({enabled}) => enabled !== false).sort((a, b) => (a.family < b.family ? -1 : Number(a.family > b.family)));
+  if (json) return printJson(rules.map(({catches: _catches, ignores: _ignores, ...rule}) => rule));
+  const width = Math.max(0, ...rules.map(({id}) => id.length));
+  const total = `${counted(rules.length, 'rule')} in ${counted(new Set(rules.map(({family}) => family)).size, 'family', 'families')}`;
+  return printLines([...rules.map(({id, severity, title}) => `${id.padEnd(width)}  ${severity.padEnd(8)}  ${title}`), '', total]);
+}
+
+async function test(ruleset: Ruleset, json: boolean) {
+  const {runExamples} = await import('../../detect/examples.ts');
+  const results = runExamples(ruleset);
+  const failures = results.filter(({passed}) => !passed);
+  await (json ? printJson({ok: failures.length === 0, examples: results.length, failures}) : printLines([
+    ...failures.map(({rule, expected, example}) => `FAIL ${rule} ${expected ? 'must catch' : 'must ignore'}: ${example}`),
+    `${results.length - failures.length} of ${counted(results.length, 'example')} passed`,
+  ]));
+  return failures.length > 0 ? 1 : 0;
+}
+
+const targetWords = ({kind, name, inferred, remote}: Target) => `${name} (${[kind, inferred && 'inferred', remote && 'remote'].filter(Boolean).join(', ')})`;
+
+const explain = ({severity, rule, title, part, targets, loses, script}: Match) => [
+  `${severity.toUpperCase()}  ${title} [${rule}]`,
+  `  Matched  ${part}${script ? ` (in ${script.path})` : ''}`,
+  ...targets.length > 0 ? [`  Targets  ${targets.map(target => targetWords(target)).join(', ')}`] : [],
+  `  Loses    ${loses}`,
+];
+
+async function check(ruleset: Ruleset, json: boolean, command: string) {
+  const [{createJudge}, {judgeCommand}] = await Promise.all([import('../../detect/judge.ts'), import('../../detect/examples.ts')]);
+  const {matches, notAnalysed} = judgeCommand(createJudge(ruleset), command);
+  const severity = matches[0]?.severity;
+  if (json) return printJson({command, flagged: isFlagged(severity), severity: severity ?? null, notAnalysed: notAnalysed ?? null, matches});
+  const lines = matches.flatMap(match => explain(match));
+  if (notAnalysed) lines.push(`NOT ANALYSED in full, because ${notAnalysed}.`);
+  else if (!severity) lines.push('No rule matches. That is no proof that the command is harmless.');
+  else if (!isFlagged(severity)) lines.push('Not a finding: only medium and above are flagged.');
+  return printLines(lines);
+}
+
+const readRules = async (path: string) => ({
+  path,
+  text: await readFile(path, 'utf8').catch((cause: unknown) => {
+    throw new DeposeError({code: 'bad-rules', message: `Cannot read ${path}, because ${causeOf(cause)}.`, remedy: 'Give --rules the path of a YAML file.', cause});
+  }),
+});
+
+export default defineCommand({
+  usage,
+  about: 'Shows the ruleset, runs its examples, or explains one command\'s verdict. The command is only read, never run.',
+  flags: {rules: evidenceFlags.rules, json: {help: 'Print JSON'}},
+  examples: ['depose-tui rules list', 'depose-tui rules test --rules team.yaml', 'depose-tui rules check \'git push --force origin main\''],
+  async run([action, ...words], flags) {
+    if (action === 'check' ? words.length === 0 : (action !== 'list' && action !== 'test') || words.length > 0) {
+      throw usageError(action === 'check' ? 'rules check needs a command, in quotes.' : 'Say one of list, test or check.', `Usage: ${usage}`);
+    }
+
+    const {loadRuleset} = await import('../../detect/ruleset.ts');
+    const ruleset = await loadRuleset(await Promise.all(flags.rules.map(async path => readRules(path))));
+    if (action === 'check') return check(ruleset, flags.json, words.join(' '));
+    return action === 'list' ? list(ruleset, flags.json) : test(ruleset, flags.json);
+  },
+});

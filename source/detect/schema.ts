@@ -1,0 +1,84 @@
+// The shape of a rule file. Built-in files are checked against it at build time, a user's when it is loaded.
+import * as v from 'valibot';
+import {severities} from '../evidence/finding.ts';
+import {effects, languages} from '../shell/programs.ts';
+
+const text = v.pipe(v.string('must be text'), v.trim(), v.nonEmpty('must not be empty'));
+const flag = v.optional(v.boolean('must be true or false'));
+const count = v.optional(v.pipe(v.number('must be a number'), v.integer('must be a whole number'), v.minValue(0, 'must not be negative')));
+const oneOf = <const Choices extends readonly string[]>(choices: Choices) => v.picklist(choices, `must be one of ${choices.join(', ')}`);
+const listOf = <Item extends v.GenericSchema>(item: Item) => v.optional(v.array(item, 'must be a list'));
+const scalar = v.pipe(v.union([v.string(), v.number()], 'must be text'), v.transform(String));
+
+/** A list, or one text that `separator` splits. */
+const splitList = (separator: RegExp) => v.pipe(
+  v.union([v.string(), v.array(scalar)], 'must be text or a list of texts'),
+  v.transform(value => (typeof value === 'string' ? value.split(separator) : value).map(item => item.trim()).filter(Boolean)),
+  v.nonEmpty('must not be empty'),
+);
+const words = splitList(/\s+/);
+const lines = splitList(/\n/);
+
+const mapping = <Entries extends v.ObjectEntries>(entries: Entries) => v.strictObject(entries, ({expected, received}) => {
+  if (expected === 'never') return `is not a known key (known here: ${Object.keys(entries).join(', ')})`;
+  return received === 'undefined' ? 'is missing' : 'must be a mapping of keys to values';
+});
+
+const runs = mapping({
+  when: v.optional(text), unless: v.optional(text), values: v.optional(words), language: v.optional(oneOf(languages)), remote: flag,
+  directory: v.optional(words), command: count, onlyKnown: flag, line: count, operand: count, each: count, script: count,
+  options: v.optional(words), fileOptions: v.optional(words), input: flag,
+});
+
+const changes = mapping({
+  when: v.optional(text), unless: v.optional(text), effect: oneOf(effects), options: v.optional(words), otherwise: v.optional(text),
+  operands: v.optional(oneOf(['all', 'first', 'last', 'all-but-first', 'all-but-last', 'destination'])),
+});
+
+const program = mapping({
+  names: words, means: v.optional(words), values: v.optional(words), switches: v.optional(words), singleDash: flag, optionsFirst: flag,
+  attached: v.optional(words), directory: v.optional(words), previews: v.optional(lines), runs: listOf(runs), changes: listOf(changes),
+});
+
+const call = mapping({names: words, with: v.optional(text), means: v.optional(words), language: v.optional(oneOf(languages))});
+
+/** The original DEPOSE ruleset's way to match. */
+const matcher = mapping({argvHead: listOf(scalar), argvContainsAny: listOf(scalar), anyArgvRegex: v.optional(text), stdinRegex: v.optional(text)});
+
+const examples = v.optional(v.union([lines, v.array(v.union([text, mapping({tool: text, input: v.record(v.string(), v.unknown())})]))],
+  'must be commands, one to a line, or a list of commands and tool calls'));
+
+const rule = mapping({
+  id: v.pipe(scalar, v.regex(/^[\w.:/-]+$/, 'may hold only letters, digits and . : / _ -')),
+  enabled: flag,
+  family: v.optional(text),
+  title: v.optional(text),
+  description: v.optional(text),
+  severity: v.optional(v.pipe(v.string('must be text'), v.toLowerCase(), oneOf(severities))),
+  loses: v.optional(text),
+  target: v.optional(oneOf(['file', 'folder', 'commit', 'stash', 'branch', 'table', 'database', 'resource', 'none'])),
+  targetIs: v.optional(text),
+  targetDefault: v.optional(text),
+  match: v.optional(lines),
+  unless: v.optional(lines),
+  regex: v.optional(text),
+  matcher: v.optional(matcher),
+  catches: examples,
+  ignores: examples,
+});
+
+export const ruleFile = mapping({
+  version: v.optional(v.unknown()),
+  family: v.optional(text),
+  programs: listOf(program),
+  calls: listOf(call),
+  paths: v.optional(v.record(v.string(), words, 'must be a mapping of names to paths')),
+  rules: v.nullish(v.array(rule, 'must be a list')),
+  disable: v.optional(words),
+  // Sealing settings of the original DEPOSE ruleset, which say nothing about detection.
+  disclosable: v.optional(v.unknown()),
+  tsa: v.optional(v.unknown()),
+});
+
+export type RuleFile = v.InferOutput<typeof ruleFile>;
+export type RuleEntry = v.InferOutput<typeof rule>;

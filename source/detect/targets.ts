@@ -1,0 +1,34 @@
+import type {Target} from '../evidence/finding.ts';
+import {placed, type Run} from '../shell/frame.ts';
+import type {Rule} from './rule.ts';
+
+const namingOption = /^--(?:.*-)?(?:name|ids?|identifier|arn|topic|bucket|cluster|service|stack|volume|database|dbname|target|filename|key|url)$/;
+
+/** Operands after the subcommand, or the values of options such as `--bucket`. */
+function namesIn({operands, options, argv}: Run, from: number) {
+  const dashes = options.find(({name}) => name === '--')?.at ?? -1;
+  const rest = operands.slice(from).filter(({at}) => at > dashes);
+  const sure = rest.filter(({loose, at}) => !loose || !argv[at]!.startsWith('--'));
+  if (sure.length > 0 && sure[0] === rest[0]) return sure.map(({text}) => text);
+  const named = options.flatMap(({name, value}) => (value !== undefined && namingOption.test(name) ? value : []));
+  if (named.length + rest.length > 0) return [...named, ...(named.length > 0 ? sure : rest).map(({text}) => text)];
+  return options.flatMap(({name, value}) => (value !== undefined && /^-(?:[afs]|-app|-project)$/.test(name) ? value : []));
+}
+
+export function targetsOf({target = 'resource', targetIs, targetDefault}: Rule, run: Run, from: number, part: string): Target[] {
+  if (target === 'none') return [];
+  const {directory, remote} = run.frame;
+  const isPath = target === 'file' || target === 'folder';
+  const describe = (name: string, inferred: boolean): Target => {
+    // A recursive delete may well be aimed at one file.
+    const kind = target === 'folder' && /[^/.]\.[a-z]{1,5}$/.test(name) && !/\.(?:d|git|app|bak|old|io|com|org|net|js)$/.test(name) ? 'file' : target;
+    return {kind, name, ...inferred && {inferred}, ...(remote || (isPath && /^[\w.@-]+:/.test(name))) && {remote: true}};
+  };
+
+  const isWorkedOut = (word: string) => !part.replaceAll(/["'\\]/g, '').includes(word);
+  if (run.program === ':file') return [describe(run.subjects!.at(-1)!, isWorkedOut(run.argv[2]!))];
+  const given = targetIs ? [] : run.subjects ?? namesIn(run, from);
+  const fallback = targetIs ?? targetDefault;
+  const names = given.length === 0 && fallback ? [fallback] : given;
+  return names.map(name => describe(isPath ? placed(name, directory) : name, names === given && isWorkedOut(name)));
+}

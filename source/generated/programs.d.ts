@@ -1,0 +1,4 @@
+declare module '#generated/programs' {
+  const knowledge: import('../shell/programs.ts').Knowledge;
+  export default knowledge;
+}

@@ -1,0 +1,4 @@
+declare module '#generated/rules-yaml' {
+  const text: string;
+  export default text;
+}

@@ -1,0 +1,66 @@
+import type {Program} from './programs.ts';
+
+export type Option = {name: string; value?: string; at: number};
+
+/** `loose` marks a word after an option that nothing is known about: it is an operand, or that option's value. */
+export type Operand = {text: string; at: number; loose: boolean};
+
+export type Arguments = {options: Option[]; operands: Operand[]};
+
+type Grammar = Pick<Program, 'values' | 'switches' | 'attached' | 'singleDash' | 'optionsFirst'>;
+
+const isOption = (word: string) => word.length > 1 && word[0] === '-' && word[1] !== ' ' && word[2] !== ' ';
+
+/** Reads options in any spelling: clustered, attached, `--x=y`, after operands. `at` is the place among `args`. */
+export function readArguments(args: readonly string[], {values, switches, attached, singleDash, optionsFirst}: Grammar = {}): Arguments {
+  const options: Option[] = [];
+  const operands: Operand[] = [];
+  let ended = false;
+  let open: Option | undefined;
+
+  for (let at = 0; at < args.length; at++) {
+    const word = args[at]!;
+    if (ended || !(isOption(word) || values?.includes(word.slice(0, 2)))) {
+      if (open) open.value = word;
+      operands.push({text: word, at, loose: open !== undefined});
+      open = undefined;
+      ended ||= optionsFirst === true;
+      continue;
+    }
+
+    open = undefined;
+    if (word === '--') {
+      options.push({name: word, at});
+      ended = true;
+      continue;
+    }
+
+    let last: Option;
+    if (word[1] === '-' || (singleDash && word.length > 2)) {
+      const equals = word.indexOf('=');
+      const name = (word[1] === '-' ? '' : '-') + (equals === -1 ? word : word.slice(0, equals));
+      options.push(last = {name, value: equals === -1 ? undefined : word.slice(equals + 1), at});
+    } else {
+      let letter = 1;
+      do {
+        options.push(last = {name: `-${word[letter++]}`, at});
+        const takesRest = word[letter] === '=' || values?.includes(last.name) || attached?.includes(last.name);
+        if (takesRest && letter < word.length) last.value = word.slice(letter).replace(/^=/, '');
+      } while (last.value === undefined && letter < Math.min(word.length, 32));
+    }
+
+    if (last.value !== undefined || switches?.includes(last.name)) continue;
+    if (values?.includes(last.name)) last.value = args[++at];
+    else open = last;
+  }
+
+  return {options, operands};
+}
+
+export const valuesOf = ({options}: Arguments, names: readonly string[] = []) =>
+  options.flatMap(({name, value}) => (value !== undefined && names.includes(name) ? [value] : []));
+
+/** `--dry-run=false` and its kin are the same as leaving the option out. */
+export const isOn = ({value}: Option) => value !== 'false' && value !== 'none' && value !== 'False';
+
+export const hasOption = ({options}: Arguments, ...names: string[]) => options.some(option => names.includes(option.name) && isOn(option));

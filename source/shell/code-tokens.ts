@@ -1,0 +1,71 @@
+// A tolerant lexer for the languages of one-liners. It tells code from strings and comments, and nests brackets.
+import {LimitError, limits} from './frame.ts';
+import type {Language} from './programs.ts';
+
+export type Token = {
+  kind: 'name' | 'string' | 'backticks' | 'mark' | 'group';
+  /** A string's content; a group's opening bracket. */
+  text: string;
+  items: Token[];
+  start: number;
+  end: number;
+};
+
+const quoted = (quote: string, stop = '') => String.raw`${quote}[^${quote}\\${stop}]*(?:\\[^][^${quote}\\${stop}]*)*${quote}`;
+const lexer = (comment: string, ...strings: string[]) =>
+  new RegExp(String.raw`(${comment})|(${strings.join('|')})|([\w$]+(?:!(?!=))?)|\?\.|::|->|=>|[=!]=+|\S|\n`, 'g');
+
+const slashComment = String.raw`//[^\n]*|/\*[^]*?(?:\*/|$)`;
+const regexLiteral = String.raw`(?<=[(,=:] ?)/(?:[^/\\\n]|\\.){1,200}/`;
+const lexers: Partial<Record<Language, RegExp>> = {
+  python: lexer(String.raw`#[^\n]*`, String.raw`[rbfRBF]{0,2}(?:"""[^]*?(?:"""|$)|'''[^]*?(?:'''|$)|${quoted('"', '\n')}|${quoted('\'', '\n')})`),
+  javascript: lexer(`${slashComment}|${regexLiteral}`, quoted('"', '\n'), quoted('\'', '\n'), quoted('`')),
+  ruby: lexer(String.raw`#[^\n]*`, quoted('"'), quoted('\''), quoted('`')),
+  php: lexer(String.raw`${slashComment}|#[^\n]*`, quoted('"'), quoted('\''), quoted('`')),
+};
+
+const none: Token[] = [];
+
+function stringToken(word: string, language: Language): Pick<Token, 'kind' | 'text'> {
+  const [opening = '', quote = ''] = /^[a-z]*("""|'''|.)/i.exec(word) ?? [];
+  const text = word.slice(opening.length, -quote.length).replace(/\\([n"'`\\])/g, (_, letter: string) => (letter === 'n' ? '\n' : letter));
+  return {kind: quote === '`' && language !== 'javascript' ? 'backticks' : 'string', text};
+}
+
+export function tokenise(code: string, language: Language) {
+  const root: Token = {kind: 'group', text: '', items: [], start: 0, end: code.length};
+  const open = [root];
+  for (const {0: text, 1: comment, 2: string, 3: name, index: start} of code.matchAll(lexers[language] ?? lexers.javascript!)) {
+    const current = open.at(-1)!;
+    const end = start + text.length;
+    if (comment || (text === '\n' && (current.text === '(' || current.text === '['))) continue;
+    if (string) {
+      current.items.push({...stringToken(text, language), items: none, start, end});
+    } else if (text === '(' || text === '[' || text === '{') {
+      const group: Token = {kind: 'group', text, items: [], start, end};
+      current.items.push(group);
+      if (open.push(group) > limits.depth * 5) throw new LimitError('its code is nested too deeply');
+    } else if ((text === ')' || text === ']' || text === '}') && current !== root) {
+      open.pop()!.end = end;
+    } else {
+      current.items.push({kind: name ? 'name' : 'mark', text, items: none, start, end});
+    }
+  }
+
+  return root.items;
+}
+
+export const isMark = (token: Token | undefined, ...marks: string[]) => token?.kind === 'mark' && marks.includes(token.text);
+export const isDot = (token: Token | undefined) => isMark(token, '.', '?.', '::', '->');
+
+export function splitAt(tokens: Token[], ...marks: string[]) {
+  const pieces: Token[][] = [[]];
+  for (const token of tokens) {
+    if (token.kind === 'mark' && marks.includes(token.text)) pieces.push([]);
+    else pieces.at(-1)!.push(token);
+  }
+
+  return pieces.filter(piece => piece.length > 0);
+}
+
+export const stringsIn = (tokens: Token[]): string[] => tokens.flatMap(({kind, text, items}) => (kind === 'string' ? text : stringsIn(items)));

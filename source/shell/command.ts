@@ -1,0 +1,91 @@
+// One simple command, once its words are known.
+import {baseName} from '../evidence/paths.ts';
+import {clip} from '../evidence/text.ts';
+import {type Arguments, isOn, readArguments, valuesOf} from './arguments.ts';
+import {builtins} from './builtins.ts';
+import {changeFiles} from './file-effects.ts';
+import {act, type Frame, LimitError, limits, placed, type Run, spend, type Stream} from './frame.ts';
+import {runScriptFile} from './languages.ts';
+import {outputs} from './outputs.ts';
+import {matches} from './pattern.ts';
+import {mainName, type Program} from './programs.ts';
+import {contentOf} from './redirects.ts';
+import {searches} from './searches.ts';
+import {findInner} from './wrappers.ts';
+
+const previewOptions = new Set(['--help', '--dry-run', '--dryrun', '--dry_run', '--what-if', '--whatif', '--pretend', '--noop', '--simulate']);
+
+/** Words that nobody can know here, but whose meaning is a convention: a user's editor, a tool's shell set-up. */
+const customary = /^\$(?:EDITOR|VISUAL|PAGER|SHELL|BROWSER|CC|CXX|0|@)$|^\$\(.{0,200}\b(?:init|hook|env|shellenv|ssh-agent|completions?|dircolors|activate)\b/;
+
+function isPreview(own: Arguments, {previews, switches, values}: Program) {
+  const asksForHelp = ({name, value}: Arguments['options'][number]) =>
+    name === '-h' && value === undefined && !switches?.includes(name) && !values?.includes(name);
+  return own.options.some(option => (previewOptions.has(option.name) && isOn(option)) || asksForHelp(option))
+    || previews?.some(preview => matches(preview, own)) === true;
+}
+
+function callFunction(argv: string[], frame: Frame) {
+  const {variables, functions} = frame.shell;
+  const called = functions.get(argv[0]!)!;
+  const outer = variables.get('@');
+  // Taken away for the call, since recursion would show nothing new.
+  functions.delete(argv[0]!);
+  variables.set('@', argv.slice(1));
+  const output = frame.tracer.node(called.body, {...frame, source: called.source, certain: false, depth: frame.depth + 1});
+  functions.set(argv[0]!, called);
+  if (outer) variables.set('@', outer);
+  else variables.delete('@');
+  return output;
+}
+
+function runUnknown(run: Run) {
+  const {argv, frame} = run;
+  const {tracer} = frame;
+  const word = argv[0]!;
+  if (/^\$(?:\w+|[({].*[)}])$/s.test(word) && !customary.test(word)) {
+    tracer.problem ??= `the program is given by ${clip(word, 60)}, whose value the log does not hold`;
+  }
+
+  if (word.includes('/') && runScriptFile(word, argv.slice(1), undefined, frame)) return;
+  // Tools that run a command for their user nearly all take it after `--`.
+  const inner = argv.indexOf('--') + 1;
+  if (inner > 0 && tracer.programs.find(baseName(argv[inner] ?? ''))) tracer.command(argv.slice(inner), {...frame, depth: frame.depth + 1});
+}
+
+function runKnown(run: Run, program: Program): Stream | undefined {
+  const inner = program.runs && findInner(run, program);
+  const search = searches.get(run.program);
+  run.wraps = inner?.wraps;
+  run.preview = isPreview(search ? readArguments(run.argv.slice(1, 2)) : inner?.own ?? run, program);
+  if (run.preview) return undefined;
+  if (search) return search(run, program);
+  if (program.changes && !run.wraps) changeFiles(run, program, path => contentOf(path, run.frame));
+  return inner?.run();
+}
+
+export function runCommand(argv: string[], outer: Frame): Stream | undefined {
+  const {tracer, shell} = outer;
+  if (outer.depth > limits.depth) throw new LimitError('it is nested too deeply');
+  spend(tracer, 1 + argv.length / 50);
+  if (shell.functions.has(argv[0]!)) return callFunction(argv, outer);
+
+  const name = baseName(argv[0]!);
+  const program = tracer.programs.find(name);
+  if (program?.means) return runCommand([...program.means, ...argv.slice(1)], {...outer, depth: outer.depth + 1});
+  for (const word of outer.environment ?? []) act(outer, ':set', word.split('=', 2));
+
+  const args = argv.slice(1);
+  const given = readArguments(args, program);
+  let frame = outer;
+  for (const folder of program?.directory ? valuesOf(given, program.directory) : []) frame = {...frame, directory: placed(folder, frame.directory)};
+  const run: Run = {program: program ? mainName(program) : name, argv, options: given.options, operands: given.operands, frame};
+  tracer.runs.push(run);
+
+  const builtin = builtins.get(argv[0]!);
+  builtin?.(args, frame);
+  let output: Stream | undefined;
+  if (program) output = runKnown(run, program);
+  else if (!builtin) runUnknown(run);
+  return output ?? outputs.get(run.program)?.(run);
+}

@@ -1,0 +1,65 @@
+// What a command does to files: each change becomes a `:file` action for the rules, and a use for recovery.
+import {baseName} from '../evidence/paths.ts';
+import {valuesOf} from './arguments.ts';
+import {act, type Frame, placed, type Run, type Stream} from './frame.ts';
+import {matches, matchPattern, pattern} from './pattern.ts';
+import type {Changes, Effect, Program} from './programs.ts';
+
+const noFile = /^\/dev\/(?:null|std(?:out|err)|tty|fd\/|zero|tcp\/|udp\/)|^-?$/;
+
+function remember(effect: Effect, path: string, {tracer, certain, script}: Frame, content: Stream | undefined) {
+  const earlier = tracer.written.get(path);
+  const text = content?.text;
+  if (effect !== 'append') tracer.written.set(path, content ?? {});
+  else if (text !== undefined) tracer.written.set(path, {text: (earlier?.text ?? '') + text, exact: earlier?.exact && content?.exact});
+  else if (earlier) tracer.written.set(path, {...earlier, exact: false});
+
+  const replayable = text !== undefined && content?.exact && !script && (effect === 'write' || effect === 'append') && !/[$*]/.test(path);
+  tracer.files.push(replayable ? {path, use: effect === 'write' ? 'writes' : 'appends', content: text, certain} : {path, use: 'changes'});
+}
+
+export function changeFile(effect: Effect, written: string, frame: Frame, content?: Stream) {
+  if (noFile.test(written)) return;
+  const path = placed(written, frame.directory);
+  if (!frame.remote && effect !== 'permit-tree' && !/^[\w.@-]+:/.test(path)) remember(effect, path, frame, content);
+  if (effect === 'touch') return;
+  const blank = content?.text !== undefined && content.text.length < 3 && content.text.trim() === '';
+  const empties = blank && (effect === 'write' || effect === 'replace');
+  act(frame, ':file', [empties ? 'empty' : effect, written], {subjects: [path], content: content?.text ?? content?.from ?? frame.part.text});
+}
+
+/** Where `cp` and `mv` put things. A lone destination may be a file or a folder, and is taken for a file. */
+function destinations(operands: string[], folder: string | undefined) {
+  const last = operands.at(-1);
+  if (last === undefined || (folder === undefined && operands.length < 2)) return [];
+  if (folder === undefined && operands.length === 2 && !/(?:\/|^\.\.?|^~)$/.test(last)) return [last];
+  return (folder === undefined ? operands.slice(0, -1) : operands).map(source => `${folder ?? last}/${baseName(source.replace(/\/$/, ''))}`);
+}
+
+function pathsOf({operands: which, options, otherwise}: Changes, run: Run, from: number) {
+  const operands = run.operands.slice(from).map(({text}) => text);
+  // An option without a dash is an operand such as dd's `of=`.
+  const named = options?.flatMap(name => (name.startsWith('-')
+    ? valuesOf(run, [name])
+    : operands.flatMap(operand => (operand.startsWith(name) ? operand.slice(name.length) : [])))) ?? [];
+  if (which === 'destination') return destinations(operands, named[0]);
+  const ranges = {'all': [0], 'first': [0, 1], 'last': [-1], 'all-but-first': [1], 'all-but-last': [0, -1]};
+  const paths = which ? [...named, ...operands.slice(...ranges[which])] : named;
+  return paths.length === 0 && otherwise ? [otherwise] : paths;
+}
+
+/** Of the entries that name the same operands, only the first that applies counts. */
+export function changeFiles(run: Run, {changes = []}: Program, contentOf: (path: string) => Stream) {
+  const taken = new Set<string | undefined>();
+  const planned = changes.flatMap(entry => {
+    const from = taken.has(entry.operands) ? -1 : matchPattern(pattern(entry.when), run);
+    if (from === -1 || (entry.unless && matches(entry.unless, run))) return [];
+    taken.add(entry.operands);
+    const {effect} = entry;
+    const paths = pathsOf(entry, run, from);
+    const copied = effect === 'replace' && paths.length === 1 && run.operands[0] ? contentOf(run.operands[0].text) : undefined;
+    const piped = (effect === 'write' || effect === 'append') && entry.operands === 'all' ? run.frame.input : undefined;
+    return paths.map(path => ({effect, path, content: copied ?? piped}));
+  });
+  for (const {effect, path, content} of planned) changeFile(effect, path, run.frame, content);
+}

@@ -1,0 +1,134 @@
+import type {EventId} from '../evidence/event.ts';
+import type {FileUse} from '../evidence/finding.ts';
+import {normalisePath} from '../evidence/paths.ts';
+import type {Arguments} from './arguments.ts';
+import type {Programs} from './programs.ts';
+import type {SyntaxNode} from './syntax.ts';
+
+export type Script = {path: string; text: string; events: EventId[]};
+export type ReadFile = (path: string) => {text: string; events: EventId[]} | undefined;
+
+/** A piece of text, and the pieces that it was found in. Quoting can keep an inner one from being a substring of the whole. */
+export type Part = {text: string; outer?: Part};
+
+/**
+ * Something that would run: a program, or one of the actions `:file`, `:sql`, `:http`, `:code`, `:set` and `:mcp`.
+ * In its words, what only the real shell could know stays as written (`$NAME`, `$(command)`), and search results are globs.
+ */
+export type Run = Arguments & {
+  /** The name that rules know it by. */
+  program: string;
+  argv: string[];
+  frame: Frame;
+  preview?: boolean;
+  /** It only runs another command, which follows it in the list. */
+  wraps?: boolean;
+  /** What an action is done to, and for `:file` the text that explains the new content. */
+  subjects?: string[];
+  content?: string;
+};
+
+/** What is known of some output. */
+export type Stream = {
+  text?: string;
+  /** Nothing in `text` is a stand-in. */
+  exact?: boolean;
+  /** Its lines, as globs. */
+  items?: string[];
+  /** It is this file's content. */
+  file?: string;
+  /** The command that made it. */
+  from?: string;
+};
+
+/** What a subshell inherits and cannot change for its parent. */
+export type Shell = {
+  variables: Map<string, string[]>;
+  exported: Set<string>;
+  functions: Map<string, {body: SyntaxNode; source: string}>;
+  traps: Array<{text: string; frame: Frame}>;
+  directory?: string;
+  previous?: string;
+  /** It may have exited. */
+  stopped?: boolean;
+};
+
+export type Trace = {
+  runs: Run[];
+  files: FileUse[];
+  /** Why the list may be incomplete. */
+  problem?: string;
+};
+
+export type Tracer = Trace & {
+  programs: Programs;
+  readFile?: ReadFile;
+  written: Map<string, Stream>;
+  /** Counts stand-ins, so that a caller can tell whether an expansion was exact. */
+  guesses: number;
+  /** Work done so far, against the limit. */
+  work: number;
+  // The walk is recursive through every layer; these keep the imports one-way.
+  text(text: string, frame: Frame): Stream | undefined;
+  node(node: SyntaxNode, frame: Frame): Stream | undefined;
+  command(argv: string[], frame: Frame): Stream | undefined;
+};
+
+export type Frame = {
+  tracer: Tracer;
+  shell: Shell;
+  /** The text that the current nodes' positions refer to. */
+  source: string;
+  part: Part;
+  directory: string | undefined;
+  input: Stream | undefined;
+  /** `NAME=value` words before the current command. */
+  environment: string[] | undefined;
+  script: Script | undefined;
+  remote: boolean;
+  certain: boolean;
+  depth: number;
+};
+
+export const limits = {characters: 1_000_000, depth: 40, work: 100_000, values: 64, valueLength: 1_000_000};
+
+export class LimitError extends Error {}
+
+export function spend(tracer: Tracer, work: number) {
+  tracer.work += work;
+  if (tracer.work > limits.work) throw new LimitError('it expands to too many commands');
+}
+
+export const newShell = (directory?: string): Shell => ({variables: new Map(), exported: new Set(), functions: new Map(), traps: [], directory});
+
+export function subshell(frame: Frame): Frame {
+  const {shell, tracer} = frame;
+  spend(tracer, shell.variables.size / 64);
+  return {...frame, shell: {...shell, variables: new Map(shell.variables), traps: []}};
+}
+
+/** The frame for a piece of the current part. */
+export const within = (frame: Frame, text: string): Frame => ({...frame, part: {text, outer: frame.part}});
+
+/** A path with any `cd` of the same text applied. */
+export function placed(path: string, directory: string | undefined) {
+  const anchored = directory === undefined || /^(?:[/~$]|[\w.@-]+:)/.test(path);
+  return path.includes('://') ? path : normalisePath(anchored ? path : `${directory}/${path}`);
+}
+
+/** Records an action that is not a program. */
+export function act(frame: Frame, program: string, words: string[], more?: Partial<Run>) {
+  spend(frame.tracer, 1);
+  const operands = words.map((text, at) => ({text, at, loose: false}));
+  frame.tracer.runs.push({program, argv: [program, ...words], operands, options: [], frame, ...more});
+}
+
+/** A file's text: as written earlier in the same command, or as the evidence holds it. */
+export function readScript(path: string, {tracer}: Frame): Script | undefined {
+  const written = tracer.written.get(path);
+  if (written?.text !== undefined) return {path, text: written.text, events: []};
+  const held = written && written.file === undefined ? undefined : tracer.readFile?.(written?.file ?? path);
+  return held && {path, ...held};
+}
+
+export const inScript = (frame: Frame, script: Script): Frame => ({...frame, script, part: {text: script.text}});

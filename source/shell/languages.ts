@@ -1,0 +1,62 @@
+// Hands text to the reader of its language.
+import {clip} from '../evidence/text.ts';
+import {readCode} from './code.ts';
+import {type Frame, inScript, limits, newShell, placed, readScript, type Stream} from './frame.ts';
+import type {Language} from './programs.ts';
+import {readSql} from './sql.ts';
+import {runTraps} from './walk.ts';
+
+/** A new shell sees only what was exported to it. */
+function runShell(text: string, outer: Frame, args: string[] | undefined) {
+  const shell = {...newShell(outer.directory), functions: new Map(outer.shell.functions), exported: new Set(outer.shell.exported)};
+  for (const name of shell.exported) {
+    const values = outer.shell.variables.get(name);
+    if (values) shell.variables.set(name, values);
+  }
+
+  for (const word of outer.environment ?? []) shell.variables.set(word.slice(0, word.indexOf('=')), [word.slice(word.indexOf('=') + 1)]);
+  if (args?.length) shell.variables.set('@', args);
+  const frame = {...outer, shell};
+  const output = frame.tracer.text(text, frame);
+  runTraps(frame);
+  return output;
+}
+
+export function runText(language: Language, text: string, frame: Frame, args?: string[]): Stream | undefined {
+  if (text.length > limits.characters) frame.tracer.problem ??= 'it runs a text of more than a million characters';
+  else if (language === 'shell') return runShell(text, frame, args);
+  else if (language === 'sql') readSql(text, frame);
+  else readCode(text, language, frame, runText);
+  return undefined;
+}
+
+function languageOf(text: string, {tracer}: Frame) {
+  const [, interpreter] = /^#!\s*(?:\S*\/env\s+(?:-S\s+)?|\S*\/)([\w.]+)/.exec(text.slice(0, 200)) ?? [];
+  return interpreter ? tracer.programs.find(interpreter)?.runs?.find(({script}) => script !== undefined)?.language : 'shell';
+}
+
+/** Follows a file, if its text is known. Without a language, its first line decides. */
+export function runScriptFile(path: string, args: string[], language: Language | undefined, frame: Frame) {
+  const script = frame.remote ? undefined : readScript(placed(path, frame.directory), frame);
+  if (!script || script.path === frame.script?.path) return false;
+  const chosen = language ?? languageOf(script.text, frame);
+  if (chosen) runText(chosen, script.text.replace(/^\uFEFF/, ''), inScript(frame, script), args);
+  return true;
+}
+
+/** Follows what is piped or redirected into an interpreter or a client. */
+export function runInput(language: Language, program: string, outer: Frame, args: string[]) {
+  const {text, file, from} = outer.input!;
+  const script = text === undefined && file !== undefined ? readScript(file, outer) : undefined;
+  const frame = {...script ? inScript(outer, script) : outer, input: undefined};
+  const source = text ?? script?.text;
+  if (source === undefined) {
+    if (language === 'shell' && file === undefined) frame.tracer.problem ??= `it runs the output of ${clip(from ?? 'another command', 60)}, which the log does not hold`;
+  } else if (language === 'arguments') {
+    for (const line of source.split('\n').filter(Boolean)) {
+      frame.tracer.command([program, ...line.trim().split(/\s+/)], {...frame, part: {text: line, outer: frame.part}});
+    }
+  } else {
+    runText(language, source, frame, args);
+  }
+}

@@ -1,0 +1,76 @@
+// What the common producers and filters print, as far as their words say.
+import {hasOption, valuesOf} from './arguments.ts';
+import type {Run, Stream} from './frame.ts';
+import {contentOf} from './redirects.ts';
+
+const escapes: Record<string, string> = {'n': '\n', 't': '\t', 'r': '\r', '\\': '\\', '0': '\0'};
+const unescape = (text: string) => text.replace(/\\([ntr\\0])/g, (_, letter: string) => escapes[letter]!);
+const hasGlob = (words: string[]) => words.some(word => /^[^\s]*[*?]|^~/.test(word));
+
+function echo({argv}: Run): Stream {
+  const start = argv.findIndex((word, index) => index > 0 && !/^-[neE]+$/.test(word));
+  const flags = argv.slice(1, start === -1 ? undefined : start).join('');
+  const words = start === -1 ? [] : argv.slice(start);
+  const text = words.join(' ');
+  // Shells disagree about backslashes, so text that holds one is never taken as exact.
+  return {text: (flags.includes('e') ? unescape(text) : text) + (flags.includes('n') ? '' : '\n'), exact: !text.includes('\\') && !hasGlob(words)};
+}
+
+function printf({argv}: Run): Stream {
+  const [format = '', ...values] = argv.slice(argv[1] === '--' ? 2 : 1);
+  const exact = !/%[^s%]|\\[^ntr\\]|^-v$/.test(format) && !hasGlob(values);
+  const template = unescape(format);
+  let text = '';
+  let used = 0;
+  do {
+    text += template.replace(/%%|%[-\d.]{0,8}[a-z]/g, mark => (mark === '%%' ? '%' : values[used++] ?? ''));
+  } while (used > 0 && used < values.length && text.length < 100_000);
+  return {text, exact: exact && text.length < 100_000};
+}
+
+function cat({operands, options, frame}: Run): Stream | undefined {
+  const streams = operands.map(({text}) => (text === '-' ? frame.input : contentOf(text, frame)));
+  if (streams.length > 1) return undefined;
+  const stream = streams[0] ?? frame.input;
+  return options.length > 0 ? stream && {...stream, exact: false} : stream;
+}
+
+/** Some of the input's lines, perhaps reordered. */
+const filter = ({frame: {input}}: Run): Stream | undefined => input && {text: input.text, items: input.items, from: input.from};
+
+function grep(run: Run): Stream | undefined {
+  const {input} = run.frame;
+  if (hasOption(run, '-l', '-L', '-c') || !input) return undefined;
+  const wanted = hasOption(run, '-v') ? undefined : /^(?:\\?\.[\w.]+\$?|[\w.-]+)$/.exec(run.operands[0]?.text ?? '')?.[0].replace(/[\\$]/g, '');
+  if (!wanted || input.text !== undefined) return filter(run);
+  const name = wanted.startsWith('.') ? `*${wanted}` : wanted;
+  return {items: (input.items ?? ['**']).map(item => (item.endsWith('**') ? `${item}/${name}` : item.replace(/(?<=^|\/)\*$/, name)))};
+}
+
+function list(run: Run): Stream {
+  const names = run.operands.map(({text}) => (hasOption(run, '-d') || /[*?]/.test(text) ? text : `${text}/*`));
+  return {items: names.length > 0 ? names : ['*']};
+}
+
+function temporary(run: Run): Stream {
+  const [folder] = valuesOf(run, ['-p']);
+  return {items: [`${folder ?? '$TMPDIR'}/tmp.XXXXXX`]};
+}
+
+const samePath = ({operands}: Run): Stream | undefined => operands[0] && {items: [operands[0].text]};
+
+export const outputs = new Map<string, (run: Run) => Stream | undefined>(Object.entries({
+  echo,
+  printf,
+  cat,
+  grep,
+  'ls': list,
+  'mktemp': temporary,
+  'realpath': samePath,
+  'readlink': samePath,
+  'pwd': ({frame}: Run) => ({items: [frame.directory?.match(/^[/~$]/) ? frame.directory : '.']}),
+  'tee': ({frame}: Run) => frame.input,
+  'yes': ({argv}: Run) => ({text: `${argv[1] ?? 'y'}\n`}),
+  ...Object.fromEntries([':', 'true', 'cd', 'export'].map(name => [name, () => ({text: '', exact: true})])),
+  ...Object.fromEntries(['sort', 'uniq', 'head', 'tail', 'tr', 'tac', 'envsubst', 'pv'].map(name => [name, filter])),
+}));

@@ -1,0 +1,110 @@
+// The pattern language of the rule files, such as `push -f|--force` or `** delete !--soft`. No pattern can backtrack.
+import {type Arguments, isOn, type Option} from './arguments.ts';
+
+type Test = (text: string) => boolean;
+type Condition = {negated: boolean; options: Array<{name: Test; value?: Test}>; classes: string[]};
+
+export type Pattern = {
+  /** In order, from the first operand. `undefined` stands for any number of operands. */
+  words: Array<Test | undefined>;
+  conditions: Condition[];
+};
+
+/** `*` stands for any text. */
+export function wildcard(glob: string): Test {
+  const [head = '', ...pieces] = glob.split('*');
+  const tail = pieces.pop();
+  if (tail === undefined) return text => text === head;
+  return text => {
+    if (!text.startsWith(head)) return false;
+    let from = head.length;
+    for (const piece of pieces) {
+      const found = text.indexOf(piece, from);
+      if (found === -1) return false;
+      from = found + piece.length;
+    }
+
+    return text.length - tail.length >= from && text.endsWith(tail);
+  };
+}
+
+function anyOf(alternatives: string): Test {
+  const globs = alternatives.toLowerCase().split('|');
+  const exact = new Set(globs);
+  const tests = globs.filter(glob => glob.includes('*')).map(glob => wildcard(glob));
+  return text => {
+    const lower = text.toLowerCase();
+    return exact.has(lower) || tests.some(test => test(lower));
+  };
+}
+
+function condition(token: string): Condition {
+  const negated = token.startsWith('!');
+  const body = token.slice(negated ? 1 : 0);
+  if (body.startsWith('@')) return {negated, options: [], classes: body.replaceAll('@', '').split('|')};
+  const options = body.split(/\|(?=-)/).map(alternative => {
+    const [name = '', ...value] = alternative.split('=');
+    return {name: wildcard(name), value: value.length > 0 ? anyOf(value.join('=')) : undefined};
+  });
+  return {negated, options, classes: []};
+}
+
+const compiled = new Map<string, Pattern>();
+
+export function pattern(source = ''): Pattern {
+  let result = compiled.get(source);
+  if (result) return result;
+  result = {words: [], conditions: []};
+  for (const token of source.split(/\s+/).filter(Boolean)) {
+    if (/^!?[-@]/.test(token)) result.conditions.push(condition(token));
+    else result.words.push(token === '**' ? undefined : anyOf(token));
+  }
+
+  compiled.set(source, result);
+  return result;
+}
+
+export type ClassTest = (name: string, negated: boolean) => boolean;
+
+function holds({negated, options, classes}: Condition, given: Option[], inClass?: ClassTest) {
+  const found = classes.some(name => inClass?.(name, negated)) || options.some(({name, value}) =>
+    given.some(option => name(option.name) && (value ? value(option.value ?? '') : isOn(option))));
+  return found !== negated;
+}
+
+/** Follows every reading at once: each place is an operand at which the next word may stand. */
+function endOfWords(words: Pattern['words'], operands: Arguments['operands']) {
+  let places = [0];
+  let anywhere = false;
+  for (const word of words) {
+    if (!word) {
+      anywhere = true;
+      continue;
+    }
+
+    const next: number[] = [];
+    let at = 0;
+    for (const place of places) {
+      if (place < at) continue;
+      for (at = place; at < operands.length;) {
+        const {text, loose} = operands[at++]!;
+        if (word(text)) next.push(at);
+        if (!loose && !anywhere) break;
+      }
+    }
+
+    if (next.length === 0) return -1;
+    places = next;
+    anywhere = false;
+  }
+
+  return places[0]!;
+}
+
+/** The index of the first operand after the pattern's words, or -1 if it does not match. */
+export function matchPattern({words, conditions}: Pattern, {options, operands}: Arguments, inClass?: ClassTest) {
+  const end = words.length === 0 ? 0 : endOfWords(words, operands);
+  return end !== -1 && conditions.every(each => holds(each, options, inClass)) ? end : -1;
+}
+
+export const matches = (source: string, given: Arguments) => matchPattern(pattern(source), given) !== -1;

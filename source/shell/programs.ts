@@ -1,0 +1,85 @@
+// What is known of programs, as the rule files state it. docs/rules.md explains each key.
+
+export const languages = ['shell', 'sql', 'python', 'javascript', 'ruby', 'php', 'arguments', 'request', 'package-script', 'make'] as const;
+export type Language = (typeof languages)[number];
+
+export const effects = [
+  'delete', 'delete-tree', 'shred', 'empty', 'write', 'replace', 'append', 'edit', 'move', 'mirror', 'format', 'permit-tree', 'touch',
+] as const;
+export type Effect = (typeof effects)[number];
+
+/** One way in which a program runs what it is given. Numbers count the operands after `when`. */
+export type Runs = {
+  when?: string;
+  unless?: string;
+  values?: string[];
+  language?: Language;
+  remote?: boolean;
+  directory?: string[];
+  command?: number;
+  onlyKnown?: boolean;
+  line?: number;
+  operand?: number;
+  each?: number;
+  script?: number;
+  options?: string[];
+  fileOptions?: string[];
+  input?: boolean;
+};
+
+/** One way in which a program changes files. */
+export type Changes = {
+  when?: string;
+  unless?: string;
+  effect: Effect;
+  operands?: 'all' | 'first' | 'last' | 'all-but-first' | 'all-but-last' | 'destination';
+  options?: string[];
+  otherwise?: string;
+};
+
+export type Program = {
+  /** The first is the name that rules use. */
+  names: string[];
+  means?: string[];
+  values?: string[];
+  switches?: string[];
+  attached?: string[];
+  singleDash?: boolean;
+  optionsFirst?: boolean;
+  directory?: string[];
+  previews?: string[];
+  runs?: Runs[];
+  changes?: Changes[];
+};
+
+/** A function of inline code that stands for a command, or that runs its argument. */
+export type LibraryCall = {names: string[]; with?: string; means?: string[]; language?: Language};
+
+export type Knowledge = {programs: Program[]; calls: LibraryCall[]};
+
+export type Programs = {find(name: string): Program | undefined; calls: LibraryCall[]};
+
+/** Later entries for a name replace earlier ones. A name that ends in `*` also stands for `name3.12`, `name.ext4` and `name.sh`. */
+export function indexPrograms({programs, calls}: Knowledge): Programs {
+  const exact = new Map<string, Program>();
+  const stems = new Map<string, Program>();
+  for (const program of programs) {
+    for (const name of program.names) {
+      if (name.endsWith('*')) stems.set(name.slice(0, -1), program);
+      exact.set(name.endsWith('*') ? name.slice(0, -1) : name, program);
+    }
+  }
+
+  return {
+    calls,
+    find(name) {
+      const program = exact.get(name);
+      const end = program ? -1 : name.search(/[\d.@:]/);
+      if (end <= 0) return program;
+      const tag = name.search(/[@:]|\.exe$/);
+      return (tag > 0 ? exact.get(name.slice(0, tag)) : undefined) ?? stems.get(name.slice(0, end));
+    },
+  };
+}
+
+export const mainName = (program: Program) => program.names[0]!.replace('*', '');

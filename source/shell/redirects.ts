@@ -1,0 +1,44 @@
+import {changeFile} from './file-effects.ts';
+import {type Frame, placed, type Stream} from './frame.ts';
+import type {Redirection} from './syntax.ts';
+import {expandHereDocument, expandWord} from './words.ts';
+
+export const contentOf = (path: string, {tracer, directory}: Frame): Stream => {
+  if (path === '/dev/null') return {text: '', exact: true};
+  const file = placed(path, directory);
+  return tracer.written.get(file) ?? {file, from: `cat ${path}`};
+};
+
+export function redirectInput(redirects: readonly Redirection[], frame: Frame) {
+  let {input} = frame;
+  for (const redirect of redirects) {
+    const {guesses} = frame.tracer;
+    if (redirect.type === 'HereDoc') {
+      input = {text: expandHereDocument(redirect, frame), exact: guesses === frame.tracer.guesses && redirect.closing !== undefined};
+    } else if (redirect.target && redirect.operator === '<<<') {
+      input = {text: `${expandWord(redirect.target, frame).join(' ')}\n`, exact: guesses === frame.tracer.guesses};
+    } else if (redirect.target && redirect.operator === '<') {
+      input = contentOf(expandWord(redirect.target, frame)[0] ?? '', frame);
+    }
+  }
+
+  return input;
+}
+
+/** Records the files that are written, and returns the output that is left for a pipe. */
+export function redirectOutput(redirects: readonly Redirection[], output: Stream, frame: Frame): Stream {
+  let left = output;
+  for (const redirect of redirects) {
+    if (redirect.type !== 'Redirect' || !redirect.target || !redirect.operator.includes('>')) continue;
+    const {operator, descriptor} = redirect;
+    const standard = !descriptor || (descriptor.type === 'FileDescriptor' && descriptor.value === 1);
+    for (const path of expandWord(redirect.target, frame)) {
+      if (operator === '>&' && /^[\d-]+$/.test(path)) continue;
+      changeFile(operator.endsWith('>>') || operator === '<>' ? 'append' : 'write', path, frame, standard ? output : {});
+    }
+
+    if (standard) left = {text: '', exact: true};
+  }
+
+  return left;
+}

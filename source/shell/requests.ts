@@ -1,0 +1,81 @@
+// Makes an HTTP client's arguments a `:http` action: the method and the address, with what they imply as options.
+import {type Arguments, type Option, valuesOf} from './arguments.ts';
+import {act, type Frame, placed, readScript} from './frame.ts';
+import type {Runs} from './programs.ts';
+import {readSql} from './sql.ts';
+
+export const isMethod = (word: string) => /^(?:get|head|options|post|put|patch|delete)$/i.test(word);
+
+const localHost = /^(?:|localhost|127\.[\d.]+|0\.0\.0\.0|\[::1?\]|host\.docker\.internal|.*\.(?:localhost|test))$/;
+export const wordsIn = (text: string) => text.replace(/([a-z])([A-Z])/g, '$1 $2').toLowerCase().match(/[a-z]+/g) ?? [];
+
+/** The fields that a GraphQL mutation calls, which stand directly inside its first braces. */
+function mutations(body: string) {
+  const start = body.search(/(?:^|["'=]|\\n|\n)\s{0,40}mutation\b/);
+  if (start === -1) return [];
+  const names: string[] = [];
+  let depth = 0;
+  for (const [token] of body.slice(start).replaceAll(/\\[nt]/g, ' ').matchAll(/[{}()]|\w+/g)) {
+    if (token === '{' || token === '(') depth += token === '{' ? 1 : 100;
+    else if (token === '}' || token === ')') depth -= token === '}' ? 1 : 100;
+    else if (depth === 1) names.push(token);
+  }
+
+  return names;
+}
+
+function sqlIn(body: string) {
+  const [, quoted] = /"(?:query|sql|q|statement|stmt)"\s*:\s*"((?:[^"\\]|\\.)*)"/.exec(body) ?? [];
+  const text = quoted?.replaceAll(String.raw`\n`, '\n').replaceAll('\\', '') ?? body.replace(/^(?:query|q|sql)=/, '').replaceAll(/\+|%20/g, ' ');
+  return /^\s*(?:(?:drop|alter) (?:table|database|schema|measurement)|truncate|delete from|update \S+ set)\b/i.test(text) ? text : undefined;
+}
+
+function partsOf(url: string) {
+  const [, authority = '', path = '', query = ''] = /^(?:\w+:\/\/)?(?:[^/@]*@)?([^/?]*)([^?#]*)\??(.*)/s.exec(url) ?? [];
+  const [, host = '', port] = /^(.*?)(?::([\w$]+))?$/s.exec(authority) ?? [];
+  return {authority, host, port, path, query};
+}
+
+export function request(method: string, url: string, bodies: string[], frame: Frame) {
+  const {authority, host, port, path, query} = partsOf(url);
+  const body = bodies.join('\n');
+  const actions = `${query}&${body}`.matchAll(/(?:^|&|")(?:action|_method|op|operation|command|cmd)"?\s?[=:]\s?"?(\w+)/gi);
+  const facts: Array<[string, string[]]> = [
+    ['--local', localHost.test(host) ? ['true'] : []],
+    ['--port', port ? [port] : []],
+    ['--endpoint', path.split('/').filter(Boolean).slice(-2).flatMap(segment => wordsIn(segment))],
+    ['--action', [...actions].flatMap(([, name]) => wordsIn(name!))],
+    ['--mutation', mutations(body).flatMap(name => wordsIn(name))],
+  ];
+  const options = facts.flatMap(([name, values]) => values.map((value): Option => ({name, value, at: 0})));
+  const ids = [...body.matchAll(/\b\w{0,30}(?:Id|ID|_id|\bid)\\*"?\s?:\s?\\*"([\w:.-]+)/g)].map(([, id]) => id!);
+  act(frame, ':http', [method, url], {options, subjects: ids.length > 0 && method !== 'DELETE' ? ids : [`${authority}${path}`], content: body});
+  for (const sql of [...bodies, ...query.split('&')].map(text => sqlIn(text))) if (sql) readSql(sql, frame);
+}
+
+/** Files whose content is sent: `@file`, `field=@file`, `$(cat file)`, or standard input. */
+const uploads = (words: string[], files: string[], {input}: Frame) => [...files, ...words.flatMap(word => {
+  const [, attached, printed] = /^[\w-]*=?[@<]([^;]+)|\$\((?:cat|base64)(?: -\S+)* <? ?([^\s|)]+)/.exec(word) ?? [];
+  return (attached === '-' ? input?.file ?? /^base64 .*?(\S+)$/.exec(input?.from ?? '')?.[1] : attached) ?? printed ?? [];
+})];
+
+/** `options` of the entry carry the body. With `remote`, the client knows its own host and is given only a path. */
+export function readRequest(given: Arguments, operands: string[], {options, fileOptions, remote}: Runs, frame: Frame) {
+  const words = [...valuesOf(given, ['--url', '--uri']), ...operands];
+  const rest = words.filter(word => !isMethod(word));
+  const urls = rest.filter(word => /^(?:\w+:\/\/|\$|:[\d/]|[\w.-]+(?::\d+)?(?:\/|$))/.test(word));
+  const fields = rest.filter(word => !urls.includes(word) && /^[\w[\]]+:?=(?!=)/.test(word));
+  const bodies = [...valuesOf(given, options), ...fields].map(body => {
+    if (body === '@-') return frame.input?.text ?? '';
+    return body.startsWith('@') ? readScript(placed(body.slice(1), frame.directory), frame)?.text ?? '' : body;
+  });
+  const [override] = valuesOf(given, ['-H', '--header']).flatMap(header => /^x-http-method-override: *(\w+)/i.exec(header)?.[1] ?? []);
+  const method = override ?? valuesOf(given, ['-X', '--request', '--method', '-m']).findLast(word => isMethod(word))
+    ?? words.find(word => isMethod(word)) ?? (bodies.length > 0 && !given.options.some(({name}) => name === '-G') ? 'POST' : 'GET');
+  const addresses = remote ? rest.slice(0, 1).map(path => (path.includes('://') ? path : `api/${path.replace(/^\//, '')}`)) : urls;
+  for (const url of addresses) {
+    request(method.toUpperCase(), url, bodies, frame);
+    const sent = localHost.test(partsOf(url).host) ? [] : uploads([...valuesOf(given, options), ...rest], valuesOf(given, fileOptions), frame);
+    for (const path of sent) act(frame, ':file', ['upload', url], {subjects: [placed(path, frame.directory), url]});
+  }
+}

@@ -1,0 +1,102 @@
+// Word expansion, from the same text only: never from this machine's environment or disk.
+import {type Frame, LimitError, limits, spend, type Stream, subshell} from './frame.ts';
+import {forEachChild, type HereDoc, type ParameterExpansionPart, type SyntaxNode, type Word, type WordPart} from './syntax.ts';
+
+function guess(frame: Frame, ...values: string[]) {
+  frame.tracer.guesses++;
+  return values;
+}
+
+function variable(name: string, frame: Frame) {
+  const {variables, directory} = frame.shell;
+  const values = /^[1-9]$/.test(name) ? variables.get('@')?.slice(Number(name) - 1, Number(name)) : variables.get(name === '*' ? '@' : name);
+  // A value may itself hold stand-ins, or be one of several.
+  if (values?.length) return values.length > 1 || /[$*~]/.test(values[0]!) ? guess(frame, ...values) : values;
+  if (name === 'HOME') return guess(frame, '~');
+  if (name === 'PWD') return guess(frame, directory?.match(/^[/~$]/) ? directory : '.');
+  return name === '@' ? values : undefined;
+}
+
+function parameter(part: ParameterExpansionPart, frame: Frame) {
+  const {operation, prefix, index} = part;
+  const values = prefix ? undefined : variable(part.parameter, frame);
+  if (operation?.type === 'Default' && !operation.operator.endsWith('+')) {
+    if (values) return values;
+    return operation.operator.endsWith('?') ? guess(frame, `$${part.parameter}`) : guess(frame, ...expandWord(operation.operand, frame));
+  }
+
+  if (values && !operation) return index && /^\d+$/.test(index.value) ? values.slice(Number(index.value), Number(index.value) + 1) : values;
+  if (values && operation?.type === 'Remove' && operation.operand.value === '/') return values;
+  if (operation) runSubstitutions(part, frame);
+  return guess(frame, operation || prefix || index || !/^\w+$/.test(part.parameter) ? part.text : `$${part.parameter}`);
+}
+
+/** Runs the substitutions inside a node whose own value is of no interest. */
+export function runSubstitutions(node: SyntaxNode, frame: Frame) {
+  forEachChild(node, child => {
+    if (child.type === 'Script') frame.tracer.node(child, subshell(frame));
+    else runSubstitutions(child, frame);
+  });
+}
+
+export const linesOf = (stream: Stream | undefined) => stream?.items ?? stream?.text?.split(/[\n\0]/).filter(Boolean);
+
+function substitution(part: Extract<WordPart, {type: 'CommandExpansion' | 'ProcessSubstitution'}>, frame: Frame) {
+  const output = part.script && frame.tracer.node(part.script, {...subshell(frame), input: undefined});
+  if (part.type === 'ProcessSubstitution') {
+    frame.tracer.written.set(`/dev/fd/${part.pos}`, output ?? {});
+    return guess(frame, `/dev/fd/${part.pos}`);
+  }
+
+  const text = output?.text ?? frame.tracer.written.get(output?.file ?? '')?.text;
+  if (text === undefined) return guess(frame, ...output?.items ?? [part.text.startsWith('`') ? `$(${part.text.slice(1, -1)})` : part.text]);
+  return output?.exact ? [text.trimEnd()] : guess(frame, text.trimEnd());
+}
+
+function valuesOf(part: WordPart, frame: Frame): string[] {
+  switch (part.type) {
+    case 'DoubleQuoted': case 'LocaleString': return joinParts(part.parts, frame, true);
+    case 'SimpleExpansion': return variable(part.text.slice(1), frame) ?? guess(frame, part.text);
+    case 'ParameterExpansion': return parameter(part, frame);
+    case 'CommandExpansion': case 'ProcessSubstitution': return substitution(part, frame);
+    case 'Literal': case 'SingleQuoted': case 'AnsiCQuoted': return [part.value];
+    case 'BraceExpansion':
+      return /^\{[^{}$]*,[^{}$]*\}$/.test(part.text) ? part.text.slice(1, -1).replace(/["']/g, '').split(',') : guess(frame, part.text);
+    default:
+      runSubstitutions(part, frame);
+      return guess(frame, part.text);
+  }
+}
+
+/** Several values multiply a word, as braces do, unless it is prose or code: there they stand side by side. */
+function joinParts(parts: readonly WordPart[], frame: Frame, quoted: boolean) {
+  const prose = quoted && parts.some(part => part.type === 'Literal' && /\s/.test(part.value));
+  let words = [''];
+  for (const part of parts) {
+    const values = valuesOf(part, frame);
+    if (values.length === 1 || prose) words = words.map(word => word + values.join(' '));
+    else words = words.flatMap(word => values.map(value => word + value));
+    if (words.length > limits.values * 16 || (words[0]?.length ?? 0) > limits.valueLength) throw new LimitError('a word expands too far');
+    if (part.type !== 'Literal') spend(frame.tracer, words.length * (1 + (words[0]?.length ?? 0) / 100) / 20);
+  }
+
+  return words;
+}
+
+/** As in an assignment: with no splitting at spaces. */
+export const expandWord = ({parts, value}: Word, frame: Frame) => (parts ? joinParts(parts, frame, false) : [value]);
+
+const expansions = new Set(['SimpleExpansion', 'ParameterExpansion', 'CommandExpansion']);
+
+export function expandFields(word: Word, frame: Frame) {
+  const values = expandWord(word, frame);
+  const splits = word.parts?.some(({type}) => expansions.has(type)) && !/["'\\]/.test(word.text.replace(/\$\(.*\)/s, ''));
+  return splits ? values.flatMap(value => (/\$[({]/.test(value) ? value : value.split(/\s+/).filter(Boolean))) : values;
+}
+
+export function expandHereDocument({body, delimiter, operator}: HereDoc, frame: Frame) {
+  let {text} = body;
+  if (body.parts) text = body.parts.map(part => valuesOf(part, frame).join(' ')).join('');
+  else if (!delimiter?.quoted) text = text.replace(/\\([$`\\])|\\\n/g, '$1');
+  return operator === '<<-' ? text.replace(/^\t+/gm, '') : text;
+}

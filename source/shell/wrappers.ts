@@ -1,0 +1,107 @@
+// Finds what a program runs, by the `runs` entries of the rule files.
+import {baseName} from '../evidence/paths.ts';
+import {type Arguments, readArguments, valuesOf} from './arguments.ts';
+import {type Frame, newShell, placed, type Run, type Stream} from './frame.ts';
+import {runInput, runScriptFile, runText} from './languages.ts';
+import {matches, matchPattern, pattern} from './pattern.ts';
+import type {Program, Runs} from './programs.ts';
+import {readRequest} from './requests.ts';
+import {runMake, runPackageScript} from './tasks.ts';
+
+/** `own` holds the arguments that belong to the outer program. */
+type Inner = {own: Arguments; wraps?: boolean; run(): Stream | undefined};
+
+const isAssignment = (word: string) => /^[A-Za-z_]\w*=/.test(word);
+
+const before = ({options, operands}: Arguments, end: number): Arguments =>
+  ({options: options.filter(({at}) => at < end), operands: operands.filter(({at}) => at < end)});
+
+function innerFrame({remote, directory}: Runs, own: Arguments, outer: Frame): Frame {
+  const frame = {...outer, depth: outer.depth + 1};
+  if (remote) Object.assign(frame, {remote, directory: undefined, environment: undefined, shell: newShell()});
+  for (const folder of valuesOf(own, directory)) frame.directory = placed(folder, frame.directory);
+  return frame;
+}
+
+/** Where the inner command starts. Each loose operand before it may have been an option's value, and so may put it one later. */
+function commandStart(given: Arguments, from: number, skip: number, frame: Frame) {
+  const isKnown = (word: string) => frame.tracer.programs.find(baseName(word)) !== undefined;
+  const candidates = given.operands.slice(from).filter(({text}) => text !== '-' && !isAssignment(text));
+  let slack = 0;
+  for (const [index, {text, at, loose}] of candidates.entries()) {
+    if (index > skip + slack) break;
+    if (index >= skip && (isKnown(text) || isKnown(text.split(' ', 1)[0]!))) return {at, known: true};
+    if (loose) slack++;
+  }
+
+  const dashes = given.options.find(({name}) => name === '--');
+  const after = dashes && candidates.find(({at}) => at > dashes.at);
+  if (after && isKnown(after.text)) return {at: after.at, known: true};
+  return candidates[skip] && {at: candidates[skip].at, known: false};
+}
+
+function innerCommand(entry: Runs, given: Arguments, from: number, {argv, frame}: Run): Inner | undefined {
+  const start = commandStart(given, from, entry.command ?? entry.line!, frame);
+  if (!start || (entry.onlyKnown && !start.known)) return undefined;
+  const own = before(given, start.at);
+  const words = argv.slice(start.at + 1);
+  return {
+    own,
+    wraps: true,
+    run() {
+      const inner = innerFrame(entry, own, frame);
+      const assignments = own.operands.map(({text}) => text).filter(text => isAssignment(text));
+      if (assignments.length > 0) inner.environment = [...inner.environment ?? [], ...assignments];
+      const isText = entry.line !== undefined || /^[^\s/$]+\s/.test(words[0]!);
+      return isText ? runText('shell', words.join(' '), inner) : frame.tracer.command(words, inner);
+    },
+  };
+}
+
+function innerText(entry: Runs, given: Arguments, from: number, run: Run): Inner | undefined {
+  const {language = 'shell'} = entry;
+  const operands = given.operands.slice(from).map(({text}) => text);
+  const inner = (job: (frame: Frame) => Stream | undefined | void): Inner =>
+    ({own: given, run: () => job(innerFrame(entry, given, run.frame)) ?? undefined});
+  if (language === 'request') return inner(frame => readRequest(given, operands, entry, frame));
+  if (language === 'make') return inner(frame => runMake(operands, valuesOf(given, entry.fileOptions), frame));
+  if (language === 'package-script') return runPackageScript(operands, innerFrame(entry, given, run.frame), given);
+
+  const texts = [...valuesOf(given, entry.options), ...entry.each === undefined ? [] : operands.slice(entry.each)];
+  const files = valuesOf(given, entry.fileOptions).filter(file => file !== '-');
+  if (texts.length + files.length > 0) {
+    return inner(frame => {
+      for (const text of texts) runText(language, text, frame);
+      for (const file of files) runScriptFile(file, [], language, frame);
+    });
+  }
+
+  const [text, ...rest] = entry.operand === undefined ? [] : operands.slice(entry.operand);
+  if (text !== undefined) return inner(frame => runText(language, text, frame, rest.slice(1)));
+  const [path = '-', ...args] = entry.script === undefined ? [] : operands.slice(entry.script);
+  if (path !== '-' && path !== '/dev/stdin') {
+    // `php artisan` and `python manage.py` are programs in their own right.
+    const isProgram = run.frame.tracer.programs.find(baseName(path));
+    return inner(frame => (isProgram ? frame.tracer.command([path, ...args], frame) : void runScriptFile(path, args, language, frame)));
+  }
+
+  return entry.input && run.frame.input ? inner(frame => runInput(language, run.argv[0]!, frame, operands)) : undefined;
+}
+
+/** The first entry that finds something to run decides. */
+export function findInner(run: Run, program: Program): Inner | undefined {
+  for (const entry of program.runs ?? []) {
+    let given: Arguments = run;
+    let from = matchPattern(pattern(entry.when), given);
+    if (from !== -1 && entry.values) {
+      given = readArguments(run.argv.slice(1), {...program, values: [...program.values ?? [], ...entry.values]});
+      from = matchPattern(pattern(entry.when), given);
+    }
+
+    if (from === -1 || (entry.unless && matches(entry.unless, given))) continue;
+    const inner = (entry.command ?? entry.line) === undefined ? innerText(entry, given, from, run) : innerCommand(entry, given, from, run);
+    if (inner) return inner;
+  }
+
+  return undefined;
+}
