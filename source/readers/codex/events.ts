@@ -1,6 +1,7 @@
 // `event_msg` records mostly repeat the items. Only what they add is kept.
-import type {Fact} from '../../evidence/fact.ts';
-import {type Fields, fields, idOf, integer, nonEmpty, textOf} from '../values.ts';
+import {unescape} from 'node:querystring';
+import type {Fact, Notice} from '../../evidence/fact.ts';
+import {type Fields, fields, idOf, integer, nonEmpty, string, textOf} from '../values.ts';
 import {commandOf} from './calls.ts';
 import {outcomeOfCode} from './outputs.ts';
 import {appliedFiles} from './patch.ts';
@@ -31,7 +32,7 @@ function prompt(content: unknown, id?: unknown): Fact[] {
 function completedItem(item: Fields): Fact[] {
   switch (item.type) {
     case 'UserMessage': return prompt(item.content, item.id);
-    case 'CommandExecution': return commandEnded(item, item.id);
+    case 'CommandExecution': return execution(item);
     case 'FileChange': return (item.status ?? 'completed') === 'completed' ? patchApplied(item, item.id) : [];
     default: return [];
   }
@@ -43,7 +44,21 @@ function mayHaveOutlivedItsCall({status, process_id: process, duration}: Fields)
   return status === 'declined' || (idOf(process) !== undefined && !isBrief);
 }
 
-function commandEnded(end: Fields, id: unknown): Fact[] {
+/** The one record of a command that a script computed. Where it only repeats a call, the timeline counts it as a copy. */
+function execution(item: Fields): Fact[] {
+  const [notice] = commandEnded(item, item.id);
+  const command = commandOf(item.command);
+  if (!notice || command === undefined) return notice ? [notice] : [];
+  const {toolUseId = '', identity, ending} = notice;
+  return [notice, {
+    kind: 'call', tool: 'CommandExecution', toolUseId, identity, input: {command: item.command, cwd: item.cwd},
+    command, text: command, cwd: folderOf(item.cwd), outcome: ending?.outcome,
+  }];
+}
+
+const folderOf = (uri: unknown) => (string(uri)?.startsWith('file://') ? unescape(textOf(uri).replace(/^file:\/\/[^/]*/, '')) : nonEmpty(uri));
+
+function commandEnded(end: Fields, id: unknown): Notice[] {
   // The user's own `!` command is also written as a message.
   if (end.source === 'user_shell') return [];
   const toolUseId = nonEmpty(id);
