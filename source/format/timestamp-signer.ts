@@ -1,5 +1,5 @@
 // Who signed a timestamp token, and whether they may. pkijs checks neither the usage nor the ESS binding by itself.
-import {ObjectIdentifier, OctetString, Sequence} from 'asn1js';
+import {Null, ObjectIdentifier, OctetString, Sequence} from 'asn1js';
 import {Certificate, CertificateChainValidationEngine, ExtKeyUsage, getCrypto, IssuerAndSerialNumber, type SignedData, type SignerInfo} from 'pkijs';
 import {equalBytes, pemBlocks} from './bytes.ts';
 
@@ -75,6 +75,14 @@ function isForTimestamping({extensions = []}: Certificate) {
   return usage?.critical === true && parsed instanceof ExtKeyUsage && parsed.keyPurposes.join() === oids.timeStamping;
 }
 
+/** RFC 5652 §5.1 and §5.3. The authority's signature covers none of these, so only their one right value protects them. */
+function isFramedRightly({version, digestAlgorithms}: SignedData, info: SignerInfo) {
+  const takesNoParameters = [...digestAlgorithms, info.digestAlgorithm, info.signatureAlgorithm]
+    .every(({algorithmParams}) => algorithmParams === undefined || algorithmParams instanceof Null);
+  const listsItsDigest = digestAlgorithms.some(({algorithmId}) => algorithmId === info.digestAlgorithm.algorithmId);
+  return [3, 4, 5].includes(version) && info.version === 1 && takesNoParameters && listsItsDigest;
+}
+
 /** RFC 5652 §5.6. Returns the certificate whose key signed `content`. */
 export async function signerOf(signed: SignedData, content: Uint8Array) {
   const [info, ...others] = signed.signerInfos;
@@ -88,6 +96,7 @@ export async function signerOf(signed: SignedData, content: Uint8Array) {
   const digestName = digestNames[info.digestAlgorithm.algorithmId];
   const {algorithmId} = info.signatureAlgorithm;
   if (!digestName || algorithmId === oids.rsaPss) throw new TokenFault('signature', 'it is not signed with SHA-2 and RSA PKCS#1 or ECDSA');
+  if (!isFramedRightly(signed, info)) throw new TokenFault('malformed', 'its versions or algorithms contradict each other');
 
   const contentType = attribute(info, oids.contentType);
   const sound = contentType instanceof ObjectIdentifier && contentType.getValue() === signed.encapContentInfo.eContentType

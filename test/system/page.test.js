@@ -1,5 +1,7 @@
 // The offline page in a real browser. PICTURES=DIR keeps a picture of each verdict.
+import {once} from 'node:events';
 import {readFileSync} from 'node:fs';
+import {createServer} from 'node:http';
 import {join} from 'node:path';
 import {pathToFileURL} from 'node:url';
 import {chromium} from 'playwright-core';
@@ -18,6 +20,7 @@ afterAll(() => browser.close());
 const address = pathToFileURL(projectPath('dist/depose-verify.html')).href;
 const golden = sharedPath('vectors/depose/upstream/golden-pocketos');
 const good = forge();
+const crowded = scratch(forge({files: Object.fromEntries(Array.from({length: 150}, (_, index) => [`artifacts/${index}`, 'x']))}));
 const zipped = files => join(scratch({'incident.zip': zipOf(under('incident/', files))}), 'incident.zip');
 let page;
 let requests;
@@ -65,8 +68,19 @@ test('a dropped zip passes, and fails under another fingerprint', async () => {
 });
 
 test('a dropped folder is read whole, however many files it has', async () => {
-  const many = Object.fromEntries(Array.from({length: 150}, (_, index) => [`artifacts/${index}`, 'x']));
-  await drop(scratch(forge({files: many})));
+  await drop(crowded);
+  expect(await shows('Passed, with cautions')).toMatch(/Is it intact\?\s+Yes/);
+});
+
+// Chromium reads folder entries, as other browsers must, only for a page that came from a server.
+test('so it is in a browser without file handles', async () => {
+  const server = createServer((_, response) => response.end(readFileSync(new URL(address))));
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  await page.addInitScript(() => delete DataTransferItem.prototype.getAsFileSystemHandle);
+  await page.goto(`http://127.0.0.1:${server.address().port}/`);
+  server.close();
+  expect(requests.pop()).toBe(page.url());
+  await drop(crowded);
   expect(await shows('Passed, with cautions')).toMatch(/Is it intact\?\s+Yes/);
 });
 

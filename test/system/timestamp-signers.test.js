@@ -62,3 +62,14 @@ test.each([
 ])('a token with %s fails', async (_, der, cause) => {
   expect((await verifyTimestampToken(der, {digest, roots: [pemOf('root')]})).reason).toMatch(cause);
 });
+
+test('no byte of a token can change, signed or not', async () => {
+  const der = token('self');
+  const accepted = [];
+  for (const [offset, byte] of der.entries()) {
+    const {ok} = await verifyTimestampToken(der.with(offset, byte ^ 1), {digest, roots: [pemOf('self')], builtInRoots: false});
+    if (ok) accepted.push(offset);
+  }
+
+  expect(accepted).toEqual([]);
+});

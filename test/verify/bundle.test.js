@@ -72,6 +72,7 @@ const faults = [
   ['artifacts', 'an added file', {...good, 'raw/2': 'x'}, /Added.*raw\/2.*sealed files are intact/],
   ['artifacts', 'a removed narrative', {...good, 'narrative.md': undefined}, /Missing: narrative.md/],
   ['artifacts', 'no instructions', forge({files: {'verify.txt': undefined}}), /Missing: verify.txt/],
+  ['artifacts', 'events that are hashed but not listed', forge({manifest: ({files}) => delete files['events.jsonl']}), /not listed.*events/],
   ['artifacts', 'a wrong ruleset hash', forge(manifest({rulesetHash: sha256('')})), /Changed.*rules/],
   ['artifacts', 'no hash of the events', forge(manifest({eventsJsonlSha256: undefined})), /no hash/],
   ['timestamp', 'a file below the tokens', {...good, 'attestations/rfc3161-timestamps/x/y': 'x'}, /Nothing in the bundle names/],

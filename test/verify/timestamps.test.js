@@ -82,7 +82,7 @@ test('another producer\'s false label warns, and the token\'s own time is report
 
 test.each([
   [later, stamped(ours, stamp), /, precedes the revocation/],
-  ['2020-01-01T00:00:00Z', stamped(ours, stamp), /does not precede/],
+  ['2020-01-01 00:00+0100', stamped(ours, stamp), /does not precede/],
   [later, ours, /No trusted timestamp/],
 ])('a key revoked at %s fails, and is set against the timestamp', async (revokedAt, files, cause) => {
   const entries = [{fingerprint: sha256(''), status: 'active'}, {fingerprint: signer.fingerprint.toUpperCase(), status: 'revoked', revokedAt}];

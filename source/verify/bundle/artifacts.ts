@@ -33,7 +33,7 @@ async function survey(bundle: Bundle, digestOf: (path: string) => Promise<string
     if (entry.bytes !== (bytes ?? entry.bytes) || await digestOf(path) !== sha256) changed.add(path);
   }
 
-  const others = [...entries.keys()].filter(path => !sealed.has(path) && !(isDisclosure && excerpted.has(path)));
+  const others = [...entries.keys()].filter(path => !(listed ?? sealed).has(path) && !(isDisclosure && excerpted.has(path)));
   const unlisted = others.filter(path => !isLitter(path) && !isUnlistable(path));
   const isComplete = listed !== undefined || isDisclosure;
   return {

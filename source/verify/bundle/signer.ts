@@ -1,5 +1,5 @@
 import {isoTime} from '../../evidence/text.ts';
-import {parseInstant} from '../../format/time.ts';
+import {parseTime} from '../../evidence/time.ts';
 import type {Revocation, Trust} from '../trust.ts';
 import type {Bundle} from './manifest.ts';
 import {fail, passUnless, quoted, warn} from './outcome.ts';
@@ -8,7 +8,8 @@ const unpinned = 'The signer is not pinned: you named no key to expect, and anyo
   + 'Ask the sender for the fingerprint.';
 
 function revocationText({fingerprint, revokedAt, reason}: Revocation, stamped: number | undefined) {
-  const revoked = parseInstant(revokedAt ?? '');
+  // People edit these lists, so any ISO form will do, but not an age such as "2h".
+  const revoked = parseTime(revokedAt ?? '', {now: Number.NaN}) || undefined;
   const opening = `The key ${fingerprint} was revoked${revoked === undefined ? '' : ` at ${isoTime(revoked)}`}${reason ? ` (${quoted(reason)})` : ''}.`;
   if (stamped === undefined) return `${opening} No trusted timestamp shows that the bundle existed before the revocation.`;
   if (revoked === undefined) return `${opening} The list does not say when, so the trusted timestamp cannot be placed before or after it.`;
