@@ -16,7 +16,8 @@ export async function readTsaRoots(paths: readonly string[]) {
   return Promise.all(paths.map(async path => {
     const [pem, {readCertificates}] = await Promise.all([readFile(path, 'utf8'), import('../format/timestamp.ts')]);
     if (readCertificates(pem).length > 0) return pem;
-    throw usageError(`${path} holds no certificate in PEM form.`, 'Give the authority\'s root certificate. `openssl x509 -inform der -in FILE` converts a binary one.');
+    const remedy = 'Give the authority\'s root certificate. `openssl x509 -inform der -in FILE` converts a binary one.';
+    throw usageError(`${path} holds no certificate in PEM form.`, remedy);
   }));
 }
 

@@ -1,5 +1,5 @@
 // Who signed a timestamp token, and whether they may. pkijs checks neither the usage nor the ESS binding by itself.
-import {Null, ObjectIdentifier, OctetString, Sequence} from 'asn1js';
+import {fromBER, Integer, Null, ObjectIdentifier, OctetString, Sequence} from 'asn1js';
 import {Certificate, CertificateChainValidationEngine, ExtKeyUsage, getCrypto, IssuerAndSerialNumber, type SignedData, type SignerInfo} from 'pkijs';
 import {equalBytes, pemBlocks} from './bytes.ts';
 
@@ -19,6 +19,7 @@ const oids = {
   extendedKeyUsage: '2.5.29.37',
   timeStamping: '1.3.6.1.5.5.7.3.8',
   rsa: '1.2.840.113549.1.1.1',
+  ellipticCurves: '1.2.840.10045.',
   rsaPss: '1.2.840.113549.1.1.10',
   contentType: '1.2.840.113549.1.9.3',
   messageDigest: '1.2.840.113549.1.9.4',
@@ -83,6 +84,15 @@ function isFramedRightly({version, digestAlgorithms}: SignedData, info: SignerIn
   return [3, 4, 5].includes(version) && info.version === 1 && takesNoParameters && listsItsDigest;
 }
 
+/** pkijs takes the two numbers of an ECDSA signature out of any container, and drops what is too long for the curve. */
+function isWellFormed({signatureAlgorithm, signature}: SignerInfo, {subjectPublicKeyInfo: {subjectPublicKey}}: Certificate) {
+  if (!signatureAlgorithm.algorithmId.startsWith(oids.ellipticCurves)) return true;
+  const {result} = fromBER(signature.valueBlock.valueHexView, {encodingRules: 'DER'});
+  // The key is one byte and then two coordinates.
+  const bound = 1n << BigInt(4 * (subjectPublicKey.valueBlock.valueHexView.length - 1));
+  return result instanceof Sequence && result.valueBlock.value.every(part => part instanceof Integer && part.toBigInt() < bound);
+}
+
 /** RFC 5652 §5.6. Returns the certificate whose key signed `content`. */
 export async function signerOf(signed: SignedData, content: Uint8Array) {
   const [info, ...others] = signed.signerInfos;
@@ -101,6 +111,7 @@ export async function signerOf(signed: SignedData, content: Uint8Array) {
   const contentType = attribute(info, oids.contentType);
   const sound = contentType instanceof ObjectIdentifier && contentType.getValue() === signed.encapContentInfo.eContentType
     && holds(attribute(info, oids.messageDigest), await digestOf(digestName, content))
+    && isWellFormed(info, signer)
     && await getCrypto(true).verifyWithPublicKey(
       info.signedAttrs.encodedValue, info.signature, signer.subjectPublicKeyInfo, info.signatureAlgorithm,
       algorithmId === oids.rsa ? digestName : undefined,

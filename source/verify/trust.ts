@@ -35,7 +35,8 @@ export function parseRevocationList(text: string, name = 'The revocation list'):
   if (!result.success) {
     const [issue] = result.issues;
     const place = v.getDotPath(issue);
-    throw usageError(`${name} is not a key catalog. ${issue.message}${place ? ` at ${place}` : ''}.`, 'Ask the sender for the output of `depose-tui key catalog`.');
+    const cause = issue.message + (place ? ` at ${place}` : '');
+    throw usageError(`${name} is not a key catalog. ${cause}.`, 'Ask the sender for the output of `depose-tui key catalog`.');
   }
 
   return result.output.entries.filter(({status}) => status === 'revoked')

@@ -21,7 +21,8 @@ function unrecognised({name, entries}: RecordFiles) {
   return new DeposeError({
     code: 'unrecognised',
     message: `${name} is not a DEPOSE bundle, a Perathos log or pack, or an agent-custody receipt.`,
-    remedy: inner ? `It has a bundle inside: check ${inner} by itself.` : 'A bundle is checked whole: give the folder or zip that holds manifest.json and events.jsonl.',
+    remedy: inner ? `It has a bundle inside: check ${inner} by itself.`
+      : 'A bundle is checked whole: give the folder or zip that holds manifest.json and events.jsonl.',
   });
 }
 

@@ -60,7 +60,8 @@ function answerRows(report: Report) {
   const shades = answerTones(report);
   const rows = questions.map(([question, answer], index) => row(shades[index]!, question, answer));
   const untold = (text: string) => !questions.some(([, answer]) => answer.includes(text));
-  const failures = checks.filter(({status, detail}) => status === 'FAIL' && untold(detail)).map(({detail}) => row('bad', bundle ? 'Also wrong' : 'What is wrong', detail));
+  const failures = checks.filter(({status, detail}) => status === 'FAIL' && untold(detail))
+    .map(({detail}) => row('bad', bundle ? 'Also wrong' : 'What is wrong', detail));
   return format === 'unreadable' ? [row('bad', 'What is wrong', checks[0]!.detail)]
     : [...rows, ...failures, ...warnings.filter(text => untold(text)).map(text => row('caution', 'Caution', text))];
 }

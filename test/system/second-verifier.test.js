@@ -3,9 +3,9 @@ import {spawnSync} from 'node:child_process';
 import {join} from 'node:path';
 import {afterAll, expect, test} from 'vitest';
 import {startAuthority} from '../support/authority.js';
-import {forge, idOf, sha256, withManifest} from '../support/forge.js';
+import {eventsOf, forge, idOf, sha256, withManifest} from '../support/forge.js';
 import {cleanEnvironment, projectPath, run, scratch, sharedPath} from '../support/run.js';
-import {examples, sealExample} from '../support/sealed.js';
+import {examples, filesOf, sealExample} from '../support/sealed.js';
 
 const authority = await startAuthority();
 afterAll(() => authority.close());
@@ -23,7 +23,8 @@ test.each(examples)('it passes %s, timestamped, and an excerpt of it', async nam
   const bundle = await sealExample(name, authority);
   expect(check('bundle', bundle, authority.root)).toBe('PASS');
   const excerpt = join(scratch(), 'excerpt');
-  expect(await run(['disclose', bundle, '--events', 'findings', '--out', excerpt])).toMatchObject({code: 0});
+  const ids = eventsOf(filesOf(bundle)).filter((_, index) => index % 3 === 0).map(({id}) => id);
+  expect(await run(['disclose', bundle, '--events', ids.join(','), '--out', excerpt])).toMatchObject({code: 0});
   expect(check('bundle', excerpt, authority.root)).toBe('PASS');
   expect((await run(['verify', excerpt, '--tsa-root', authority.root])).stdout).toMatch(/^DEPOSE disclosure[^]*\nPASS /);
 });

@@ -10,6 +10,9 @@ const required = [bundlePaths.events, bundlePaths.ruleset, bundlePaths.instructi
 /** A disclosure has its own versions of these, which other checks prove. */
 const excerpted = new Set<string>([bundlePaths.disclosure, bundlePaths.events, bundlePaths.commitments]);
 
+const narrativeAdvice = 'It is commentary: do not rely on this copy. "depose-tui report" writes it again from the evidence.';
+const noList = 'This schema 2 bundle has no list of files, so only the events and the rules are protected.';
+
 type Expectation = {path: string; sha256: string; bytes?: number};
 
 function expectations({manifest: {eventsJsonlSha256, rulesetHash}, listed, files, isDisclosure}: Bundle): Expectation[] {
@@ -41,7 +44,8 @@ async function survey(bundle: Bundle, digestOf: (path: string) => Promise<string
     changed: [...changed].filter(path => !narratives.has(path)),
     rewritten: [...changed].filter(path => narratives.has(path)),
     missing: [...new Set([...sealed, ...(isDisclosure ? [] : required)])].filter(path => !entries.has(path)),
-    irregular: [...entries].filter(([, {type}]) => type !== 'file').map(([path, {type}]) => `${path} (${type === 'symlink' ? 'a symbolic link' : 'a special file'})`),
+    irregular: [...entries].filter(([, {type}]) => type !== 'file')
+      .map(([path, {type}]) => `${path} (${type === 'symlink' ? 'a symbolic link' : 'a special file'})`),
     added: isComplete ? unlisted : [],
     unprotected: isComplete ? [] : unlisted,
     litter: others.filter(path => isLitter(path)),
@@ -64,9 +68,9 @@ export async function checkArtifacts(bundle: Bundle, digestOf: (path: string) =>
   ];
   const added = about(found.added, names => `Added after sealing, and not listed in the manifest: ${names}.`);
   const warnings = [
-    ...about(found.rewritten, names => `The narrative was rewritten after sealing (${names}). It is commentary: do not rely on this copy. \`depose-tui report\` writes it again from the evidence.`),
+    ...about(found.rewritten, names => `The narrative was rewritten after sealing (${names}). ${narrativeAdvice}`),
     ...about(found.litter, names => `A file manager left ${names}, which is no part of the evidence.`),
-    ...(listed ? [] : [`This schema 2 bundle has no list of files, so only the events and the rules are protected. Anyone could have changed the rest: ${someOf(found.unprotected)}.`]),
+    ...(listed ? [] : [`${noList} Anyone could have changed the rest: ${someOf(found.unprotected)}.`]),
     ...(isSigned ? [] : unhashed),
   ];
   const intact = `The ${found.rewritten.length > 0 ? 'other ' : ''}sealed files are intact (${counted(found.sealed - found.rewritten.length, 'file')}).`;

@@ -20,7 +20,8 @@ function intactAnswer(checks: readonly CheckResult[], {bundle, signers}: Learnt)
   if (failed) return `No. ${failed.detail}`;
   const caveats = checks.filter(({name, status}) => status === 'WARN' && !aboutTrust.has(name)).map(({detail}) => detail);
   if (caveats.length > 0) return `The events are, but take note. ${caveats.join(' ')}`;
-  return bundle?.isDisclosure ? 'Yes. The events shown are exactly as they were signed. It is only an excerpt.' : 'Yes. The evidence is exactly as it was signed.';
+  if (bundle?.isDisclosure) return 'Yes. The events shown are exactly as they were signed. It is only an excerpt.';
+  return 'Yes. The evidence is exactly as it was signed.';
 }
 
 function limits({bundle, signers = [], stamp}: Learnt, isPinned: boolean) {
@@ -48,7 +49,8 @@ export function conclude(format: Report['format'], checks: CheckResult[], learnt
   const failed = checks.filter(({status}) => status === 'FAIL').map(({name}) => name);
   const ok = failed.length === 0;
   const isPinned = expectedFingerprint !== undefined && signers.includes(expectedFingerprint);
-  const answerOf = (name: string) => checks.find(check => check.name === name && check.status !== 'SKIPPED')?.detail ?? 'Unknown. The checks stopped before this one.';
+  const answerOf = (name: string) =>
+    checks.find(check => check.name === name && check.status !== 'SKIPPED')?.detail ?? 'Unknown. The checks stopped before this one.';
   const {bundleId = '', rootHash = ''} = bundle?.manifest ?? {};
   const passed = [
     `PASS bundleId=${word(bundleId)} rootHash=${word(rootHash)}`,

@@ -61,7 +61,10 @@ async function provePositions({files, manifest}: Bundle, {claims}: Replay, size:
     disclosed(item) {
       const {index, eventId, auditPath} = shaped(disclosedEntry, item);
       const claim = claims[positions.length];
-      if (claim?.id !== eventId || index <= (positions.at(-1) ?? -1)) throw new RecordFault(`${path} discloses ${quoted(eventId)}, which is not the next event.`);
+      if (claim?.id !== eventId || index <= (positions.at(-1) ?? -1)) {
+        throw new RecordFault(`${path} discloses ${quoted(eventId)}, which is not the next event.`);
+      }
+
       prove(index, claim.chainHash, auditPath);
       positions.push(index);
     },
@@ -87,7 +90,8 @@ export async function checkDisclosure(bundle: Bundle, replay: Replay) {
   if (size * leastEntryBytes > files.entries.get(path)!.bytes) return fail(`${path} is too short for the ${counted(size, 'event')} of the bundle.`);
 
   const {positions, chainHashAt, stated} = await provePositions(bundle, replay, size);
-  if (stated.bundleId !== bundleId || stated.merkleRoot !== merkleRoot || stated.leafCount !== size) return fail(`${path} is for another bundle than the manifest.`);
+  const isForThis = stated.bundleId === bundleId && stated.merkleRoot === merkleRoot && stated.leafCount === size;
+  if (!isForThis) return fail(`${path} is for another bundle than the manifest.`);
   if (chainHashAt(size - 1) !== rootHash) return fail('The last position does not hold the signed root hash.');
   for (const {index, line, id, text, linkText, chainHash} of replay.claims) {
     const wrong = linkBreak(chainHashAt(positions[index]! - 1), linkText, chainHash);

@@ -98,7 +98,8 @@ export function orderBreak(before: string, id: string): Break | undefined {
 
 export function linkBreak(previous: string, text: string, expected: string): Break | undefined {
   const found = linkHash(previous, text);
-  return found === expected ? undefined : {reason: 'does not follow from the event before it: it was changed or moved, or an event is missing', expected, found};
+  if (found === expected) return undefined;
+  return {reason: 'does not follow from the event before it: it was changed or moved, or an event is missing', expected, found};
 }
 
 function readEvents(bytes: Uint8Array, rules: LineRules) {

@@ -25,6 +25,8 @@ function isMonotonicTime(value: unknown, schemaVersion: number) {
   return typeof value === 'string' && /^(?:0|[1-9]\d{0,18})$/.test(value) && (value.length < 19 || BigInt(value) <= mostNanoseconds);
 }
 
+const isTextMap = (value: unknown) => isObject(value) && Object.values(value).every(item => item === null || typeof item === 'string');
+
 function wrongField(event: JsonObject, {schemaVersion, allowsNoTime, isChained}: LineRules) {
   const {id, agentId, sessionId, type, wallTs, monoNs, parentEventId = null, payloadHash, chainHash, correlation = null} = event;
   if (typeof id !== 'string' || id === '' || id.length > mostIdLength) return 'id';
@@ -36,7 +38,7 @@ function wrongField(event: JsonObject, {schemaVersion, allowsNoTime, isChained}:
   if (parentEventId !== null && (typeof parentEventId !== 'string' || parentEventId.length > mostIdLength)) return 'parentEventId';
   if (typeof payloadHash !== 'string') return 'payloadHash';
   if (isChained && !isHash(chainHash)) return 'chainHash';
-  if (correlation !== null && !(isObject(correlation) && Object.values(correlation).every(link => link === null || typeof link === 'string'))) return 'correlation';
+  if (correlation !== null && !isTextMap(correlation)) return 'correlation';
   return undefined;
 }
 

@@ -11,7 +11,11 @@ import {fail, pass, quoted} from './outcome.ts';
 import {commitmentKey, type Replay} from './replay.ts';
 import {fields, shaped} from './shape.ts';
 
-const header = fields({schemaVersion: v.literal(commitmentsHeader.schemaVersion), algorithm: v.literal(commitmentsHeader.algorithm), openings: v.nullish(v.unknown())});
+const header = fields({
+  schemaVersion: v.literal(commitmentsHeader.schemaVersion),
+  algorithm: v.literal(commitmentsHeader.algorithm),
+  openings: v.nullish(v.unknown()),
+});
 const opening = fields({eventId: v.string(), path: v.string(), salt: v.string(), value: v.nullish(v.unknown(), null)});
 
 export const hasCommitments = ({files}: Bundle, replay: Replay) => replay.commitments.size > 0 || files.entries.has(bundlePaths.commitments);

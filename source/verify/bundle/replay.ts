@@ -101,5 +101,6 @@ export function checkChain({manifest: {rootHash, counts}}: Bundle, replay: Repla
 export function checkMerkleRoot({manifest: {merkleRoot}}: Bundle, replay: Replay) {
   if (!merkleRoot) return warn('The manifest has no Merkle root, so no excerpt of this bundle can be proved.');
   const found = replay.tree.root();
-  return found === merkleRoot ? pass('The events give the Merkle root in the manifest.') : fail(`Expected the Merkle root ${quoted(merkleRoot)}, found ${found}.`);
+  if (found === merkleRoot) return pass('The events give the Merkle root in the manifest.');
+  return fail(`Expected the Merkle root ${quoted(merkleRoot)}, found ${found}.`);
 }

@@ -14,8 +14,8 @@ function revocationText({fingerprint, revokedAt, reason}: Revocation, stamped: n
   if (stamped === undefined) return `${opening} No trusted timestamp shows that the bundle existed before the revocation.`;
   if (revoked === undefined) return `${opening} The list does not say when, so the trusted timestamp cannot be placed before or after it.`;
   return stamped < revoked
-    ? `${opening} The trusted timestamp, ${isoTime(stamped)}, precedes the revocation: the content existed before it, though a timestamp does not date the signature.`
-    : `${opening} The trusted timestamp, ${isoTime(stamped)}, does not precede the revocation: it was made after it.`;
+    ? `${opening} The trusted timestamp, ${isoTime(stamped)}, precedes the revocation. It dates the content, not the signature.`
+    : `${opening} The trusted timestamp, ${isoTime(stamped)}, does not precede the revocation.`;
 }
 
 /** Whether the key is the one that the caller expects. `signers` come from the keys themselves, never from the manifest's claim. */
@@ -32,8 +32,9 @@ export function checkSigner({manifest}: Bundle, signers: readonly string[], stam
   if (!first) return warn('Nobody signed it.');
 
   const signer = expected ?? first;
+  const falsely = claimed && signers.includes(claimed) ? '' : ', which did not sign it';
   const warnings = [
-    ...(claimed && claimed !== signer ? [`The manifest claims another key, ${quoted(claimed)}${signers.includes(claimed) ? '' : ', which did not sign it'}.`] : []),
+    ...(claimed && claimed !== signer ? [`The manifest claims another key, ${quoted(claimed)}${falsely}.`] : []),
     ...signers.filter(other => other !== signer).map(other => `The key ${other} signed too. Anyone can add a signature.`),
     ...(expected ? [] : [unpinned]),
   ];
