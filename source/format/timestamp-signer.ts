@@ -87,10 +87,12 @@ function isFramedRightly({version, digestAlgorithms}: SignedData, info: SignerIn
 /** pkijs takes the two numbers of an ECDSA signature out of any container, and drops what is too long for the curve. */
 function isWellFormed({signatureAlgorithm, signature}: SignerInfo, {subjectPublicKeyInfo: {subjectPublicKey}}: Certificate) {
   if (!signatureAlgorithm.algorithmId.startsWith(oids.ellipticCurves)) return true;
-  const {result} = fromBER(signature.valueBlock.valueHexView, {encodingRules: 'DER'});
+  const der = signature.valueBlock.valueHexView;
+  const {offset, result} = fromBER(der, {encodingRules: 'DER'});
   // The key is one byte and then two coordinates.
   const bound = 1n << BigInt(4 * (subjectPublicKey.valueBlock.valueHexView.length - 1));
-  return result instanceof Sequence && result.valueBlock.value.every(part => part instanceof Integer && part.toBigInt() < bound);
+  return offset === der.length && result instanceof Sequence
+    && result.valueBlock.value.every(part => part instanceof Integer && part.toBigInt() < bound);
 }
 
 /** RFC 5652 §5.6. Returns the certificate whose key signed `content`. */
