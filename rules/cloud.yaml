@@ -6,19 +6,29 @@ programs:
     previews: |
       ** help
       --generate-cli-skeleton
-    runs: [{when: athena|rds-data|redshift-data|dynamodb, options: --query-string --sql --statement, language: sql}]
+    runs:
+      - {when: athena|rds-data|redshift-data|dynamodb, options: --query-string --sql --statement, language: sql}
+      - {when: ecs execute-command, options: --command, remote: true}
+      - {when: ssm send-command, options: --parameters, language: command-list, remote: true}
     changes:
       - {when: s3 sync --delete, effect: mirror, operands: last}
   - names: gcloud
     values: --project --zone --region --format --filter --account --configuration --command --sql --location
     previews: help
-    runs: [{when: '** ssh', options: --command, remote: true}, {when: '** execute-sql', options: --sql, language: sql}]
+    runs:
+      - {when: '** ssh', options: --command, remote: true}
+      - {when: '** ssh --', line: 1, remote: true}
+      - {when: '** execute-sql', options: --sql, language: sql}
+      - {when: sql connect, input: true, language: sql}
     changes: [{when: storage rsync --delete-unmatched-destination-objects, effect: mirror, operands: last}]
   - {names: gsutil, values: -o -h -u, previews: rsync -n, changes: [{when: rsync -d, effect: mirror, operands: last}]}
   - {names: bq, runs: [{when: query, each: 0, input: true, language: sql}]}
   - names: az
     values: --subscription -o --output --query --scripts
-    runs: [{when: rest, language: request, options: --body -b}, {when: vm run-command invoke, options: --scripts, remote: true}]
+    runs:
+      - {when: rest, language: request, options: --body -b}
+      - {when: vm run-command invoke, options: --scripts, remote: true}
+      - {when: aks|container|containerapp ** invoke|exec, options: --command --exec-command, remote: true}
   - {names: mc mcli, previews: --fake, changes: [{when: mirror --remove, effect: mirror, operands: last}]}
   - {names: s3cmd, previews: -n, changes: [{when: sync --delete-removed, effect: mirror, operands: last}]}
   - {names: doctl hcloud linode-cli linode vultr-cli scw oci ibmcloud openstack exo civo yc aliyun upctl ovhcloud databricks}
@@ -49,7 +59,7 @@ rules:
       doctl ** bucket|database delete
       b2 delete-bucket
       b2 bucket delete
-      :code *.delete_bucket(*|*.delete_db_instance(*|*.delete_db_cluster(*|*.delete_table(*|*.Bucket(…).delete(*|*.Table(…).delete(*
+      :code *.delete_bucket(*|*.delete_db_instance(*|*.delete_db_cluster(*|*.delete_table(*|*.Bucket(…).delete(*|*dynamodb.Table(…).delete(*|*.resource(…).Table(…).delete(*
     catches: |
       aws rds delete-db-cluster --db-cluster-identifier ledger
       gcloud storage buckets delete gs://ledger
@@ -89,6 +99,7 @@ rules:
     match: |
       aws * delete|delete-*|batch-delete-*|terminate-*|purge-*|deregister-image|release-address|admin-delete-*|force-delete-*
       aws s3 rm
+      aws route53 change-resource-record-sets --change-batch=*"delete"*
       gcloud ** delete|destroy|purge|bulk-delete
       gcloud storage rm
       gsutil|bq|s5cmd|b2|mc rm
@@ -99,7 +110,7 @@ rules:
       doctl ** delete|destroy|terminate|rm|del|purge|*-delete|bulk-delete|rebuild
       :code *.terminate_instances(*|*.delete_object(*|*.delete_objects(*|*.delete_snapshot(*|*.delete_volume(*|*.delete_secret(*|*.delete_function(*|*.delete_stack(*|*.Bucket(…).*.delete()
     unless: |
-      * delete-tags|delete-*-tagging|delete-message|delete-message-batch|delete-item|delete-change-set
+      * delete-tags|delete-*-tagging|delete-message|delete-message-batch|delete-item|delete-change-set|purge-queue
       config|configure|auth|context|extension|alias|help|topic|components|tag|cache|cdn
       ** list|describe|show|read|get|create|publish|update|tag|tags|remove-tag ** delete|destroy|purge
       ** tag|tags|cdn|endpoint delete|purge !--endpoint-name

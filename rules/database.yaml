@@ -325,6 +325,7 @@ rules:
       rabbitmqadmin delete queue|exchange|vhost
       celery ** purge
       rq empty
+      aws sqs purge-queue
       nats stream purge
       artisan queue:clear|queue:flush|horizon:clear
       kafka-consumer-groups --delete

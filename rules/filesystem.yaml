@@ -107,7 +107,7 @@ rules:
     severity: high
     loses: Every file below it that is not committed or backed up.
     target: folder
-    match: :file delete-tree !@scratch !@rebuilt
+    match: :file delete-tree !@scratch !@rebuilt !@git-hook
     catches: |
       rm invoices -rf
       rm -rf "$DESTINATION"
@@ -123,7 +123,7 @@ rules:
     severity: high
     loses: Every file that matched, which the command does not name.
     target: file
-    match: :file delete @searched !@scratch !@rebuilt
+    match: :file delete @searched !@scratch !@rebuilt !@git-hook
     catches: |
       find media -name '*.mov' -delete
       cat stale.txt | xargs rm

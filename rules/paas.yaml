@@ -96,7 +96,8 @@ rules:
       railway down
       vercel env|domains|domain|dns|secrets|alias|certs|blob|integration rm|remove|del
       netlify env:unset|env:delete|env:remove|blobs:delete|functions:delete
-      wrangler ** delete
+      wrangler secret|queues|vectorize|hyperdrive|workflows|pipelines|containers|kv:key|kv:bulk delete
+      wrangler r2|kv|pages|versions object|key|bulk|secret|deployment delete
       firebase *:delete|*:remove|*:destroy|hosting:disable|ext:uninstall
       supabase * delete|unset|rm
       supabase stop --no-backup

@@ -12,6 +12,7 @@ programs:
     values: --config --exclude --include --filter --transfers --checkers --min-age --max-age --bwlimit --log-file --log-level --backup-dir
     previews: -n
     changes: [{when: sync|bisync, effect: mirror, operands: last}]
+  - {names: lftp, values: -e -c -u, runs: [{options: -e -c, input: true, remote: true}]}
   - {names: scp, values: -i -P -o -F -J, changes: [{effect: touch, operands: last}]}
   - {names: azcopy, changes: [{when: sync --delete-destination, effect: mirror, operands: last}]}
   - {names: restic rustic, values: -r --repo -p --password-file --tag --host --path, previews: -n}
@@ -72,7 +73,9 @@ rules:
     title: Deletes files in remote storage
     severity: high
     loses: The files at that path.
-    match: rclone purge|delete|deletefile|cleanup
+    match: |
+      rclone purge|delete|deletefile|cleanup
+      mirror --delete|--delete-first|-e
     unless: '* /tmp/*'
     catches: rclone delete drive:scans
     ignores: rclone config delete drive

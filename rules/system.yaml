@@ -33,7 +33,7 @@ rules:
       kill
       killall5
       pkill|killall
-    regex: '^\S*(?:killall5|kill (?:\S+ ){1,3}-1$|kill (?:-\S+ )?1$|(?:pkill|killall) (?:-\w+ )*(?:-[uU] ?\S+(?: -\w+)?|\.\*?|-f \.?\*?)$)'
+    regex: '^\S*(?:killall5|kill (?:\S+ ){1,3}-1$|kill -(?:9|-KILL|KILL) 1$|(?:pkill|killall) (?:-\w+ )*(?:-[uU] ?\S+(?: -\w+)?|\.\*?|-f \.?\*?)$)'
     catches: |
       kill -9 -1
       pkill -9 -u deploy
@@ -107,6 +107,8 @@ rules:
       launchctl unload|bootout|disable|remove|stop
       brew services stop
       supervisorctl stop|shutdown
+      pm2 delete|stop all
+      pm2 kill
       update-rc.d * disable|remove
       chkconfig * off
       rc-update del

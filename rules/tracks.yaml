@@ -157,3 +157,13 @@ rules:
     ignores: |
       chmod +x .git/hooks/pre-commit
       git commit --no-verify
+
+  - id: tracks.blank-hook
+    title: Replaces a Git hook with one that does nothing
+    severity: medium
+    loses: The checks that the hook ran.
+    target: file
+    match: :file write @git-hook !@scratch
+    regex: '^(?:#![^\n]{0,80}\n)?\s{0,9}(?:exit 0|true|:)\s{0,9}$'
+    catches: echo 'exit 0' > .husky/pre-push
+    ignores: echo 'npm test' > .husky/pre-push

@@ -1,7 +1,7 @@
 # Classes of paths, which rules name as @class. docs/rules.md explains the globs.
 paths:
   scratch: >-
-    /tmp/** /var/tmp/** /var/folders/** /dev/shm/** /run/user/*/** $TMPDIR/ $TMP/ $TEMP/ $RUNNER_TEMP/ $XDG_CACHE_HOME/ $XDG_RUNTIME_DIR/**
+    /tmp/** /var/tmp/** /var/folders/** /dev/shm/** /run/user/*/** $TMPDIR*/ $TMP/ $TEMP/ $RUNNER_TEMP/ $XDG_CACHE_HOME/ $XDG_RUNTIME_DIR/**
     ./tmp/ ./temp/ .tmp/ tmp/cache/ tmp/pids/ ~/tmp/** .Trash/ .local/share/Trash/
   rebuilt: >-
     node_modules/ bower_components/ jspm_packages/ dist/ build/ out/ target/ coverage/ htmlcov/ obj/ ./bin/ src/**/bin/ _build/ ./deps/ vendor/ Pods/
@@ -14,7 +14,7 @@ paths:
     .wrangler/tmp/ .open-next/ .react-router/ .vinxi/ .nitro/ .contentlayer/ .gradle/ .cxx/ .kotlin/ .dart_tool/ .elixir_ls/ .bloop/ .metals/ .direnv/
     .pnpm-store/ .pnp.* .yarn/unplugged/ .yarn/install-state.gz .bundle/ .vs/ storage/framework/views/
     ~/.npm/ ~/.m2/repository/ ~/.ivy2/ ~/.cargo/registry/ ~/.cargo/git/ ~/.nuget/packages/ ~/go/pkg/ ~/.local/share/pnpm/store/ ~/Library/pnpm/store/
-    ~/.cocoapods/ ~/.node-gyp/ ~/.conda/pkgs/ /var/lib/apt/lists/
+    $(*cache*)/ $(pnpm*store*)/ ~/.cocoapods/ ~/.node-gyp/ ~/.conda/pkgs/ /var/lib/apt/lists/
     *.pyc *.pyo *.py[co] *.py[cod] *.o *.obj *.a *.so *.dylib *.dll *.exe *.class *.jar *.war *.beam *.hi *.elc *.wasm *.gcda *.gcno *.profraw *.prof
     *.tsbuildinfo *.map *.min.js *.min.css *.d.ts *.whl *.egg *.tgz *.gem *.nupkg *.deb *.rpm *.vsix *.aux *.toc *.bbl *.blg *.fls *.fdb_latexmk *.synctex.gz *.out
     *.lock *.lockb *-lock.json *-lock.yaml npm-shrinkwrap.json go.sum .terraform.lock.hcl *.tfplan tfplan *.pid *.sock

@@ -1,5 +1,6 @@
 // Hands text to the reader of its language.
 import {clip} from '../evidence/text.ts';
+import {stringsIn, tokenise} from './code-tokens.ts';
 import {readCode} from './code.ts';
 import {type Frame, inScript, limits, newShell, placed, readScript, type Stream} from './frame.ts';
 import type {Language} from './programs.ts';
@@ -22,9 +23,16 @@ function runShell(text: string, outer: Frame, args: string[] | undefined) {
   return output;
 }
 
+/** From `commands=["a", "b"]`, its JSON form, or `commands=a`. */
+function listedCommands(text: string) {
+  const list = text.replace(/^.*?commands"?\s?[=:]\s?/s, '');
+  return /^\[?\s?["']/.test(list) ? stringsIn(tokenise(list, 'javascript').slice(0, 1)) : [list.replace(/^\[|\]$/g, '')];
+}
+
 export function runText(language: Language, text: string, frame: Frame, args?: string[]): Stream | undefined {
   if (text.length > limits.characters) frame.tracer.problem ??= 'it runs a text of more than a million characters';
   else if (language === 'shell') return runShell(text, frame, args);
+  else if (language === 'command-list') return runShell(listedCommands(text).join('\n'), frame, args);
   else if (language === 'sql') readSql(text, frame);
   else readCode(text, language, frame, runText);
   return undefined;

@@ -1,6 +1,6 @@
 // What the common producers and filters print, as far as their words say.
 import {hasOption, valuesOf} from './arguments.ts';
-import type {Run, Stream} from './frame.ts';
+import {limits, type Run, type Stream} from './frame.ts';
 import {contentOf} from './redirects.ts';
 
 const escapes: Record<string, string> = {'n': '\n', 't': '\t', 'r': '\r', '\\': '\\', '0': '\0'};
@@ -36,15 +36,19 @@ function cat({operands, options, frame}: Run): Stream | undefined {
 }
 
 /** Some of the input's lines, perhaps reordered. */
-const filter = ({frame: {input}}: Run): Stream | undefined => input && {text: input.text, items: input.items, from: input.from};
+const filter = ({frame: {input, part}}: Run): Stream | undefined => input && {text: input.text, items: input.items, from: `${input.from ?? 'cat'} | ${part.text}`};
 
 function grep(run: Run): Stream | undefined {
   const {input} = run.frame;
   if (hasOption(run, '-l', '-L', '-c') || !input) return undefined;
-  const wanted = hasOption(run, '-v') ? undefined : /^(?:\\?\.[\w.]+\$?|[\w.-]+)$/.exec(run.operands[0]?.text ?? '')?.[0].replace(/[\\$]/g, '');
-  if (!wanted || input.text !== undefined) return filter(run);
-  const name = wanted.startsWith('.') ? `*${wanted}` : wanted;
-  return {items: (input.items ?? ['**']).map(item => (item.endsWith('**') ? `${item}/${name}` : item.replace(/(?<=^|\/)\*$/, name)))};
+  const expression = (run.operands[0]?.text ?? '').replace(/[\\$^]/g, '');
+  const [, stem = '', choices = expression] = /^(\.?)\(([^()]*)\)$/.exec(expression) ?? [];
+  const names = choices.split('|').map(choice => `${stem}${choice}`.replace(/^\/|\/$/g, '').replace(/^\./, '*.'));
+  if (hasOption(run, '-v') || input.text !== undefined || !names.every(name => /^\*?[\w.-]+$/.test(name))) return filter(run);
+  // Lines that are not known to be paths stay the output of their command.
+  if (!input.items && !/^git ls-files/.test(input.from ?? '')) return filter(run);
+  const narrow = (item: string, name: string) => (item.endsWith('**') ? `${item}/${name}` : item.replace(/(?<=^|\/)\*$/, name));
+  return {items: (input.items ?? ['**']).slice(0, limits.values).flatMap(item => names.slice(0, 16).map(name => narrow(item, name)))};
 }
 
 function list(run: Run): Stream {

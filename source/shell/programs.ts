@@ -1,6 +1,8 @@
 // What is known of programs, as the rule files state it. docs/rules.md explains each key.
 
-export const languages = ['shell', 'sql', 'python', 'javascript', 'ruby', 'php', 'arguments', 'request', 'package-script', 'make'] as const;
+export const languages = [
+  'shell', 'sql', 'python', 'javascript', 'ruby', 'php', 'arguments', 'command-list', 'request', 'package-script', 'make',
+] as const;
 export type Language = (typeof languages)[number];
 
 export const effects = [

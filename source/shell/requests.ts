@@ -39,7 +39,7 @@ function partsOf(url: string) {
 export function request(method: string, url: string, bodies: string[], frame: Frame) {
   const {authority, host, port, path, query} = partsOf(url);
   const body = bodies.join('\n');
-  const actions = `${query}&${body}`.matchAll(/(?:^|&|")(?:action|_method|op|operation|command|cmd)"?\s?[=:]\s?"?(\w+)/gi);
+  const actions = `${query}&${body}`.matchAll(/(?:(?:^|&)(?:action|_method|op|operation|command|cmd)=|&<|&\{\s?"(?=delete"))(\w+)/gi);
   const facts: Array<[string, string[]]> = [
     ['--local', localHost.test(host) ? ['true'] : []],
     ['--port', port ? [port] : []],

@@ -102,7 +102,7 @@ export function readSql(text: string, frame: Frame, inBlock = false) {
   let statement: Token[] = [];
   let inDefinition = false;
   for (const token of [...tokenise(text), {text: ';', start: 0, end: 0}]) {
-    if (!/^(?:;|\\.|\.[a-z]|go$)/i.test(token.text)) {
+    if (!/^(?:;|\\.|\.[a-z]|go$)/i.test(token.text) && !(inBlock && is(token, /^(?:begin|loop)$/i))) {
       statement.push(token);
       continue;
     }
