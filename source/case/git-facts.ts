@@ -17,6 +17,7 @@ export type GitFacts = {
   stashes: Record<string, string[]>;
   /** By repository: why git gave no answer. */
   failures: Record<string, string>;
+  isGitMissing?: true;
 };
 
 export type HostFacts = Record<string, unknown>;

@@ -1,5 +1,6 @@
 import type {Repository} from '../collect/collection.ts';
 import type {ObjectStore} from '../collect/git-objects.ts';
+import {isGitInstalled} from '../collect/git-scratch.ts';
 import type {Timeline} from '../evidence/event.ts';
 import {isFlagged, type Correlation, type InferredGap, type Match} from '../evidence/finding.ts';
 import {groupBy} from '../evidence/lists.ts';
@@ -54,6 +55,11 @@ function accountsFor({actor}: Cause, {verb}: Move) {
 }
 
 function gapsOf(unproved: readonly Move[], facts: GitFacts): InferredGap[] {
+  if (facts.isGitMissing) {
+    const detail = 'Commits and files could not be looked up, because git is not installed. What a ref move dropped is inferred from the reflog.';
+    return [{reason: 'git_unavailable', detail, affected: unproved.map(({entries}) => entries[0].id)}];
+  }
+
   return [...groupBy(unproved.map(({entries}) => entries[0]), repositoryOf)].flatMap(([repository, events]) => {
     const failure = facts.failures[repository];
     const detail = `Whether ${counted(events.length, 'ref move')} in ${repository} dropped commits could not be checked, because ${failure}.`;
@@ -67,11 +73,12 @@ export async function correlateRefs({timeline, repositories, hostFacts, matchesA
   if (moves.length === 0) return {links: [], gaps: []};
 
   const facts = gitFacts(hostFacts);
+  if (repositories.length > 0 && !isGitInstalled()) facts.isGitMissing = true;
   const parents = ancestryIn(moves);
   const suspects = moves.filter(move => mayDrop(move) && !isFastForward(parents, move.entries[0]));
   const unasked = suspects.map(({entries}) => entries[0]).filter(event => facts.drops[moveKey(event)] === undefined);
   const questions = groupBy(unasked, event => repositories.find(({name}) => name === repositoryOf(event)));
-  await askEach(questions, facts, async (store, events) => learnDrops(store, events, facts));
+  if (!facts.isGitMissing) await askEach(questions, facts, async (store, events) => learnDrops(store, events, facts));
 
   const causes = findCauses(timeline, moves, matchesAt);
   const unexplained = suspects.filter(move => {

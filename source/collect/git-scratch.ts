@@ -1,8 +1,8 @@
 // A repository's config can name programs, and git runs them even for commands that only read.
 // So git never sees a suspect repository: it works in an empty one of ours, and is lent only the objects.
-import {mkdtempSync, rmSync} from 'node:fs';
+import {existsSync, mkdtempSync, rmSync} from 'node:fs';
 import {tmpdir} from 'node:os';
-import {join} from 'node:path';
+import {delimiter, join} from 'node:path';
 import {causeOf} from '../evidence/error.ts';
 
 export type Git = {
@@ -34,12 +34,12 @@ function onSignal(signal: NodeJS.Signals) {
 }
 
 function claim() {
+  const directory = mkdtempSync(join(tmpdir(), 'depose-git-'));
   if (inUse.size === 0) {
     process.on('exit', removeAll);
     for (const signal of signals) process.on(signal, onSignal);
   }
 
-  const directory = mkdtempSync(join(tmpdir(), 'depose-git-'));
   inUse.add(directory);
   return directory;
 }
@@ -77,6 +77,8 @@ export async function withScratchGit<T>(setup: Setup, job: (git: Git) => Promise
     release(directory);
   }
 }
+
+export const isGitInstalled = () => (process.env['PATH'] ?? '').split(delimiter).some(folder => existsSync(join(folder, 'git')));
 
 /** Why git gave no answer, as a clause. */
 export function gitFailure(error: unknown) {

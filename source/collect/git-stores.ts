@@ -8,10 +8,14 @@ export type Copy = NonNullable<Repository['copy']>;
 const mostStores = 16;
 const largestTextFile = 16_000_000;
 
-/** A small file of a git directory, or nothing if it is absent, a link or special. */
+/** A small file of a git directory, or nothing if it is unreadable, a link or special. */
 export function plainFile(path: string) {
-  const stats = lstatSync(path, {throwIfNoEntry: false});
-  return stats?.isFile() && stats.size <= largestTextFile ? readFileSync(path, 'utf8') : '';
+  try {
+    const stats = lstatSync(path);
+    return stats.isFile() && stats.size <= largestTextFile ? readFileSync(path, 'utf8') : '';
+  } catch {
+    return '';
+  }
 }
 
 export const isFolder = (path: string) => lstatSync(path, {throwIfNoEntry: false})?.isDirectory() ?? false;

@@ -32,7 +32,7 @@ function stateOf(path: string, known: Known): FileState {
   if (text !== undefined && !doubt) return {path, grade: 'whole', from, events, time, content: known.bytes ?? new TextEncoder().encode(text), caveat: since};
   const fragments = known.bytes ? [] : known.fragments.filter(each => each.text !== '').map(each => ({startLine: each.startLine, text: each.text}));
   if (fragments.length === 0) return {path, grade: 'none', from: nothing.from, events: []};
-  return {path, grade: 'partial', from, events, time, fragments, totalLines, caveat: doubt ?? since};
+  return {path, grade: 'partial', from, events, time, fragments, totalLines, caveat: [doubt, since].filter(Boolean).join('; ') || undefined};
 }
 
 export function createFileHistory(timeline: Timeline, attachments: Attachments): FileHistory {

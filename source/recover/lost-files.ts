@@ -4,6 +4,7 @@ import {countWhile} from '../evidence/lists.ts';
 import type {FileHistory} from './file-history.ts';
 import {stepsAt} from './file-records.ts';
 import {globBase, isGlob, knownPaths, shellGlob} from './known-paths.ts';
+import {wasGone} from './replay.ts';
 
 const fileTools = new Set(['Read', 'Write', 'Edit', 'MultiEdit', 'NotebookEdit']);
 
@@ -35,8 +36,8 @@ export function createFileFinder({timeline, attachments, history}: {timeline: Ti
     for (const {tool = '', outcome} of recordsOf(path, position)) {
       if (fileTools.has(tool) && outcome === 'completed') return true;
       if (fileTools.has(tool)) continue;
-      const {grade, caveat} = history.at(path, position);
-      return grade !== 'none' && !caveat?.includes('removed or moved');
+      const state = history.at(path, position);
+      return state.grade !== 'none' && !wasGone(state);
     }
 
     return false;

@@ -3,6 +3,7 @@ import {resultOf} from './call-records.ts';
 import type {FileHistory} from './file-history.ts';
 import {stepsAt} from './file-records.ts';
 import {linesOf} from './fragments.ts';
+import {wasGone} from './replay.ts';
 
 export type Overwrite = {path: string; position: number; lostMost: boolean};
 
@@ -20,7 +21,7 @@ export function overwritesOf(
     if (result?.files?.[0]?.before === null || result?.text.startsWith('File created')) return undefined;
     const step = stepsAt(timeline, attachments, position, path).after.find(({type}) => type === 'copy' || type === 'from');
     const state = step && history.at(path, position);
-    if (!state || state.caveat?.includes('removed or moved')) return undefined;
+    if (!state || wasGone(state)) return undefined;
     if (state.grade === 'none') return result?.tool === 'Write' ? {path, position, lostMost: true} : undefined;
 
     const old = state.content ? new TextDecoder().decode(state.content) : state.fragments!.map(({text}) => text).join('');

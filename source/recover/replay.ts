@@ -1,5 +1,6 @@
 import type {EventId} from '../evidence/event.ts';
 import type {FileCopy, TextEdit} from '../evidence/fact.ts';
+import type {FileState} from '../evidence/loss.ts';
 import {applyEdits} from './edits.ts';
 import {combine, complete, completeText, knownLines, type Content} from './fragments.ts';
 import {append, applyPatch} from './patches.ts';
@@ -38,6 +39,11 @@ export const nothing: Known = {fragments: [], from: 'no copy in the evidence', c
 
 export const maybeChangedBy = (event: EventId | undefined) => `the later command in event ${event} may have changed it`;
 
+const removal = 'removed or moved it afterwards';
+
+/** Whether the file was already gone at the moment that its last state was asked for. */
+export const wasGone = ({caveat}: FileState) => caveat?.endsWith(removal) ?? false;
+
 const cite = (events: EventId[], {event}: Witness) => (!event || events.at(-1) === event ? events : [...events, event]);
 
 const fresh = (content: Content, from: string, witness: Witness, doubt?: string): Known =>
@@ -67,7 +73,7 @@ function change(known: Known, after: Content | undefined, witness: Witness): Kno
   const base = known.fragments.length > 0 ? known : {...nothing, from: 'changed lines only'};
   return {
     fragments, totalLines, from: base.from, changes: base.changes + 1, events: cite(base.events, witness), time: witness.time,
-    doubt: base.doubt ?? (base.since && `later changes were replayed although ${base.since}`),
+    doubt: base.doubt ?? (base.since && `${base.since}, and the changes after that were replayed all the same`),
   };
 }
 
@@ -81,6 +87,6 @@ export function replay(known: Known, step: Exclude<Step, {type: 'from'}>, witnes
     case 'append': return change(known, append(known, step.text), witness);
     case 'unknown': return {...known, doubt: step.doubt};
     case 'swept': return {...known, since: maybeChangedBy(witness.event)};
-    case 'removed': return {...known, since: `event ${witness.event} removed or moved it afterwards`};
+    case 'removed': return {...known, since: `event ${witness.event} ${removal}`};
   }
 }

@@ -1,4 +1,5 @@
-import {execFileSync} from 'node:child_process';
+import {execFileSync, spawn} from 'node:child_process';
+import {once} from 'node:events';
 import {chmodSync, existsSync, mkdirSync, readdirSync, renameSync, symlinkSync, writeFileSync} from 'node:fs';
 import {tmpdir} from 'node:os';
 import {join} from 'node:path';
@@ -6,7 +7,7 @@ import {expect, test, vi} from 'vitest';
 import {askRepository} from '../../source/collect/git-objects.ts';
 import {readReftable} from '../../source/collect/git-reftable.ts';
 import {Repository, snapshot} from '../support/repository.js';
-import {scratch} from '../support/run.js';
+import {cleanEnvironment, projectPath, scratch} from '../support/run.js';
 
 const scratchDirectories = () => readdirSync(tmpdir()).filter(name => name.startsWith('depose-git-'));
 
@@ -125,4 +126,20 @@ test.skipIf(readsReftables)('a reftable is a named gap with an older git', async
   const gitDirectory = scratch();
   mkdirSync(join(gitDirectory, 'reftable'));
   expect(await readReftable(gitDirectory)).toEqual({gap: expect.stringContaining('2.45 or later')});
+});
+
+test('a signal while git is at work leaves no scratch directory', async () => {
+  const repository = new Repository(scratch());
+  repository.commit('first');
+  repository.commit('second');
+  repository.git('reset', '--hard', 'HEAD~1');
+  // A stand-in for git that is slow to answer.
+  const bin = scratch({git: '#!/bin/sh\ntouch started\nexec sleep 2\n'});
+  chmodSync(join(bin, 'git'), 0o755);
+  const env = cleanEnvironment(scratch(), {PATH: `${bin}:${process.env.PATH}`});
+  const child = spawn(process.execPath, [projectPath('dist/cli.js'), 'recover', '--repo', repository.path], {env});
+  await vi.waitUntil(() => readdirSync(env.TMPDIR, {recursive: true}).some(name => name.endsWith('started')), {timeout: 60_000});
+  child.kill('SIGTERM');
+  expect((await once(child, 'exit'))[1]).toBe('SIGTERM');
+  expect(readdirSync(env.TMPDIR)).toEqual([]);
 });

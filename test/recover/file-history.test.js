@@ -55,7 +55,7 @@ test.each([
   ['an edit with no result', claude().write(path, 'a\n').call('Edit', {file_path: path, old_string: 'a', new_string: 'b'}), 'a\n', /not recorded/],
   ['a read that disagrees', claude().write(path, 'a\nb\nc\n').read(path, 'x', {totalLines: 4}), 'a\nb\nc\n', /differ/],
   ['a write in a branch', claude().write(path, 'a\n').bash('[ -f b ] && echo b > a.txt; ls'), 'a\n', /not recorded/],
-  ['an edit replayed across a checkout', claude().write(path, 'a\nb\n').bash('git checkout main').edit(path, 'a', 'c'), 'c\nb\n', /replayed although/],
+  ['an edit replayed across a checkout', claude().write(path, 'a\nb\n').bash('git checkout main').edit(path, 'a', 'c'), 'c\nb\n', /replayed all the same/],
   ['a read of bytes that are not UTF-8', claude().read(path, 'caf\uFFFD\n'), 'caf\uFFFD\n', /not UTF-8/],
   ['a change in an undated session that began later', [
     claude().write(path, 'one\n'), codex({dated: false, start: '2026-03-14T10:00:00Z'}).patch('*** Update File: a.txt\n@@\n-one\n+1'),
