@@ -1,5 +1,5 @@
 import type {FileCopy, TextEdit} from '../evidence/fact.ts';
-import {complete, completeText, lineCount, linesOf, newlines, type Content, type Fragment} from './fragments.ts';
+import {complete, completeText, lineCount, newlines, type Content, type Fragment} from './fragments.ts';
 
 const withCrlf = (text: string) => text.replace(/\r?\n/g, '\r\n');
 
@@ -24,14 +24,22 @@ function editText(original: string, edits: readonly TextEdit[], takesNewline: bo
   return text;
 }
 
-/** Drops the lines at a fragment's edges that an edit may have begun or ended in. */
+/** Drops whatever at a fragment's edges an edit may have begun or ended in. */
 function withoutOverlap(fragment: Fragment, old: string): Fragment {
-  const cuts = [...old.matchAll(/\n/g)].map(({index}) => index + 1).filter(cut => cut < old.length);
-  const lines = old.includes(fragment.text) ? [] : linesOf(fragment.text);
-  const head = fragment.startLine !== 1 && cuts.some(cut => fragment.text.startsWith(old.slice(cut))) ? cuts.length : 0;
-  const tail = !fragment.last && cuts.some(cut => fragment.text.endsWith(old.slice(0, cut))) ? cuts.length : 0;
-  const text = lines.slice(head, Math.max(0, lines.length - tail)).join('');
-  return {...fragment, startLine: fragment.startLine && fragment.startLine + head, text};
+  const {startLine, text, last} = fragment;
+  // A numbered fragment starts where a line does, and stays so.
+  const isCut = (at: number) => startLine === undefined || old[at - 1] === '\n';
+  let head = 0;
+  let tail = 0;
+  for (let at = 1; at < old.length; at++) {
+    if (head === 0 && startLine !== 1 && isCut(at) && text.startsWith(old.slice(at))) head = old.length - at;
+    if (!last && text.at(-1) === old[at - 1] && text.endsWith(old.slice(0, at))) tail = at;
+  }
+
+  if (head > 0 && startLine !== undefined) head = text.indexOf('\n', head - 1) + 1 || text.length;
+  const kept = old.includes(text) ? '' : text.slice(head, Math.max(head, text.length - tail));
+  const whole = tail > 0 && startLine !== undefined ? kept.slice(0, kept.lastIndexOf('\n') + 1) : kept;
+  return {startLine: startLine && startLine + newlines(text.slice(0, head)), text: whole, last};
 }
 
 function editFragments({fragments, totalLines}: Content, asked: TextEdit): Content {
@@ -48,13 +56,11 @@ function editFragments({fragments, totalLines}: Content, asked: TextEdit): Conte
     return startLine > hit.startLine ? startLine + growth : startLine;
   }
 
-  const edited = fragments
-    .map(fragment => (placed ? fragment : withoutOverlap(fragment, edit.old)))
-    .map(({startLine, text, last}, index) => ({
-      startLine: newStart(startLine),
-      text: edit.all || fragments[index] === hit ? text.split(edit.old).join(edit.new) : text,
-      last,
-    }));
+  const edited = fragments.map(fragment => {
+    const isApart = placed && hit.startLine !== undefined && fragment.startLine !== undefined;
+    const {startLine, text, last} = isApart || (placed && fragment.text.includes(edit.old)) ? fragment : withoutOverlap(fragment, edit.old);
+    return {startLine: newStart(startLine), text: text.split(edit.old).join(edit.new), last};
+  });
   return {
     fragments: [...edited, ...(hit ? [] : [{text: edit.new}])].filter(({text}) => text !== ''),
     totalLines: totalLines !== undefined && isGrowthKnown ? totalLines + growth : undefined,

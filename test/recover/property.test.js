@@ -72,7 +72,7 @@ test('whole always equals the real file, and the numbered lines of a partial one
     }
 
     opened.close();
-  }), {seed: 5, numRuns: Number(process.env.PROPERTY_RUNS ?? 60)});
+  }), {seed: 5, endOnFailure: true, numRuns: Number(process.env.PROPERTY_RUNS ?? 60)});
   expect(seen.whole).toBeGreaterThan(seen.partial);
   expect(seen.partial).toBeGreaterThan(50);
 });
