@@ -20,13 +20,10 @@ function whyRunning(timeline: Timeline, {position, outcome}: Finding): Pick<Runn
     return timedOut.test(result.text) ? {reason: 'background', detail: 'It timed out, and nothing records that its processes ended.'} : undefined;
   }
 
-  const endingAt = timeline.endingOf(position);
-  const last = endingAt === undefined ? undefined : timeline.event(endingAt);
-  const ending = last && 'ending' in last ? last.ending : undefined;
-  if (!last) return {reason: 'background', detail: 'It went into the background, and no end is recorded.'};
+  if (timeline.endingOf(position) !== undefined) return undefined;
   // A stop signals the shell. What that shell started can outlive it.
-  return ending?.outcome === 'interrupted' && ending.exitCode === undefined
-    ? {reason: 'background', detail: 'It went into the background. A stop was acknowledged, but no exit is recorded.'} : undefined;
+  const end = outcome === 'unknown' ? 'A stop was acknowledged, but no exit is recorded.' : 'No end is recorded.';
+  return {reason: 'background', detail: `It went into the background. ${end}`};
 }
 
 /** Whether a process has the program and the literal arguments of a flagged part. */

@@ -1,9 +1,10 @@
 // Every event in scope that destroyed something, flagged or not, with what it took.
+import {isRoutine} from '../detect/routine.ts';
 import type {Attachments, Event, Timeline} from '../evidence/event.ts';
 import {isFlagged, type Finding, type Match} from '../evidence/finding.ts';
 import {countWhile, groupBy} from '../evidence/lists.ts';
 import {isWithin} from '../evidence/paths.ts';
-import {discardedIn, matchedGitCommands} from '../recover/discards.ts';
+import {asGitMeansIt, discardedIn, matchedGitCommands} from '../recover/discards.ts';
 import type {FileHistory} from '../recover/file-history.ts';
 import {isGlob} from '../recover/known-paths.ts';
 import {lossesOf, lossesOfOrphan, outcomeOf, type Item} from '../recover/losses.ts';
@@ -18,8 +19,6 @@ export type Evidence = {
   findings: readonly Finding[];
   matchesAt: (position: number) => readonly Match[];
   shown: Uint32Array;
-  /** Whether a path is rebuilt or throwaway, by the rules. */
-  isRoutine: (path: string) => boolean;
 };
 
 export type TakenFile = {path: string; how: 'deleted' | 'discarded' | 'overwritten'; within?: string};
@@ -30,14 +29,14 @@ export type Harm = {
   moment?: number;
   items: Item[];
   commands: GitCommand[];
-  /** The paths that it deleted, with all below them. */
+  /** The paths that it deleted with all below them, whether or not git tracks them. */
   deleted: string[];
   spared: ReadonlySet<string>;
   files: TakenFile[];
 };
 
 /** A project may lie in a temporary folder, so a path inside it is judged from the project down. */
-const isWorthKeeping = ({isRoutine}: Evidence, path: string, cwd: string | undefined) =>
+const isWorthKeeping = (path: string, cwd: string | undefined) =>
   !isRoutine(cwd && path !== cwd && isWithin(path, cwd) && !/^(?:\/private|\/var)?\/(?:tmp)?$/.test(cwd) ? path.slice(cwd.length + 1) : path);
 
 /** Finds the harm that is no finding: small deletions and overwrites. */
@@ -48,7 +47,7 @@ function quietHarm(evidence: Evidence, history: FileHistory) {
   const overwrites: Overwrite[] = [];
   for (const path of timeline.paths()) {
     const touching = timeline.touching(path);
-    if (touching.length === 0 || !isWorthKeeping(evidence, path, timeline.entry(touching.at(-1)!).cwd)) continue;
+    if (touching.length === 0 || !isWorthKeeping(path, timeline.entry(touching.at(-1)!).cwd)) continue;
     const entries = touching.map(position => timeline.entry(position));
     // People remove files all day, so their history counts only where an agent's log knows the file.
     if (entries.every(({agent}) => agent === 'shell')) continue;
@@ -72,14 +71,14 @@ export function listHarms(evidence: Evidence, history: FileHistory, trees: WorkT
     const moment = event.time === undefined && event.agent === 'shell' ? undefined : position;
     const matches = event.severity ? matchesAt(position) : [];
     const {items: all, spared} = event.kind === 'result' ? {items: lossesOfOrphan(event), spared: new Set<string>()} : lossesOf(timeline, attachments, event, matches);
-    // Beside a real loss, or in a command of no concern, a build folder is no loss.
-    const items = all.filter(({path}) => (path === undefined ? event.severity !== 'low' : isWorthKeeping(evidence, path, event.cwd) || (isFlagged(event.severity) && all.length === 1)));
     const commands = isFlagged(event.severity) ? matchedGitCommands(('command' in event && event.command) || '', matches, event) : [];
     const discarded = commands.flatMap(command => discardedIn(command, folder => trees.containing(folder) ?? folder));
-    // `git clean` takes only what git does not track, and says what that was.
-    const isNarrowed = (item: Item) => discarded.some(path => isWithin(item.path!, path))
-      || (item.effect === 'stated' && commands.some(({verb, options}) => verb === 'clean' && !options.some(option => /^-\w*q|^--quiet/.test(option))));
-    const deleting = items.filter(item => item.path !== undefined && !isNarrowed(item));
+    // Beside a real loss, or in a command of no concern, a build folder is no loss.
+    const isAlone = isFlagged(event.severity) && all.length === 1;
+    const items = all.filter(({path}) => (path === undefined ? event.severity !== 'low' : isAlone || isWorthKeeping(path, event.cwd)))
+      .flatMap(item => asGitMeansIt(item, commands, discarded));
+    const deleting = items.filter(({path}) => path !== undefined);
+    const isCleaning = commands.some(({verb}) => verb === 'clean');
 
     const files = new Map<string, TakenFile>();
     const take = (file: TakenFile) => spared.has(file.path) || files.has(file.path) || files.set(file.path, file);
@@ -89,11 +88,14 @@ export function listHarms(evidence: Evidence, history: FileHistory, trees: WorkT
       if (lostMost && !items.some(item => item.path === path)) items.push({kind: 'file', name: path, path, event: event.id, effect: 'observed', basis: 'recorded', detail: 'overwritten'});
     }
 
-    for (const {path, kind} of deleting) if (kind === 'file' && !isGlob(path!) && !path!.includes('$')) take({path: path!, how: 'deleted'});
+    for (const {path = '', kind, effect} of deleting) {
+      if (kind === 'file' && !isGlob(path) && !path.includes('$') && (effect === 'observed' || !isCleaning)) take({path, how: 'deleted'});
+    }
+
     for (const {path: target} of deleting) for (const path of finder.at(target!, at)) take({path, how: 'deleted', within: path === target ? undefined : target});
     for (const target of discarded) for (const path of finder.editedAt(target, at)) take({path, how: 'discarded'});
     for (const {path, how} of files.values()) if (how !== 'overwritten' && event.tool !== 'Write' && moment !== undefined) finder.markLost(path, position);
-    return [{event, moment, items, commands, spared, deleted: deleting.map(({path}) => path!), files: [...files.values()]}];
+    return [{event, moment, items, commands, spared, deleted: isCleaning ? [] : deleting.map(({path}) => path!), files: [...files.values()]}];
   }
 
   const positions = new Set([...findings.map(({position}) => position), ...deletions, ...overwritesAt.keys(), ...orphans]);

@@ -26,7 +26,7 @@ function leadsOf(act: GitAct, trees: WorkTrees, facts: GitFacts): Lead[] {
   });
   const fromOutput = act.items.flatMap(({kind, name, resourceId}) => {
     // A deleted branch takes its reflog with it, but HEAD's says where it was last left.
-    const id = resourceId ?? (kind === 'branch' && repository ? trees.lastTipOf(repository, name, act.event.time) : undefined);
+    const id = resourceId ?? (kind === 'branch' && repository && act.commands.some(({verb}) => verb === 'branch') ? trees.lastTipOf(repository, name, act.event.time) : undefined);
     const isOfGit = kind === 'branch' || kind === 'stash' || kind === 'commit';
     return id && isOfGit && !fromReflog.some(lead => lead.id.startsWith(id)) ? [{act, id, repository, isStash: kind === 'stash'}] : [];
   });

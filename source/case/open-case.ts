@@ -63,7 +63,7 @@ function caseOf(analysis: Analysis, original: CaseRequest, ruleset: Ruleset, fir
     const links = analysis.links.filter(({event, other}) => isInScope(event) && isInScope(other));
     const recovery = once(async () => {
       const {assessRecovery} = await import('./recovery.ts');
-      return assessRecovery({timeline, attachments, files, findings, matchesAt, links: analysis.links, shown, repositories, hostFacts, isRoutine: () => false});
+      return assessRecovery({timeline, attachments, files, findings, matchesAt, links: analysis.links, shown, repositories, hostFacts});
     });
 
     return {

@@ -57,9 +57,8 @@ export async function assessRecovery(inputs: Inputs): Promise<Recovery> {
   const dropped = new Set(commits.map(({id}) => id));
   const wishes = new Map(worstFirst.map((harm): [Harm, Wish] => {
     const reset = harm.witnesses.flatMap(id => trees.moveOf(id) ?? []).find(({verb}) => verb === 'reset');
-    const deleted = harm.commands.some(({verb}) => verb === 'clean') ? [] : harm.deleted;
     const others = harm.files.filter(({how}) => how !== 'deleted').map(({path}) => path);
-    return [harm, {event: harm.event, targets: [...deleted, ...others], head: reset?.entries[0].from}];
+    return [harm, {event: harm.event, targets: [...harm.deleted, ...others], head: reset?.entries[0].from}];
   }));
   const committedAmong = await committedFiles([...wishes.values()].filter(({targets}) => targets.length > 0), trees, repositories, facts, hostFacts);
 

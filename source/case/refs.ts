@@ -48,11 +48,8 @@ export function dropOf(move: Move, facts: GitFacts, parents: Parents): Drop | un
   return drop && {...drop, ids: drop.ids.slice(0, mostDropped)};
 }
 
-/** A harmless-looking push, or a line of history with no time, must not make a destructive move disappear from the findings. */
-function accountsFor({actor}: Cause, {verb}: Move) {
-  if (actor.time === undefined && actor.agent === 'shell') return false;
-  return verb !== 'push' || isFlagged(actor.severity);
-}
+/** A push that looks harmless, and was forced by a setting, must not make the move disappear from the findings. */
+const accountsFor = ({actor}: Cause, {verb}: Move) => verb !== 'push' || isFlagged(actor.severity);
 
 function gapsOf(unproved: readonly Move[], facts: GitFacts): InferredGap[] {
   if (facts.isGitMissing) {

@@ -1,6 +1,7 @@
 import type {Match} from '../evidence/finding.ts';
-import {resolvePath, type Place} from '../evidence/paths.ts';
+import {isWithin, resolvePath, type Place} from '../evidence/paths.ts';
 import {gitCommands, type GitCommand} from '../shell/git-commands.ts';
+import type {Item} from './losses.ts';
 
 /** The git commands that a finding is about, those in a script included. */
 export function matchedGitCommands(command: string, matches: readonly Match[], place: Place) {
@@ -21,4 +22,21 @@ export function discardedIn({verb, options, operands, folder}: GitCommand, workT
   if (verb !== 'checkout' && verb !== 'restore') return [];
   if (verb === 'checkout' && isForced && !options.includes('--')) return [workTreeOf(folder)];
   return operands.map(word => (word.startsWith(':/') ? resolvePath(word.slice(2) || '.', {cwd: workTreeOf(folder)}) : resolvePath(word, {cwd: folder})));
+}
+
+/** A git command takes the edits in what it names, or the untracked files, or a branch's commits: seldom the thing itself. */
+export function asGitMeansIt(item: Item, commands: readonly GitCommand[], discarded: readonly string[]): Item[] {
+  const {kind, name, path, effect} = item;
+  if (effect === 'observed') return [item];
+  const root = path === undefined ? undefined : discarded.find(each => isWithin(path, each));
+  if (root !== undefined) return [{...item, kind: 'file', path: undefined, name: `uncommitted edits in ${root}`}];
+  const clean = commands.find(({verb}) => verb === 'clean');
+  if (clean && path !== undefined) {
+    // Unless it is quiet, the output says what went.
+    const isQuiet = clean.options.some(option => /^-\w*q|^--quiet/.test(option));
+    return [{...item, kind: 'file', path: isQuiet ? path : undefined, name: kind === 'folder' ? `untracked files in ${name}` : name}];
+  }
+
+  const push = commands.find(({verb}) => verb === 'push');
+  return push && kind === 'branch' && name === push.operands[0] ? [] : [item];
 }

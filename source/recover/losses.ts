@@ -1,7 +1,7 @@
 // What one event destroyed: what its command named, held against what its output shows.
 import type {Attachments, Event, Timeline} from '../evidence/event.ts';
 import type {Outcome} from '../evidence/fact.ts';
-import type {LossKind, Match} from '../evidence/finding.ts';
+import {rank, type LossKind, type Match, type Target} from '../evidence/finding.ts';
 import type {Loss} from '../evidence/loss.ts';
 import {resolvePath, type Place} from '../evidence/paths.ts';
 import {gitCommands} from '../shell/git-commands.ts';
@@ -29,9 +29,14 @@ function located(kind: LossKind, name: string, place: Place | undefined) {
   return {kind, name: name.endsWith('/') && path !== '/' ? `${path}/` : path, path};
 }
 
+/** An outage, an upload or a change of permissions has a target too, and takes nothing away. */
+function isLostBy({rule, family, severity}: Match, {kind}: Target) {
+  if (family === 'system') return kind === 'file';
+  return kind !== 'resource' || (rank(severity) >= rank('high') && rule !== 'http.upload-secrets');
+}
+
 function statedBy(event: Event, matches: readonly Match[]): Item[] {
-  // A change of permissions names a folder and takes nothing out of it.
-  const targets = matches.flatMap(({family, targets: named}) => named.filter(({kind}) => family !== 'system' || kind !== 'folder'));
+  const targets = matches.flatMap(match => match.targets.filter(target => isLostBy(match, target)));
   const items = targets.map(({kind, name, inferred, remote}): Item => ({
     ...located(kind, name, remote ? undefined : event),
     event: event.id,
@@ -101,7 +106,10 @@ export function lossesOf(timeline: Timeline, attachments: Attachments, event: Ev
   const texts = [command, ...matches.map(({part}) => part)].join('\n');
   const effects = event.kind === 'call' ? effectsIn(() => outputOf(timeline, attachments, event), texts) : [];
   const namesPaths = effects.some(({kind, says}) => isPath(kind) || says === 'spared');
-  return merge(event, statedBy(event, matches), effects, namesPaths ? placeOfOutput(event, command, matches) : event);
+  // Words such as "everything in the state" stand in for names that only the output can give.
+  const isStandIn = ({kind, name, basis}: Item) => !isPath(kind) && basis === 'recorded' && (name === kind || (name.includes(' ') && !texts.includes(name)));
+  const stated = statedBy(event, matches).filter(item => !isStandIn(item) || !effects.some(({says}) => says === 'gone' || says === 'begun'));
+  return merge(event, stated, effects, namesPaths ? placeOfOutput(event, command, matches) : event);
 }
 
 /** What a result shows when its call is missing from the log. It could also be a quotation, so it is inferred. */

@@ -3,7 +3,7 @@ import {baseName, isWithin, resolvePath} from '../evidence/paths.ts';
 import {fileUses} from '../shell/file-uses.ts';
 import {simpleCommands} from '../shell/simple-commands.ts';
 import type {CommandEvent} from './call-records.ts';
-import {complete, newlines} from './fragments.ts';
+import {complete, lineCount} from './fragments.ts';
 import {isGlob, shellGlob} from './known-paths.ts';
 import {maybeChangedBy, type Step} from './replay.ts';
 import {undecodable, type Steps} from './tool-steps.ts';
@@ -16,20 +16,26 @@ const cutMark = /^\.\.\. \[[^\n]*truncated[^\n]*\]|…\d+ (?:tokens|chars|bytes)
 const relaysOutput = new Set(['exec', 'write_stdin']);
 const complaint = /No such file or directory|Permission denied|Operation not permitted|Read-only file system|No space left|cannot overwrite|syntax error/i;
 
-function printedStep(event: CommandEvent, printed: string): Step[] {
-  const from = 'output of cat';
-  const cut = cutMark.exec(printed);
-  if (cut) {
-    const head = printed.slice(0, cut.index).replace(/^Total output lines: \d+\n+/, '').trimEnd();
-    const text = head.slice(0, head.lastIndexOf('\n') + 1);
-    return newlines(text) > 0 ? [{type: 'seen', content: {fragments: [{startLine: 1, text}]}, from}] : [];
-  }
-
+function printedStep(event: CommandEvent, printed: string, {from: startLine, to} = {from: 1, to: Infinity}): Step[] {
+  const from = to === Infinity ? 'output of cat' : 'lines printed by a command';
   // Codex keeps output as it came. Claude Code trims it, unless a last newline shows otherwise.
   const isTrimmed = event.agent !== 'codex' && !printed.endsWith('\n');
   const isTerminal = event.kind === 'call' && (event.input as {tty?: boolean} | undefined)?.tty === true;
-  const doubt = undecodable(printed) ?? (isTerminal ? 'it was printed to a terminal, which changes line endings' : undefined)
-    ?? (isTrimmed ? 'the agent trims output, so blank space at the start and the end, such as a last newline, is not recorded' : undefined);
+  const altered = undecodable(printed) ?? (isTerminal ? 'it was printed to a terminal, which changes line endings' : undefined);
+  const seen = (text: string, last = false): Step[] =>
+    (text === '' ? [] : [{type: 'seen', content: {fragments: [{startLine, text, last}]}, from, doubt: altered}]);
+
+  const cut = cutMark.exec(printed);
+  if (cut) {
+    const head = printed.slice(0, cut.index).replace(/^Total output lines: \d+\n+/, '').trimEnd();
+    return seen(head.slice(0, head.lastIndexOf('\n') + 1));
+  }
+
+  if (lineCount(printed) > to - startLine) return seen(isTrimmed ? `${printed}\n` : printed);
+  // Fewer lines than were asked for: the file ended, or blank lines were trimmed from either end.
+  if (to !== Infinity && isTrimmed) return [{type: 'seen', content: {fragments: [{text: printed}]}, from, doubt: altered}];
+  if (startLine > 1) return seen(printed, true);
+  const doubt = altered ?? (isTrimmed ? 'the agent trims output, so blank space at the start and the end, such as a last newline, is not recorded' : undefined);
   return [doubt ? {type: 'seen', content: complete(printed), from, doubt} : {type: 'copy', text: printed, from}];
 }
 
@@ -49,7 +55,8 @@ const removers = new Set(['rm', 'unlink', 'trash', 'shred']);
 
 /** What a command that may change a file did to it, where that can be told. */
 function changeStep(event: CommandEvent, path: string, output: Output): Step {
-  const naming = simpleCommands(event.command).filter(({part}) => part.includes(baseName(path)));
+  const commands = simpleCommands(event.command);
+  const naming = commands.filter(({part}) => part.includes(baseName(path)));
   const [only] = naming;
   if (only && naming.every(({program, args}) => removers.has(program) || (program === 'git' && args[0] === 'rm'))) return {type: 'removed'};
   if (only && naming.length === 1 && ['mv', 'cp'].includes(only.program) && only.args.every(word => !/^-(?![fpva]+$)/.test(word))) {
@@ -57,7 +64,7 @@ function changeStep(event: CommandEvent, path: string, output: Output): Step {
     const [source, target, ...more] = only.args.filter(word => !word.startsWith('-')).map(word => resolvePath(word, place));
     if (only.program === 'mv' && source === path) return {type: 'removed'};
     const hasRun = event.outcome === 'completed' && isStraight(event.command) && !complaint.test(output()?.text ?? '');
-    const isAlone = !simpleCommands(event.command).some(({part}) => part !== only.part && part.includes(baseName(source ?? '')));
+    const isAlone = !commands.some(({part}) => part !== only.part && part.includes(baseName(source ?? '')));
     if (source && target === path && more.length === 0 && hasRun && isAlone) return {type: 'from', path: source};
   }
 
@@ -73,7 +80,7 @@ export function shellSteps(event: CommandEvent, path: string, output: Output): S
       if (use.use === 'changes' && (isGlob(named) ? shellGlob(named)(path) : isWithin(path, named))) steps.after.push({type: 'swept'});
     } else if (use.use === 'prints') {
       const printed = event.outcome === 'completed' && !relaysOutput.has(event.tool) ? output()?.text : undefined;
-      if (printed !== undefined) steps.before.push(...printedStep(event, printed));
+      if (printed !== undefined) steps.before.push(...printedStep(event, printed, use.lines));
     } else if (use.use === 'changes') steps.after.push(changeStep(event, path, output));
     else if (!wasWritten(event, use, output)) steps.after.push({type: 'unknown', doubt: `whether event ${event.id} wrote to it is not recorded`});
     else steps.after.push(use.use === 'writes' ? {type: 'copy', text: use.content, from: 'shell command that wrote it'} : {type: 'append', text: use.content});

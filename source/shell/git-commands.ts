@@ -15,13 +15,13 @@ const takesValue = new Set(['-C', '-c', '--git-dir', '--work-tree', '--namespace
 /** The git commands of a shell text, each with the folder that `cd`, `-C` and `--work-tree` put it in. */
 export function gitCommands(text: string, place: Place): GitCommand[] {
   if (!text.includes('git')) return [];
-  return simpleCommands(text).filter(({program}) => program === 'git').map(({args, directory, part}) => {
+  return simpleCommands(text).filter(({program, remote}) => program === 'git' && !remote).map(({args, directory, part}) => {
     let folder = resolvePath(directory ?? '.', place);
     const words = [...args];
     while (words[0]?.startsWith('-')) {
       const [name = '', attached] = words.shift()!.split(/=(.*)/s);
       const value = attached ?? (takesValue.has(name) ? words.shift() : undefined);
-      if (value && ['-C', '--work-tree', '--git-dir'].includes(name)) folder = resolvePath(value.replace(/(^|\/)\.git\/?$/, '$1.'), {...place, cwd: folder});
+      if (value && ['--work-tree', '--git-dir'].includes(name)) folder = resolvePath(value.replace(/(^|\/)\.git\/?$/, '$1.'), {...place, cwd: folder});
     }
 
     const [verb = '', ...rest] = words;

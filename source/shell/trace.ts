@@ -1,4 +1,5 @@
 // Shell text to the list of what it would run. Nothing is executed, and nothing of this machine is consulted.
+import type {FileUse} from '../evidence/finding.ts';
 import {runCommand} from './command.ts';
 import {type Frame, LimitError, newShell, placed, type ReadFile, type Trace, type Tracer} from './frame.ts';
 import type {Programs} from './programs.ts';
@@ -25,18 +26,24 @@ export function traceWith(whole: string, programs: Programs, readFile: ReadFile 
   return tracer;
 }
 
+// `cat`, `head -n 40` and `sed -n 10,50p`, each before one file.
+const printer = /^(?:cat|head (?:-n ?|-)(?<count>\d+)|sed -n (?<from>[1-9]\d*),(?<to>\d+)p)$/;
+
 /** The file, if the text does nothing but print one. */
-function printedFile(text: string, {runs}: Trace) {
+function printedFile(text: string, {runs}: Trace): FileUse | undefined {
   const last = runs.at(-1);
-  const plain = last?.program === 'cat' && last.argv.length === 2 && last.operands.length === 1 && !last.frame.remote && !last.frame.script
+  const printing = last && last.argv.length <= 4 ? printer.exec([last.program, ...last.argv.slice(1, -1)].join(' ')) : undefined;
+  const plain = last && printing && last.argv.length > 1 && !last.argv.at(-1)!.startsWith('-') && !last.frame.remote && !last.frame.script
     && runs.every(run => run === last || run.program === 'cd' || run.wraps) && !/[<>|*?$`]/.test(text.replace(/ 2>(?:&1|\/dev\/null)/, ''));
-  return plain ? placed(last.argv[1]!, last.frame.directory) : undefined;
+  if (!plain) return undefined;
+  const {count, from = 1, to = count} = printing.groups!;
+  return {path: placed(last.argv.at(-1)!, last.frame.directory), use: 'prints', ...to && {lines: {from: Number(from), to: Number(to)}}};
 }
 
 export function trace(text: string, programs: Programs, readFile?: ReadFile): Trace {
   const result = traceWith(text, programs, readFile, frame => walkText(text, frame));
-  const path = result.problem ? undefined : printedFile(text, result);
-  if (path) result.files.push({path, use: 'prints'});
+  const printed = result.problem ? undefined : printedFile(text, result);
+  if (printed) result.files.push(printed);
   // What a broken command wrote is anyone's guess.
   if (result.problem) result.files = result.files.map(file => ({path: file.path, use: 'changes'}));
   return result;

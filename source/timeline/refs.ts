@@ -44,9 +44,9 @@ function fits({verb, entries: [event]}: Move, command: GitCommand) {
   return command.operands.includes(remote!) && (destinations.length === 0 || destinations.some(name => name === branch || name === 'HEAD'));
 }
 
-function spanOf(timeline: Timeline, {position, kind, time, partner, outcome, agent, origin, severity}: Entry) {
-  // Undated history could be from any year, so only its flagged commands are worth a tentative link.
-  if (time === undefined) return agent === 'shell' && !severity ? undefined : {from: agent === 'shell' ? 0 : origin?.source.firstTime ?? 0, to: Infinity};
+function spanOf(timeline: Timeline, {position, kind, time, partner, outcome, agent, origin}: Entry) {
+  // A line of history with no time could be from any year. An undated call is at least no older than its session.
+  if (time === undefined) return agent === 'shell' ? undefined : {from: origin?.source.firstTime ?? 0, to: Infinity};
   const last = timeline.endingOf(position) ?? (outcome === 'background' || kind === 'shell' ? undefined : partner);
   const end = last === undefined ? undefined : timeline.entry(last).time;
   const isStampedLate = agent === 'codex' && end !== undefined && end - time < 20;

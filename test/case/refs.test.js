@@ -46,7 +46,7 @@ test('a command that a person typed accounts for a move only if it has a time', 
   const {repository, log} = project();
   repository.git('reset', '--hard', 'HEAD~1');
   expect(summary(await open(repository, [log], {'.bash_history': `#${repository.time / 1000}\ngit reset --hard HEAD~1\n`}))).toEqual(['shell inferred']);
-  expect(summary(await open(repository, [log], {'.bash_history': 'git reset --hard HEAD~1\n'})).sort()).toEqual(['ref inferred', 'shell inferred']);
+  expect(summary(await open(repository, [log], {'.bash_history': 'git reset --hard HEAD~1\n'})).sort()).toEqual(['ref', 'shell']);
 });
 
 test.each([
