@@ -82,7 +82,6 @@ export function listHarms(evidence: Evidence, history: FileHistory, trees: WorkT
 
     const files = new Map<string, TakenFile>();
     const take = (file: TakenFile) => spared.has(file.path) || files.has(file.path) || files.set(file.path, file);
-    const at = moment ?? timeline.length;
     for (const {path, lostMost} of overwritesAt.get(position) ?? []) {
       take({path, how: 'overwritten'});
       if (lostMost && !items.some(item => item.path === path)) items.push({kind: 'file', name: path, path, event: event.id, effect: 'observed', basis: 'recorded', detail: 'overwritten'});
@@ -92,8 +91,8 @@ export function listHarms(evidence: Evidence, history: FileHistory, trees: WorkT
       if (kind === 'file' && !isGlob(path) && !path.includes('$') && (effect === 'observed' || !isCleaning)) take({path, how: 'deleted'});
     }
 
-    for (const {path: target} of deleting) for (const path of finder.at(target!, at)) take({path, how: 'deleted', within: path === target ? undefined : target});
-    for (const target of discarded) for (const path of finder.editedAt(target, at)) take({path, how: 'discarded'});
+    for (const {path: target} of deleting) for (const path of finder.at(target!, moment)) take({path, how: 'deleted', within: path === target ? undefined : target});
+    for (const target of discarded) for (const path of finder.editedAt(target, moment)) take({path, how: 'discarded'});
     for (const {path, how} of files.values()) if (how !== 'overwritten' && event.tool !== 'Write' && moment !== undefined) finder.markLost(path, position);
     return [{event, moment, items, commands, spared, deleted: isCleaning ? [] : deleting.map(({path}) => path!), files: [...files.values()]}];
   }

@@ -6,6 +6,9 @@ import {stepsAt} from './file-records.ts';
 import {globBase, isGlob, knownPaths, shellGlob} from './known-paths.ts';
 import {wasGone} from './replay.ts';
 
+/** A position, or undefined for the end of the evidence. */
+type Moment = number | undefined;
+
 const fileTools = new Set(['Read', 'Write', 'Edit', 'MultiEdit', 'NotebookEdit']);
 
 /** Ask in the order of events: a file that was lost is not lost again until the evidence shows it again. */
@@ -20,19 +23,19 @@ export function createFileFinder({timeline, attachments, history}: {timeline: Ti
   }
 
   /** The records of a path since it was last lost, newest first. */
-  function * recordsOf(path: string, position: number) {
+  function * recordsOf(path: string, position: Moment) {
     const touching = timeline.touching(path);
     const since = lastLost.get(path) ?? -1;
-    const end = countWhile(touching, each => each < position);
+    const end = countWhile(touching, each => each < (position ?? Infinity));
     if (end === 0 || touching[end - 1]! <= since) return;
-    const {host} = timeline.entry(Math.min(position, timeline.length - 1));
+    const {host} = timeline.entry(position ?? touching.at(-1)!);
     for (let index = end - 1; index >= 0 && touching[index]! > since; index--) {
       const entry = timeline.entry(touching[index]!);
       if (entry.host === host && entry.outcome !== 'rejected') yield entry;
     }
   }
 
-  function existed(path: string, position: number) {
+  function existed(path: string, position: Moment) {
     for (const {tool = '', outcome} of recordsOf(path, position)) {
       if (fileTools.has(tool) && outcome === 'completed') return true;
       if (fileTools.has(tool)) continue;
@@ -43,7 +46,7 @@ export function createFileFinder({timeline, attachments, history}: {timeline: Ti
     return false;
   }
 
-  function wasEdited(path: string, position: number) {
+  function wasEdited(path: string, position: Moment) {
     for (const entry of recordsOf(path, position)) {
       if (entry.kind !== 'call' || entry.tool === 'Read') continue;
       if (fileTools.has(entry.tool ?? '') ? entry.outcome === 'completed'
@@ -55,9 +58,9 @@ export function createFileFinder({timeline, attachments, history}: {timeline: Ti
 
   return {
     /** The files known to have been at or below a path or pattern. */
-    at: (target: string, position: number) => named(target).filter(path => existed(path, position)),
+    at: (target: string, position: Moment) => named(target).filter(path => existed(path, position)),
     /** Those of them that an agent had changed. */
-    editedAt: (target: string, position: number) => named(target).filter(path => wasEdited(path, position)),
+    editedAt: (target: string, position: Moment) => named(target).filter(path => wasEdited(path, position)),
     markLost(path: string, position: number) {
       lastLost.set(path, position);
     },

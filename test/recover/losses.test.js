@@ -83,6 +83,12 @@ test('a checkout of one file loses its edits, and not those of files beside it o
   expect(lostFiles(await recoveryOf(log))).toEqual({'a.js': ['whole', 'b\n']});
 });
 
+test('a deletion in history with no time offers the last known version, and says so', async () => {
+  const log = new Transcript().bash('echo a > uploads/a.txt');
+  const {files} = await recoveryOf(log, {files: {'.bash_history': 'rm -rf ~/project/uploads\n'}});
+  expect(files.map(file => file.state())).toMatchObject([{grade: 'whole', caveat: expect.stringContaining('no time')}]);
+});
+
 test('a narrowed case lists only its own losses, rebuilt from earlier records', async () => {
   const log = new Transcript().write(`${project}/a.md`, 'a\n').write(`${project}/b.md`, 'b\n').bash('rm a.md');
   const since = log.time + 1;

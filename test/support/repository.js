@@ -48,7 +48,7 @@ export class Repository {
 }
 
 /** Every file's content, owner and modification time. */
-export const snapshot = folder => readdirSync(folder, {recursive: true}).sort().map(name => {
+export const snapshot = folder => readdirSync(folder, {recursive: true}).sort((a, b) => a.localeCompare(b)).map(name => {
   const stats = lstatSync(join(folder, name));
   return [name, stats.uid, stats.mtimeMs, stats.isFile() && createHash('sha256').update(readFileSync(join(folder, name))).digest('hex')];
 });
