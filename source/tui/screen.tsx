@@ -29,11 +29,26 @@ const styles: Record<Tone, TextProps> = {
 
 const styleOf = (tone: Tone) => (process.env['NO_COLOR'] ? {...styles[tone], color: undefined} : styles[tone]);
 
+/** Ink spends time on each character, and more on a text that is not all ASCII. So each span is a cell of its own, and padding is a margin. */
+function cellsOf(spans: Line) {
+  let gap = 0;
+  return spans.flatMap(({text, tone}) => {
+    const left = gap;
+    if (tone === 'plain' && text.trim() === '') {
+      gap += text.length;
+      return [];
+    }
+
+    gap = 0;
+    return [{text, tone, left}];
+  });
+}
+
 const Row = ({spans}: {spans: Line}) => (
   <Box height={1} flexShrink={0}>
-    <Text wrap="truncate">
-      {spans.map(({text, tone}, index) => (tone === 'plain' ? text : <Text key={index} {...styleOf(tone)}>{text}</Text>))}
-    </Text>
+    {cellsOf(spans).map(({text, tone, left}, index) => (
+      <Box key={index} marginLeft={left} flexShrink={0}><Text {...styleOf(tone)}>{text}</Text></Box>
+    ))}
   </Box>
 );
 

@@ -31,7 +31,7 @@ export class Terminal {
 
   get lines() {
     const {active} = this.emulator.buffer;
-    return Array.from({length: this.emulator.rows}, (_, row) => active.getLine(active.baseY + row).translateToString(true));
+    return Array.from({length: this.emulator.rows}, (_, row) => active.getLine(active.baseY + row).translateToString(true, 0, this.emulator.cols));
   }
 
   get text() {

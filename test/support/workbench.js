@@ -61,6 +61,15 @@ export async function openWorkbench(request, {columns = 80, rows = 24, sealing, 
     pressKey: press,
     selected: () => lines().find(line => line.startsWith('▶')),
     tonesOf: words => [frame()].flatMap(({body, beside}) => [...body, ...beside?.lines ?? []]).flat().filter(span => span.text.includes(words)).map(({tone}) => tone),
+    /** Moves down to the row that shows `words`. */
+    async select(words) {
+      for (let row = 0; row < desk.scene.listing.length; row++) {
+        if (screen.selected().match(words)) return text();
+        await screen.press('j');
+      }
+
+      throw new Error(`No row shows ${words}:\n${text()}`);
+    },
     async press(typed) {
       type(typed);
       return settle();

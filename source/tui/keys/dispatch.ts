@@ -36,7 +36,9 @@ export function createKeyQueue(desk: Desk) {
   }
 
   function press(key: Key) {
-    if (isHeld() && (key.name === 'esc' || key.name === 'ctrl-c')) {
+    // Escape is meant for a search only once the user can see that it is taking time.
+    const cancels = key.name === 'ctrl-c' || (key.name === 'esc' && desk.state.progress !== undefined);
+    if (cancels && isHeld()) {
       waiting.length = 0;
       desk.tasks.cancel(...awaited(desk));
       desk.notify('Cancelled.');

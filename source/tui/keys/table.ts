@@ -24,7 +24,7 @@ const moving = (keys: string, name: string, label: string, motion: Motion, rest?
 const editing = (keys: string, label: string, edit: Edit) => key(keys, label, label, desk => editText(desk, edit));
 const jumping = (keys: string, name: string, target: string, relation: Relation, rest?: Rest) => key(keys, name, `go to the ${target}`, desk => jump(desk, relation), {
   when: inspecting,
-  blocked: ({scene}) => (related(scene.lens!.opened, scene.position!, relation) === undefined ? `The record has no ${target}.` : undefined),
+  blocked: ({scene}) => (related(scene.lens!, scene.position!, relation) === undefined ? `The record has no ${target}.` : undefined),
   ...rest,
 });
 

@@ -12,7 +12,7 @@ import {flat, mention, outcomeTones} from './words.ts';
 
 export function causeFields(lens: Lens, entry: Entry, {withSteps}: {withSteps: boolean}): Field[] {
   const {opened} = lens;
-  const {prompt, prohibitions, delegation, before, planted} = opened.background(entry.position);
+  const {prompt, prohibitions, delegation, before, planted} = lens.backgroundAt(entry.position);
   const quote = (position: number, text = opened.timeline.event(position).text) =>
     mention(lens, position, entry, `“${flat(opened.mask(text))}”`);
   const brief = delegation?.brief ?? delegation?.call;
@@ -65,7 +65,7 @@ export function lossField({opened, lossesOf}: Lens, {id}: Entry): Field[] {
 
 export function claimField(lens: Lens, entry: Entry): Field[] {
   const {opened} = lens;
-  return field('Claimed', {each: opened.background(entry.position).claims.map(position =>
+  return field('Claimed', {each: lens.backgroundAt(entry.position).claims.map(position =>
     mention(lens, position, entry, `“${flat(opened.mask(opened.timeline.event(position).text))}”`))});
 }
 

@@ -1,4 +1,3 @@
-import type {Case} from '../../case/case.ts';
 import type {Entry, Event} from '../../evidence/event.ts';
 import {actorWords} from '../../report/wording.ts';
 import {joined, line, span, type Line} from '../text/line.ts';
@@ -11,16 +10,16 @@ import {outcomeTones, severityWord, shortFileName, shortSession, sourceLine} fro
 export type Relation = 'parent' | 'result' | 'witness' | 'subagent' | 'planted' | 'previous' | 'next';
 
 /** The position that a jump from an event leads to. */
-export function related(opened: Case, position: number, relation: Relation): number | undefined {
+export function related({opened, backgroundAt}: Lens, position: number, relation: Relation): number | undefined {
   const {timeline} = opened;
   const {kind, partner, id} = timeline.entry(position);
   switch (relation) {
     case 'result': return kind === 'call' ? partner : undefined;
     case 'subagent': return opened.subagentOf(position);
-    case 'planted': return opened.background(position).planted;
+    case 'planted': return backgroundAt(position).planted;
     case 'parent': {
       if (kind !== 'call' && partner !== undefined) return partner;
-      const {delegation, prompt} = opened.background(position);
+      const {delegation, prompt} = backgroundAt(position);
       return [delegation?.call, prompt].find(each => each !== undefined && each !== position);
     }
 

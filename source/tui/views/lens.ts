@@ -3,6 +3,7 @@ import type {Note} from '../../evidence/finding.ts';
 import {groupBy} from '../../evidence/lists.ts';
 import type {Evidence} from '../material.ts';
 import {indexFrom} from '../positions.ts';
+import {rememberLast} from '../remember.ts';
 import {createClock, type Zone} from '../text/clock.ts';
 import type {Lens} from './listing.ts';
 
@@ -26,6 +27,8 @@ export function createLens({opened, whole, recovery}: Evidence, notes: readonly 
     recovery,
     clock: createClock(zone, periodOf(opened)),
     hostWidth: hosts.length > 1 ? Math.min(16, Math.max(...hosts.map(name => name.length))) + 1 : 0,
+    // The spread works each part out once. The footer asks again for every frame.
+    backgroundAt: rememberLast((position: number) => ({...opened.background(position)})),
     findingAt: position => findings.get(position),
     lossesOf: event => losses.get(event) ?? [],
     notesOn: event => notesByEvent.get(event) ?? [],

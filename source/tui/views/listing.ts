@@ -1,4 +1,4 @@
-import type {Case, Recovery} from '../../case/case.ts';
+import type {Background, Case, Recovery} from '../../case/case.ts';
 import type {EventId} from '../../evidence/event.ts';
 import type {Finding, Note} from '../../evidence/finding.ts';
 import type {Loss} from '../../evidence/loss.ts';
@@ -47,6 +47,7 @@ export type Lens = {
   hostWidth: number;
   /** Absent while it is still being worked out. */
   recovery?: Recovery;
+  backgroundAt(position: number): Background;
   findingAt(position: number): Finding | undefined;
   lossesOf(event: EventId): readonly Loss[];
   notesOn(event: EventId): readonly Note[];

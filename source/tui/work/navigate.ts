@@ -44,7 +44,7 @@ export function visitNoted(desk: Desk, step: 1 | -1) {
 }
 
 export function jump(desk: Desk, relation: Relation) {
-  const position = related(desk.material.evidence!.opened, desk.scene.position!, relation)!;
+  const position = related(desk.scene.lens!, desk.scene.position!, relation)!;
   desk.dispatch({type: 'open', topic: {kind: 'event', position}, replace: relation === 'next' || relation === 'previous'});
 }
 

@@ -1,3 +1,4 @@
+import {setImmediate as yieldToEvents} from 'node:timers/promises';
 import type {Desk} from '../desk.ts';
 import {indexFrom, rowOf} from '../positions.ts';
 import {span, textOf} from '../text/line.ts';
@@ -30,6 +31,8 @@ function searchTimeline(desk: Desk, sought: string, {step, fresh}: Direction) {
   const here = found !== undefined && rowOf(opened.timeline, selection, found) === cursor ? found : rows[cursor] ?? 0;
   const from = fresh ? indexFrom(matching, view === 'timeline' ? rows[cursor] ?? 0 : 0) : indexFrom(matching, here) + step;
   desk.tasks.start('search', async work => {
+    // Letters that arrive together each start a search, and only the last should run.
+    await yieldToEvents(undefined, {signal: work.signal});
     const start = (from + matching.length) % matching.length;
     const index = matching.length === 0 ? undefined : await opened.search(sought, {among: matching, start, step}, work);
     work.signal.throwIfAborted();

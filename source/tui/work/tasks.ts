@@ -5,7 +5,7 @@ export type TaskName = 'load' | 'aftermath' | 'search' | 'select' | 'plan' | 'wr
 type Listeners = {onProgress(progress: Progress | undefined): void; onError(error: unknown): void; onEnd(): void};
 type Running = {name: TaskName; controller: AbortController; progress?: Progress; ended: Promise<void>};
 
-const progressInterval = 100;
+const progressInterval = 200;
 
 /** Work that goes on behind the screen. Starting a task cancels the one of the same name. */
 export function createTasks({onProgress, onError, onEnd}: Listeners) {

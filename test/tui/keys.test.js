@@ -1,0 +1,20 @@
+import {readFileSync} from 'node:fs';
+import {expect, test} from 'vitest';
+import {keyTable} from '../../source/tui/keys/table.ts';
+import {projectPath} from '../support/run.js';
+
+const keyRows = keyTable.flatMap(({title, bindings}) =>
+  bindings.map(({keys, label}, index) => `| ${index === 0 ? title : ''} | ${keys.map(key => `\`${key}\``).join(' ')} | ${label} |`));
+
+// After a change to the table, `npx vitest run -u test/tui/keys` rewrites the manual's list.
+test('the manual lists the keys of the table', async () => {
+  const path = projectPath('docs', 'investigator.md');
+  const list = ['| Where | Keys | Action |', '|---|---|---|', ...keyRows].join('\n');
+  await expect(readFileSync(path, 'utf8').replace(/(?<=<!-- keys -->\n).*(?=<!-- end of keys)/s, () => `${list}\n`)).toMatchFileSnapshot(path);
+});
+
+test.each(['browse', 'prompt', 'form', 'question'])('in %s no key is hidden by another that always applies', mode => {
+  const bindings = keyTable.filter(({modes}) => modes.includes(mode)).flatMap(group => group.bindings);
+  const hidden = bindings.flatMap(({keys}, index) => keys.filter(key => bindings.slice(0, index).some(each => !each.when && each.keys.includes(key))));
+  expect(hidden).toEqual([]);
+});

@@ -1,0 +1,44 @@
+import fc from 'fast-check';
+import stringWidth from 'string-width';
+import {expect, test} from 'vitest';
+
+process.env.LC_ALL = 'C.UTF-8';
+const {cell, cutStart, highlight, line, span, textOf, wrap} = await import('../../source/tui/text/line.ts');
+const {field, squeezeSheet, textLines} = await import('../../source/tui/text/sheet.ts');
+
+const pieces = fc.array(fc.constantFrom('a', 'word ', ' ', '漢', '😀', 'é', 'e\u0301', '👩‍👩‍👧', '\x1B[2J', '\u202E'), {maxLength: 40}).map(each => each.join(''));
+const lines = fc.array(pieces, {maxLength: 3}).map(texts => line(...texts));
+const widths = fc.integer({min: 2, max: 60});
+
+test('a cell is exactly as wide as asked', () => {
+  fc.assert(fc.property(lines, widths, (spans, width) => stringWidth(textOf(cell(spans, width))) === width), {seed: 1});
+});
+
+test('wrapping loses nothing and never overflows', () => {
+  fc.assert(fc.property(lines, widths, (spans, width) => {
+    const wrapped = wrap(spans, width).map(each => textOf(each));
+    return wrapped.join('') === textOf(spans) && wrapped.every(each => stringWidth(each) <= width);
+  }), {seed: 1});
+});
+
+test('a path keeps its end', () => {
+  expect(textOf(cutStart(line('/home/dev/project/notes.md'), 10))).toBe('…/notes.md');
+});
+
+test('controls are spelt out', () => {
+  expect(span('a\x1B]0;title\x07\r\u202Eb').text).toBe(String.raw`a\x1b]0;title\x07\r\u{202e}b`);
+});
+
+test('highlighting takes the text literally, in any case', () => {
+  expect(highlight(line('RM *.c; rm a.c'), 'rm *.c', 'found').filter(({tone}) => tone === 'found')).toEqual([{text: 'RM *.c', tone: 'found'}]);
+});
+
+test('a long field does not push a later one out of a small pane', () => {
+  const fields = [...field('Asked', 'word '.repeat(100)), ...field('Before', {each: ['one', 'two', 'three']}), ...field('Mode', 'plan')];
+  expect(squeezeSheet({title: [], fields}, 30, 4).map(each => textOf(each).trimEnd()))
+    .toEqual(['Asked      word word word', '           word word word wor…', 'Before     one +2 more', 'Mode       plan']);
+});
+
+test('a text too long to show keeps both ends and says so', () => {
+  expect(textLines(`start${'x'.repeat(2000)}end`, 5).map(each => textOf(each))).toEqual(['start', expect.stringContaining('1,998 characters are not shown'), 'xxend']);
+});
