@@ -1,6 +1,8 @@
 import {expect, test} from 'vitest';
 import {csvLines} from '../../source/report/export/csv.ts';
-import {jsonLines, run} from '../support/run.js';
+import {ReceiptLog} from '../support/perathos.js';
+import {jsonLines, run, scratch} from '../support/run.js';
+import {homeFiles, Transcript} from '../support/transcript.js';
 import {controls, hostileHome, leaksIn} from './support.js';
 
 test('a row says what ran, how it ended and where that is recorded', async () => {
@@ -12,6 +14,14 @@ test('a row says what ran, how it ended and where that is recorded', async () =>
     findings: [{severity: 'critical'}], source: {path: expect.stringMatching(/\.jsonl$/), line: expect.any(Number)},
   }]);
   expect(rows[0]).not.toHaveProperty('witness');
+});
+
+test('beside receipts, a call is witnessed or transcript only', async () => {
+  const transcript = new Transcript({session: 'session-1'}).call('Bash', {command: 'ls'}, 't1').result('ok').bash('rm -rf uploads');
+  const home = scratch({...homeFiles(transcript), 'project/.perathos/sessions/session-1.jsonl': String(new ReceiptLog().call('t1').checkpoint())});
+  const [rows, page] = await Promise.all([run(['export', '--home', home, '--filter', 'kind:call']), run(['triage', '--home', home])]);
+  expect(jsonLines(rows.stdout).map(({witness}) => witness)).toEqual(['witnessed', 'transcript only']);
+  expect(page.stdout).toMatch(/Witness +transcript only[^]*1 of 2 calls witnessed.*\n.*session-1\.jsonl verifies/);
 });
 
 test('Timesketch gets every dated event, and the user is told of the rest', async () => {

@@ -43,7 +43,7 @@ function writeInFull(page: PageWriter, finding: FindingAccount, context: Finding
   if (context.planted) page.field('Seen in', `a tool's output, and in no human prompt: ${sourceWords(context.planted.source)}`);
   for (const {detail, basis, source} of context.witnesses.slice(0, 2)) page.field('Witness', `${detail} (${basis}) ${sourceWords(source)}`);
   if (finding.witness === 'transcript only') page.field('Witness', 'transcript only: no capture or receipt confirms it');
-  page.field('Its claim', quoted(context.claims.at(-1)));
+  page.field('Claimed', quoted(context.claims.at(-1)));
   page.field('Source', sourceWords(finding.source));
 }
 
