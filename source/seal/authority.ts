@@ -43,7 +43,9 @@ async function connect(mostBytes: number) {
   // It would print that it is experimental, across the investigator's screen.
   process.emitWarning = () => undefined;
   try {
-    return new EnvHttpProxyAgent({maxResponseSize: mostBytes, connect: {timeout: patienceMs}, ...{proxyTunnel: false}});
+    // Many proxies refuse to tunnel to port 80, so plain HTTP is sent to them as it is.
+    const options = {maxResponseSize: mostBytes, connect: {timeout: patienceMs}, proxyTunnel: false};
+    return new EnvHttpProxyAgent(options);
   } finally {
     process.emitWarning = emitWarning;
   }

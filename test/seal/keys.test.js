@@ -1,0 +1,123 @@
+import {execFileSync} from 'node:child_process';
+import {createHash} from 'node:crypto';
+import fs, {existsSync, mkdirSync, readFileSync, rmSync, statSync} from 'node:fs';
+import {syncBuiltinESMExports} from 'node:module';
+import {join} from 'node:path';
+import {afterEach, beforeEach, expect, test, vi} from 'vitest';
+import {catalog, revokeKey, rotateKey} from '../../source/seal/key-catalog.ts';
+import {findKey, keysFolder, storedKey, storedOrNewKey} from '../../source/seal/key-store.ts';
+import {readKey} from '../../source/seal/signing-key.ts';
+import {openHome} from '../support/cases.js';
+import {run, scratch} from '../support/run.js';
+import {incident, jsonIn, sealed, textIn} from '../support/sealing.js';
+import {homeFiles} from '../support/transcript.js';
+
+beforeEach(() => void vi.stubEnv('DEPOSE_HOME', join(scratch(), 'depose')));
+afterEach(() => vi.unstubAllEnvs());
+
+const openssl = (words, input) => execFileSync('openssl', words.split(' '), {input, stdio: 'pipe'});
+const pem = openssl('genpkey -algorithm ed25519').toString();
+const fingerprint = createHash('sha256').update(openssl('pkey -pubout -outform der', pem)).digest('hex');
+const fileOf = content => join(scratch({file: content}), 'file');
+const sealIncident = async options => sealed(await openHome(homeFiles(incident())), options);
+const statuses = () => Object.fromEntries(catalog().entries.map(entry => [entry.fingerprint, entry.status]));
+
+test('the first seal makes a key for its owner alone, and tells the user and the bundle; later ones use it', async () => {
+  const first = await sealIncident();
+  expect(first.notices[0]).toContain('A new signing key was made');
+  expect(statSync(join(keysFolder(), 'signing.key')).mode & 0o777).toBe(0o600);
+  rmSync(join(keysFolder(), 'signing.pub'));
+  const second = await sealIncident();
+  expect(second).toMatchObject({keyFingerprint: first.keyFingerprint, keyIsNew: false});
+  expect([first, second].map(({path}) => jsonIn(path, 'case.json').hostFacts.custody.keyOrigin)).toEqual(['new', 'stored']);
+});
+
+test('several first seals at once make one key', async () => {
+  const [home, evidence] = [scratch(), fileOf(String(incident()))];
+  const results = await Promise.all([1, 2, 3].map(async () => run(['--package', evidence, '--json'], {home})));
+  const {fingerprint: stored} = readKey(join(home, '.depose/keys/signing.key'));
+  expect(results.map(result => result.json().keyFingerprint)).toEqual([stored, stored, stored]);
+});
+
+test('--key signs, and leaves nothing on the host', async () => {
+  expect((await sealIncident({keyFile: fileOf(pem)})).keyFingerprint).toBe(fingerprint);
+  expect(existsSync(process.env.DEPOSE_HOME)).toBe(false);
+});
+
+test.each([
+  ['CRLF and a byte-order mark', `\uFEFF${pem.replaceAll('\n', '\r\n')}`],
+  ['indentation and a comment', `my key\n${pem.replace(/^/gm, '  ')}`],
+  ['no PEM wrapping', openssl('pkey -outform der', pem)],
+])('a key with %s is the same key', (_, content) => {
+  expect(readKey(fileOf(content)).fingerprint).toBe(fingerprint);
+});
+
+test.each([
+  ['protected by a passphrase', openssl('pkey -aes256 -passout pass:example', pem)],
+  ['the public half', openssl('pkey -pubout', pem)],
+  ['its type is x25519', openssl('genpkey -algorithm x25519')],
+  ['holds no PKCS#8 private key', pem.slice(0, 50)],
+])('a file that is no usable key gives the cause: %s', (cause, content) => {
+  expect(() => readKey(fileOf(content))).toThrow(cause);
+});
+
+test('a damaged stored key is never replaced', async () => {
+  vi.stubEnv('DEPOSE_HOME', scratch({'keys/signing.key': 'damaged'}));
+  await expect(sealIncident()).rejects.toThrow('Cannot sign with');
+  await expect(rotateKey()).rejects.toThrow('Cannot sign with');
+  expect(textIn(keysFolder(), 'signing.key')).toBe('damaged');
+});
+
+test('a home that cannot be written gives the cause and a way round', async () => {
+  vi.stubEnv('DEPOSE_HOME', join(fileOf(''), 'depose'));
+  await expect(sealIncident()).rejects.toMatchObject({message: expect.stringContaining('Cannot write to'), remedy: expect.stringContaining('--key')});
+});
+
+test.each([1, 2, 3, 4, 5, 6])('a rotation that stops at its step %i loses no key, and can be run again', async step => {
+  const old = storedOrNewKey().key.fingerprint;
+  const {renameSync} = fs;
+  let steps = 0;
+  const spy = vi.spyOn(fs, 'renameSync').mockImplementation((from, to) => {
+    if (++steps >= step) throw new Error('stopped');
+    renameSync(from, to);
+  });
+  syncBuiltinESMExports();
+  await expect(rotateKey()).rejects.toThrow('stopped').finally(() => {
+    spy.mockRestore();
+    syncBuiltinESMExports();
+  });
+
+  expect(statuses()[storedKey().fingerprint]).toBe('active');
+  const {fingerprint: latest} = await rotateKey();
+  expect(statuses()).toMatchObject({[old]: 'rotated', [latest]: 'active'});
+  expect(Object.keys(statuses()).filter(each => !findKey(each))).toEqual([]);
+  expect(readFileSync(join(keysFolder(), 'signing.pub'), 'utf8')).toBe(storedKey().publicKeyPem);
+});
+
+test('the lock of a program that was killed does not block for good', async () => {
+  mkdirSync(join(keysFolder(), '.lock'), {recursive: true});
+  expect((await rotateKey()).fingerprint).toBe(storedKey().fingerprint);
+});
+
+test('a key from elsewhere is revoked only when forced, and then signs nothing', async () => {
+  await expect(revokeKey(fingerprint, {force: false})).rejects.toThrow('No key here');
+  await revokeKey(fingerprint, {force: true});
+  await expect(sealIncident({keyFile: fileOf(pem)})).rejects.toThrow('is revoked');
+});
+
+test('show, rotate, revoke and catalog, as a user runs them', async () => {
+  const env = {DEPOSE_HOME: process.env.DEPOSE_HOME};
+  const key = async (...words) => run(['key', ...words], {env});
+  expect(await key('show')).toMatchObject({code: 2, stderr: expect.stringContaining('no signing key')});
+  const {path, keyFingerprint} = await sealIncident();
+  expect((await key('show')).stdout).toContain(keyFingerprint);
+  const {replacement} = (await key('revoke', keyFingerprint.toUpperCase(), '--reason', 'host compromised', '--json')).json();
+  const {fingerprint: latest} = (await key('rotate', '--json')).json();
+  const list = await key('catalog');
+  expect(list.json().entries).toMatchObject([
+    {fingerprint: keyFingerprint, status: 'revoked', reason: 'host compromised'},
+    {fingerprint: replacement, status: 'rotated'},
+    {fingerprint: latest, status: 'active'},
+  ]);
+  expect(await run(['verify', path, '--revocation-list', fileOf(list.stdout)])).toMatchObject({code: 1, stdout: expect.stringContaining('revoked')});
+});

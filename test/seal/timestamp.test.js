@@ -1,0 +1,133 @@
+import {execFileSync} from 'node:child_process';
+import {once} from 'node:events';
+import {cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync} from 'node:fs';
+import {createServer, request} from 'node:http';
+import {join} from 'node:path';
+import {afterAll, afterEach, expect, test, vi} from 'vitest';
+import {anchor} from '../../source/seal/anchor.ts';
+import {startAuthority} from '../support/authority.js';
+import {openHome} from '../support/cases.js';
+import {run, scratch} from '../support/run.js';
+import {expectVerified, filesOf, incident, jsonIn, sealed, textIn} from '../support/sealing.js';
+import {homeFiles} from '../support/transcript.js';
+
+const authority = await startAuthority();
+afterAll(() => authority.close());
+afterEach(() => {
+  vi.useRealTimers();
+  vi.unstubAllEnvs();
+});
+
+const asking = (...authorities) => ({offline: false, authorities, rootFiles: [authority.root]});
+const stamped = {tsaRoots: [readFileSync(authority.root, 'utf8')], requireTimestamp: true};
+const sealIncident = async options => sealed(await openHome(homeFiles(incident())), options);
+const setClockAhead = () => vi.useFakeTimers({toFake: ['Date'], now: Date.now() + 86_400_000});
+const moveToAnotherMachine = () => vi.stubEnv('DEPOSE_HOME', scratch());
+
+test('sealing sends a hash and a nonce, and stores the token', async () => {
+  const {path, anchorStatus, timestamp} = await sealIncident(asking(authority.url));
+  expect({anchorStatus, ...timestamp}).toMatchObject({anchorStatus: 'anchored', authority: 'Test Authority'});
+  await expectVerified(path, stamped);
+  const query = execFileSync('openssl', ['asn1parse', '-inform', 'der'], {input: authority.requests.at(-1), encoding: 'utf8'});
+  expect(query.match(/(?<=prim: +)[A-Z]+/g)).toEqual(['INTEGER', 'OBJECT', 'NULL', 'OCTET', 'INTEGER', 'BOOLEAN']);
+});
+
+test.each([
+  ['is slow', asking(authority.slow), 'no answer within 5 seconds'],
+  ['refuses', asking(authority.refusing), 'did not grant it'],
+  ['is broken', asking(authority.broken), 'HTTP status 503'],
+  ['answers for other data', asking(authority.otherData), 'issued for other data'],
+  ['replays another request', asking(authority.replaying), 'answers another request'],
+  ['is not trusted', {...asking(authority.url), rootFiles: []}, 'see --tsa-root'],
+])('an authority that %s leaves a pending bundle, and the reason', async (_, options, reason) => {
+  const {path, anchorStatus, notices} = await sealIncident(options);
+  expect(anchorStatus).toBe('pending');
+  expect(notices.join()).toContain(reason);
+  expect(filesOf(path).filter(file => file.endsWith('.tsr'))).toEqual([]);
+});
+
+test('one good authority among bad ones is enough', async () => {
+  expect((await sealIncident(asking(authority.slow, authority.otherData, authority.url))).anchorStatus).toBe('anchored');
+});
+
+test('with a timestamp required, no timestamp means no bundle', async () => {
+  const folder = scratch();
+  await expect(sealIncident({...asking(authority.refusing), requireTimestamp: true, out: join(folder, 'b')})).rejects.toThrow('nothing was sealed');
+  await expect(sealIncident({requireTimestamp: true, out: join(folder, 'b')})).rejects.toThrow('needs the network');
+  expect(readdirSync(folder)).toEqual([]);
+});
+
+test('DEPOSE_OFFLINE wins over --tsa', async () => {
+  const asked = authority.requests.length;
+  expect((await run(['--package', '--demo', '--json', ...authority.flags])).json().anchorStatus).toBe('pending');
+  expect(authority.requests).toHaveLength(asked);
+});
+
+test('a fast clock does not spoil the bundle', async () => {
+  setClockAhead();
+  const {path, notices} = await sealIncident(asking(authority.url));
+  await expectVerified(path, stamped);
+  expect(notices.join()).toMatch(/clock was at least 86[34]\d\d s ahead/);
+});
+
+test('the proxy is used, unless NO_PROXY says otherwise, and nothing is printed about it', async ({onTestFinished}) => {
+  const forwarded = [];
+  const proxy = createServer((incoming, outgoing) => {
+    forwarded.push(incoming.url);
+    incoming.pipe(request(authority.url, {method: 'POST'}, answer => answer.pipe(outgoing)));
+  });
+  await once(proxy.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => proxy.close());
+  const env = {...authority.env, HTTP_PROXY: `http://127.0.0.1:${proxy.address().port}`};
+  for (const extra of [{}, {NO_PROXY: '127.0.0.1'}]) {
+    const result = await run(['--package', '--demo', '--json', ...authority.flags], {env: {...env, ...extra}});
+    expect([result.json().anchorStatus, result.stderr, forwarded]).toEqual(['anchored', '', [authority.url]]);
+  }
+});
+
+test.each(['bundle', 'bundle.zip'])('anchor completes a pending %s on a machine without the key, once', async name => {
+  const [folder, home] = [scratch(), scratch()];
+  const {path, keyFingerprint} = await sealIncident({out: join(folder, name)});
+  const result = await run(['anchor', path, ...authority.flags], {home, env: authority.env});
+  expect(result).toMatchObject({code: 0, stdout: expect.stringContaining('Test Authority attests')});
+  await expectVerified(path, {...stamped, expectedFingerprint: keyFingerprint});
+  expect((await anchor(path, asking(authority.url))).timestamp).toBeUndefined();
+  expect([readdirSync(folder), readdirSync(home)]).toEqual([[name], []]);
+});
+
+test('anchor leaves the bundle as it was when it is offline, is refused, or finds damage', async () => {
+  const {path} = await sealIncident();
+  const manifest = textIn(path, 'manifest.json');
+  await expect(anchor(path, {...asking(authority.url), offline: true})).rejects.toThrow('needs the network');
+  await expect(anchor(path, asking(authority.otherData))).rejects.toThrow('the bundle is unchanged');
+  await expectVerified(path);
+  writeFileSync(join(path, 'raw/0001.jsonl'), 'edited');
+  await expect(anchor(path, asking(authority.url))).rejects.toThrow('does not verify');
+  await expect(anchor(scratch(), asking(authority.url))).rejects.toThrow('is not a bundle');
+  expect(textIn(path, 'manifest.json')).toBe(manifest);
+});
+
+test('a bundle that was dated in the future is anchored with its key, and never spoilt without it', async () => {
+  setClockAhead();
+  const {path, rootHash} = await sealIncident();
+  vi.useRealTimers();
+  moveToAnotherMachine();
+  await expect(anchor(path, asking(authority.url))).rejects.toThrow('clock was fast');
+  await expectVerified(path);
+  await anchor(path, {...asking(authority.url), keyFile: join(process.env.HOME, '.depose/keys/signing.key')});
+  expect((await expectVerified(path, stamped)).bundle.rootHash).toBe(rootHash);
+});
+
+test.each([1, 2])('anchoring that was killed after %i of its three renames is finished by anchoring again', async renames => {
+  setClockAhead();
+  const {path} = await sealIncident();
+  vi.useRealTimers();
+  const finished = join(scratch(), 'finished');
+  cpSync(path, finished, {recursive: true});
+  await anchor(finished, asking(authority.url));
+  mkdirSync(join(path, 'attestations/rfc3161-timestamps'));
+  for (const file of ['attestations/rfc3161-timestamps/0.tsr', 'attestations/signatures.json'].slice(0, renames)) cpSync(join(finished, file), join(path, file));
+  await anchor(path, asking(authority.url));
+  await expectVerified(path, stamped);
+  expect(jsonIn(path, 'manifest.json').timestamps).toHaveLength(1);
+});
