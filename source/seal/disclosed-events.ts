@@ -17,8 +17,6 @@ import {unusableBundle} from './sealed-input.ts';
 
 type Shown = {index: number; id: string; line: Uint8Array; payload: unknown};
 
-const ignore = () => undefined;
-
 function stringsOf(value: unknown) {
   const texts = new Set<string>();
   addStrings(value, texts);
@@ -28,7 +26,7 @@ function stringsOf(value: unknown) {
 async function findingIds({files, isOurs}: Bundle, work: Work) {
   if (isOurs) {
     const ids: string[] = [];
-    await readJsonLists(files, extensionPaths.findings, {findings: ({event}) => ids.push(String(event)), matches: ignore, links: ignore, losses: ignore});
+    await readJsonLists(files, extensionPaths.findings, {findings: ({event}) => ids.push(String(event))});
     return ids;
   }
 

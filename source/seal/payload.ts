@@ -1,7 +1,7 @@
 import {sha256Hex} from '#sha256';
 import type {Masker} from '../detect/secrets/mask.ts';
 import {canonicalJson, type JsonObject, storable} from '../format/canonical-json.ts';
-import {commitmentOf, type Opening} from '../format/commitments.ts';
+import {commitmentOf, isPlaceholder, type Opening} from '../format/commitments.ts';
 import {maskedName} from '../format/extension.ts';
 import {lean} from './lean.ts';
 
@@ -46,7 +46,9 @@ export function sealedPayload(draft: PayloadDraft, {masker, seed, room}: {masker
     const whole = draft.type === 'assistant_message' || undefined;
     found = false;
     const clear = payload[name] = lean(value, name, inClear, whole);
-    if (!found) continue;
+    // Evidence that looks like a commitment would be taken for one, so it is put behind a real one.
+    if (isPlaceholder(clear)) commit(name, clear);
+    if (!found || isPlaceholder(clear)) continue;
     holdsSecret = true;
     const masked = lean(value, name, {room, text: masker.mask}, whole);
     // The same when the secret lay in the part that was cut out.

@@ -82,9 +82,10 @@ test.each(['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGKILL'])('%s leaves no bundle', asy
   const [cwd, asked] = [scratch(), authority.requests.length];
   const flags = ['--package', '--demo', '--tsa', authority.slow];
   const child = spawn(process.execPath, [projectPath('dist/cli.js'), ...flags], {cwd, env: cleanEnvironment(scratch(), authority.env)});
-  await vi.waitUntil(() => authority.requests.length > asked, {timeout: 60_000});
+  const closed = once(child, 'close');
+  await vi.waitUntil(() => authority.requests.length > asked || child.exitCode !== null, {timeout: 60_000});
   child.kill(signal);
-  expect(await once(child, 'close')).toEqual([null, signal]);
+  expect(await closed).toEqual([null, signal]);
   const left = readdirSync(cwd);
   expect(left).toEqual(signal === 'SIGKILL' ? [expect.stringMatching(/^\.depose-partial-/)] : []);
   for (const name of left) expect(readdirSync(join(cwd, name))).not.toContain('manifest.json');

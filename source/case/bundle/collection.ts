@@ -42,9 +42,6 @@ async function readMatches(files: RecordFiles) {
       const {event, matches} = v.parse(matchesSchema, item);
       byEvent.set(event, matches);
     },
-    findings: () => undefined,
-    links: () => undefined,
-    losses: () => undefined,
   });
   return byEvent;
 }
