@@ -1,5 +1,6 @@
 import type {Case} from '../case/case.ts';
 import type {Finding, Match} from '../evidence/finding.ts';
+import {printedBy} from '../recover/call-records.ts';
 import {maskIfAny, quoteAt, referenceAt, summaryAt, summaryOf} from './reference.ts';
 
 function matchRow(opened: Case, {rule, family, title, severity, loses, part, targets, script}: Match) {
@@ -49,7 +50,8 @@ function resultOf(opened: Case, position: number) {
   const event = opened.timeline.event(last);
   const ending = 'ending' in event ? event.ending : undefined;
   const exitCode = ending?.exitCode ?? (event.kind === 'result' ? event.exitCode : undefined);
-  return {...quoteAt(opened, last, gistOf(opened.mask(event.text).trim())), exitCode};
+  const output = event.kind === 'result' && event.agent === 'codex' ? printedBy(event, opened.attachments) : event.text;
+  return {...quoteAt(opened, last, gistOf(opened.mask(output).trim())), exitCode};
 }
 
 /** What led to a finding and what followed. It reads the evidence again, so it is for the findings that are shown in full. */

@@ -29,7 +29,11 @@ export const quoteAt = (opened: Case, position: number, text = opened.timeline.e
   ({...referenceAt(opened, position), text: excerpt(opened, text)});
 
 /** The event as a list would show it. */
-export const summaryAt = (opened: Case, position: number): Quote => ({...referenceAt(opened, position), text: opened.summary(position)});
+export function summaryAt(opened: Case, position: number): Quote {
+  const event = opened.timeline.event(position);
+  const tool = event.kind === 'call' && event.command === undefined ? `${opened.mask(event.tool)} ` : '';
+  return {...referenceAt(opened, position), text: tool + opened.summary(position)};
+}
 
 export function summaryOf(opened: Case, id: EventId): Quote {
   const position = opened.timeline.positionOf(id);

@@ -36,7 +36,9 @@ test('the page shows scripts, refusals, witnesses and what can be got back', asy
     /Refused +earlier: .*rm -rf runs/,
     /Witness +.*logs\//,
     /GUIDELINES\.md \(inferred; whole copy\)/,
-    /labels\.csv \(inferred; partial copy, 6 of 48,20\d lines\)/,
+    /labels\.csv \(inferred; partial copy, 6 of 48,202 lines/,
+    /Output +Removing runs\//,
+    /Before +Edit \S*free-space\.sh/,
     /rescue +git /,
   ]) expect(stdout).toMatch(expected);
 });

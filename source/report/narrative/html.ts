@@ -48,7 +48,7 @@ function sectionsOf(tokens: Token[]) {
   for (const token of tokens) {
     if (token.type === 'heading') {
       const {text: title, depth} = token as {text: string; depth: number};
-      const slug = /^Finding \d+/.exec(title)?.[0] ?? (depth === 2 ? title : `part ${sections.length}`);
+      const slug = /^(?:Through )?finding \d+/i.exec(title)?.[0] ?? (depth === 2 ? title : `part ${sections.length}`);
       sections.push({id: slug.toLowerCase().replace(/\W+/g, '-'), title, depth, tokens: []});
     }
 

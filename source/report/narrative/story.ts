@@ -1,6 +1,6 @@
 // What the templates are given. It holds nothing that depends on the clock or on the state of the host when it is written.
 import type {Case} from '../../case/case.ts';
-import type {Note} from '../../evidence/finding.ts';
+import {type Note, rank} from '../../evidence/finding.ts';
 import {clip, shellWord} from '../../evidence/text.ts';
 import {type Account, accountOf} from '../account.ts';
 import type {BundleCheck} from '../bundle-checks.ts';
@@ -37,12 +37,12 @@ function findingsOf({findings, losses}: Account, notes: readonly Note[]) {
       actor: actorWords(finding),
       byline: byline(finding),
       isAgent: finding.kind === 'call',
-      warning: finding.context?.prohibitions.at(-1),
       outcomeLabel: outcomeLabels[finding.outcome] ?? finding.outcome,
       outcomeInFull: outcomeWords({...finding, exitCode: finding.context?.result?.exitCode}),
       showsOutput: finding.outcome !== 'rejected' && finding.outcome !== 'background',
       modeMeaning: modeMeanings.find(([pattern]) => pattern.test(finding.mode ?? ''))?.[1],
       lost: lossCounts(own),
+      lossCount: own.length,
       ruling: notes.findLast(({event, type}) => event === finding.event && (type === 'confirmed' || type === 'dismissed'))?.type,
     };
   });
@@ -88,6 +88,8 @@ export async function storyOf(opened: Case, citations: Citations, {notes, custod
   const findings = findingsOf(account, ownNotes);
   const losses = await lossesByFinding(opened, account, {findings: findingsInFull, items: 25, ticketItems: 100});
   const numberOf = (event: string) => account.findings.findIndex(finding => finding.event === event) + 1;
+  const worst = findings.inFull.filter(({outcome}) => outcome !== 'rejected')
+    .sort((a, b) => rank(b.severity) - rank(a.severity) || b.lossCount - a.lossCount).slice(0, 4);
   const unended = account.findings.filter(({kind, outcome}) => kind === 'call' && (outcome === 'background' || outcome === 'unknown'));
   return {
     ...account,
@@ -98,7 +100,8 @@ export async function storyOf(opened: Case, citations: Citations, {notes, custod
     severityCounts: severityCounts(account),
     rejected: account.findings.filter(({outcome}) => outcome === 'rejected').length,
     findings,
-    worst: findings.inFull.filter(({outcome}) => outcome !== 'rejected').slice(0, 3),
+    worst,
+    warnings: grouped(worst.flatMap(({context}) => context?.prohibitions ?? []), ({text}) => text).slice(0, 3).map(([first]) => first),
     unended: some(unended, 3),
     chronology: chronologyOf(findings.inFull),
     lossCounts: lossCounts(account.losses),

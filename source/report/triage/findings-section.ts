@@ -35,7 +35,8 @@ function writeInFull(page: PageWriter, finding: FindingAccount, context: Finding
   page.field('Outcome', outcomeWords({...finding, exitCode: result?.exitCode}));
   if (finding.outcome !== 'rejected' && finding.outcome !== 'background') page.field('Output', result && result.text);
   page.field('Prompt', quoted(context.prompt));
-  for (const quote of context.prohibitions) page.field('Forbidden', `${quoted(quote)} (${utc(quote.time)})`);
+  const untold = context.prohibitions.filter(({text}) => !quoted(context.prompt)?.includes(text));
+  for (const quote of untold) page.field('Forbidden', `${quoted(quote)} (${utc(quote.time)})`);
   page.field('Brief', quoted(context.brief));
   page.field('Mode', finding.mode);
   page.field('Before', context.before.at(-1) && clip(context.before.at(-1)!.text, 120));

@@ -45,7 +45,7 @@ async function writeLosses(page: PageWriter, opened: Case, account: Account) {
   for (const {finding, counts, local, ticket, commits} of items) {
     page.blank();
     page.row('  ', `${clip(finding.command, 80)}: ${counts}`, {style: 'bold'});
-    for (const loss of local.items) page.field(loss.kind, `${loss.name} (${[effectWords(loss), loss.copy].filter(Boolean).join('; ')})`);
+    for (const loss of local.items) page.field(loss.kind, `${loss.name} (${[effectWords(loss), loss.copy ?? loss.detail].filter(Boolean).join('; ')})`);
     page.more(local.more, 'items', '    ');
     for (const {rescue} of commits) page.verbatim(`    rescue     ${rescue}`);
     if (ticket.length > 0) page.row('    ', 'To paste into a support ticket:', {style: 'dim'});
