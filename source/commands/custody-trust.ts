@@ -1,6 +1,4 @@
 import {createReadStream, readFileSync} from 'node:fs';
-import {findSecrets} from '../detect/secrets/find.ts';
-import {createMasker} from '../detect/secrets/mask.ts';
 import {usageError} from '../evidence/error.ts';
 import {fromBase64, hexToBytes} from '../format/bytes.ts';
 import {keyOfPem} from '../format/keys.ts';
@@ -55,6 +53,5 @@ export function custodyTrust(flags: CustodyFlags): CustodyTrust {
     captureKey: captureKey(variable('--capture-key-env', flags.captureKeyEnv)?.trim()),
     disclosure: disclose === undefined ? undefined : disclosureIn(disclose),
     logRootAt: log === undefined ? undefined : async size => (await logRoots(createReadStream(log), new Set([size])))(size),
-    maskerFor: flags.revealSecrets ? undefined : text => createMasker(findSecrets(text).map(({value}) => value)).mask,
   };
 }

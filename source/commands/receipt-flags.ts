@@ -1,3 +1,4 @@
+import type {MaskerFor} from '../verify/masking.ts';
 import type {FlagValues} from './command.ts';
 import type {trustFlags} from './trust-flags.ts';
 
@@ -26,17 +27,24 @@ export const custodyFlags = {
   captureKeyEnv: {value: 'NAME', help: 'agent-custody: the variable that holds the key of encrypted values'},
   stripeSecretEnv: {value: 'NAME', help: 'agent-custody: the variable that holds the Stripe webhook secret'},
   githubSecretEnv: {value: 'NAME', help: 'agent-custody: the variable that holds the GitHub webhook secret'},
-  revealSecrets: {help: 'agent-custody: do not mask secrets in the call\'s arguments and result'},
 } as const;
 
-export const receiptFlags = {...perathosFlags, ...custodyFlags};
+export const receiptFlags = {...perathosFlags, ...custodyFlags, revealSecrets: {help: 'Do not mask secrets in what a receipt quotes'}};
 
-type SharedFlags = Partial<FlagValues<typeof trustFlags>>;
+type SharedFlags = Partial<FlagValues<typeof trustFlags>> & {revealSecrets: boolean};
 export type PerathosFlags = FlagValues<typeof perathosFlags> & SharedFlags;
 export type CustodyFlags = FlagValues<typeof custodyFlags> & SharedFlags;
 
+const masking = ({revealSecrets}: SharedFlags): {maskerFor?: MaskerFor} => (revealSecrets ? {} : {
+  async maskerFor(text) {
+    const [{findSecrets}, {createMasker}] = await Promise.all([import('../detect/secrets/find.ts'), import('../detect/secrets/mask.ts')]);
+    return createMasker(findSecrets(text).map(({value}) => value)).mask;
+  },
+});
+
 /** `headBeside` says what becomes of a head witness that lies next to the log: it is held to, or it only warns. */
 export const perathosTrust = async (flags: PerathosFlags, path: string, headBeside: 'binds' | 'warns' = 'binds') =>
-  (await import('./perathos-trust.ts')).perathosTrust(flags, path, headBeside);
+  ({...await (await import('./perathos-trust.ts')).perathosTrust(flags, path, headBeside), ...masking(flags)});
 
-export const custodyTrust = async (flags: CustodyFlags) => (await import('./custody-trust.ts')).custodyTrust(flags);
+export const custodyTrust = async (flags: CustodyFlags) =>
+  ({...(await import('./custody-trust.ts')).custodyTrust(flags), ...masking(flags)});

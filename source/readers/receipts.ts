@@ -1,5 +1,5 @@
 // What a receipt says, whether or not it verifies. That is decided later, over the whole log.
-import type {Reading, Receipt} from '../evidence/fact.ts';
+import type {Reading} from '../evidence/fact.ts';
 import {anyRecord, jsonRecords, oddShape, parseObject, unknownType} from './json-record.ts';
 import type {Reader} from './reader.ts';
 import {fields, fromIso, integer, nonEmpty, string, type Fields} from './values.ts';
@@ -54,12 +54,13 @@ function custodyReceipt({envelope}: Fields): Reading[] {
   const status = string(fields(predicate['execution'])['status']) ?? 'no status';
   const {args} = fields(predicate['request']);
   const decision = decisionOf(fields(predicate['policy'])['decision']);
-  const receipt: Receipt = {
-    kind: 'receipt', phase: status === 'denied' || status === 'withheld' ? 'before' : 'after', tool, decision, detail: predicate,
+  return [{
+    kind: 'receipt', phase: status === 'denied' || status === 'withheld' ? 'before' : 'after', tool, decision,
+    // An authorization repeats the arguments in base64, where a secret could not be masked.
+    detail: {...predicate, authorization: undefined},
     time: fromIso(predicate['timestamp']), session: nonEmpty(id), toolUseId: nonEmpty(toolUseId),
     text: `agent-custody: ${tool} ${status}${decision ? ` (policy: ${decision})` : ''}: ${string(fields(args)['command']) ?? JSON.stringify(args ?? null)}`,
-  };
-  return [receipt];
+  }];
 }
 
 const agentCustody: Reader = {

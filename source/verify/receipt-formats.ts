@@ -4,9 +4,9 @@ import type {Report} from './report.ts';
 /** A result in the common form, and as its own format's tools print it. */
 export type ReceiptVerdict<Json = object> = {report: Report; text: string; json: Json};
 
-export const looksLikePerathosLog = (opening: string) => /"v"\s*:\s*"perathos\.receipt\//.test(opening);
+const looksLikePerathosLog = (opening: string) => /"v"\s*:\s*"perathos\.receipt\//.test(opening);
 
-export const looksLikeCustodyReceipt = (opening: string) => /^\s*\{\s*"(?:envelope|treeHead|inclusion)"\s*:\s*\{/.test(opening);
+const looksLikeCustodyReceipt = (opening: string) => /^\s*\{\s*"(?:envelope|treeHead|inclusion)"\s*:\s*\{/.test(opening);
 
 export const isPerathosPack = ({entries}: RecordFiles) =>
   entries.has('MANIFEST.json') || (entries.size > 1 && entries.has('session.jsonl') && !entries.has('manifest.json'));

@@ -1,7 +1,7 @@
 import {usageError} from '../../evidence/error.ts';
 import {defineCommand} from '../command.ts';
 import {print, printJson} from '../output.ts';
-import {perathosFlags, perathosTrust} from '../receipt-flags.ts';
+import {perathosFlags, perathosTrust, receiptFlags} from '../receipt-flags.ts';
 import {trustFlags} from '../trust-flags.ts';
 
 const usage = 'depose-tui verify-perathos LOG|PACK';
@@ -15,6 +15,7 @@ export default defineCommand({
     tsaRoot: trustFlags.tsaRoot,
     allowUnsigned: {help: 'A missing or unsigned checkpoint is a warning, not a failure'},
     strict: {help: 'Every warning fails'},
+    revealSecrets: receiptFlags.revealSecrets,
     json: {help: 'Print the report as JSON'},
   },
   examples: [

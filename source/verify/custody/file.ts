@@ -1,3 +1,4 @@
+import {masked} from '../masking.ts';
 import {RecordFault} from '../read.ts';
 import type {ReceiptVerdict} from '../receipt-formats.ts';
 import type {RecordFiles} from '../record-files.ts';
@@ -19,20 +20,8 @@ export async function readReceipt(files: RecordFiles) {
   }
 }
 
-/** A receipt holds a call's arguments and result in clear. */
-function masked(result: CustodyResult, {maskerFor}: CustodyTrust) {
-  if (!maskerFor) return result;
-  const strings: string[] = [];
-  const text = JSON.stringify(result, (key, value: unknown) => {
-    if (typeof value === 'string') strings.push(`${key}: ${value}`);
-    return value;
-  });
-  const mask = maskerFor(strings.join('\n'));
-  return JSON.parse(text, (_, value: unknown) => (typeof value === 'string' ? mask(value) : value)) as CustodyResult;
-}
-
 export async function verifyCustodyFile(files: RecordFiles, trust: CustodyTrust): Promise<ReceiptVerdict<Omit<CustodyResult, 'treeHeadByLog'>>> {
-  const result = masked(await verifyReceipt(await readReceipt(files), trust), trust);
+  const result = await masked(await verifyReceipt(await readReceipt(files), trust), trust.maskerFor);
   const {treeHeadByLog: _, ...json} = result;
   return {json, text: formatCustodyReport(result), report: commonReport(result, Boolean(trust.keysUnpinned))};
 }

@@ -1,6 +1,7 @@
 import * as v from 'valibot';
 import type {JsonObject} from '../../format/canonical-json.ts';
 import type {Checklist} from '../checklist.ts';
+import type {MaskerFor} from '../masking.ts';
 
 export type CustodyTrust = {
   /** Ed25519 public keys, as their 32 raw bytes. */
@@ -20,8 +21,8 @@ export type CustodyTrust = {
   captureKey?: Uint8Array;
   /** The keys lay beside the receipt, and nobody vouches for them. */
   keysUnpinned?: boolean;
-  /** Given a receipt's text, makes the function that hides its secrets in output. */
-  maskerFor?: (text: string) => (text: string) => string;
+  /** A receipt holds a call's arguments and result in clear. */
+  maskerFor?: MaskerFor;
   strict?: boolean;
 };
 

@@ -58,14 +58,15 @@ export async function logRoots(stream: AsyncIterable<Uint8Array>, sizes: Readonl
   const roots = new Map<number, string>();
   let lines = 0;
   let damage: string | undefined;
-  const whole = await eachTextLine(stream, mostCustodyBytes, line => {
+  const ending = await eachTextLine(stream, mostCustodyBytes, line => {
     lines++;
-    if (damage || roots.size === sizes.size || line.trim() === '') return;
+    if (line.trim() === '') return true;
     const leaf = leafOf(line);
     if (leaf) tree.add(leaf);
     else damage = `line ${lines} of the log file is not a leaf`;
     if (sizes.has(tree.size)) roots.set(tree.size, tree.root());
+    return !damage && roots.size < sizes.size;
   });
-  if (!whole) damage ??= `line ${lines + 1} of the log file is longer than 64 MB`;
+  if (ending === 'long line') damage = `line ${lines + 1} of the log file is longer than 64 MB`;
   return (size: number) => (roots.has(size) ? {root: roots.get(size)} : {fault: damage ?? `the log file has ${tree.size} leaves, and the tree head covers ${size}`});
 }

@@ -8,6 +8,7 @@ const labels = {
   hold: 'every anchor is a trusted timestamp of a checkpoint in the log',
   required: 'the last checkpoint is anchored',
 };
+const mostLines = 100_000;
 const clockTolerance = 5 * 60_000;
 const codes: Record<string, string> = {malformed: 'ERR_ANCHOR_MALFORMED', refused: 'ERR_ANCHOR_MISMATCH', mismatch: 'ERR_ANCHOR_MISMATCH'};
 
@@ -54,7 +55,9 @@ export async function checkAnchors(log: LogCheck, files: readonly string[], trus
   let anchored: Anchored = {seq: 0};
   for (const text of files) {
     log.list.open(labels.hold);
-    for (const [index, line] of text.split('\n').entries()) {
+    const lines = text.split('\n', mostLines + 1);
+    if (lines.length > mostLines) log.list.fail(labels.hold, 'ERR_ANCHOR_MALFORMED: the anchors file has more than 100,000 lines');
+    for (const [index, line] of lines.length > mostLines ? [] : lines.entries()) {
       const found = line.trim() === '' ? undefined : await checkAnchor(log, line, index + 1, trust);
       if (found && found.seq > anchored.seq) anchored = found;
     }

@@ -1,5 +1,6 @@
 // Preconditions and Gate receipts, and the guarded calls that cite them by hash.
 import {instantOf, membersOf, parseObject, shortKey, shown} from '../json-values.ts';
+import {masked} from '../masking.ts';
 import {isPinFault, readGateReceipt} from './gate.ts';
 import type {Citation, LogCheck} from './log.ts';
 import {readPrecondition} from './precondition.ts';
@@ -115,5 +116,5 @@ export async function checkCitations(log: LogCheck, found: SideRecords, trust: P
     if (outcome === 'denied' && !receipt) list.warn(`seq ${seq} says that an approver denied it, and cites no Gate receipt`, 'a denial with no receipt');
   }
 
-  return {preconditions: [...held.preconditions.values()], approvals: [...held.approvals.values()]};
+  return masked({preconditions: [...held.preconditions.values()], approvals: [...held.approvals.values()]}, trust.maskerFor);
 }

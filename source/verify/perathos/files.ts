@@ -33,8 +33,9 @@ async function verdictOf(trust: PerathosTrust, pack: boolean, check: (log: LogCh
 }
 
 async function checkLog(log: LogCheck, stream: AsyncIterable<Uint8Array>, heads: readonly unknown[]) {
-  const whole = await eachTextLine(stream, mostReceiptBytes, line => log.addLine(line));
-  if (!whole) return log.stopAtLongLine();
+  const ending = await eachTextLine(stream, mostReceiptBytes, line => log.addLine(line));
+  if (ending === 'long line') log.stopAtLongLine();
+  if (ending !== 'whole') return;
   log.finish();
   for (const head of heads) checkHead(log, head);
 }

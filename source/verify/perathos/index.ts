@@ -10,9 +10,9 @@ export type {PerathosOptions, PerathosReport} from './types.ts';
 /** Verifies the text of a Perathos receipt log. A log that does not hold is a result, never an error. */
 export function verifyPerathosLog(text: string, options: PerathosOptions = {}): PerathosReport {
   const log = new LogCheck(new Checklist(), options);
-  for (const line of text.replace(/^\uFEFF/, '').split('\n')) log.addLine(line);
-  log.finish();
-  const head = options.head !== undefined;
+  const whole = text.replace(/^\uFEFF/, '').split('\n').every(line => log.addLine(line));
+  if (whole) log.finish();
+  const head = whole && options.head !== undefined;
   if (head) checkHead(log, options.head);
   return reportOf(log, {head});
 }

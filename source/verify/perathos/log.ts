@@ -9,6 +9,8 @@ export const receiptVersion = 'perathos.receipt/v1';
 
 /** Real receipts are under 1 kB. */
 export const mostReceiptBytes = 1 << 20;
+const mostBlankLines = 10_000_000;
+const mostMalformedLines = 10_000;
 
 const labels = {
   json: 'every line is a JSON object',
@@ -49,6 +51,8 @@ export class LogCheck {
   readonly #allowUnsigned: boolean;
   #previousHash: unknown = '0'.repeat(64);
   #line = 0;
+  #blank = 0;
+  #malformed = 0;
   #seq = 0;
 
   constructor(readonly list: Checklist, {trustedKeys = [], allowUnsigned = false}: PerathosOptions) {
@@ -62,12 +66,21 @@ export class LogCheck {
     return this.pins.size > 0 ? labels.trusted : labels.oneKey;
   }
 
+  /** False once the log is past a limit, and the rest is not to be read. */
   addLine(text: string) {
     this.#line++;
+    this.#readLine(text);
+    if (this.#blank <= mostBlankLines && this.#malformed <= mostMalformedLines) return true;
+    this.list.abandon(labels.json, `ERR_MALFORMED at line ${this.#line}: too many lines are not receipts, so the rest was not read`);
+    return false;
+  }
+
+  #readLine(text: string) {
     if (text.length > mostReceiptBytes) return this.list.fail(labels.json, tooLong(this.#line));
+    if (text.trim() === '') return void this.#blank++;
     const receipt = parseObject(text);
     if (receipt) return this.#addReceipt(receipt, text);
-    if (text.trim() === '') return;
+    this.#malformed++;
     const cause = text.includes('\0') ? ' (it holds NUL bytes, as after a crash or when saved as UTF-16)' : '';
     this.list.fail(labels.json, `ERR_MALFORMED at line ${this.#line}: not a JSON object${cause}`);
   }

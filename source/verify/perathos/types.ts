@@ -1,4 +1,5 @@
 import type {NamedCheck} from '../checklist.ts';
+import type {MaskerFor} from '../masking.ts';
 
 export type PerathosOptions = {
   /** The recorder's public keys, as 64 hex digits. Give two for a rotation. */
@@ -60,5 +61,7 @@ export type PerathosTrust = PerathosOptions & {
   nearby?: {preconditions: readonly SideRecord[]; approvals: readonly SideRecord[]};
   /** A head witness that was found and not asked for. If it disagrees, that is a warning. */
   nearbyHead?: SideRecord;
+  /** Preconditions and Gate receipts quote commands. */
+  maskerFor?: MaskerFor;
   strict?: boolean;
 };

@@ -112,13 +112,13 @@ test('a log as editors save it, streamed in pieces of any size, gives the same r
   }
 });
 
-test('an endless line ends the reading, and no other check claims to have passed', async () => {
+test.each([['x', '1 MiB'], ['x\n', 'line 1:'], ['\n', 'too many lines']])('%j without end stops the reading, and no other check passes', async (filler, cause) => {
   async function* endless() {
-    for (;;) yield Buffer.alloc(65_536, 'x');
+    for (;;) yield Buffer.alloc(65_536, filler);
   }
 
   const {json} = await verifyPerathosStream(endless(), pinned);
-  expect(json.checks).toEqual([{name: 'every line is a JSON object', ok: false, detail: expect.stringContaining('1 MiB')}]);
+  expect(json.checks).toEqual([{name: 'every line is a JSON object', ok: false, detail: expect.stringContaining(cause)}]);
 });
 
 test('no change to one character goes unnoticed', () => {
