@@ -1,5 +1,6 @@
 import {usageError} from '../../evidence/error.ts';
 import {Checklist} from '../checklist.ts';
+import {withDigests} from '../digests.ts';
 import {absence, RecordFault, streamOf} from '../read.ts';
 import {isPerathosPack, type ReceiptVerdict} from '../receipt-formats.ts';
 import type {RecordFiles} from '../record-files.ts';
@@ -7,7 +8,7 @@ import {eachTextLine, readText} from '../text-lines.ts';
 import {checkAnchors} from './anchors.ts';
 import {checkHead, headFaults} from './head.ts';
 import {LogCheck, mostReceiptBytes} from './log.ts';
-import {checkManifest, hashing, manifestLabels, manifestPath} from './manifest.ts';
+import {checkManifest, manifestLabels, manifestPath} from './manifest.ts';
 import {commonReport, formatPerathosReport, reportOf, type Extras} from './report.ts';
 import type {PerathosReport, PerathosTrust, SideRecord} from './types.ts';
 
@@ -69,7 +70,8 @@ export async function sideRecords(files: RecordFiles, folder: string) {
 }
 
 async function checkPack(log: LogCheck, packFiles: RecordFiles, trust: PerathosTrust): Promise<Extras> {
-  const files = hashing(packFiles);
+  const digests = withDigests(packFiles);
+  const {files} = digests;
   const optional = async (path: string, limit: number) => (absence(files, path) ? undefined : readText(files, path, limit));
   const heads = given(await optional('session.head.json', mostReceiptBytes), trust.head);
   const logAbsent = absence(files, 'session.jsonl');
@@ -82,7 +84,7 @@ async function checkPack(log: LogCheck, packFiles: RecordFiles, trust: PerathosT
 
   const manifest = await optional(manifestPath, mostListBytes);
   if (manifest === undefined) log.list.fail(manifestLabels.hash, `ERR_MISSING_FILE: ${absence(files, manifestPath)} To check the log alone, give its path`);
-  else await checkManifest(log, files, manifest);
+  else await checkManifest(log, digests, manifest);
   return {head: heads.length > 0, anchored, cited, pack: true};
 }
 

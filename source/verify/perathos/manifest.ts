@@ -1,9 +1,8 @@
-import {createSha256} from '#sha256';
-import {bytesToHex} from '../../format/bytes.ts';
 import {isObject} from '../../format/canonical-json.ts';
+import type {withDigests} from '../digests.ts';
 import {parseObject, shortKey, shown} from '../json-values.ts';
 import {absence} from '../read.ts';
-import {isSafePath, type RecordFiles} from '../record-files.ts';
+import {isSafePath} from '../record-files.ts';
 import {ownHash} from './canonical.ts';
 import type {LogCheck} from './log.ts';
 import {signerOf} from './signature.ts';
@@ -18,29 +17,6 @@ export const manifestLabels = {
   unlisted: 'every file is listed',
 };
 
-export type HashedFiles = RecordFiles & {hashOf(path: string): Promise<string | undefined>};
-
-/** Hashes each file as it is read, so the bytes that the checks saw are the bytes that the manifest is held against. */
-export function hashing(files: RecordFiles): HashedFiles {
-  const hashes = new Map<string, string>();
-  async function* stream(path: string) {
-    const hash = createSha256();
-    for await (const piece of files.stream(path)) {
-      hash.update(piece);
-      yield piece;
-    }
-
-    hashes.set(path, bytesToHex(hash.digest()));
-  }
-
-  async function hashOf(path: string) {
-    if (!hashes.has(path)) for await (const piece of stream(path)) void piece;
-    return hashes.get(path);
-  }
-
-  return {...files, stream, hashOf};
-}
-
 function checkSigner({list, pins, signers}: LogCheck, block: unknown, hash: unknown) {
   const {signed} = manifestLabels;
   list.open(signed);
@@ -52,7 +28,7 @@ function checkSigner({list, pins, signers}: LogCheck, block: unknown, hash: unkn
   }
 }
 
-export async function checkManifest(log: LogCheck, files: HashedFiles, text: string) {
+export async function checkManifest(log: LogCheck, {files, digestOf}: ReturnType<typeof withDigests>, text: string) {
   const {list} = log;
   const manifest = parseObject(text);
   const listed = manifest?.['files'];
@@ -68,7 +44,7 @@ export async function checkManifest(log: LogCheck, files: HashedFiles, text: str
     const absent = absence(files, path);
     if (!isSafePath(path) || /^[a-z]:/i.test(path)) list.fail(manifestLabels.listed, `ERR_UNSAFE_PATH: ${shown(path)} is not a path inside the pack`);
     else if (absent) list.fail(manifestLabels.listed, `ERR_MISSING_FILE: ${absent}`);
-    else if (await files.hashOf(path) !== expected) list.fail(manifestLabels.listed, `ERR_FILE_MODIFIED: ${path}`);
+    else if (await digestOf(path) !== expected) list.fail(manifestLabels.listed, `ERR_FILE_MODIFIED: ${path}`);
   }
 
   for (const path of files.entries.keys()) {
