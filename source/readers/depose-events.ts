@@ -38,16 +38,17 @@ function call(payload: Fields, event: Fields, isWhole: boolean): Call {
   };
 }
 
-function result(payload: Fields, event: Fields, isWhole: boolean): Result {
+function result(payload: Fields, event: Fields): Result {
+  // Said as the agents say it, so that a masked or withheld output is never restored as a file.
+  const mark = isClosed(fields(event.payload).output) ? '[Output truncated or masked in this disclosure]\n' : '';
   const exitCode = integer(payload.exitCode);
   const isError = payload.isError === true || (exitCode === undefined ? Boolean(payload.error) : exitCode !== 0);
   return {
     kind: 'result',
     toolUseId: nonEmpty(payload.toolUseId) ?? string(event.parentEventId) ?? '',
     tool: nonEmpty(payload.toolName),
-    text: textOf(payload.output || payload.error),
+    text: mark + textOf(payload.output || payload.error),
     outcome: outcomeOf(payload) ?? (isError ? 'failed' : 'completed'),
-    outputFile: isWhole ? undefined : string(fields(payload.origin).file) ?? 'commitments.json',
     isError,
     exitCode,
   };
@@ -79,7 +80,7 @@ function factOf(event: Fields, payload: Fields, isWhole: boolean): Fact {
     case 'assistant_message': return {kind: 'message', text};
     case 'assistant_thinking': return {kind: 'thinking', text};
     case 'tool_call_intent': return call(payload, event, isWhole);
-    case 'tool_result': return result(payload, event, isWhole);
+    case 'tool_result': return result(payload, event);
     case 'shell_command_pre': return shellCommand(payload);
     case 'tool_call_effect': return capture(payload, 'after');
     case 'ref_move': return {kind: 'ref', from: textOf(payload.from), to: textOf(payload.to), author: textOf(payload.author), text};
@@ -92,7 +93,7 @@ function read(event: Fields): Reading[] {
   if (typeof event.type !== 'string' || typeof event.id !== 'string') return [oddShape('An event')];
   const sealed = fields(event.payload);
   const payload = visible(sealed);
-  const isWhole = !('excerpts' in sealed) && !['toolInput', 'output'].some(name => isClosed(sealed[name]));
+  const isWhole = !('excerpts' in sealed) && !isClosed(sealed.toolInput);
   const fact = factOf(event, payload, isWhole);
   const context = {session: nonEmpty(event.sessionId), subagent: nonEmpty(payload.subagent), cwd: nonEmpty(payload.cwd) ?? fact.cwd, mode: nonEmpty(payload.mode)};
   return [{...fact, ...context, sealedId: /^[\w-]{1,64}$/.test(event.id) ? event.id : undefined, time: fromIso(event.wallTs)}];

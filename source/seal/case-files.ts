@@ -60,7 +60,8 @@ export async function writeCaseFiles(opened: Case, writer: BundleWriter, {source
     scope: opened.request.scope,
     hostFacts: {...hostFacts, custody},
     sources,
-    searched: [...opened.searched],
+    // What the scope leaves out of these sources is counted again whenever they are opened.
+    searched: opened.searched.filter(({path}) => path !== ''),
     settings: [...opened.settings],
     gaps: inferredGaps(opened),
   };

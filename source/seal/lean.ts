@@ -17,7 +17,8 @@ export type Leaning = {
   onCut?(field: string, whole: string): void;
 };
 
-const excerpt = (text: string) => `${text.slice(0, headLength)}\n[…]\n${text.slice(-tailLength)}`;
+const excerpt = (text: string) =>
+  `${text.slice(0, headLength)}\n... [${text.length - headLength - tailLength} characters truncated by depose-tui]\n${text.slice(-tailLength)}`;
 
 export function lean(value: unknown, name: string, leaning: Leaning, whole = keptWhole.has(name)) {
   let budget = 2 * leaning.room;
