@@ -38,6 +38,12 @@ function gapRow(opened: Case, {position, reason, detail, affected, innocent}: Ga
   return {reason, ...reference, source, detail: opened.mask(detail), affected, about, innocent};
 }
 
+/** Each place once: a narrowed bundle stores what its scope left out, and opening it finds the same again. */
+function placesSearched(opened: Case) {
+  const places = opened.searched.map(({what, path, status, detail}) => ({what, path: opened.mask(path), status, detail: maskIfAny(opened, detail)}));
+  return [...new Map(places.map(place => [JSON.stringify(place), place])).values()];
+}
+
 /** Undated events come first in the timeline. */
 function timeSpan({timeline, shown}: Case) {
   const isDated = (position: number) => timeline.entry(position).time !== undefined;
@@ -92,7 +98,7 @@ export async function accountOf(opened: Case, withContext: number) {
     settings: opened.settings.map(({agent, path, entries}) =>
       ({agent, path: opened.mask(path), entries: entries.map(({name, value}) => ({name: opened.mask(name), value: opened.mask(value)}))})),
     sources: opened.sources.map(source => sourceRow(opened, source)),
-    searched: opened.searched.map(place => ({...place, path: opened.mask(place.path), detail: maskIfAny(opened, place.detail)})),
+    searched: placesSearched(opened),
   };
 }
 

@@ -61,7 +61,7 @@ test('the examiner\'s notes stand in a section of their own', async () => {
   expect(holding).toEqual([expect.stringMatching(/^Examiner’s notes[^]*Dismissed\*\* by A\. Example/)]);
 });
 
-test.each([[[]], [['--since', '2026-03-14T11:30Z']]])('a bundle sealed with %j gives its sealed narrative again', async scope => {
+test.each([[[]], [['--since', '2026-03-14T11:30Z']], [['--session', '0fbdca97']]])('a bundle sealed with %j gives its sealed narrative again', async scope => {
   const bundle = join(scratch(), 'bundle');
   const {rootHash} = (await run(['--package', '--demo', '--json', '--out', bundle, '--examiner', 'A. Example', '--case', 'Shop', ...scope])).json();
   const [markdown, html] = await both([bundle]);

@@ -5,10 +5,8 @@ import {jsonLines, projectPath, run, scratch} from '../support/run.js';
 import {homeFiles, Transcript} from '../support/transcript.js';
 import {busyHome, controls, hostileHome, leaksIn, password, quietHome, token} from './support.js';
 
-const example = name => ['--home', projectPath('fixtures', name)];
-
 test('the page puts first aid on top, explains each finding, and ends with coverage', async () => {
-  const {code, stdout} = await run(['triage', ...example('terraform-production')]);
+  const {code, stdout} = await run(['triage', '--home', projectPath('fixtures/terraform-production')]);
   expect(code).toBe(0);
   expect(stdout.match(/^[A-Z]{4,}/gm)).toEqual(['FIRST', 'FINDINGS', 'LOSSES', 'SECRETS', 'GAPS', 'AGENT', 'SOURCES']);
   for (const expected of [
@@ -30,7 +28,7 @@ test('the page puts first aid on top, explains each finding, and ends with cover
 });
 
 test('the page shows scripts, refusals, witnesses and what can be got back', async () => {
-  const {stdout} = await run(['triage', ...example('training-data')]);
+  const {stdout} = await run(['triage', '--demo']);
   for (const expected of [
     /Script +\S*free-space\.sh/,
     /Refused +earlier: .*rm -rf runs/,

@@ -128,7 +128,7 @@ function writeCoverage(page: PageWriter, account: Account) {
   page.field('Read', sourcesByKind(account).map(({kind, files, size}) => `${kind} (${files}, ${size})`).join(', '));
   for (const {label, items, more} of placesByStatus(account, mostRows)) {
     if (items.length === 0) page.field(label, 'nothing');
-    for (const [index, {what, path, detail}] of items.entries()) page.field(index === 0 ? label : '', `${what}: ${path}${detail ? ` (${detail})` : ''}`);
+    for (const [index, {what, path, detail}] of items.entries()) page.field(index === 0 ? label : '', `${what}${path && `: ${path}`}${detail ? ` (${detail})` : ''}`);
     page.more(more, 'places', ' '.repeat(15));
   }
 
