@@ -6,7 +6,7 @@ import {projectPath} from '../support/run.js';
 const keyRows = keyTable.flatMap(({title, bindings}) =>
   bindings.map(({keys, label}, index) => `| ${index === 0 ? title : ''} | ${keys.map(key => `\`${key}\``).join(' ')} | ${label} |`));
 
-// After a change to the table, `npx vitest run -u test/tui/keys` rewrites the manual's list.
+// After a change to the table, `npx vitest run test/tui/keys -u` rewrites the manual's list.
 test('the manual lists the keys of the table', async () => {
   const path = projectPath('docs', 'investigator.md');
   const list = ['| Where | Keys | Action |', '|---|---|---|', ...keyRows].join('\n');

@@ -5,7 +5,7 @@ import {groupBy} from '../../evidence/lists.ts';
 import type {Loss} from '../../evidence/loss.ts';
 import {counted} from '../../evidence/text.ts';
 import {outcomeWords} from '../../report/wording.ts';
-import {line, span} from '../text/line.ts';
+import {joined, line, span} from '../text/line.ts';
 import {field, firstFew, type Field} from '../text/sheet.ts';
 import type {Lens} from './listing.ts';
 import {flat, mention, outcomeTones} from './words.ts';
@@ -34,10 +34,10 @@ export function resultField({opened, findingAt}: Lens, entry: Entry, {withOutput
   const result = entry.partner === undefined ? undefined : opened.timeline.event(entry.kind === 'result' ? entry.position : entry.partner);
   const exitCode = result?.kind === 'result' ? result.exitCode : undefined;
   const output = withOutput && result ? opened.mask(result.text).trimEnd() : '';
-  return field('Result', {each: [
-    line(span(outcomeWords({kind: entry.kind, outcome, exitCode}), outcomeTones[outcome])),
+  return field('Result', joined([
+    span(outcomeWords({kind: entry.kind, outcome, exitCode}), outcomeTones[outcome]),
     flat(output.slice(output.lastIndexOf('\n') + 1)),
-  ]});
+  ]));
 }
 
 export function witnessFields(lens: Lens, entry: Entry): Field[] {
@@ -56,9 +56,9 @@ export function witnessFields(lens: Lens, entry: Entry): Field[] {
 export const lossCounts = (losses: readonly Loss[]) => [...groupBy(losses, ({kind}) => kind)]
   .map(([kind, {length}]) => counted(length, kind, /(?:sh|ch)$/.test(kind) ? `${kind}es` : undefined)).join(', ');
 
-export function lossField({opened, lossesOf}: Lens, {id}: Entry): Field[] {
+export function lossField({opened, lossesOf}: Lens, {id, cwd}: Entry): Field[] {
   const losses = lossesOf(id);
-  const names = firstFew(losses, ({name}) => opened.mask(name), 40).filter(Boolean) as string[];
+  const names = firstFew(losses, ({name}) => opened.mask(cwd && name.startsWith(`${cwd}/`) ? name.slice(cwd.length + 1) || name : name), 40).filter(Boolean) as string[];
   const label = losses.some(({effect}) => effect === 'observed') ? 'Lost' : 'Aimed at';
   return field(label, losses.length > 0 && line(span(lossCounts(losses), 'strong'), `: ${names.join(', ')}`), 'bad');
 }

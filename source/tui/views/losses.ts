@@ -2,6 +2,7 @@ import type {Recovery} from '../../case/case.ts';
 import type {EventId} from '../../evidence/event.ts';
 import {groupBy} from '../../evidence/lists.ts';
 import type {FileState, Grade, Loss, LostCommit, LostFile} from '../../evidence/loss.ts';
+import {baseName} from '../../evidence/paths.ts';
 import {byteSize, withCommas} from '../../evidence/text.ts';
 import {extentWords} from '../../recover/extent.ts';
 import {isHosted, ticketLines} from '../../report/ticket.ts';
@@ -39,6 +40,7 @@ function itemRow(lens: Lens, {event, loss, file, commit}: Item): Row {
   const entry = position === undefined ? undefined : timeline.entry(position);
   const kind = loss?.kind ?? (file ? 'file' : 'commit');
   const name = mask(loss?.name ?? file?.path ?? commit?.id ?? '');
+  const isPath = kind === 'file' || kind === 'folder';
   const state = rememberLast(() => file?.state());
   const hosted = loss !== undefined && isHosted(loss);
 
@@ -49,7 +51,7 @@ function itemRow(lens: Lens, {event, loss, file, commit}: Item): Row {
   }
 
   const sheet = (): Sheet => ({
-    title: line(span(`${kind} ${name}`, 'strong')),
+    title: line(span(`${kind} ${isPath ? baseName(name.replace(/\/$/, '')) : name}`, 'strong')),
     corner: entry && cornerOf(lens, entry),
     fields: [
       ...field('Copy', file && joined([prospect(), mask(state()!.from), state()!.time !== undefined && `as of ${lens.clock.full(state()!.time)}`])),
@@ -58,13 +60,13 @@ function itemRow(lens: Lens, {event, loss, file, commit}: Item): Row {
       ...field('Subject', commit?.subject && mask(commit.subject)),
       ...field('Id', loss?.resourceId && mask(loss.resourceId)),
       ...field('Cause', entry && mention(lens, entry.position, entry)),
-      ...field('Evidence', loss && joined([effectWords(loss), loss.detail && mask(loss.detail)])),
+      ...field('Path', isPath && name),
+      ...field('The loss', loss && joined([effectWords(loss), loss.within && `it was in ${mask(loss.within)}`, loss.detail && mask(loss.detail)])),
       ...field('When', hosted && period(loss.window?.from, loss.window?.to)),
       ...field('Recover', hosted && 'Not from this host. c copies the ids and times for the provider\'s support desk.'),
     ],
     passages: file ? previewOf(lens, state()!) : [],
   });
-  const isPath = kind === 'file' || kind === 'folder';
   return {
     position,
     sheet,

@@ -29,7 +29,7 @@ export function sourceLine({opened}: Lens, {origin}: Entry, spell: (path: string
 }
 
 /** Enough of a transcript's long name to recognise it. */
-export const shortFileName = (path: string) => baseName(path).replace(/([\da-f]{8})(?:-[\da-f]{4}){3}-[\da-f]{12}/, '$1…');
+export const shortFileName = (path: string) => baseName(path).replace(/(?:rollout-[\dT-]{20})?([\da-f]{8})(?:-[\da-f]{4}){3}-[\da-f]{12}/, '$1…');
 
 const noteSigns: Record<Note['type'], string> = {dismissed: 'x', confirmed: 'y', note: 'a', mark: '*'};
 
