@@ -69,7 +69,8 @@ export class LogCheck {
   /** False once the log is past a limit, and the rest is not to be read. */
   addLine(text: string) {
     this.#line++;
-    this.#readLine(text);
+    if (text.trim() === '') this.#blank++;
+    else this.#readLine(text);
     if (this.#blank <= mostBlankLines && this.#malformed <= mostMalformedLines) return true;
     this.list.abandon(labels.json, `ERR_MALFORMED at line ${this.#line}: too many lines are not receipts, so the rest was not read`);
     return false;
@@ -77,7 +78,6 @@ export class LogCheck {
 
   #readLine(text: string) {
     if (text.length > mostReceiptBytes) return this.list.fail(labels.json, tooLong(this.#line));
-    if (text.trim() === '') return void this.#blank++;
     const receipt = parseObject(text);
     if (receipt) return this.#addReceipt(receipt, text);
     this.#malformed++;
