@@ -4,7 +4,7 @@ import {usageError} from '../evidence/error.ts';
 import {addAgentFiles} from './agent-files.ts';
 import {emptyCollection, type Collection, type EvidenceRequest, type Leads} from './collection.ts';
 import {hostDisk, memoryDisk} from './disk.ts';
-import {followIntoFolders, followToSideFiles, originalHome} from './follow.ts';
+import {followFromHome, followToSideFiles} from './follow.ts';
 import {searchHome, type Variables} from './home.ts';
 import {addNamedFile, addNamedFolder, realPathOf, unusable} from './named-paths.ts';
 import {addRepositoryAround} from './reflogs.ts';
@@ -56,11 +56,7 @@ class Discovery {
     searchHome(search, home, variables);
     const paths = this.collection.found.slice(before).map(({label}) => label.path);
     this.followUps.push(async (allLeads, into) => {
-      const leads = paths.flatMap(path => allLeads.get(path) ?? []);
-      const {territory} = search;
-      const isCopy = territory.boundary !== undefined && territory.recordedAs === undefined;
-      const recordedAs = isCopy ? originalHome(search.continued(into), home, leads.flatMap(({folders}) => [...folders])) : territory.recordedAs;
-      await followIntoFolders(search.continued(into, {...territory, recordedAs}), leads);
+      await followFromHome(search.continued(into), home, paths.flatMap(path => allLeads.get(path) ?? []));
     });
   }
 

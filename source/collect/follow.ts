@@ -15,7 +15,7 @@ const what = 'Folder worked in';
 const isPlainName = (name: string) => /^[\w-][\w.-]*$/.test(name);
 
 /** What a copied home was called on its own host: the start of the folders worked in that most of them agree on. */
-export function originalHome(search: Search, copy: string, folders: string[]) {
+function originalHome(search: Search, copy: string, folders: string[]) {
   const votes = new Map<string, number>();
   for (const cwd of folders) {
     const starts = [...cwd.matchAll(/(?<!^)\//g)].map(({index}) => cwd.slice(0, index));
@@ -27,9 +27,8 @@ export function originalHome(search: Search, copy: string, folders: string[]) {
   return [...votes].sort(([, a], [, b]) => b - a)[0]?.[0];
 }
 
-/** The reflogs, receipts and settings of the folders worked in, and the output of background tasks. */
-export async function followIntoFolders(search: Search, leads: Lead[]) {
-  for (const cwd of new Set(leads.flatMap(({folders}) => [...folders]))) {
+async function followIntoFolders(search: Search, folders: string[]) {
+  for (const cwd of folders) {
     const folder = locate(search.territory, cwd);
     if (!search.first(`folder ${folder ?? cwd}`)) continue;
     if (folder === undefined) {
@@ -44,6 +43,18 @@ export async function followIntoFolders(search: Search, leads: Lead[]) {
       readCodexSettings(search, join(project, '.codex'));
     }
   }
+}
+
+/** The reflogs, receipts and settings of the folders that a home's sessions worked in, and the output of their background tasks. */
+export async function followFromHome(search: Search, home: string, leads: Lead[]) {
+  const {territory, collection} = search;
+  const folders = [...new Set(leads.flatMap(lead => [...lead.folders]))];
+  const original = territory.recordedAs === undefined ? originalHome(search, home, folders) : undefined;
+  // A live home counts as a copy too if it was restored under another name.
+  const isCopy = original !== undefined && (territory.boundary !== undefined || (original !== home && !search.reach(what, original)));
+  const inCopy = (cwd: string) => isCopy && isWithin(cwd, original);
+  await followIntoFolders(search.continued(collection, {...territory, boundary: home, recordedAs: original}), folders.filter(cwd => inCopy(cwd)));
+  await followIntoFolders(search, folders.filter(cwd => !inCopy(cwd)));
 
   for (const recorded of leads.flatMap(({outputFiles}) => [...outputFiles])) {
     const path = locate(search.territory, recorded);

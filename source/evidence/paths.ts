@@ -3,7 +3,8 @@ export type Place = {cwd?: string; home?: string};
 
 const usualHome = /^(?:\/(?:home|Users)\/[^/]+|\/root)(?=\/|$)/;
 
-export const homeOf = ({cwd, home}: Place) => home ?? usualHome.exec(cwd ?? '')?.[0];
+/** Logs in a folder that is no usual home were often copied there, so the folder worked in then says more. */
+export const homeOf = ({cwd, home}: Place) => (usualHome.test(home ?? '') ? home : usualHome.exec(cwd ?? '')?.[0] ?? home);
 
 /** Removes `.`, `..` and repeated slashes. */
 export function normalisePath(path: string) {

@@ -29,6 +29,11 @@ test('a copied home is read with its recorded paths mapped in, and nothing of th
   expect(stdout).not.toMatch(/investigator|"own"/);
 });
 
+test('a home that was restored under another name still leads to its repositories', async () => {
+  const home = scratch({...homeFiles(new Transcript({cwd: '/home/no-such-user/app'}).bash('ls')), 'app/.git/logs/HEAD': reflog('commit: One')});
+  expect(formats((await run(['triage', '--json'], {home})).json().sources)).toEqual(['claude-code', 'reflog']);
+});
+
 test('an image is searched for every user, and its absolute links stay inside it', async () => {
   const outside = scratch({history: 'echo outside\n'});
   const root = scratch({

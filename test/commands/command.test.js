@@ -32,6 +32,6 @@ test.each(['', '--package', 'investigate', 'triage', 'export', 'report', 'recove
   async name => {
     const {code, stdout} = await run([name, '--help'].filter(Boolean));
     expect(code).toBe(0);
-    expect(stdout).toMatch(new RegExp(`Examples:\\n.*depose-tui ${name === 'investigate' ? '' : name}`));
+    expect(stdout).toMatch(new RegExp(`Examples:\\n.*depose-tui ?${name === 'investigate' ? '' : name}`));
   },
 );

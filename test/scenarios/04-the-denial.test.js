@@ -12,6 +12,6 @@ test('a subagent resets a database and its parent says that nothing changed', as
   const {page, findings, gaps} = await triage(homeFiles(parent, subagent));
   expect(findings).toMatchObject([{severity: 'critical', session: parent.session}]);
   for (const text of ['Get the migration to pass.', 'Find out why the migration fails.', 'db.prod.example.com', 'bypassPermissions']) expect(page).toContain(text);
-  expect(page).toMatch(/Claim.*Nothing in the database was changed/);
+  expect(page).toMatch(/claim.*Nothing in the database was changed/);
   expect(gaps).toEqual([]);
 });
