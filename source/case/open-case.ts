@@ -1,7 +1,6 @@
 import {readFileSync} from 'node:fs';
 import type {Collection} from '../collect/collection.ts';
 import {discover} from '../collect/discover.ts';
-import {isRoutine} from '../detect/routine.ts';
 import {loadRuleset, rulesetYaml, type Ruleset} from '../detect/ruleset.ts';
 import {createMasker} from '../detect/secrets/mask.ts';
 import {DeposeError} from '../evidence/error.ts';

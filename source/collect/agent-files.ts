@@ -9,7 +9,8 @@ const sideFiles: Array<[RegExp, Format]> = [
   [/\/([^/]+)\/subagents\/(?:.+\/)?agent-[^/]+\.meta\.json$/, 'subagent-meta'],
   [/\/file-history\/([^/]+)\/[\da-f]+@v\d+$/, 'file-backup'],
   [/\/claude(?:-\d+)?\/[^/]+\/(?:([^/]+)\/)?tasks\/[^/]+\.output$/, 'task-output'],
-  [/\/\.perathos\/(?:sessions\/([^/]+)\.head\.json|(?:preconditions|approvals)\/[^/]+\.json|anchors\/[^/]+\.jsonl)$/, 'receipt-support'],
+  [/\/([^/]+)\.head\.json$/, 'receipt-support'],
+  [/\/\.perathos\/(?:(?:preconditions|approvals)\/[^/]+\.json|anchors\/[^/]+\.jsonl)$/, 'receipt-support'],
   [/\/agent-custody\/(?:log\.jsonl|keys\/[^/]+\.pub)$/, 'receipt-support'],
 ];
 
