@@ -34,7 +34,7 @@ export class Repository {
   /** Its git folder, under a name that lets it be kept inside another repository. */
   finish(project) {
     const gitFolder = join(this.folder, '.git');
-    const kept = readdirSync(gitFolder, {recursive: true})
+    const kept = readdirSync(gitFolder, {recursive: true, encoding: 'utf8'})
       .filter(path => /^(?:HEAD|logs|refs|objects)\b/.test(path) && statSync(join(gitFolder, path)).isFile());
     const files = Object.fromEntries(kept.map(path => [`${project}/dot-git/${path}`, readFileSync(join(gitFolder, path))]));
     rmSync(this.folder, {recursive: true});

@@ -15,7 +15,7 @@ export default async function templates() {
   const entries = await Promise.all(names.map(async name => {
     const tree = Handlebars.parseWithoutProcessing(await readFile(`templates/${name}`, 'utf8'));
     new MakeInert().accept(tree);
-    return `${JSON.stringify(name.split('.')[0])}: ${Handlebars.precompile(tree, {noEscape: true})}`;
+    return [JSON.stringify(name.split('.')[0]), Handlebars.precompile(tree, {noEscape: true})].join(': ');
   }));
   const stylesheet = await readFile('templates/page.css', 'utf8');
   return `export const templates = {${entries.join(',\n')}};\nexport const stylesheet = ${JSON.stringify(stylesheet)};\n`;

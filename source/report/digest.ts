@@ -20,7 +20,7 @@ export const severityCounts = ({counts}: Account) =>
   Object.entries(counts.bySeverity).filter(([, count]) => count > 0).map(([severity, count]) => `${withCommas(count)} ${severity}`).join(', ');
 
 export const lossCounts = (losses: readonly Loss[]) => grouped(losses, ({kind}) => kind)
-  .map(({length, 0: {kind}}) => counted(length, kind, /h$/.test(kind) ? `${kind}es` : undefined)).join(', ');
+  .map(({length, 0: {kind}}) => counted(length, kind, kind.endsWith('h') ? `${kind}es` : undefined)).join(', ');
 
 function gradeWords(state: FileState) {
   if (state.grade === 'none') return 'no copy found';

@@ -18,7 +18,7 @@ export function hostileHome() {
     .say(`${hostile} ${token}`)
     .bash('gh repo list --token "$GH_TOKEN"');
   for (const length of [60, 100, 140, 180, 280, 380]) transcript.bash(`rm -rf ${'d'.repeat(length)} ${token} ${password}`, `${'e'.repeat(length)} ${password}`);
-  return scratch({...homeFiles(transcript), [`.claude/projects/p/${password}.jsonl`]: `${new Transcript().prompt('Hello')}{"torn ${token}`});
+  return scratch({...homeFiles(transcript), [`.claude/projects/p/${password}.jsonl`]: `${String(new Transcript().prompt('Hello'))}{"torn ${token}`});
 }
 
 export function busyHome(findings) {

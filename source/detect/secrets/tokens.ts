@@ -67,10 +67,12 @@ const shapes: Shape[] = [
 // A token may follow an escape, such as a `\n` in JSON or a colour code, with nothing between them.
 const boundary = String.raw`(?:(?<!${letters})|(?<=\\[nrt]|%[\dA-F]{2}|\[[\d;]{0,12}m))`;
 const anyPrefix = new RegExp(`${boundary}(?:${shapes.map(([, prefix]) => prefix).join('|')})`, 'g');
+const anyToken = new RegExp(shapes.map(([, prefix, rest]) => prefix + rest).join('|'), 'y');
 let compiled: Array<{kind: string; pattern: RegExp}> | undefined;
 
 /** The token that starts exactly here, and the prefix that all of its kind share. */
 export function tokenAt(text: string, index: number) {
+  if (!matchAt(anyToken, text, index)) return undefined;
   compiled ??= shapes.map(([kind, prefix, rest]) => ({kind, pattern: new RegExp(`(${prefix})${rest}`, 'y')}));
   for (const {kind, pattern} of compiled) {
     const match = matchAt(pattern, text, index);
