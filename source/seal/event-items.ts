@@ -8,7 +8,7 @@ import type {OnChange} from './raw-copy.ts';
 import type {Batch, Item} from './render-job.ts';
 
 const batchBytes = 512 * 1024;
-const batchItems = 1000;
+const batchItems = 500;
 const mostAffected = 10_000;
 
 type Options = {originOf(origin: Origin): SealedOrigin | undefined; onChange: OnChange};
@@ -79,15 +79,18 @@ export function eventItems(opened: Case, {originOf, onChange}: Options) {
   return {inOrder, pendingAt, isSealed, length: shown.length + captures.gaps.length};
 }
 
-export function* batchesOf(pendings: Iterable<Pending>): Iterable<Batch> {
-  let batch: Batch = {items: [], bytes: new Uint8Array(0)};
+/** `spare` holds buffers that the caller has done with. */
+export function* batchesOf(pendings: Iterable<Pending>, spare: ArrayBuffer[]): Iterable<Batch> {
+  let batch: Batch = {items: [], bytes: new Uint8Array(batchBytes)};
   let used = 0;
   let last: {bytes?: Uint8Array; start: number} = {start: 0};
   for (const {item, bytes} of pendings) {
     const sharesRecord = bytes !== undefined && bytes === last.bytes;
     if (!sharesRecord && (used + (bytes?.length ?? 0) > batch.bytes.length || batch.items.length >= batchItems)) {
       if (batch.items.length > 0) yield batch;
-      batch = {items: [], bytes: Buffer.allocUnsafeSlow(Math.max(batchBytes, bytes?.length ?? 0))};
+      const size = Math.max(batchBytes, bytes?.length ?? 0);
+      const buffer = spare.pop();
+      batch = {items: [], bytes: new Uint8Array(buffer && buffer.byteLength >= size ? buffer : new ArrayBuffer(size))};
       [used, last] = [0, {start: 0}];
     }
 

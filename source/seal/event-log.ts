@@ -20,7 +20,8 @@ type Options = Work & {items: ReturnType<typeof eventItems>; bytes: number};
 
 export async function writeEventLog(opened: Case, writer: BundleWriter, {items, bytes, signal, onProgress}: Options) {
   const setup = {secrets: opened.secretValues(), seed: randomBytes(32).toString('hex')};
-  const render = (pendings: Iterable<Pending>) => runInOrder(renderJob, batchesOf(pendings), {setup, bytes, signal});
+  const spare: ArrayBuffer[] = [];
+  const render = (pendings: Iterable<Pending>) => runInOrder(renderJob, batchesOf(pendings, spare), {setup, bytes, signal});
   const tree = new MerkleRoot();
   const tally = {events: 0, gaps: 0, captures: 0, agents: new Set<string>(), firstTime: Infinity, lastTime: -Infinity};
   const changes: number[] = [];
@@ -44,7 +45,7 @@ export async function writeEventLog(opened: Case, writer: BundleWriter, {items, 
 
   async function* chained() {
     for await (const rendered of render(numbered())) {
-      const lines = Buffer.from(rendered.lines.buffer);
+      const lines = Buffer.from(rendered.lines.buffer, 0, rendered.lines.length);
       let at = 0;
       for (const text of rendered.linkTexts) {
         rootHash = linkHash(rootHash, text);
@@ -64,6 +65,7 @@ export async function writeEventLog(opened: Case, writer: BundleWriter, {items, 
 
       onProgress?.({step: 'Chaining events', done: tree.size, total: items.length});
       yield lines;
+      spare.push(rendered.lines.buffer);
     }
   }
 

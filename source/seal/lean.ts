@@ -2,12 +2,12 @@
 
 /** Under these names a text is kept whole, as far as there is room: prompts, prose, commands and paths. */
 const keptWhole = new Set(['text', 'message', 'command', 'cmd', 'argv', 'path', 'file_path', 'cwd']);
-const headLength = 1200;
-const tailLength = 400;
+const headLength = 800;
+const tailLength = 300;
 const deepest = 64;
 const longestKey = 1000;
 
-export const excerptLength = 2000;
+export const excerptLength = 1200;
 
 export type Leaning = {
   /** The longest text that is kept whole. A value as a whole gets twice this. */

@@ -1,8 +1,9 @@
 import {sha256Hex} from '#sha256';
-import type {Masker} from '../detect/secrets/mask.ts';
+import {createSearch} from '../detect/secrets/known.ts';
+import {createMasker} from '../detect/secrets/mask.ts';
 import {canonicalJson, type JsonObject, storable} from '../format/canonical-json.ts';
 import {commitmentOf, isPlaceholder, type Opening} from '../format/commitments.ts';
-import {maskedName} from '../format/extension.ts';
+import {maskedName, type SealedOrigin} from '../format/extension.ts';
 import {lean} from './lean.ts';
 
 export type PayloadDraft = {
@@ -11,57 +12,70 @@ export type PayloadDraft = {
   /** From the evidence: cut to size, and committed if they hold a secret. */
   fields: JsonObject;
   /** Ours, or needed as they are by the checks of every verifier. */
-  fixed: JsonObject;
-  /** Hashes of the evidence, by which a guess at a secret could be confirmed. */
-  hashes: JsonObject;
-  recordHoldsSecret: boolean;
+  fixed?: JsonObject;
+  origin?: SealedOrigin;
+  record?: {hash: string; holdsSecret: boolean};
 };
 
+/** Reading the evidence has run the patterns over these, and has handed us every value that they found. */
+const scannedFields = new Set(['text', 'content', 'output', 'toolInput']);
+const longestUnscanned = 100;
+
+const jsonOf = (value: unknown) => (typeof value === 'object' ? canonicalJson(storable(value)) : JSON.stringify(storable(value)));
+
 /** `seed` is random and is never stored. Salts are drawn from it so that an event can be rendered twice alike. */
-export function sealedPayload(draft: PayloadDraft, {masker, seed, room}: {masker: Masker; seed: string; room: number}) {
-  const payload: JsonObject = {...draft.fixed, salt: sha256Hex(seed + draft.id).slice(0, 32)};
-  const openings: Opening[] = [];
-  const excerpts: Array<{field: string; length: number; sha256: string}> = [];
-  let holdsSecret = draft.recordHoldsSecret;
+export function createPayloads(secrets: readonly string[], seed: string) {
+  const {mask, holdsSecret} = createMasker(secrets);
+  const search = createSearch(secrets);
+  // A very short value cannot be searched for, and shows only to the patterns.
+  const holdsKnownSecret = secrets.every(value => search(value).length > 0) ? (text: string) => search(text).length > 0 : holdsSecret;
 
-  function commit(name: string, value: unknown) {
-    const opening = {eventId: draft.id, path: `/${name}`, salt: sha256Hex(`${seed}${draft.id}/${name}`), value: storable(value)};
-    payload[name] = {$commitment: commitmentOf(opening)};
-    openings.push(opening);
+  /** The payload as canonical JSON, and the openings of what it commits. */
+  function payloadOf({id, type, fields, fixed = {}, origin, record}: PayloadDraft, room: number) {
+    const members = [`"salt":"${sha256Hex(seed + id).slice(0, 32)}"`];
+    const openings: Opening[] = [];
+    const excerpts: Array<{field: string; length: number; sha256: string}> = [];
+    const whole = type === 'assistant_message' || undefined;
+    let [isScanned, fieldHoldsSecret, eventHoldsSecret] = [false, false, record?.holdsSecret ?? false];
+
+    const put = (name: string, value: unknown) => value !== undefined && members.push(`"${name}":${jsonOf(value)}`);
+    function commit(name: string, value: unknown) {
+      const opening = {eventId: id, path: `/${name}`, salt: sha256Hex(`${seed}${id}/${name}`), value: storable(value)};
+      put(name, {$commitment: commitmentOf(opening)});
+      openings.push(opening);
+    }
+
+    const inClear = {
+      room,
+      text(text: string) {
+        fieldHoldsSecret ||= isScanned && text.length > longestUnscanned ? holdsKnownSecret(text) : holdsSecret(text);
+        return text;
+      },
+      onCut: (field: string, text: string) => excerpts.push({field: mask(field), length: text.length, sha256: sha256Hex(text)}),
+    };
+
+    for (const name in fields) {
+      if (fields[name] === undefined || name in fixed) continue;
+      [isScanned, fieldHoldsSecret] = [scannedFields.has(name), false];
+      const clear = lean(fields[name], name, inClear, whole);
+      const masked = fieldHoldsSecret ? lean(fields[name], name, {room, text: mask}, whole) : clear;
+      // They are alike when the secret lay in the part that was cut out.
+      const differs = fieldHoldsSecret && jsonOf(masked) !== jsonOf(clear);
+      eventHoldsSecret ||= fieldHoldsSecret;
+      if (differs) put(maskedName(name), masked);
+      // Evidence that looks like a commitment would be taken for one, so it goes behind a real one.
+      (differs || isPlaceholder(clear) ? commit : put)(name, clear);
+    }
+
+    for (const name in fixed) put(name, fixed[name]);
+    if (origin) members.push(`"origin":${canonicalJson(origin)}`);
+    // By a hash, a guess at the secret could be confirmed.
+    const putHash = eventHoldsSecret ? commit : put;
+    if (record) putHash('originHash', record.hash);
+    if (excerpts.length > 0) putHash('excerpts', excerpts);
+    // Our names are letters only, and a closing quote sorts before any letter, so the members sort as their names do.
+    return {text: `{${members.sort().join(',')}}`, openings};
   }
 
-  let found = false;
-  const inClear = {
-    room,
-    text(text: string) {
-      found ||= masker.holdsSecret(text);
-      return text;
-    },
-    onCut: (field: string, whole: string) => excerpts.push({field: masker.mask(field), length: whole.length, sha256: sha256Hex(whole)}),
-  };
-
-  for (const name in draft.fields) {
-    const value = draft.fields[name];
-    if (value === undefined) continue;
-    const whole = draft.type === 'assistant_message' || undefined;
-    found = false;
-    const clear = payload[name] = lean(value, name, inClear, whole);
-    // Evidence that looks like a commitment would be taken for one, so it is put behind a real one.
-    if (isPlaceholder(clear)) commit(name, clear);
-    if (!found || isPlaceholder(clear)) continue;
-    holdsSecret = true;
-    const masked = lean(value, name, {room, text: masker.mask}, whole);
-    // The same when the secret lay in the part that was cut out.
-    if (canonicalJson(masked) === canonicalJson(clear)) continue;
-    payload[maskedName(name)] = masked;
-    commit(name, clear);
-  }
-
-  const hashes = excerpts.length > 0 ? {...draft.hashes, excerpts} : draft.hashes;
-  for (const name in hashes) {
-    if (holdsSecret) commit(name, hashes[name as keyof typeof hashes]);
-    else payload[name] = hashes[name as keyof typeof hashes];
-  }
-
-  return {text: canonicalJson(storable(payload)), openings};
+  return {payloadOf, mask, recordHoldsSecret: (record: Buffer) => secrets.length > 0 && holdsKnownSecret(record.toString())};
 }

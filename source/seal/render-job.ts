@@ -1,18 +1,17 @@
 // Everything about a line of events.jsonl that does not depend on the lines before it, so it can be done on any thread.
 import {sha256Hex} from '#sha256';
-import {createSearch, shortestRecurring} from '../detect/secrets/known.ts';
-import {createMasker} from '../detect/secrets/mask.ts';
 import type {Fact, Kind} from '../evidence/fact.ts';
 import type {RecordFormat} from '../evidence/source.ts';
 import {clip, isoTime} from '../evidence/text.ts';
 import {canonicalJson, type JsonObject} from '../format/canonical-json.ts';
 import {genesis, linkText, mostLineBytes} from '../format/chain.ts';
+import type {Opening} from '../format/commitments.ts';
 import type {SealedOrigin} from '../format/extension.ts';
 import type {Job} from '../platform/worker-pool.ts';
 import {readerOf, readingsOf} from '../readers/index.ts';
 import {eventFields, type Setting} from './event-fields.ts';
 import {excerptLength} from './lean.ts';
-import {type PayloadDraft, sealedPayload} from './payload.ts';
+import {createPayloads, type PayloadDraft} from './payload.ts';
 
 export type Item = Setting & {
   id: string;
@@ -51,53 +50,68 @@ export const chainHashKey = '"chainHash":"';
 const usualRoom = 1_000_000;
 const longestName = 256;
 
+/** Takes text as UTF-8, in a buffer that grows and is used again for each batch. */
+class Lines {
+  bytes = Buffer.allocUnsafeSlow(1 << 20);
+  length = 0;
+
+  add(text: string) {
+    const most = this.length + 3 * text.length;
+    if (most > this.bytes.length) this.bytes = Buffer.concat([this.bytes.subarray(0, this.length)], 2 * most);
+    const start = this.length;
+    this.length += this.bytes.write(text, start);
+    return start;
+  }
+}
+
 function prepare({secrets, seed}: RenderSetup) {
-  const masker = createMasker(secrets);
-  const findKnown = createSearch(secrets);
-  // The scan has run the patterns over these records already. Only a value too short to be searched for needs them again.
-  const holdsSecret = secrets.some(({length}) => length < shortestRecurring) ? masker.holdsSecret : (text: string) => findKnown(text).length > 0;
-  const asName = (text: string) => clip(masker.mask(text), longestName).toWellFormed();
+  const {payloadOf, mask, recordHoldsSecret} = createPayloads(secrets, seed);
+  const lines = new Lines();
   let lastSession = {raw: '', sealed: ''};
 
   function readRecord(bytes: Uint8Array, {origin, format, start}: NonNullable<Item['record']>) {
-    const record = Buffer.from(bytes.buffer, bytes.byteOffset + start, origin.length);
-    const readings = readingsOf(readerOf(format)!, record);
-    return {start, readings, hash: sha256Hex(record), holdsSecret: secrets.length > 0 && holdsSecret(record.toString())};
+    const record = Buffer.from(bytes.buffer, start, origin.length);
+    return {start, readings: readingsOf(readerOf(format)!, record), hash: sha256Hex(record), holdsSecret: recordHoldsSecret(record)};
   }
 
-  function render(item: Item, draft: PayloadDraft, room: number) {
+  /** Adds the event's line, in canonical order. */
+  function render(item: Item, draft: PayloadDraft, room: number): {openings: Opening[]; link: string} {
     const {id, index, time, agent: agentId, session = '', parent: parentEventId = null} = item;
-    if (session !== lastSession.raw) lastSession = {raw: session, sealed: asName(session)};
-    const {text, openings} = sealedPayload(draft, {masker, seed, room});
-    const [monoNs, payloadHash, sessionId, type, wallTs] = [String(index), sha256Hex(text), lastSession.sealed, draft.type, isoTime(time) ?? ''];
-    const before = JSON.stringify({id, monoNs, parentEventId}).slice(1, -1);
-    const after = JSON.stringify({payloadHash, sessionId, type, wallTs}).slice(1);
-    const line = `{"agentId":${JSON.stringify(agentId)},${chainHashKey}${genesis}",${before},"payload":${text},${after}\n`;
-    return {line, openings, link: linkText({agentId, id, monoNs, parentEventId, payloadHash, sessionId, type, wallTs})};
+    if (session !== lastSession.raw) lastSession = {raw: session, sealed: clip(mask(session), longestName).toWellFormed()};
+    const [monoNs, sessionId, type, wallTs] = [String(index), lastSession.sealed, draft.type, isoTime(time) ?? ''];
+    const {text, openings} = payloadOf(draft, room);
+    const lineStart = lines.add(`{"agentId":${JSON.stringify(agentId)},${chainHashKey}${genesis}",${JSON.stringify({id, monoNs, parentEventId}).slice(1, -1)},"payload":`);
+    const payloadStart = lines.add(text);
+    const payloadHash = sha256Hex(lines.bytes.subarray(payloadStart, lines.length));
+    lines.add(`,${JSON.stringify({payloadHash, sessionId, type, wallTs}).slice(1)}\n`);
+    if (lines.length - lineStart <= mostLineBytes || room !== usualRoom) {
+      return {openings, link: linkText({agentId, id, monoNs, parentEventId, payloadHash, sessionId, type, wallTs})};
+    }
+
+    lines.length = lineStart;
+    return render(item, draft, excerptLength);
   }
 
   return ({items, bytes}: Batch): Rendered => {
     const rendered: Omit<Rendered, 'lines'> = {linkTexts: [], openings: [], changes: []};
-    let lines = '';
     let read: ReturnType<typeof readRecord> | undefined;
+    lines.length = 0;
     for (const item of items) {
-      const {id, position, record} = item;
+      const {id, position, record, fixed} = item;
       if (record?.start !== read?.start) read = record && readRecord(bytes, record);
       const fact = item.fact ?? read!.readings[record!.part] as Fact;
       const [type, fields] = eventFields(fact.kind === item.kind ? fact : {...fact, kind: item.kind} as Fact, item);
-      fields['subagent'] = item.subagent;
-      const fixed = {origin: record?.origin, ...item.fixed};
-      for (const name in item.fixed) delete fields[name];
-      const draft = {id, type, fields, fixed, hashes: read ? {originHash: read.hash} : {}, recordHoldsSecret: read?.holdsSecret ?? false};
-      let event = render(item, draft, usualRoom);
-      if (event.line.length > mostLineBytes / 3 && Buffer.byteLength(event.line) > mostLineBytes) event = render(item, draft, excerptLength);
-      lines += event.line;
-      rendered.linkTexts.push(event.link);
-      if (event.openings.length > 0) rendered.openings.push({position, texts: event.openings.map(opening => canonicalJson(opening))});
+      if (item.subagent !== undefined) fields['subagent'] = item.subagent;
+      const {link, openings} = render(item, {id, type, fields, fixed, origin: record?.origin, record: read}, usualRoom);
+      rendered.linkTexts.push(link);
+      if (openings.length > 0) rendered.openings.push({position, texts: openings.map(opening => canonicalJson(opening))});
       if (fact.kind === 'call' && fact.changes?.length) rendered.changes.push(position);
     }
 
-    return {...rendered, lines: new TextEncoder().encode(lines)};
+    // The records are done with, so their buffer carries the lines back, and then the next batch.
+    const carrier = lines.length <= bytes.length ? bytes : new Uint8Array(lines.length);
+    carrier.set(lines.bytes.subarray(0, lines.length));
+    return {...rendered, lines: carrier.subarray(0, lines.length)};
   };
 }
 

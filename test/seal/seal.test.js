@@ -56,7 +56,7 @@ test.each([false, true])('secrets are in clear only in raw/, artifacts/ and comm
 
 test('no hash of a record or an output that holds a secret stands in the events, wherever in it the secret lies', async () => {
   const filler = 'an ordinary line\n'.repeat(400);
-  const outputs = [`${filler}${token}\n${filler}`, `${'x '.repeat(590)}${token}\n${filler}`, `${filler}${token} ${'y'.repeat(380)}`];
+  const outputs = [`${filler}${token}\n${filler}`, `${'x '.repeat(390)}${token}\n${filler}`, `${filler}${token} ${'y'.repeat(280)}`];
   const transcript = outputs.reduce((each, output) => each.bash('make', output), new Transcript())
     .edit('/home/dev/project/app.js', 'a', 'b', `a\n// ${token}\n`);
   const {path} = await sealed(await openHome(homeFiles(transcript)));

@@ -1,5 +1,5 @@
 /** Anything shorter turns up by chance in other text, so it is hidden only where a pattern finds it. */
-export const shortestRecurring = 6;
+const shortestRecurring = 6;
 const gram = 4;
 const widestStride = 13;
 const tableSize = 1 << 18;
