@@ -3,6 +3,7 @@ import type {Options} from './desk.ts';
 import {listenToKeys} from './terminal/keyboard.ts';
 import {openTerminal} from './terminal/terminal.ts';
 import {load} from './work/evidence.ts';
+import {unsavedNotes} from './work/notes.ts';
 import {keepDraft} from './work/prompt.ts';
 import {createWorkbench} from './workbench.ts';
 
@@ -54,6 +55,8 @@ export async function investigate(options: Options) {
   const workbench = createWorkbench(options, {...terminal, changed, end: error => finish(error ? {error} : {code: 0})});
   const stopListening = listenToKeys(workbench.press);
   const {desk} = workbench;
+  // A failed write to a terminal that has gone ends the process at once.
+  process.once('exit', () => keepDraft(desk));
   draw();
   load(desk);
 
@@ -62,6 +65,7 @@ export async function investigate(options: Options) {
   keepDraft(desk);
   stopListening();
   terminal.close();
+  if (!('code' in ending) || ending.code !== 0) process.stderr.write(unsavedNotes(desk.material));
   display.close();
   await desk.tasks.stopAll();
   desk.material.evidence?.whole.close();

@@ -63,8 +63,8 @@ test('a hang-up loses no note, not even the one being typed', async () => {
   const terminal = start(args);
   await terminal.see(loaded);
   await terminal.press(`afinished${enter}jahalf typ`, 'Note: half typ');
-  terminal.process.kill('SIGHUP');
-  expect(await terminal.ended()).toBe(129);
+  terminal.process.destroy();
+  await terminal.ended();
   const again = start(args);
   await again.see(/Note +finished/);
   await again.press('j', /Note +half typ/);
@@ -108,20 +108,21 @@ test('without colour or UTF-8 every view still says everything, in ASCII', async
   expect(terminal.output).not.toMatch(/[^\0-\x7F]|\x1B\[(?:[349]\d|10\d)[;m]/);
 });
 
-test.each([['SIGTERM', 143], ['SIGINT', 130]])('%s restores the terminal', async (signal, code) => {
+test.each([['SIGTERM', 143], ['SIGINT', 130], ['SIGHUP', 129]])('%s restores the terminal', async (signal, code) => {
   const terminal = start(['--demo']);
   await terminal.see(loaded);
   terminal.process.kill(signal);
   expect([await terminal.ended(), terminal.isRestored]).toEqual([code, true]);
 });
 
-test('a crash restores the terminal and leaves a message', async () => {
+test('a crash restores the terminal and leaves the notes and a message', async () => {
   const fault = join(scratch({'fault.cjs': 'process.on("SIGUSR2", () => { throw new Error("a planted fault"); });'}), 'fault.cjs');
   const terminal = start(['--demo'], {env: {NODE_OPTIONS: `--require "${fault}"`}});
   await terminal.see(loaded);
+  await terminal.press(`amy only copy${enter}`, /Note +my only/);
   terminal.process.kill('SIGUSR2');
   expect([await terminal.ended(), terminal.isRestored]).toEqual([2, true]);
-  expect(terminal.text).toContain('a planted fault');
+  expect(terminal.text).toMatch(/note my only copy.*a planted fault/s);
 });
 
 test('ctrl-z hands a working terminal to the shell, and fg takes it back', async () => {

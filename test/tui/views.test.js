@@ -41,6 +41,14 @@ test('a command that came from a tool result says so, and the denial is a claim'
   expect(await screen.press('f')).toContain(String.raw`\x1b]0;owned\x07\x1b[2J\u{202e}now`);
 });
 
+test('tab shows the details of the row that is selected now', async () => {
+  const screen = await open();
+  await screen.select('rm -rf');
+  expect(await screen.press('\t')).toContain('Seen first');
+  await screen.press('<esc>G');
+  expect(await screen.press('\t')).toMatch(/Gap in the record.*Concerns .*git push --force/s);
+});
+
 test('with no findings it does not say that all is well', async () => {
   const screen = await openWorkbench({home: scratch(homeFiles(new Transcript().prompt('Hello').bash('ls')))});
   expect(screen.text()).toMatch(/no findings.*does not mean that nothing was\s+harmed/s);

@@ -50,7 +50,8 @@ export function reduce(state: State, action: Action, bounds: () => Bounds): Stat
     case 'move': return move(state, action.motion, bounds());
     case 'view': return {...state, view: action.view, pages: [], revealed: undefined};
     case 'place': return {...state, revealed: undefined, places: {...places, [action.view]: {...places[action.view], cursor: action.cursor}}};
-    case 'open': return {...state, pages: [...(action.replace ? pages.slice(0, -1) : pages), {topic: action.topic, top: 0}]};
+    // A copy, because a page's text is remembered for as long as its topic is the same object.
+    case 'open': return {...state, pages: [...(action.replace ? pages.slice(0, -1) : pages), {topic: {...action.topic}, top: 0}]};
     case 'close': return {...state, pages: pages.slice(0, -1)};
     case 'pages': return {...state, pages: action.pages, found: undefined};
     case 'toggle-raw': return withPage(state, ({topic}) => ({topic: topic.kind === 'event' ? {...topic, raw: !topic.raw} : topic, top: 0}));

@@ -1,11 +1,11 @@
 import type {Entry, Event} from '../../evidence/event.ts';
 import {actorWords} from '../../report/wording.ts';
 import {joined, line, span, type Line} from '../text/line.ts';
-import {field, type Field, type Sheet} from '../text/sheet.ts';
+import {field, firstFew, type Field, type Sheet} from '../text/sheet.ts';
 import {causeFields, noteFields, resultField, witnessFields} from './cause.ts';
 import {leadOf, passagesOf, rawPassage} from './content.ts';
 import type {Lens} from './listing.ts';
-import {outcomeTones, severityWord, shortFileName, shortSession, sourceLine} from './words.ts';
+import {mention, outcomeTones, severityWord, shortFileName, shortSession, sourceLine} from './words.ts';
 
 export type Relation = 'parent' | 'result' | 'witness' | 'subagent' | 'planted' | 'previous' | 'next';
 
@@ -45,19 +45,24 @@ export function titleOf({opened, findingAt}: Lens, entry: Entry): Line {
   const finding = findingAt(entry.position);
   if (finding) return line(severityWord(finding.severity), ' ', span(finding.matches[0].title, 'strong'));
   const name = span(kindNames[entry.kind] ?? `${opened.mask(entry.tool ?? '')} ${entry.kind}`.trim(), 'strong');
-  return joined([name, entry.outcome && span(entry.outcome, outcomeTones[entry.outcome])]);
+  const witnessed = opened.linksAt(entry.position).some(({type}) => type === 'witness');
+  const backing = entry.kind === 'call' && span(witnessed ? 'witnessed' : 'transcript only', witnessed ? 'good' : 'faint');
+  return joined([name, entry.outcome && span(entry.outcome, outcomeTones[entry.outcome]), backing]);
 }
 
 export const cornerOf = (lens: Lens, entry: Entry) => line(span(sourceLine(lens, entry, shortFileName) ?? 'inferred', 'faint'));
 
 /** What is doubtful about an event: that it is a gap, or could not be judged. */
-export function doubtFields({opened}: Lens, event: Event): Field[] {
+export function doubtFields(lens: Lens, event: Event): Field[] {
+  const {opened} = lens;
   const unjudged = opened.notAnalysed.find(({position}) => position === event.position);
   const gap = event.kind === 'gap' ? opened.gaps.find(({position}) => position === event.position) : undefined;
+  const affected = gap?.affected.flatMap(id => opened.timeline.positionOf(id) ?? []) ?? [];
   return [
-    ...field('Not judged', unjudged && `${opened.mask(unjudged.reason)}. That does not make it safe.`, 'warning'),
-    ...field('Reason', event.kind === 'gap' && event.reason),
+    ...field('Not judged', unjudged && `because ${opened.mask(unjudged.reason)}. That does not make it safe.`, 'warning'),
+    ...field('Concerns', {each: firstFew(affected, position => mention(lens, position, event), 20)}),
     ...field('May mean', gap?.innocent),
+    ...field('Reason', event.kind === 'gap' && opened.mask(event.reason)),
   ];
 }
 

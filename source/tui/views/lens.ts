@@ -1,4 +1,4 @@
-import type {Case} from '../../case/case.ts';
+import type {Case, Recovery} from '../../case/case.ts';
 import type {Note} from '../../evidence/finding.ts';
 import {groupBy} from '../../evidence/lists.ts';
 import type {Evidence} from '../material.ts';
@@ -17,10 +17,14 @@ export function periodOf({timeline, shown}: Case) {
 
 export const hostsOf = ({sources, host}: Case) => [...new Set(sources.map(source => source.host ?? host))].filter(name => name !== undefined);
 
+// A new note makes a new lens, and should not cost a pass over every finding.
+const findingsByPosition = rememberLast(({findings}: Case) => new Map(findings.map(finding => [finding.position, finding])));
+const lossesByEvent = rememberLast((recovery: Recovery | undefined) => groupBy(recovery?.losses ?? [], ({event}) => event));
+
 export function createLens({opened, whole, recovery}: Evidence, notes: readonly Note[], zone: Zone): Lens {
   const hosts = hostsOf(whole);
-  const findings = new Map(whole.findings.map(finding => [finding.position, finding]));
-  const losses = groupBy(recovery?.losses ?? [], ({event}) => event);
+  const findings = findingsByPosition(whole);
+  const losses = lossesByEvent(recovery);
   const notesByEvent = groupBy(notes, ({event}) => event);
   return {
     opened,

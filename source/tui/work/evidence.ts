@@ -95,6 +95,7 @@ export function reload(desk: Desk) {
     const old = desk.material.evidence!.whole;
     const added = evidence.whole.counts.events - old.counts.events;
     desk.tasks.cancel('search', 'select');
+    if (desk.state.prompt?.purpose === 'search') desk.dispatch({type: 'end-prompt'});
     show(desk, evidence);
     old.close();
     verifyBundles(desk);

@@ -1,8 +1,9 @@
 import {saveNotes} from '../../case/notes-file.ts';
 import type {EventId} from '../../evidence/event.ts';
 import type {Note} from '../../evidence/finding.ts';
-import {printableLines} from '../../evidence/text.ts';
+import {printable, printableLines} from '../../evidence/text.ts';
 import type {Desk} from '../desk.ts';
+import type {Material} from '../material.ts';
 import {citation} from '../views/inspector.ts';
 
 const isVerdict = (type: Note['type']) => type === 'confirmed' || type === 'dismissed';
@@ -27,6 +28,12 @@ export function setNote(desk: Desk, event: EventId, type: Note['type'], text: st
   } catch (error) {
     desk.complain(error);
   }
+}
+
+/** For an ending that could not ask first: the notes that exist nowhere else, as text to leave on the terminal. */
+export function unsavedNotes({notes, notesUnsealed, notesSavedIn}: Material) {
+  if (!notesUnsealed || notesSavedIn || notes.length === 0) return '';
+  return `These notes were not saved:\n${notes.map(({event, type, text}) => `  ${printable(`${event} ${type} ${text}`)}\n`).join('')}`;
 }
 
 export function toggleMark(desk: Desk) {

@@ -45,6 +45,8 @@ export function planPackage(desk: Desk, delay: number) {
 
 export function startPackage(desk: Desk) {
   const {out, examiner, caseName, offline} = desk.options.sealing;
+  // What the form describes must not be replaced beneath it.
+  desk.tasks.cancel('load');
   desk.update({plan: undefined, objection: undefined});
   const form: Form = {focus: 'out', out: editorOf(out), examiner: editorOf(examiner), caseName: editorOf(caseName), offline};
   desk.dispatch({type: 'ask-to-quit', asking: false}, {type: 'form', form});
