@@ -14,7 +14,7 @@ import {authoritiesOf} from './authority.ts';
 import {writeBundle} from './bundle-writer.ts';
 import {withCleanUp} from './clean-up.ts';
 import {cannotWrite, refuseWindows} from './destination.ts';
-import {partialPath, syncFolder} from './durable-file.ts';
+import {partialPath, syncFolder} from '../platform/durable-file.ts';
 import {findKey} from './key-store.ts';
 import type {TimestampOptions} from './options.ts';
 import {openSigned, refuseDamaged} from './sealed-input.ts';

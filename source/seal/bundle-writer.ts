@@ -11,7 +11,7 @@ import type {FileEntry} from '../format/manifest.ts';
 import {openRecord} from '../platform/record-files.ts';
 import {withCleanUp} from './clean-up.ts';
 import {cannotWrite, type Destination, refuseExisting} from './destination.ts';
-import {partialPath, syncFolder} from './durable-file.ts';
+import {partialPath, syncFolder} from '../platform/durable-file.ts';
 import {fillFile, folderSink, type Sink} from './sink.ts';
 
 type Piece = string | Uint8Array;

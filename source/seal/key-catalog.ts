@@ -4,7 +4,7 @@ import {join} from 'node:path';
 import {setTimeout as sleep} from 'node:timers/promises';
 import * as v from 'valibot';
 import {causeOf, DeposeError, errorCode, usageError} from '../evidence/error.ts';
-import {replaceFile} from './durable-file.ts';
+import {replaceFile} from '../platform/durable-file.ts';
 import {archivedKeyPaths, changeStore, keysFolder, privateKeyPath, replaceKey, storedKey, storedOrNewKey} from './key-store.ts';
 import {readKey} from './signing-key.ts';
 

@@ -3,7 +3,7 @@ import {constants, copyFileSync, existsSync, linkSync, mkdirSync, readdirSync} f
 import {join} from 'node:path';
 import {causeOf, DeposeError, errorCode} from '../evidence/error.ts';
 import {deposeHome} from '../platform/depose-home.ts';
-import {replaceFile, syncFolder, withWrittenFile} from './durable-file.ts';
+import {replaceFile, syncFolder, withWrittenFile} from '../platform/durable-file.ts';
 import {generateKey, privatePem, readKey, type SigningKey} from './signing-key.ts';
 
 export const keysFolder = () => join(deposeHome(), 'keys');
