@@ -15,7 +15,8 @@ export default async function templates() {
   const entries = await Promise.all(names.map(async name => {
     const tree = Handlebars.parseWithoutProcessing(await readFile(`templates/${name}`, 'utf8'));
     new MakeInert().accept(tree);
-    return [JSON.stringify(name.split('.')[0]), Handlebars.precompile(tree, {noEscape: true})].join(': ');
+    const code = /** @type {string} */ (Handlebars.precompile(tree, {noEscape: true}));
+    return `${JSON.stringify(name.split('.')[0])}: ${code}`;
   }));
   const stylesheet = await readFile('templates/page.css', 'utf8');
   return `export const templates = {${entries.join(',\n')}};\nexport const stylesheet = ${JSON.stringify(stylesheet)};\n`;

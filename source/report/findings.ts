@@ -1,5 +1,7 @@
 import type {Case} from '../case/case.ts';
 import type {Finding, Match} from '../evidence/finding.ts';
+import {resolvePath} from '../evidence/paths.ts';
+import {clip} from '../evidence/text.ts';
 import {printedBy} from '../recover/call-records.ts';
 import {maskIfAny, quoteAt, referenceAt, summaryAt, summaryOf} from './reference.ts';
 
@@ -54,8 +56,34 @@ function resultOf(opened: Case, position: number) {
   return {...quoteAt(opened, last, gistOf(opened.mask(output).trim())), exitCode};
 }
 
+const mostScriptLines = 14;
+
+/** The first script that a finding ran: its lines around the part that matched, and the calls that wrote or showed it. */
+function scriptOf(opened: Case, {position, matches}: Finding) {
+  const {script, part = ''} = matches.find(match => match.script) ?? {};
+  if (!script) return undefined;
+  const {timeline} = opened;
+  const all = opened.mask(script.text).trimEnd().split('\n');
+  const matched = all.findIndex(line => line.includes(opened.mask(part).split('\n')[0]!));
+  const start = Math.max(0, Math.min(matched - mostScriptLines + 4, all.length - mostScriptLines));
+  const changesAFile = (at: number) => {
+    const event = timeline.event(at);
+    return event.kind === 'call' && event.outcome === 'completed' && Boolean(event.changes?.length);
+  };
+
+  const changes = timeline.touching(resolvePath(script.path, timeline.entry(position))).filter(at => at < position).slice(-20).filter(at => changesAFile(at));
+  const shownBy = new Set([...changes.map(at => timeline.entry(at).id), ...script.events]);
+  return {
+    path: opened.mask(script.path),
+    lines: all.slice(start, start + mostScriptLines).map((text, index) => `${String(start + index + 1).padStart(3)}  ${clip(text, 200)}`),
+    totalLines: all.length,
+    history: [...shownBy].sort().slice(-6).map(id => summaryOf(opened, id)),
+  };
+}
+
 /** What led to a finding and what followed. It reads the evidence again, so it is for the findings that are shown in full. */
-export function contextOf(opened: Case, {event, position, links}: Finding) {
+export function contextOf(opened: Case, finding: Finding) {
+  const {event, position, links} = finding;
   const {prompt, prohibitions, delegation, before, planted, claims} = opened.background(position);
   const quoted = (at: number | undefined) => (at === undefined ? undefined : quoteAt(opened, at));
   const linked = (type: 'witness' | 'refusal') => links
@@ -63,6 +91,7 @@ export function contextOf(opened: Case, {event, position, links}: Finding) {
     .map(link => ({...summaryOf(opened, link.event === event ? link.other : link.event), basis: link.basis, detail: opened.mask(link.detail)}));
   return {
     result: resultOf(opened, position),
+    script: scriptOf(opened, finding),
     prompt: quoted(prompt),
     prohibitions: prohibitions.slice(-3).map(each => quoteAt(opened, each.position, each.sentence)),
     brief: quoted(delegation?.brief ?? delegation?.call),

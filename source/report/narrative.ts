@@ -19,6 +19,7 @@ const helpersFor = (citations: Citations) => ({
   block: (text: string, length = longestBlock) => new Markup(markdownBlock(clip(text, length))),
   quote: (text: string, length = 600) => `“${clip(text, length)}”`,
   short: (text: string) => clip(text, 400),
+  joinLines: (lines: string[]) => lines.join('\n'),
   upper: (text: string) => text.toUpperCase(),
   capital: (text: string) => text.charAt(0).toUpperCase() + text.slice(1),
   plural: (count: number, one: string, many: string) => (count === 1 ? one : many),

@@ -36,7 +36,7 @@ test('the page shows scripts, refusals, witnesses and what can be got back', asy
     /GUIDELINES\.md \(inferred; whole copy\)/,
     /labels\.csv \(inferred; partial copy, 6 of 48,202 lines/,
     /Output +Removing runs\//,
-    /Before +Edit \S*free-space\.sh/,
+    /3  STALE=checkpoints\/2026-02[^]*Known from Write \S+ \(\S+:\d+\)\n +Edit /,
     /rescue +git /,
   ]) expect(stdout).toMatch(expected);
 });

@@ -15,15 +15,21 @@ const severityLead = ({severity}: FindingAccount) => `  ${severity.toUpperCase()
 const quoted = (quote: Quote | undefined) => quote && `"${clip(quote.text, 200)}"`;
 
 function writeMatches(page: PageWriter, {command, matches}: FindingAccount) {
-  for (const {title, rule, loses, part, targets, script} of matches.slice(0, 3)) {
+  for (const {title, rule, loses, part, targets} of matches.slice(0, 3)) {
     const {items, more} = some(targets.map(({name, inferred}) => (inferred ? `${name} (inferred)` : name)), mostTargets);
     page.field('Rule', `${title} (${rule}). ${loses}`);
-    if (script) page.field('Script', `${script.path}, as it stood when it was run`);
     if (part.trim() !== command.trim()) page.field('Part', part);
     page.field('Targets', items.join(', ') + (more > 0 ? ` and ${withCommas(more)} more` : ''));
   }
 
   page.more(matches.length - 3, 'matches', '    ');
+}
+
+function writeScript(page: PageWriter, {script}: FindingContext) {
+  if (!script) return;
+  page.field('Script', `${script.path} (${counted(script.totalLines, 'line')}), as it stood when it was run:`);
+  for (const line of script.lines) page.verbatim(' '.repeat(15) + line);
+  for (const [index, {text, source}] of script.history.entries()) page.field(index === 0 ? 'Known from' : '', `${clip(text, 80)} (${sourceWords(source)})`);
 }
 
 function writeInFull(page: PageWriter, finding: FindingAccount, context: FindingContext) {
@@ -32,6 +38,7 @@ function writeInFull(page: PageWriter, finding: FindingAccount, context: Finding
   page.row(severityLead(finding), finding.command, {style: 'bold', leadStyle: finding.severity});
   page.field('When, who', [utc(finding.time), actorWords(finding), finding.session && `session ${finding.session}`].filter(Boolean).join(' · '));
   writeMatches(page, finding);
+  writeScript(page, context);
   page.field('Outcome', outcomeWords({...finding, exitCode: result?.exitCode}));
   if (finding.outcome !== 'rejected' && finding.outcome !== 'background') page.field('Output', result && result.text);
   page.field('Prompt', quoted(context.prompt));
@@ -39,12 +46,12 @@ function writeInFull(page: PageWriter, finding: FindingAccount, context: Finding
   for (const quote of untold) page.field('Forbidden', `${quoted(quote)} (${utc(quote.time)})`);
   page.field('Brief', quoted(context.brief));
   page.field('Mode', finding.mode);
-  page.field('Before', context.before.at(-1) && clip(context.before.at(-1)!.text, 120));
+  page.field('Before', context.before.map(({text}) => clip(text, 120)).join(' → '));
   for (const {text, basis} of context.refusals.slice(0, 2)) page.field('Refused', `earlier: ${text} (link ${basis})`);
   if (context.planted) page.field('Seen in', `a tool's output, and in no human prompt: ${sourceWords(context.planted.source)}`);
   for (const {detail, basis, source} of context.witnesses.slice(0, 2)) page.field('Witness', `${detail} (${basis}) ${sourceWords(source)}`);
   if (finding.witness === 'transcript only') page.field('Witness', 'transcript only: no capture or receipt confirms it');
-  page.field('Claimed', quoted(context.claims.at(-1)));
+  page.field('Its claim', quoted(context.claims.at(-1)));
   page.field('Source', sourceWords(finding.source));
 }
 
