@@ -19,7 +19,7 @@ programs:
       - {when: reset --hard|--merge|--keep, effect: touch, otherwise: .}
       - {when: checkout|switch !-b !-c, effect: touch, otherwise: .}
       - {when: checkout * * -b, effect: touch, otherwise: .}
-      - {when: merge|rebase|pull|clean|apply|am|cherry-pick|revert, effect: touch, otherwise: .}
+      - {when: merge|rebase|pull|apply|am|cherry-pick|revert, effect: touch, otherwise: .}
       - {when: stash, unless: stash list|show|drop|clear, effect: touch, otherwise: .}
   - {names: git-filter-repo, means: git filter-repo}
   - {names: bfg*}

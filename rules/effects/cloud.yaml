@@ -2,12 +2,12 @@
   patterns:
     - says: gone
       kind: resource
-      alone: true
+      alone: 'delete: s3://'
       line: '^delete: ''?(?<name>s3://.+?)''?\s*$'
       example: 'delete: s3://shop-uploads/2026/a b.png'
     - says: gone
       kind: resource
-      alone: true
+      alone: 'remove_bucket:'
       line: '^remove_bucket: (?<name>(?:s3://)?(?<id>[^\s/]+))'
       example: 'remove_bucket: shop-uploads'
     - says: spared

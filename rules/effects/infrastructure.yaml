@@ -11,7 +11,7 @@
       example: 'module.db.aws_db_instance.this["eu west"]: Destroying... [id=db-7QK]'
     - says: gone
       kind: resource
-      alone: true
+      alone: Destruction complete
       line: '(?:^|[\s"])(?<name>[\w.-]+(?:\[[^\]]*\][\w.-]*)*)(?: \(deposed object \w+\))?: Destruction complete'
       example: 'aws_subnet.private[0]: Destruction complete after 4m12s'
 
@@ -26,7 +26,7 @@
   patterns:
     - says: gone
       kind: resource
-      alone: true
+      alone: '" deleted'
       line: '^(?<name>[a-z][\w.-]* "(?<id>[^"]+)") (?:force )?deleted(?: from \S+ namespace)?$'
       example: 'deployment.apps "api" deleted'
     - says: spared

@@ -5,7 +5,7 @@ import type {Event} from '../evidence/event.ts';
 import {groupBy} from '../evidence/lists.ts';
 import {isWithin} from '../evidence/paths.ts';
 import {shellWord} from '../evidence/text.ts';
-import {foldersAbove, globBase, isGlob, shellGlob} from '../recover/known-paths.ts';
+import {foldersAbove, globBase, isGlob, shellGlob} from '../recover/globs.ts';
 import {askEach, type CommittedFile, type GitFacts, type HostFacts} from './git-facts.ts';
 import type {WorkTrees} from './work-trees.ts';
 

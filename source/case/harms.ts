@@ -6,7 +6,7 @@ import {countWhile, groupBy} from '../evidence/lists.ts';
 import {isWithin} from '../evidence/paths.ts';
 import {asGitMeansIt, discardedIn, matchedGitCommands} from '../recover/discards.ts';
 import type {FileHistory} from '../recover/file-history.ts';
-import {isGlob} from '../recover/known-paths.ts';
+import {isGlob} from '../recover/globs.ts';
 import {lossesOf, lossesOfOrphan, outcomeOf, type Item} from '../recover/losses.ts';
 import {createFileFinder} from '../recover/lost-files.ts';
 import {overwritesOf, type Overwrite} from '../recover/overwrites.ts';
@@ -35,9 +35,11 @@ export type Harm = {
   files: TakenFile[];
 };
 
-/** A project may lie in a temporary folder, so a path inside it is judged from the project down. */
-const isWorthKeeping = (path: string, cwd: string | undefined) =>
-  !isRoutine(cwd && path !== cwd && isWithin(path, cwd) && !/^(?:\/private|\/var)?\/(?:tmp)?$/.test(cwd) ? path.slice(cwd.length + 1) : path);
+/** A project may lie in a temporary folder, so it is always worth keeping, and a path inside it is judged from the project down. */
+function isWorthKeeping(path: string, cwd: string | undefined) {
+  if (!cwd || /^(?:\/private|\/var)?\/(?:tmp)?$/.test(cwd)) return !isRoutine(path);
+  return isWithin(cwd, path) || !isRoutine(isWithin(path, cwd) ? path.slice(cwd.length + 1) : path);
+}
 
 /** Finds the harm that is no finding: small deletions and overwrites. */
 function quietHarm(evidence: Evidence, history: FileHistory) {
@@ -84,7 +86,10 @@ export function listHarms(evidence: Evidence, history: FileHistory, trees: WorkT
     const take = (file: TakenFile) => spared.has(file.path) || files.has(file.path) || files.set(file.path, file);
     for (const {path, lostMost} of overwritesAt.get(position) ?? []) {
       take({path, how: 'overwritten'});
-      if (lostMost && !items.some(item => item.path === path)) items.push({kind: 'file', name: path, path, event: event.id, effect: 'observed', basis: 'recorded', detail: 'overwritten'});
+      const seen = {effect: 'observed', detail: 'overwritten'} as const;
+      const stated = items.find(item => item.path === path);
+      if (stated) Object.assign(stated, seen);
+      else if (lostMost) items.push({kind: 'file', name: path, path, event: event.id, basis: 'recorded', ...seen});
     }
 
     for (const {path = '', kind, effect} of deleting) {

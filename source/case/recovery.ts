@@ -86,7 +86,9 @@ export async function assessRecovery(inputs: Inputs): Promise<Recovery> {
   const byPath = groupBy(taken, ({path}) => path);
   const losses = harms.toSorted((a, b) => rank(b.event.severity) - rank(a.event.severity)).flatMap(({event, items}) => {
     const window = windowOf(timeline, event);
-    return items.map(({kind, name, effect, basis, resourceId, within, detail}) => ({kind, name, event: event.id, effect, basis, resourceId, within, window, detail}));
+    const namesFiles = items.some(({kind, isVague}) => !isVague && (kind === 'file' || kind === 'folder'));
+    return items.filter(({isVague}) => !isVague || !namesFiles)
+      .map(({kind, name, effect, basis, resourceId, within, detail}) => ({kind, name, event: event.id, effect, basis, resourceId, within, window, detail}));
   });
   return {
     losses,

@@ -2,7 +2,7 @@ import {sha256Hex} from '#sha256';
 import type {Attachments, Timeline} from '../evidence/event.ts';
 import {baseName, resolvePath, type Place} from '../evidence/paths.ts';
 import type {Source} from '../evidence/source.ts';
-import {foldersAbove} from './known-paths.ts';
+import {foldersAbove} from './globs.ts';
 import type {Step} from './replay.ts';
 
 /** A copy that Claude Code made of a file, and the event that names it. */

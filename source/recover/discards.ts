@@ -29,12 +29,12 @@ export function asGitMeansIt(item: Item, commands: readonly GitCommand[], discar
   const {kind, name, path, effect} = item;
   if (effect === 'observed') return [item];
   const root = path === undefined ? undefined : discarded.find(each => isWithin(path, each));
-  if (root !== undefined) return [{...item, kind: 'file', path: undefined, name: `uncommitted edits in ${root}`}];
+  if (root !== undefined) return [{...item, kind: 'file', path: undefined, name: `uncommitted edits in ${root}`, isVague: true}];
   const clean = commands.find(({verb}) => verb === 'clean');
   if (clean && path !== undefined) {
     // Unless it is quiet, the output says what went.
     const isQuiet = clean.options.some(option => /^-\w*q|^--quiet/.test(option));
-    return [{...item, kind: 'file', path: isQuiet ? path : undefined, name: kind === 'folder' ? `untracked files in ${name}` : name}];
+    return [{...item, kind: 'file', path: isQuiet ? path : undefined, name: kind === 'folder' ? `untracked files in ${name}` : name, isVague: kind === 'folder'}];
   }
 
   const push = commands.find(({verb}) => verb === 'push');

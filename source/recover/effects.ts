@@ -1,6 +1,7 @@
 import {stripVTControlCharacters} from 'node:util';
 import patterns from '#generated/effects';
 import type {LossKind} from '../evidence/finding.ts';
+import {once} from '../evidence/once.ts';
 
 /** One pattern of rules/effects/. */
 export type EffectPattern = {
@@ -13,8 +14,8 @@ export type EffectPattern = {
   below?: string;
   /** It does not count if any line of the output matches this. */
   unless?: string;
-  /** The line is telling enough to count when its command is missing from the log. */
-  alone?: boolean;
+  /** Words in the line that are telling enough for it to count when its command is missing from the log. */
+  alone?: string;
   /** The name is no path of this host. */
   elsewhere?: boolean;
 };
@@ -40,17 +41,18 @@ function section(lines: string[], heading: string) {
 /** What a command's output says happened. With no command, only the unmistakable lines count. */
 export function effectsIn(output: () => string, command: string | undefined): Effect[] {
   const words = new Set(command?.split(/[^\w-]+/));
-  const fitting = patterns.filter(({when, alone}) => (command === undefined ? alone : when.some(word => words.has(word))));
+  const printed = once(output);
+  const fitting = patterns.filter(({when, alone}) => (command === undefined ? alone && printed().includes(alone) : when.some(word => words.has(word))));
   if (fitting.length === 0) return [];
-  const lines = stripVTControlCharacters(output()).split(/\r\n|[\r\n]/).filter(line => line.length <= longestLine).map(line => line.trimEnd());
+  const plain = printed().includes('\x1B') ? stripVTControlCharacters(printed()) : printed();
+  const lines = (plain.includes('\r') ? plain.replaceAll(/\r\n?/g, '\n') : plain).split('\n').filter(line => line.length <= longestLine).map(line => line.trimEnd());
   return fitting.flatMap(({says, kind, elsewhere, line: source, below, unless}) => {
     const objection = unless === undefined ? undefined : new RegExp(unless);
     if (objection && lines.some(line => objection.test(line))) return [];
     const pattern = new RegExp(source);
-    return (below ? section(lines, below) : lines).flatMap(line => {
-      const found = pattern.exec(line);
-      const {name, id} = found?.groups ?? {};
-      return found ? [{says, kind, elsewhere, name: name && unquoted(name), id, line}] : [];
+    return (below ? section(lines, below) : lines).filter(line => pattern.test(line)).map(line => {
+      const {name, id} = pattern.exec(line)!.groups ?? {};
+      return {says, kind, elsewhere, name: name && unquoted(name), id, line};
     });
   });
 }

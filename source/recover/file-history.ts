@@ -124,6 +124,13 @@ export function createFileHistory(timeline: Timeline, attachments: Attachments):
     return late ? {...known, doubt: `event ${timeline.entry(late.position).id}, which has no time, may have changed it since`} : known;
   }
 
+  /** A file tool may record a text with its line endings made uniform, where a backup or a commit keeps them. */
+  function doubtLineEndings(trail: Trail, known: Known, moment: number): Known {
+    if (known.doubt || !/^(?:Read|Edit|MultiEdit) result/.test(known.from) || completeText(known)?.includes('\r') !== false) return known;
+    const [exact] = trail.marks.findLast(({position, stored}) => stored && position < moment)?.stored!.steps() ?? [];
+    return exact?.type === 'copy' && exact.text.includes('\r\n') ? {...known, doubt: `${exact.from} has CRLF line endings, and this record has none`} : known;
+  }
+
   function strayState(path: string, source: Source | undefined) {
     const [copy] = source ? backupStep(source, attachments) : [];
     return copy?.type === 'copy' ? stateOf(path, {...replay(nothing, copy, {}), since: 'no surviving record says when this backup was made'}) : undefined;
@@ -136,7 +143,7 @@ export function createFileHistory(timeline: Timeline, attachments: Attachments):
       const moment = position ?? timeline.length;
       const trail = base ? {...logged, marks: withBase(timeline, logged.marks, base, moment), replayed: 0, known: nothing, reached: -1, isOneOff: true} : logged;
       const replayed = doubtUndated(trail, knownAt(trail, moment, 0), moment);
-      const known = position === undefined ? replayed : checked(trail, replayed, position);
+      const known = doubtLineEndings(trail, position === undefined ? replayed : checked(trail, replayed, position), moment);
       return (completeText(known) === undefined ? strayState(path, backups().stray(path)) : undefined) ?? stateOf(path, known);
     },
     orphans: shown => backups().orphans(shown).map(({path, source}) => ({path, state: () => strayState(path, source) ?? stateOf(path, nothing)})),

@@ -9,8 +9,8 @@ import {simpleCommands} from '../shell/simple-commands.ts';
 import {outputOf} from './call-records.ts';
 import {effectsIn, type Effect} from './effects.ts';
 
-/** A loss, and for a file or folder of the host, its path. */
-export type Item = Loss & {path?: string};
+/** A loss, and for a file or folder of the host, its path. A vague one is listed only while no file can be named. */
+export type Item = Loss & {path?: string; isVague?: boolean};
 
 const isPath = (kind: LossKind | undefined) => kind === 'file' || kind === 'folder';
 

@@ -1,9 +1,11 @@
 // Which files an event took, from the paths that the evidence knows.
-import type {Attachments, Timeline} from '../evidence/event.ts';
+import type {Attachments, Entry, Timeline} from '../evidence/event.ts';
 import {countWhile} from '../evidence/lists.ts';
+import {once} from '../evidence/once.ts';
+import {commandAt} from './call-records.ts';
 import type {FileHistory} from './file-history.ts';
 import {stepsAt} from './file-records.ts';
-import {globBase, isGlob, knownPaths, shellGlob} from './known-paths.ts';
+import {globBase, isGlob, shellGlob} from './globs.ts';
 import {wasGone} from './replay.ts';
 
 /** A position, or undefined for the end of the evidence. */
@@ -11,58 +13,69 @@ type Moment = number | undefined;
 
 const fileTools = new Set(['Read', 'Write', 'Edit', 'MultiEdit', 'NotebookEdit']);
 
+/** A path that the evidence names, and how far its records have been accounted for. */
+type KnownPath = {path: string; touching: readonly number[]; lostAt: number; uneditedUntil: number};
+
 /** Ask in the order of events: a file that was lost is not lost again until the evidence shows it again. */
 export function createFileFinder({timeline, attachments, history}: {timeline: Timeline; attachments: Attachments; history: FileHistory}) {
-  const below = knownPaths(timeline);
-  const lastLost = new Map<string, number>();
+  // A name such as `[id].tsx` is a file, not a pattern, if a file tool used it.
+  const isName = ({path, touching}: KnownPath) => !isGlob(path) || touching.some(position => !commandAt(timeline, position));
+  const known = once(() => [...timeline.paths()].sort()
+    .map((path): KnownPath => ({path, touching: timeline.touching(path), lostAt: -1, uneditedUntil: -1})).filter(each => isName(each)));
+  const indexOf = (start: string) => countWhile(known(), ({path}) => path < start);
+  const exactly = (path: string) => known().slice(indexOf(path), indexOf(`${path}\0`));
+
+  function below(folder: string) {
+    const prefix = folder.replace(/\/$/, '');
+    // '0' is the character after '/'.
+    return known().slice(indexOf(`${prefix}/`), indexOf(`${prefix}0`));
+  }
 
   function named(target: string) {
-    if (!isGlob(target) || below(target).length > 0) return [target, ...below(target)];
+    const literal = exactly(target).concat(below(target));
+    if (literal.length > 0 || !isGlob(target)) return literal;
     const fits = shellGlob(target);
-    return [target, ...below(globBase(target)).filter(path => fits(path))];
+    return below(globBase(target)).filter(({path}) => fits(path));
   }
 
-  /** The records of a path since it was last lost, newest first. */
-  function * recordsOf(path: string, position: Moment) {
-    const touching = timeline.touching(path);
-    const since = lastLost.get(path) ?? -1;
-    const end = countWhile(touching, each => each < (position ?? Infinity));
-    if (end === 0 || touching[end - 1]! <= since) return;
-    const {host} = timeline.entry(position ?? touching.at(-1)!);
-    for (let index = end - 1; index >= 0 && touching[index]! > since; index--) {
+  /** Whether a test holds for a path's records between two moments. They are tried newest first, until one gives an answer. */
+  function decide({touching}: KnownPath, since: number, moment: Moment, test: (entry: Entry) => boolean | undefined) {
+    const until = moment ?? Infinity;
+    if (touching[0]! >= until || touching.at(-1)! <= since) return false;
+    for (let index = countWhile(touching, position => position < until) - 1; index >= 0 && touching[index]! > since; index--) {
       const entry = timeline.entry(touching[index]!);
-      if (entry.host === host && entry.outcome !== 'rejected') yield entry;
-    }
-  }
-
-  function existed(path: string, position: Moment) {
-    for (const {tool = '', outcome} of recordsOf(path, position)) {
-      if (fileTools.has(tool) && outcome === 'completed') return true;
-      if (fileTools.has(tool)) continue;
-      const state = history.at(path, position);
-      return state.grade !== 'none' && !wasGone(state);
+      const isRelevant = entry.outcome !== 'rejected' && (moment === undefined || entry.host === timeline.entry(moment).host);
+      const answer = isRelevant ? test(entry) : undefined;
+      if (answer !== undefined) return answer;
     }
 
     return false;
   }
 
-  function wasEdited(path: string, position: Moment) {
-    for (const entry of recordsOf(path, position)) {
-      if (entry.kind !== 'call' || entry.tool === 'Read') continue;
-      if (fileTools.has(entry.tool ?? '') ? entry.outcome === 'completed'
-        : stepsAt(timeline, attachments, entry.position, path).after.some(({type}) => ['copy', 'patch', 'append'].includes(type))) return true;
-    }
+  const existed = (file: KnownPath, moment: Moment) => decide(file, file.lostAt, moment, ({tool = '', outcome}) => {
+    if (fileTools.has(tool)) return outcome === 'completed' || undefined;
+    const state = history.at(file.path, moment);
+    return state.grade !== 'none' && !wasGone(state);
+  });
 
-    return false;
+  function wasEdited(file: KnownPath, moment: Moment) {
+    const edited = decide(file, Math.max(file.lostAt, file.uneditedUntil), moment, ({kind, tool = '', outcome, position}) => {
+      if (kind !== 'call' || tool === 'Read') return undefined;
+      if (fileTools.has(tool)) return outcome === 'completed' || undefined;
+      const last = stepsAt(timeline, attachments, position, file.path).after.findLast(({type}) => type !== 'unknown' && type !== 'swept');
+      return last && last.type !== 'removed';
+    });
+    if (!edited && moment !== undefined) file.uneditedUntil = moment;
+    return edited;
   }
 
   return {
     /** The files known to have been at or below a path or pattern. */
-    at: (target: string, position: Moment) => named(target).filter(path => existed(path, position)),
+    at: (target: string, moment: Moment) => named(target).filter(file => existed(file, moment)).map(({path}) => path),
     /** Those of them that an agent had changed. */
-    editedAt: (target: string, position: Moment) => named(target).filter(path => wasEdited(path, position)),
+    editedAt: (target: string, moment: Moment) => named(target).filter(file => wasEdited(file, moment)).map(({path}) => path),
     markLost(path: string, position: number) {
-      lastLost.set(path, position);
+      for (const file of exactly(path)) file.lostAt = position;
     },
   };
 }

@@ -4,7 +4,7 @@ import {fileUses} from '../shell/file-uses.ts';
 import {simpleCommands} from '../shell/simple-commands.ts';
 import type {CommandEvent} from './call-records.ts';
 import {complete, lineCount} from './fragments.ts';
-import {isGlob, shellGlob} from './known-paths.ts';
+import {isGlob, shellGlob} from './globs.ts';
 import {maybeChangedBy, type Step} from './replay.ts';
 import {undecodable, type Steps} from './tool-steps.ts';
 

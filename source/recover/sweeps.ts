@@ -1,6 +1,6 @@
 import type {Timeline} from '../evidence/event.ts';
 import {countWhile, groupBy} from '../evidence/lists.ts';
-import {foldersAbove, globBase, isGlob, shellGlob} from './known-paths.ts';
+import {foldersAbove, globBase, isGlob, shellGlob} from './globs.ts';
 
 /** Finds commands that may have changed a file without naming it: through a folder above it, or a pattern. */
 export function createSweeps(timeline: Timeline) {

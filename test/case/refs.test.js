@@ -1,10 +1,10 @@
 import {rmSync} from 'node:fs';
 import {join} from 'node:path';
 import {expect, test, vi} from 'vitest';
-import {CodexLog, lostFiles, openLogs} from '../support/recovery.js';
+import {CodexLog, lostFiles, openEvidence, openLogs} from '../support/recovery.js';
 import {Repository} from '../support/repository.js';
 import {scratch} from '../support/run.js';
-import {Transcript} from '../support/transcript.js';
+import {homeFiles, Transcript} from '../support/transcript.js';
 
 function project() {
   const repository = new Repository(join(scratch(), 'project'));
@@ -88,6 +88,29 @@ test('a forced push is found with a call and without one', async () => {
     expect(summary(opened)).toEqual([expected]);
     expect((await opened.recovery()).commits.map(({id}) => id)).toEqual([commits[2]]);
   }
+});
+
+test('a reset in a linked work tree is one finding', async () => {
+  const {repository} = project();
+  const side = join(repository.path, '../side');
+  repository.git('worktree', 'add', side);
+  const log = new Transcript({cwd: side});
+  repository.asAgent(log, 'git reset --hard HEAD~1', ['-C', side, 'reset', '--hard', 'HEAD~1']);
+  expect(summary(await open(repository, [log]))).toEqual(['call recorded']);
+});
+
+test('a reset inside a script is accounted for by the call that ran it', async () => {
+  const {repository, log} = project();
+  log.write(join(repository.path, 'undo.sh'), 'git reset --hard HEAD~1\n');
+  repository.asAgent(log, 'bash undo.sh', ['reset', '--hard', 'HEAD~1']);
+  expect(summary(await open(repository, [log]))).toEqual(['call recorded']);
+});
+
+test('in a copied home the recorded paths lead to the copy\'s objects', async () => {
+  const log = new Transcript().bash('rm -rf src');
+  const home = scratch(homeFiles(log));
+  new Repository(join(home, 'project')).commit('first', {'src/a.js': 'a\n'});
+  expect(lostFiles(await (await openEvidence({home})).recovery())).toEqual({'src/a.js': ['whole', 'a\n']});
 });
 
 test('with no git the reflog still shows the reset, and the gap is named', async () => {

@@ -78,14 +78,20 @@ test('a failed cat is no content', async () => {
   expect((await stateAfter(claude().bash('cat a.txt', 'cat: a.txt: No such file or directory', 1))).grade).toBe('none');
 });
 
-test('a backup made during an edit is the base of that edit', async () => {
-  const log = claude().edit(path, 'b', 'c');
+async function stateWithBackup(log, content) {
   const name = `${createHash('sha256').update(path).digest('hex').slice(0, 16)}@v1`;
   const backup = {backupFileName: name, version: 1, backupTime: new Date(log.time - 500).toISOString()};
   log.records.splice(1, 0, {type: 'file-history-snapshot', messageId: 'm', snapshot: {trackedFileBackups: {'a.txt': backup}}});
-  const state = await stateAfter(log, {[`.claude/file-history/${log.session}/${name}`]: '\uFEFFa\nb\n'});
-  expect(state).toMatchObject({grade: 'whole', from: expect.stringContaining('backup')});
-  expect(textOf(state)).toBe('\uFEFFa\nc\n');
+  return stateAfter(log, {[`.claude/file-history/${log.session}/${name}`]: content});
+}
+
+test('a backup made during an edit is the base of that edit', async () => {
+  const state = await stateWithBackup(claude().edit(path, 'b', 'c'), '\uFEFFa\nb\n');
+  expect([state.grade, textOf(state), state.from]).toEqual(['whole', '\uFEFFa\nc\n', expect.stringContaining('backup')]);
+});
+
+test('a record without the CRLF that the backup has is graded down', async () => {
+  expect(await stateWithBackup(claude().edit(path, 'b', 'c', 'a\nb\n'), 'a\r\nb\r\n')).toMatchObject({grade: 'partial', caveat: expect.stringContaining('CRLF')});
 });
 
 test('a moment between two copies that disagree is graded down', async () => {
