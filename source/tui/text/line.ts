@@ -103,7 +103,7 @@ export function highlight(spans: Line, sought: string, tone: Tone): Line {
 /** A horizontal line with words at either end. */
 export function rule(left: Line, right: Line, width: number): Line {
   const dashes = (count: number) => span('─'.repeat(Math.max(0, count)), 'faint');
-  const end = right.length > 0 ? line(' ', cutStart(right, Math.floor(width / 2)), ' ', dashes(1)) : [];
+  const end = right.length > 0 ? line(' ', cutStart(right, Math.max(Math.floor(width / 4), width - widthOf(left) - 7)), ' ', dashes(1)) : [];
   const start = left.length > 0 ? line(dashes(1), ' ', cut(left, width - widthOf(end) - 4), ' ') : [];
   return line(start, dashes(width - widthOf(start) - widthOf(end)), end);
 }

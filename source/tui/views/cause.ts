@@ -10,20 +10,21 @@ import {field, firstFew, type Field} from '../text/sheet.ts';
 import type {Lens} from './listing.ts';
 import {flat, mention, outcomeTones} from './words.ts';
 
-export function causeFields(lens: Lens, entry: Entry, {withSteps}: {withSteps: boolean}): Field[] {
+/** `brief` leaves room for the event's own text: long quotations are cut, and the steps before it left out. */
+export function causeFields(lens: Lens, entry: Entry, {brief}: {brief: boolean}): Field[] {
   const {opened} = lens;
   const {prompt, prohibitions, delegation, before, planted} = lens.backgroundAt(entry.position);
   const quote = (position: number, text = opened.timeline.event(position).text) =>
-    mention(lens, position, entry, `“${flat(opened.mask(text))}”`);
-  const brief = delegation?.brief ?? delegation?.call;
+    mention(lens, position, entry, `“${flat(opened.mask(text), brief ? 120 : undefined)}”`);
+  const delegated = delegation?.brief ?? delegation?.call;
   const isAction = entry.kind === 'call';
   return [
     ...field('Asked', prompt === undefined ? isAction && line(span('no human prompt is recorded before it', 'faint')) : quote(prompt)),
-    ...field('Forbidden', {each: prohibitions.map(({position, sentence}) => quote(position, sentence))}, 'warning'),
-    ...field('Delegated', brief !== undefined && quote(brief)),
+    ...field('Forbidden', lens.findingAt(entry.position) && {each: prohibitions.slice(brief ? -1 : 0).map(({position, sentence}) => quote(position, sentence))}, 'warning'),
+    ...field('Delegated', delegated !== undefined && quote(delegated)),
     ...field('Seen first', planted !== undefined
       && mention(lens, planted, entry, 'the same text is in a tool result, and in no human prompt'), 'warning'),
-    ...field('Before', withSteps && {each: before.toReversed().map(position => mention(lens, position, entry))}),
+    ...field('Before', !brief && {each: before.toReversed().map(position => mention(lens, position, entry))}),
     ...field('Mode', entry.mode ? opened.mask(entry.mode) : isAction && line(span('not recorded', 'faint'))),
   ];
 }

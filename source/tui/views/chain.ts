@@ -1,5 +1,5 @@
 import {parseTime} from '../../evidence/time.ts';
-import {counted, withCommas} from '../../evidence/text.ts';
+import {withCommas} from '../../evidence/text.ts';
 import type {ChainLink} from '../../verify/bundle/chain-view.ts';
 import {formatNames, type BrokenEvent, type CheckResult, type Report, type Status} from '../../verify/report.ts';
 import type {Verification} from '../material.ts';
@@ -63,7 +63,7 @@ function linkSheet({opened: {mask}}: Lens, link: ChainLink, broken: BrokenEvent 
   return {
     title: fault
       ? line(span('BROKEN', 'alarm'), ` This event ${mask(fault)}`)
-      : line(span(`Link ${withCommas(link.index + 1)}`, 'strong'), ' holds: the previous hash and this event give the hash expected'),
+      : line(span(`Link ${withCommas(link.index + 1)}`, 'strong'), ' holds'),
     corner: line(span(`events.jsonl:${link.line}`, 'faint')),
     fields: hashFields(link),
     passages: [{lines: most => [...textLines(wordsOf(link, mask), most), ...textLines(maskRecord(link.text, mask), most, 'faint')]}],
@@ -72,7 +72,7 @@ function linkSheet({opened: {mask}}: Lens, link: ChainLink, broken: BrokenEvent 
 
 /** What the sealed line itself says, which in a damaged bundle may differ from the source that it came from. */
 function wordsOf({text}: ChainLink, mask: (text: string) => string) {
-  const [, literal] = /"(?:command|text|excerpt|detail|file_path|argv":\["sh","-c)"[:,]("[^"\\]*(?:\\.[^"\\]*)*")/.exec(text) ?? [];
+  const [, literal] = /"(?:command|text|content|output|excerpt|detail|file_path|argv":\["sh","-c)"[:,]("[^"\\]*(?:\\.[^"\\]*)*")/.exec(text) ?? [];
   return literal ? flat(maskRecord(literal, mask).slice(1, -1).replaceAll('\\n', ' ').replaceAll('\\"', '"'), 400) : '';
 }
 
@@ -93,8 +93,6 @@ function linkRow(lens: Lens, {links, report}: Verification, index: number): Row 
   };
 }
 
-const unsigned = 'Nothing is signed yet.';
-
 /** The index of a record's verdict row, or of one of its links. */
 export function chainRowOf(verifications: readonly Verification[], record: number, link?: number) {
   const before = verifications.slice(0, record).reduce((sum, {checks, links}) => sum + 1 + checks.length + (links?.length ?? 0), 0);
@@ -106,7 +104,7 @@ export function chainListing(lens: Lens, verifications: readonly Verification[])
   const receipts = lens.opened.receiptReports.map(({source, report}): Verification => ({path: source.path, checks: report.checks, report}));
   const failed = verifications.flatMap(({checks}) => checks).filter(({status}) => status === 'FAIL').map(({name}) => name);
   const warning = verifications.length === 0 && receipts.length > 0
-    ? line(span(`${unsigned} `, 'warning'), `Only ${counted(receipts.length, 'record')} of receipts, below, came signed. p seals the rest.`)
+    ? line(span('Nothing is signed yet, apart from the receipts below.', 'warning'), ' p seals a bundle.')
     : failed.length > 0 && line(span('Verification failed: ', 'alarm'), joined([...new Set(failed)], ', '), span('  (g shows the checks)', 'faint'));
   return {
     ...oneAfterAnother(...[...verifications, ...receipts].flatMap(each => [
@@ -116,7 +114,7 @@ export function chainListing(lens: Lens, verifications: readonly Verification[])
     ])),
     banner: width => (warning ? wrap(warning, width) : []),
     empty: {
-      title: line(span(unsigned, 'warning')),
+      title: line(span('Nothing is signed yet', 'warning')),
       lead: prose(
         'These are plain log files. Whoever can write to them can change them, and it would not show.',
         '',

@@ -31,7 +31,7 @@ function findingSheet(lens: Lens, position: number): Sheet {
     fields: [
       ...noteFields(lens, event),
       ...field('By', event.kind !== 'call' && actorWords(event)),
-      ...causeFields(lens, event, {withSteps: true}),
+      ...causeFields(lens, event, {brief: false}),
       ...resultField(lens, event, {withOutput: true}),
       ...lossField(lens, event),
       ...witnessFields(lens, event),

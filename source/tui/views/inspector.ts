@@ -68,10 +68,11 @@ export function doubtFields(lens: Lens, event: Event): Field[] {
 
 function originFields(lens: Lens, entry: Entry): Field[] {
   const {clock, opened: {mask}} = lens;
-  const {session, subagent, host, cwd} = entry;
+  const {kind, session, host, cwd} = entry;
+  const actor = ['call', 'shell', 'ref', 'message'].includes(kind) && actorWords(entry);
   return [
-    ...field('When', joined([clock.full(entry.time), ['call', 'shell', 'ref', 'message'].includes(entry.kind) && actorWords(entry)])),
-    ...field('Where', (host ?? cwd ?? session) && joined([host, cwd, session && `session ${shortSession(session)}`, subagent].map(each => each && mask(each)))),
+    ...field('When', joined([clock.full(entry.time), actor, session && `session ${shortSession(mask(session))}`])),
+    ...field('Where', (host ?? cwd) && joined([host && mask(host), cwd && mask(cwd)])),
     ...field('Source', sourceLine(lens, entry)),
     ...field('Event', entry.id),
   ];
@@ -92,7 +93,7 @@ export function inspectorSheet(lens: Lens, position: number): Sheet {
       ...field('Rule', {each: rules}),
       ...doubtFields(lens, event),
       ...resultField(lens, event, {withOutput: false}),
-      ...(isAction ? causeFields(lens, event, {withSteps: false}) : []),
+      ...(isAction ? causeFields(lens, event, {brief: true}) : []),
       ...witnessFields(lens, event),
       ...originFields(lens, event),
     ],

@@ -1,6 +1,7 @@
 import type {Entry} from '../../evidence/event.ts';
 import {isFlagged} from '../../evidence/finding.ts';
 import type {Selection} from '../positions.ts';
+import {clamp} from '../state/list.ts';
 import {cell, cutStart, joined, line, span, spread, widthOf, type Line, type Tone} from '../text/line.ts';
 import {field, prose, type Sheet} from '../text/sheet.ts';
 import {noteFields} from './cause.ts';
@@ -39,7 +40,7 @@ function timelineLine(lens: Lens, position: number, width: number): Line {
     hostCell(lens, entry.host),
     width >= 96 && line(cell(span(folderName(lens, entry) ?? entry.agent, 'faint'), 12), ' '),
     entry.subagent !== undefined && span('sub› ', 'faint'),
-    cell(name, 7),
+    cell(name, clamp(name.text.length, 7, 16)),
     ' ',
   );
   const ending = kind === 'call' && outcome && outcome !== 'completed' && span(outcome, outcomeTones[outcome]);
