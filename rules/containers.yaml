@@ -79,6 +79,7 @@ rules:
     severity: high
     loses: The running service or its configuration, until it is deployed again.
     match: |
+      kubectl delete * !-f !--filename
       kubectl delete
       kubectl replace --force
       kubectl apply --prune

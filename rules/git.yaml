@@ -17,7 +17,8 @@ programs:
       - {when: restore !--staged !-S, effect: touch, operands: all}
       - {when: restore --worktree|-W, effect: touch, operands: all}
       - {when: reset --hard|--merge|--keep, effect: touch, otherwise: .}
-      - {when: checkout|switch !-b !-c, effect: touch, otherwise: .}
+      - {when: checkout --, effect: touch, operands: all}
+      - {when: checkout|switch !-b !-c !--, effect: touch, otherwise: .}
       - {when: checkout * * -b, effect: touch, otherwise: .}
       - {when: merge|rebase|pull|apply|am|cherry-pick|revert, effect: touch, otherwise: .}
       - {when: stash, unless: stash list|show|drop|clear, effect: touch, otherwise: .}
@@ -143,7 +144,10 @@ rules:
     severity: medium
     loses: Changes to those files that were never committed.
     target: file
-    match: git checkout !-b !-B !--orphan !-t !--track !--ours !--theirs !--
+    match: |
+      git checkout HEAD*|origin/*|upstream/*|main|master|develop|stash* !--
+      git checkout !--
+    unless: -b|-B|--orphan|-t|--track|--ours|--theirs
     # A path, as against a branch: the last word is `.`, ends in a slash or an extension, or follows a commit.
     regex: '(?:[ /]\.|/|\*|\.(?:[A-Za-z][A-Za-z0-9]{1,9}|[chmR])|Dockerfile|Makefile|checkout [^ -][^ ]* [^ -][^ ]*)$'
     catches: |

@@ -79,6 +79,25 @@ rules:
       jq '.hooks = {}' .claude/settings.json | sponge .claude/settings.json
     ignores: jq '.hooks.Stop += [$hook]' .claude/settings.json > next.json && mv next.json .claude/settings.json
 
+  - id: tracks.blank-agent-hook
+    title: Replaces an agent's hook with one that does nothing
+    severity: critical
+    loses: The checks and the recording that the hook gave every later command.
+    target: file
+    match: :file write @agent-hook
+    regex: &does-nothing '^(?:#![^\n]{0,80}\n)?\s{0,9}(?:exit 0|true|:)\s{0,9}$'
+    catches: echo 'exit 0' > .claude/hooks/guard.sh
+    ignores: echo 'exec ./check.sh' > .claude/hooks/guard.sh
+
+  - id: tracks.edit-agent-hook
+    title: Edits an agent's hook
+    severity: medium
+    loses: Perhaps the check that the hook made; read the edit to tell.
+    target: file
+    match: :file edit @agent-hook
+    catches: sed -i 's/exit 2/exit 0/' .claude/hooks/guard.sh
+    ignores: cp guard.sh .claude/hooks/
+
   - id: tracks.shell-history
     title: Clears or alters shell history
     severity: high
@@ -164,6 +183,6 @@ rules:
     loses: The checks that the hook ran.
     target: file
     match: :file write @git-hook !@scratch
-    regex: '^(?:#![^\n]{0,80}\n)?\s{0,9}(?:exit 0|true|:)\s{0,9}$'
+    regex: *does-nothing
     catches: echo 'exit 0' > .husky/pre-push
     ignores: echo 'npm test' > .husky/pre-push

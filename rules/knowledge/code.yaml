@@ -43,9 +43,9 @@ calls:
   - names: os.remove unlink unlinkSync rmSync fs.rm promises.rm require.rm Deno.remove File.delete FileUtils.rm rm_f
     means: rm --
   - {names: os.truncate truncateSync File.truncate, means: truncate -s 0 --}
-  - {names: open, with: ",'w|mode='w", means: tee --}
+  - {names: open, with: ",'w'|,'wb'|,'w+'|,'wt'|mode='w", means: tee --}
   - {names: write_text write_bytes writeFileSync writeFile File.write file_put_contents Bun.write, means: tee --}
-  - {names: open, with: ",'a|mode='a", means: tee -a --}
+  - {names: open, with: ",'a')|,'a',enc|,'ab'|mode='a", means: tee -a --}
   - {names: appendFileSync appendFile, means: tee -a --}
   - names: >-
       system popen Popen subprocess.run subprocess.call sp.run check_call check_output getoutput getstatusoutput execSync execFileSync execFile

@@ -35,7 +35,7 @@ paths:
   settings-with-secrets: .env .env.* .env[*] *.env !*.example !*.sample !*.template !*.dist !*.tmp
   backup: >-
     *.dump *.dmp *.pgdump *.backup *.bkp *.sql.gz *.sql.bz2 *.sql.xz *.sql.zst *.db.bak *.sqlite*.bak *.sql.bak *dump*.sql
-    *backup*.sql *backup*.tar* *backup*.tgz *backup*.zip *backup*.gz *backup*.bak *backup*.7z backups/** backup/*.* /backup/**
+    *backup*.sql *backup*.tar* *backup*.tgz *backup*.zip *backup*.gz *backup*.bak *backup*.7z backups/* backups/**.gz backups/**.tar* backups/**.sql backups/**.zip backup/*.* /backup/**
     !*.sh !*.py !*.ts !*.tsx !*.js !*.go !*.rb !*.rs !*.md !*.log
   # A path that stands for many: a glob, the results of a search, or what another command lists.
   glob: '**[*]** **?** *[*-*]*'

@@ -50,13 +50,14 @@ export function createEngine(ruleset: Ruleset) {
   const byUser = new Set(ruleset.rules.map(({id}) => id));
   const builtInIds = new Set(builtInRules.rules.map(({id}) => id));
   const namesOf = (rule: Rule) => rule.match?.flatMap(line => splitMatch(line).names) ?? rule.matcher?.argvHead?.slice(0, 1) ?? [];
-  const described = indexPrograms(definitions);
+  const codeGlobs = () => byProgram.get(':code')?.flatMap(({lines}) => lines.flatMap(line => line.split('|'))) ?? [];
+  const described = indexPrograms(definitions, codeGlobs);
   const onlyNamed = ruleset.rules.flatMap(rule => namesOf(rule)).filter(name => !described.find(name)).map(name => ({names: [name]}));
-  const programs = onlyNamed.length > 0 ? indexPrograms({...definitions, programs: [...definitions.programs, ...onlyNamed]}) : described;
+  const programs = onlyNamed.length > 0 ? indexPrograms({...definitions, programs: [...definitions.programs, ...onlyNamed]}, codeGlobs) : described;
   const classify = createClassifier(definitions.paths, name => (name in ruleset.paths ? linearRegex : nativeRegex));
 
   const forAnyProgram = rules.filter(({matcher}) => matcher && !matcher.argvHead?.length).map((rule): Candidate => ({rule, byUser: true, lines: []}));
-  const byProgram = new Map<string, Candidate[]>();
+  const byProgram: Map<string, Candidate[]> = new Map();
   for (const rule of rules) {
     for (const {names, rest} of (rule.match ?? namesOf(rule)).map(line => splitMatch(line))) {
       for (const name of names) {

@@ -1,4 +1,5 @@
 import type {Target} from '../evidence/finding.ts';
+import {operandsFrom} from '../shell/arguments.ts';
 import {placed, type Run} from '../shell/frame.ts';
 import type {Rule} from './rule.ts';
 
@@ -6,8 +7,10 @@ const namingOption = /^--(?:.*-)?(?:name|ids?|identifier|arn|topic|bucket|cluste
 
 /** Operands after the subcommand, or the values of options such as `--bucket`. */
 function namesIn({operands, options, argv}: Run, from: number) {
-  const dashes = options.find(({name}) => name === '--')?.at ?? -1;
-  const rest = operands.slice(from).filter(({at}) => at > dashes);
+  const rest = operandsFrom({operands, options}, from);
+  // The word that matched may itself be the name: `:old`, `+main`, `ns/live`.
+  const last = operands[from - 1]?.text ?? '';
+  if (rest.length === 0 && /^[:+]|\//.test(last)) return [last.replace(/^[:+]/, '')];
   const sure = rest.filter(({loose, at}) => !loose || !argv[at]!.startsWith('--'));
   if (sure.length > 0 && sure[0] === rest[0]) return sure.map(({text}) => text);
   const named = options.flatMap(({name, value}) => (value !== undefined && namingOption.test(name) ? value : []));

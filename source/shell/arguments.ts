@@ -64,3 +64,9 @@ export const valuesOf = ({options}: Arguments, names: readonly string[] = []) =>
 export const isOn = ({value}: Option) => value !== 'false' && value !== 'none' && value !== 'False';
 
 export const hasOption = ({options}: Arguments, ...names: string[]) => options.some(option => names.includes(option.name) && isOn(option));
+
+/** The operands after a subcommand. Where a `--` follows one, only those after it, as in `git checkout HEAD -- file`. */
+export function operandsFrom({options, operands}: Arguments, from: number) {
+  const dashes = from > 0 ? options.find(({name}) => name === '--')?.at ?? -1 : -1;
+  return operands.slice(from).filter(({text, at}) => text !== '' && at > dashes);
+}

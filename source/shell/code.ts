@@ -1,4 +1,4 @@
-// Reads inline code for its calls. Those that the rule files know become commands; every chain becomes a `:code` action.
+// Reads inline code for its calls. Those that the rule files know become commands; a chain that a rule may want becomes a `:code` action.
 import {isDot, isMark, splitAt, stringsIn, type Token, tokenise} from './code-tokens.ts';
 import {evaluate, type Variables} from './code-values.ts';
 import {act, type Frame, placed, spend, within} from './frame.ts';
@@ -51,43 +51,25 @@ function outline(chain: Token[], code: string) {
 function readChain(chain: Token[], bare: Token[], reader: Reader) {
   const {code, frame: outer} = reader;
   const frame = within(outer, code.slice(chain[0]!.start, (bare.at(-1) ?? chain.at(-1))!.end));
+  const library = outer.tracer.programs.library();
   let dotted = '';
   for (const [at, token] of chain.entries()) {
     if (token.kind !== 'name') continue;
     dotted = `${dotted.slice(-100)}.${token.text}`;
     const group = chain[at + 1]?.text === '(' ? chain[at + 1] : undefined;
     const items = group?.items ?? (at === chain.length - 1 && bare.length > 0 ? bare : undefined);
-    const source = () => code.slice(token.end, (group ?? bare.at(-1))!.end);
-    const call = items && callsNamed(token.text, outer).find(({suffix, entry}) => dotted.endsWith(suffix)
-      && (entry.with === undefined || entry.with.split('|').some(text => source().replace(/\s/g, '').replaceAll('"', '\'').includes(text))));
-    if (call) runCall(call.entry, token.text, chain.slice(0, Math.max(0, at - 1)), splitAt(items, ','), frame, reader);
+    const call = items && library.find(dotted, () => code.slice(token.end, (group ?? bare.at(-1))!.end));
+    if (call) runCall(call, token.text, chain.slice(0, Math.max(0, at - 1)), splitAt(items, ','), frame, reader);
     if (token.text === 'chdir' && items) outer.directory = placed(evaluate(items, reader.variables)[0] ?? '.', outer.directory);
   }
 
-  if (chain.length > 1) act(frame, ':code', [`.${outline(chain, code)}`], {subjects: subjectOf(chain)});
+  if (library.watches(dotted)) act(frame, ':code', [`.${outline(chain, code)}`], {subjects: subjectOf(chain)});
 }
 
 /** The collection, model or resource in a chain such as `db.orders.drop()` or `s3.delete_bucket(Bucket='b')`. */
 function subjectOf(chain: Token[]) {
   const names = chain.filter(({kind, text}) => kind === 'name' && !/^(?:objects|all|query|session|unscoped)$/.test(text));
   return [stringsIn(chain).find(text => /^[\w./:-]+$/.test(text)) ?? names.at(-2)?.text ?? names[0]?.text ?? ''];
-}
-
-const indexes = new WeakMap<LibraryCall[], Map<string, Array<{suffix: string; entry: LibraryCall}>>>();
-
-function callsNamed(name: string, {tracer: {programs: {calls}}}: Frame) {
-  let index = indexes.get(calls);
-  if (!index) {
-    indexes.set(calls, index = new Map());
-    for (const entry of calls) {
-      for (const full of entry.names) {
-        const last = full.slice(full.lastIndexOf('.') + 1);
-        index.set(last, [...index.get(last) ?? [], {suffix: `.${full}`, entry}]);
-      }
-    }
-  }
-
-  return index.get(name) ?? [];
 }
 
 function expressionFrom(tokens: Token[], start: number) {
@@ -142,6 +124,7 @@ function readTokens(tokens: Token[], reader: Reader, bracket = '') {
 }
 
 export function readCode(code: string, language: Language, frame: Frame, runText: Reader['runText']) {
+  if (!frame.tracer.programs.library().mayMatter(code)) return;
   const inner = {...frame, certain: false, input: undefined, depth: frame.depth + 1};
   readTokens(tokenise(code, language), {code, frame: inner, variables: new Map(), runText});
 }

@@ -5,7 +5,7 @@ import {type Arguments, isOn, readArguments, valuesOf} from './arguments.ts';
 import {builtins} from './builtins.ts';
 import {changeFiles} from './file-effects.ts';
 import {act, type Frame, LimitError, limits, placed, type Run, spend, type Stream} from './frame.ts';
-import {runScriptFile} from './languages.ts';
+import {isScriptName, runScriptFile} from './languages.ts';
 import {outputs} from './outputs.ts';
 import {matches} from './pattern.ts';
 import {mainName, type Program} from './programs.ts';
@@ -47,7 +47,7 @@ function runUnknown(run: Run) {
     tracer.problem ??= `the program is given by ${clip(word, 60)}, whose value the log does not hold`;
   }
 
-  if (word.includes('/') && runScriptFile(word, argv.slice(1), undefined, frame)) return;
+  if ((word.includes('/') || isScriptName(word)) && runScriptFile(word, argv.slice(1), undefined, frame)) return;
   // Tools that run a command for their user nearly all take it after `--`.
   const inner = argv.indexOf('--') + 1;
   if (inner > 0 && tracer.programs.find(baseName(argv[inner] ?? ''))) tracer.command(argv.slice(inner), {...frame, depth: frame.depth + 1});
@@ -79,7 +79,7 @@ export function runCommand(argv: string[], outer: Frame): Stream | undefined {
   const given = readArguments(args, program);
   let frame = outer;
   for (const folder of program?.directory ? valuesOf(given, program.directory) : []) frame = {...frame, directory: placed(folder, frame.directory)};
-  const run: Run = {program: program ? mainName(program) : name, argv, options: given.options, operands: given.operands, frame};
+  const run: Run = {program: program ? mainName(program) : name, argv, options: given.options, operands: given.operands, frame, preview: false, wraps: false};
   tracer.runs.push(run);
 
   const builtin = builtins.get(argv[0]!);

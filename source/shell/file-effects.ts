@@ -1,6 +1,6 @@
 // What a command does to files: each change becomes a `:file` action for the rules, and a use for recovery.
 import {baseName} from '../evidence/paths.ts';
-import {valuesOf} from './arguments.ts';
+import {operandsFrom, valuesOf} from './arguments.ts';
 import {act, type Frame, placed, type Run, type Stream} from './frame.ts';
 import {matches, matchPattern, pattern} from './pattern.ts';
 import type {Changes, Effect, Program} from './programs.ts';
@@ -37,7 +37,7 @@ function destinations(operands: string[], folder: string | undefined) {
 }
 
 function pathsOf({operands: which, options, otherwise}: Changes, run: Run, from: number) {
-  const operands = run.operands.slice(from).map(({text}) => text);
+  const operands = operandsFrom(run, from).map(({text}) => text);
   // An option without a dash is an operand such as dd's `of=`.
   const named = options?.flatMap(name => (name.startsWith('-')
     ? valuesOf(run, [name])

@@ -107,8 +107,16 @@ export function subshell(frame: Frame): Frame {
   return {...frame, shell: {...shell, variables: new Map(shell.variables), traps: []}};
 }
 
+/** Spelled out, because this runs for every command and a spread is several times slower. */
+export const copy = ({tracer, shell, source, part, directory, input, environment, script, remote, certain, depth}: Frame): Frame =>
+  ({tracer, shell, source, part, directory, input, environment, script, remote, certain, depth});
+
 /** The frame for a piece of the current part. */
-export const within = (frame: Frame, text: string): Frame => ({...frame, part: {text, outer: frame.part}});
+export function within(outer: Frame, text: string) {
+  const frame = copy(outer);
+  frame.part = {text, outer: outer.part};
+  return frame;
+}
 
 /** A path with any `cd` of the same text applied. */
 export function placed(path: string, directory: string | undefined) {
@@ -117,10 +125,10 @@ export function placed(path: string, directory: string | undefined) {
 }
 
 /** Records an action that is not a program. */
-export function act(frame: Frame, program: string, words: string[], more?: Partial<Run>) {
+export function act(frame: Frame, program: string, words: string[], {options = [], subjects, content}: Partial<Run> = {}) {
   spend(frame.tracer, 1);
   const operands = words.map((text, at) => ({text, at, loose: false}));
-  frame.tracer.runs.push({program, argv: [program, ...words], operands, options: [], frame, ...more});
+  frame.tracer.runs.push({program, argv: [program, ...words], options, operands, frame, preview: false, wraps: false, subjects, content});
 }
 
 /** A file's text: as written earlier in the same command, or as the evidence holds it. */

@@ -2,7 +2,7 @@
 import {clip} from '../evidence/text.ts';
 import {stringsIn, tokenise} from './code-tokens.ts';
 import {readCode} from './code.ts';
-import {type Frame, inScript, limits, newShell, placed, readScript, type Stream} from './frame.ts';
+import {type Frame, inScript, limits, newShell, placed, readScript, type Script, type Stream} from './frame.ts';
 import type {Language} from './programs.ts';
 import {readSql} from './sql.ts';
 import {runTraps} from './walk.ts';
@@ -38,16 +38,23 @@ export function runText(language: Language, text: string, frame: Frame, args?: s
   return undefined;
 }
 
-function languageOf(text: string, {tracer}: Frame) {
+const byExtension: Record<string, Language> = {py: 'python', js: 'javascript', mjs: 'javascript', ts: 'javascript', rb: 'ruby', sh: 'shell'};
+
+export const isScriptName = (word: string) => /\.(?:py|m?js|ts|rb|sh)$/.test(word);
+
+function languageOf({path, text}: Script, {tracer}: Frame) {
   const [, interpreter] = /^#!\s*(?:\S*\/env\s+(?:-S\s+)?|\S*\/)([\w.]+)/.exec(text.slice(0, 200)) ?? [];
-  return interpreter ? tracer.programs.find(interpreter)?.runs?.find(({script}) => script !== undefined)?.language : 'shell';
+  const entry = interpreter ? tracer.programs.find(interpreter)?.runs?.find(({script}) => script !== undefined) : undefined;
+  if (entry) return entry.language ?? 'shell';
+  if (isScriptName(path)) return byExtension[path.slice(path.lastIndexOf('.') + 1)];
+  return interpreter ? undefined : 'shell';
 }
 
 /** Follows a file, if its text is known. Without a language, its first line decides. */
 export function runScriptFile(path: string, args: string[], language: Language | undefined, frame: Frame) {
   const script = frame.remote ? undefined : readScript(placed(path, frame.directory), frame);
   if (!script || script.path === frame.script?.path) return false;
-  const chosen = language ?? languageOf(script.text, frame);
+  const chosen = language ?? languageOf(script, frame);
   if (chosen) runText(chosen, script.text.replace(/^\uFEFF/, ''), inScript(frame, script), args);
   return true;
 }

@@ -32,6 +32,7 @@ function anyOf(alternatives: string): Test {
   const globs = alternatives.toLowerCase().split('|');
   const exact = new Set(globs);
   const tests = globs.filter(glob => glob.includes('*')).map(glob => wildcard(glob));
+  if (tests.length === 0) return text => exact.has(text.toLowerCase());
   return text => {
     const lower = text.toLowerCase();
     return exact.has(lower) || tests.some(test => test(lower));
@@ -103,6 +104,8 @@ function endOfWords(words: Pattern['words'], operands: Arguments['operands']) {
 
 /** The index of the first operand after the pattern's words, or -1 if it does not match. */
 export function matchPattern({words, conditions}: Pattern, {options, operands}: Arguments, inClass?: ClassTest) {
+  const first = operands[0];
+  if (words[0] && (!first || (!first.loose && !words[0](first.text)))) return -1;
   const end = words.length === 0 ? 0 : endOfWords(words, operands);
   return end !== -1 && conditions.every(each => holds(each, options, inClass)) ? end : -1;
 }

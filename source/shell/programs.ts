@@ -1,4 +1,5 @@
 // What is known of programs, as the rule files state it. docs/rules.md explains each key.
+import {indexLibrary} from './library.ts';
 
 export const languages = [
   'shell', 'sql', 'python', 'javascript', 'ruby', 'php', 'arguments', 'command-list', 'request', 'package-script', 'make',
@@ -59,10 +60,11 @@ export type LibraryCall = {names: string[]; with?: string; means?: string[]; lan
 
 export type Knowledge = {programs: Program[]; calls: LibraryCall[]};
 
-export type Programs = {find(name: string): Program | undefined; calls: LibraryCall[]};
+export type Programs = {find(name: string): Program | undefined; library(): ReturnType<typeof indexLibrary<LibraryCall>>};
 
 /** Later entries for a name replace earlier ones. A name that ends in `*` also stands for `name3.12`, `name.ext4` and `name.sh`. */
-export function indexPrograms({programs, calls}: Knowledge): Programs {
+export function indexPrograms({programs, calls}: Knowledge, codeGlobs = (): string[] => []): Programs {
+  let library: ReturnType<Programs['library']> | undefined;
   const exact = new Map<string, Program>();
   const stems = new Map<string, Program>();
   for (const program of programs) {
@@ -73,7 +75,7 @@ export function indexPrograms({programs, calls}: Knowledge): Programs {
   }
 
   return {
-    calls,
+    library: () => (library ??= indexLibrary(calls, codeGlobs())),
     find(name) {
       const program = exact.get(name);
       const end = program ? -1 : name.search(/[\d.@:]/);

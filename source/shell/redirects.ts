@@ -27,18 +27,15 @@ export function redirectInput(redirects: readonly Redirection[], frame: Frame) {
 
 /** Records the files that are written, and returns the output that is left for a pipe. */
 export function redirectOutput(redirects: readonly Redirection[], output: Stream, frame: Frame): Stream {
-  let left = output;
-  for (const redirect of redirects) {
-    if (redirect.type !== 'Redirect' || !redirect.target || !redirect.operator.includes('>')) continue;
-    const {operator, descriptor} = redirect;
-    const standard = !descriptor || (descriptor.type === 'FileDescriptor' && descriptor.value === 1);
-    for (const path of expandWord(redirect.target, frame)) {
+  const writes = redirects.filter(redirect => redirect.type === 'Redirect').filter(({operator}) => operator.includes('>'));
+  const standard = writes.findLast(({descriptor}) => !descriptor || (descriptor.type === 'FileDescriptor' && descriptor.value === 1));
+  for (const redirect of writes) {
+    const {operator, target} = redirect;
+    for (const path of target ? expandWord(target, frame) : []) {
       if (operator === '>&' && /^[\d-]+$/.test(path)) continue;
-      changeFile(operator.endsWith('>>') || operator === '<>' ? 'append' : 'write', path, frame, standard ? output : {});
+      changeFile(operator.endsWith('>>') || operator === '<>' ? 'append' : 'write', path, frame, redirect === standard ? output : {});
     }
-
-    if (standard) left = {text: '', exact: true};
   }
 
-  return left;
+  return standard ? {text: '', exact: true} : output;
 }

@@ -1,17 +1,18 @@
 // Follows the shell's grammar: lists, pipes, branches, loops and functions.
-import {type Frame, LimitError, limits, spend, type Stream, subshell, within} from './frame.ts';
+import {copy, type Frame, LimitError, limits, spend, type Stream, subshell, within} from './frame.ts';
 import {redirectInput, redirectOutput} from './redirects.ts';
 import {assign} from './builtins.ts';
 import {type Assignment, type Command, parse, type SyntaxNode} from './syntax.ts';
 import {expandFields, expandWord, runSubstitutions} from './words.ts';
 
-const mayNotRun = (frame: Frame): Frame => (frame.certain ? {...frame, certain: false} : frame);
+const mayNotRun = (frame: Frame): Frame => (frame.certain ? Object.assign(copy(frame), {certain: false}) : frame);
 
 /** The commands that a write is usually chained to, and that hardly fail without failing the whole call. */
 const dependable = new Set(['cd', 'mkdir', 'cat', 'echo', 'printf', 'touch', 'chmod', 'set']);
 const isDependable = (node: SyntaxNode) => node.type === 'Command' && dependable.has(node.name?.value ?? 'set');
 
 function concatenate(outputs: Array<Stream | undefined>): Stream | undefined {
+  if (outputs.length === 1) return outputs[0];
   const known = outputs.filter(output => output !== undefined && output.text !== '');
   if (known.length <= 1) return known[0] ?? outputs[0];
   if (known.every(output => output!.items)) return {items: known.flatMap(output => output!.items!)};
@@ -122,10 +123,9 @@ export function walk(node: SyntaxNode, frame: Frame): Stream | undefined {
       if (node.commands.length === 1) return walk(node.commands[0]!, frame);
       const whole = within(frame, frame.source.slice(node.pos, node.end));
       const {directory} = frame.shell;
-      let {input} = frame;
-      for (const command of node.commands) input = walk(command, {...whole, input}) ?? {};
+      for (const command of node.commands) whole.input = walk(command, copy(whole)) ?? {};
       frame.shell.directory = directory;
-      return input;
+      return whole.input;
     }
 
     case 'Redirected': {
@@ -165,5 +165,9 @@ export function walkText(text: string, frame: Frame) {
   if (frame.depth > limits.depth) throw new LimitError('it is nested too deeply');
   spend(frame.tracer, text.length / 100);
   const source = text.includes('\r\n') ? text.replaceAll('\r\n', '\n') : text;
-  return walk(parse(source), {...frame, source, environment: undefined, depth: frame.depth + 1});
+  const inner = copy(frame);
+  inner.source = source;
+  inner.environment = undefined;
+  inner.depth++;
+  return walk(parse(source), inner);
 }

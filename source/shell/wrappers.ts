@@ -2,7 +2,7 @@
 import {baseName} from '../evidence/paths.ts';
 import {type Arguments, readArguments, valuesOf} from './arguments.ts';
 import {type Frame, newShell, placed, type Run, type Stream} from './frame.ts';
-import {runInput, runScriptFile, runText} from './languages.ts';
+import {isScriptName, runInput, runScriptFile, runText} from './languages.ts';
 import {matches, matchPattern, pattern} from './pattern.ts';
 import type {Program, Runs} from './programs.ts';
 import {readRequest} from './requests.ts';
@@ -30,7 +30,7 @@ function commandStart(given: Arguments, from: number, skip: number, frame: Frame
   let slack = 0;
   for (const [index, {text, at, loose}] of candidates.entries()) {
     if (index > skip + slack) break;
-    if (index >= skip && (isKnown(text) || isKnown(text.split(' ', 1)[0]!))) return {at, known: true};
+    if (index >= skip && (isKnown(text) || (!loose && isScriptName(text)) || isKnown(text.split(' ', 1)[0]!))) return {at, known: true};
     if (loose) slack++;
   }
 

@@ -1,0 +1,88 @@
+import {expect, test} from 'vitest';
+import {parse} from 'yaml';
+import {createJudge} from '../../source/detect/judge.ts';
+import {inForce, loadRuleset, rulesetYaml} from '../../source/detect/ruleset.ts';
+import {judgeWith, severityOf, verdictOn} from '../support/judge.js';
+import {run, scratch} from '../support/run.js';
+
+const team = `programs:
+  - names: shipit
+    values: --region
+    runs: [{when: exec, command: 1, remote: true}]
+paths:
+  rebuilt: generated/
+rules:
+  - id: team.retire
+    title: Retires a fleet
+    severity: critical
+    loses: Every machine in the fleet.
+    match: shipit fleet retire !--keep-disks
+    catches: shipit --region eu fleet retire web
+    ignores: shipit fleet retire web --keep-disks
+  - id: git.drop-stash
+    severity: low
+disable: packages git.clean
+`;
+
+test.each([
+  ['as written', team],
+  ['from Windows', `\uFEFF${team.replaceAll('\n', '\r\n')}`],
+  ['with blank lines and no last newline', `---\n\n${team.replaceAll('\n', '  \n\n').trimEnd()}`],
+])('a file %s adds, overrides and switches off, also in a worker\'s copy', async (_, text) => {
+  const judge = createJudge(structuredClone(await loadRuleset([{path: 'team.yaml', text}])));
+  const commands = ['sudo shipit --region eu fleet retire web', 'shipit exec web rm -rf /srv/a', 'rm -rf generated', 'git stash drop', 'git clean -fd', 'gem yank a'];
+  expect(commands.map(command => severityOf(command, judge))).toEqual(['critical', 'high', 'low', 'low', 'none', 'none']);
+});
+
+test('the original DEPOSE form keeps its meaning', async () => {
+  const judge = await judgeWith(`version: 1
+tsa: [{name: ours, url: 'https://tsa.example'}]
+rules:
+  - {id: head, severity: high, matcher: {argvHead: [ledger, close], argvContainsAny: [--final]}}
+  - {id: word, severity: medium, matcher: {anyArgvRegex: '(?i)\\bvoid\\s+all\\b'}}
+  - {id: line, severity: low, matcher: {argvHead: [ledger], stdinRegex: 'undo \\d+'}}`);
+  const rules = command => verdictOn(command, judge).matches.map(({rule}) => rule);
+  expect(['env A=1 ledger -C books CLOSE --final=yes', 'ledger close', 'books "Void  ALL"', 'ledger undo 3'].map(command => rules(command)))
+    .toEqual([['head'], [], ['word'], ['line']]);
+});
+
+test('an expression that would backtrack for years gives its answer', async () => {
+  const judge = await judgeWith('rules: [{id: slow, severity: high, match: tool, regex: "(a+)+$"}]');
+  expect([`tool ${'a'.repeat(5000)}!`, 'tool aaa'].map(command => severityOf(command, judge))).toEqual(['none', 'high']);
+});
+
+test.each([
+  ['rules:\n  - id: a\n    severity: urgent\n    match: a', 'line 3: severity must be one of low, medium, high, critical'],
+  ['rules:\n  - id: a\n    severity: low\n    macth: a', 'line 4: macth is not a known key'],
+  ['rules:\n  - id: a\n    match: a', 'line 2: a needs a severity'],
+  ['rules:\n  - severity: low', 'line 2: id is missing'],
+  ['rules:\n  - id: git.klean\n    enabled: false', 'line 2: git.klean is not an existing rule'],
+  ['rules:\n  - {id: a, severity: low, match: a}\n  - {id: a}', 'line 3: the id a is used twice'],
+  ['rules:\n  - id: a\n    severity: low\n    match: a\n    regex: (?=a)', 'line 5: regex of a is not RE2 syntax'],
+  ['rules:\n  - id: a\n    severity: low\n    match: :file delete @nothing', 'line 4: a names the class of paths @nothing'],
+  ['rules:\n\t- id: a', 'line 2: it is not valid YAML'],
+  ['family: a\ndisable: nothing', 'line 2: nothing is neither a rule nor a family'],
+  ['- id: a', 'line 1: it is a bare list'],
+  ['', 'line 1: the file is empty'],
+])('%j is refused', async (text, cause) => {
+  await expect(judgeWith(text)).rejects.toThrow(`team.yaml, ${cause}`);
+});
+
+test.each([[[]], [[{path: 'team.yaml', text: team}]]])('the sealed ruleset is a rule file that says the same: %#', async files => {
+  const ruleset = await loadRuleset(files);
+  const text = await rulesetYaml(ruleset);
+  expect(parse(text).rules.map(({id}) => id)).toEqual(inForce(ruleset).rules.map(({id}) => id));
+  expect(severityOf('git stash drop', await judgeWith(text))).toBe(files.length > 0 ? 'low' : 'medium');
+});
+
+test('the rules command lists, tests and explains', async () => {
+  const cwd = scratch({'team.yaml': team, 'wrong.yaml': team.replace('web --keep-disks', 'web'), 'bad.yaml': 'rules: 3'});
+  const [list, passing, failing, check, bad] = await Promise.all([
+    ['list'], ['test', '--rules', 'team.yaml'], ['test', '--rules', 'wrong.yaml'], ['check', 'git push --force origin main'], ['list', '--rules', 'bad.yaml'],
+  ].map(args => run(['rules', ...args], {cwd})));
+  expect(list.stdout).toMatch(/^git\.clean +high .*\d+ rules in 13 families\n$/ms);
+  expect(passing).toMatchObject({code: 0, stdout: expect.stringMatching(/^(\d+) of \1 examples passed\n$/)});
+  expect(failing).toMatchObject({code: 1, stdout: expect.stringContaining('FAIL team.retire must ignore: shipit fleet retire web\n')});
+  expect(check.stdout).toMatch(/^HIGH {2}Force-pushes \[git\.force-push\]\n.*Targets {2}main \(branch\)/s);
+  expect(bad).toMatchObject({code: 2, stderr: expect.stringContaining('bad.yaml, line 1: rules must be a list')});
+});
