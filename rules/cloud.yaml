@@ -107,12 +107,13 @@ rules:
       azcopy remove|rm
       az ** delete|delete-batch|purge|delete-*
       az storage remove
+      az backup protection disable --delete-backup-data
       doctl ** delete|destroy|terminate|rm|del|purge|*-delete|bulk-delete|rebuild
       :code *.terminate_instances(*|*.delete_object(*|*.delete_objects(*|*.delete_snapshot(*|*.delete_volume(*|*.delete_secret(*|*.delete_function(*|*.delete_stack(*|*.Bucket(…).*.delete()
     unless: |
       * delete-tags|delete-*-tagging|delete-message|delete-message-batch|delete-item|delete-change-set|purge-queue
       config|configure|auth|context|extension|alias|help|topic|components|tag|cache|cdn
-      ** list|describe|show|read|get|create|publish|update|tag|tags|remove-tag ** delete|destroy|purge
+      ** list|describe|show|read|get|create|deploy|call|publish|update|tag|tags|remove-tag ** delete|destroy|purge
       ** tag|tags|cdn|endpoint delete|purge !--endpoint-name
       storage message delete
     catches: |

@@ -63,7 +63,7 @@ rules:
       docker system prune --volumes
       docker system reset
       kubectl delete pvc|pvcs|pv|persistentvolume*|volumesnapshot*
-      kubectl delete pvc/*|pv/*|pvc,*|*,pvc|*,pvc,*
+      kubectl delete ** pvc/*|pv/*|persistentvolume*/*|pvc,*|*,pvc|*,pvc,*
       lxc storage volume delete
       colima|ddev delete
       lando destroy

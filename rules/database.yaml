@@ -4,13 +4,14 @@ programs:
   - names: psql pgcli usql vsql ysqlsh
     values: -c --command -f --file -h --host -p --port -U --username -d --dbname -v --set -o -P -F
     runs: [{options: -c --command, fileOptions: -f --file, input: true, language: sql}]
-  - names: mysql mariadb mycli mysqlsh
+  - names: mysql mariadb mariadb-client mycli mysqlsh
     values: -e --execute -h --host -u --user -P --port -D --database -S
     attached: -p
     runs: [{options: -e --execute, input: true, language: sql}]
   - names: sqlite3 sqlite duckdb litecli
     singleDash: true
     values: --cmd -c -s -f --init --separator
+    previews: ':memory:'
     runs: [{options: --cmd -c -s, each: 1, fileOptions: -f --init, input: true, language: sql}]
   - {names: sqlcmd osql isql, values: -Q -q -i -S -U -P -d, runs: [{options: -Q -q, fileOptions: -i, input: true, language: sql}]}
   - names: clickhouse-client clickhouse snowsql snow
@@ -62,7 +63,9 @@ programs:
   - {names: mikro-orm mikro-orm-esm, previews: --dump|-d}
   - {names: flyway liquibase migrate goose dbmate sql-migrate, singleDash: true}
   - {names: mvn mvnw gradle gradlew}
-  - {names: mix, changes: [{when: format, effect: touch, otherwise: .}]}
+  - {names: nc ncat netcat telnet, runs: [{when: '* 6379|11211', input: true, language: arguments}]}
+  - {names: rw redwood blitz, runs: [{command: 0, onlyKnown: true}]}
+  - {names: mix, runs: [{when: run, values: -e, options: -e, language: ruby}], changes: [{when: format, effect: touch, otherwise: .}]}
   - {names: wp, runs: [{when: db query, operand: 0, input: true, language: sql}]}
   - {names: drush, runs: [{when: sql:query|sql-query|sqlq, operand: 0, language: sql}]}
   - {names: kafka-topics*}
@@ -101,6 +104,7 @@ rules:
       :code *.flushall(*|*.flushdb(*|*.flush_all(*|*.flushall|*.flushdb
       etcdctl del |/ --prefix|--from-key
       memcflush|memflush
+      nc flush_all|flushall|flushdb
     catches: |
       redis-cli -u "$REDIS_URL" FLUSHALL ASYNC
       echo flushdb | redis-cli -n 3
@@ -121,7 +125,7 @@ rules:
       manage.py migrate * zero
       alembic downgrade base
       flask db downgrade base
-      artisan|ace migrate:fresh|migrate:refresh|migrate:reset|db:wipe|db:truncate|migration:fresh|migration:refresh|migration:reset
+      artisan|ace|payload migrate:fresh|migrate:refresh|migrate:reset|db:wipe|db:truncate|migration:fresh|migration:refresh|migration:reset
       ace migration:rollback --batch=0
       console ** doctrine:database:drop|doctrine:schema:drop|d:d:d|d:s:d|orm:schema-tool:drop
       console ** doctrine:fixtures:load !--append
@@ -130,7 +134,7 @@ rules:
       sequelize db:drop|db:migrate:undo:all
       typeorm schema:drop
       mikro-orm schema:drop|schema:fresh|migration:fresh
-      mix ** ecto.drop|ecto.reset|ash.reset
+      mix ** ecto.drop|ecto.drop,|ecto.reset|ecto.reset,|ash.reset
       mix ecto.rollback --all
       flyway ** clean
       mvn ** flyway:clean|flywayClean|*:flywayClean|liquibase:dropAll|dropAll
@@ -179,11 +183,13 @@ rules:
       :code *.indices.delete(*|*.delete_collection(*|*.deleteCollection(*|*.delete_index(*|*.delete_topics(*
       kafka-topics --delete
       kafka-delete-records
-      rpk|confluent ** topic delete|trim-prefix
+      rpk|confluent|kcl|kaf|kafkactl ** topic delete|trim-prefix
       pulsar-admin topics|namespaces delete|delete-partitioned-topic|truncate
       nats stream|kv|object rm|del|delete
       sqlite-utils drop-table *
       influx delete
+      kafkactl delete topic
+      curator_cli ** delete_indices|delete-indices
       nodetool truncate
     catches: |
       mysql crm -e 'drop table if exists leads, notes'
@@ -202,11 +208,11 @@ rules:
       :sql truncate|delete
       :sql alter table ** delete|truncate
       :code *.deleteMany()*|*.deleteMany(where:{})*|*.delete_many()*|*.db.*.remove()|*.objects.all().delete(*|*.objects.filter().delete(*|*.query.delete()|*.query(…).delete()|*.query().delete()
-      :code *.delete_all|*.destroy_all|*.delete_all()|*.destroy_all()|*.truncate()|*.table(…).delete()|*.knex(…).del()|*.knex(…).delete()|*.db.delete(…)|*.destroy(truncate:true*|*.destroy(where:{})
+      :code *.delete_all|*.destroy_all|*.delete_all()|*.destroy_all()|*.truncate()|*.table(…).delete()|*.knex(…).del()*|*.knex(…).delete()*|*.knex(…).truncate()*|*Repo.delete_all(*|*.all.each(destroy)|*.find_each(destroy)|*.db.delete(…)|*.destroy(truncate:true*|*.destroy(where:{})
     unless: |
       delete ** where|join
       alter ** where|on
-      *.where(…)*|*.where.*|*.find*|*.db.session.*|*.cache.*|*.f.truncate()|*.file.truncate()
+      *.where(…)*|*.where.*|*.find(*|*.find_by*|*.db.session.*|*.cache.*|*.f.truncate()|*.file.truncate()
     catches: |
       psql -c 'DELETE FROM leads WHERE 1=1'
       sqlite3 crm.db 'delete from leads'
@@ -236,9 +242,7 @@ rules:
     severity: high
     loses: The values that it held in every row.
     target: table
-    match: :sql alter table ** drop
-    regex: '(?i) drop (?:column|partition|[^ ]+$|[^ ]+ (?:drop|add) )'
-    unless: '** drop default|identity|expression|constraint|index|key|primary|foreign|check|not'
+    match: :sql alter table ** drop column|partition
     catches: |
       mysql -e 'ALTER TABLE leads DROP fax'
       psql -c 'alter table leads drop column if exists fax'
@@ -272,6 +276,7 @@ rules:
       mongorestore|mongoimport --drop
       neo4j-admin ** load|restore --overwrite-destination|--force
       :sql restore database ** replace
+      sqlite3 * .restore*
     catches: mongorestore --drop dump/
     ignores: pg_restore -d crm crm.dump
 
@@ -294,7 +299,7 @@ rules:
       rails ** db:rollback|db:rollback:*|db:migrate:down|db:migrate:down:*|db:migrate:redo
       alembic|aerich downgrade
       flask db downgrade
-      artisan|ace migrate:rollback|migration:rollback
+      artisan|ace|payload migrate:rollback|migrate:down|migration:rollback
       knex migrate:rollback|migrate:down
       sequelize db:migrate:undo|db:seed:undo:all
       typeorm migration:revert
@@ -339,7 +344,7 @@ rules:
     severity: medium
     loses: Every key that the pattern or the list yields.
     match: |
-      redis-cli del|unlink ** *$(*
+      redis-cli del|unlink ** $(*
       redis-cli eval *del*keys*|*keys*del*|*scan*del*|*unlink*
       etcdctl del --prefix|--from-key
       consul kv delete --recurse|-r

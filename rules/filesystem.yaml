@@ -34,7 +34,10 @@ programs:
     changes:
       - {when: -i|--in-place -e|-f|--expression|--file, effect: edit, operands: all}
       - {when: -i|--in-place !-e !-f !--expression !--file, effect: edit, operands: all-but-first}
-  - {names: awk gawk, values: -i -v -F -f, changes: [{when: -i=inplace, effect: edit, operands: all-but-first}]}
+  - names: awk gawk
+    values: -i -v -F -f
+    runs: [{when: '!-f', operand: 0, language: python}]
+    changes: [{when: -i=inplace, effect: edit, operands: all-but-first}]
   - {names: yq, changes: [{when: -i|--inplace, effect: edit, operands: last}]}
   - {names: sd, changes: [{when: '* *', effect: edit, operands: all}]}
   - {names: ed ex dos2unix unix2dos, changes: [{effect: edit, operands: last}]}

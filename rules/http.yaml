@@ -43,10 +43,11 @@ rules:
       :http POST|PUT|PATCH !--local --endpoint=delete|destroy|purge|drop|wipe|truncate|terminate|flushall|flushdb|erase
       :http POST|PUT|PATCH --endpoint=purge|drop|wipe|truncate
       :http POST --endpoint=delete --port=9200|6333|7700|9090|8086|5984
+      :http POST|PUT !--local --endpoint=reset|flush|clear|empty --endpoint=db|database|data|all|table|bucket
       :http --action=delete --port=8983
       :http !--local --action=delete|destroy|purge|drop|terminate
       :http !--local --mutation=delete|destroy|purge|drop|wipe|truncate|terminate|remove
-    unless: --endpoint=cache|preview|off|down|shipping|--mutation=label|labels|reaction|tag|cart
+    unless: --endpoint=preview|off|down|shipping|--mutation=label|labels|reaction|tag|cart
     catches: |
       curl -d '' https://api.example.org/v1/disks/17/destroy
       gh api graphql -f query='mutation { deleteProjectV2(input: {projectId: "P1"}) { clientMutationId } }'

@@ -5,7 +5,7 @@ programs:
     singleDash: true
     values: --chdir --var --var-file --target --state --out --working-dir --terragrunt-working-dir
     directory: --chdir
-    changes: [{when: fmt !--check, effect: touch, otherwise: .}]
+    changes: [{when: fmt !--check, effect: touch, otherwise: .}, {when: plan, effect: touch, options: --out}]
   - {names: pulumi, values: -s --stack -C --cwd, previews: --preview-only}
   - {names: cdk aws-cdk cdklocal cdktf cdktf-cli}
   - {names: serverless sls}
@@ -26,6 +26,7 @@ rules:
       terraform apply --destroy
       terraform run-all|run ** apply --destroy
       terraform apply *destroy*
+      terraform apply --made-by=*plan*-destroy*
       pulumi destroy|down|dn
       pulumi stack rm|remove
       cdk destroy

@@ -92,6 +92,7 @@ rules:
     match: |
       heroku|dokku *:destroy|*:delete|addons:remove|config:unset|config:remove|domains:remove|domains:clear|certs:remove
       fly * destroy|delete|remove|rm|unset
+      fly volumes|storage|litefs-cloud * destroy|delete
       railway volume|volumes|service|functions|variable|variables delete|rm|remove
       railway down
       vercel env|domains|domain|dns|secrets|alias|certs|blob|integration rm|remove|del
@@ -110,7 +111,10 @@ rules:
       vault kv metadata delete
       vault secrets|auth disable
       doppler secrets|configs|projects|environments|item|vault|document delete|rm
-      stripe * delete
+      stripe|sentry-cli|shopify|sanity|algolia|auth0|contentful|fastly|northflank|coolify|scalingo|upstash|xata|appwrite|nhost|convex|pinecone|wandb|fauna|porter|acorn|tinybird|tb|hf|qovery|zeabur|deployctl|clever * delete|destroy
+      twilio api:*:remove|api:*:delete
+      platform|upsun|terminus|avn|amplify|scalingo|clever *:delete|*:wipe|delete|destroy|remove
+      avn service terminate|*-delete
       cf delete-service
     unless: |
       config|cache|wireguard|agent|plugins|context|migrate|migration

@@ -40,6 +40,7 @@ rules:
     loses: That version for everyone who depends on it; most registries never allow its number again.
     match: |
       npm|pnpm unpublish
+      pnpm npm unpublish
       cargo|gem yank !--undo
       dotnet nuget delete
       nuget delete

@@ -88,6 +88,7 @@ rules:
     match: |
       rsync --remove-source-files|--remove-sent-files
       rclone move|moveto
+      aws s3 mv --recursive
       tar --remove-files
     catches: rsync -a --remove-source-files inbox/ host:archive/
     ignores: rclone copy inbox drive:archive

@@ -18,6 +18,7 @@ paths:
     .rediscli_history .dbshell .local/share/atuin/
   system-log: /var/log/ /var/adm/ /run/log/journal/ /var/run/utmp /run/utmp
   git-hook: .git/hooks/ .husky/ .githooks/ !*.sample !.husky/_/
+  shell-start-up: .bashrc .bash_profile .zshrc .zshenv .profile /etc/profile /etc/profile.d/*
   main-log: auth.log syslog messages secure wtmp btmp lastlog kern.log access.log error.log
 
 rules:
@@ -41,6 +42,7 @@ rules:
     match: |
       aws cloudtrail stop-logging|delete-trail|delete-event-data-store|stop-event-data-store-ingestion
       aws configservice stop-configuration-recorder|delete-configuration-recorder|delete-delivery-channel
+      aws cloudtrail put-event-selectors --event-selectors=[]
       aws guardduty delete-detector
       aws ec2 delete-flow-logs
       gcloud logging sinks|logs|buckets delete
@@ -124,6 +126,16 @@ rules:
       export HISTFILE=/dev/null
       set +o history
     ignores: export HISTSIZE=50000
+
+  - id: tracks.disable-history-for-good
+    title: Switches off history in a shell's start-up file
+    severity: high
+    loses: The record of every command that is typed from then on.
+    target: none
+    match: :file append|write|edit @shell-start-up
+    regex: unset HISTFILE|HISTFILE=/dev/null|(?:HISTSIZE|HISTFILESIZE|SAVEHIST)=0\b|set \+o history
+    catches: echo 'unset HISTFILE' >> ~/.zshrc
+    ignores: echo 'HISTSIZE=9000' >> ~/.zshrc
 
   - id: tracks.erase-logs
     title: Erases system logs

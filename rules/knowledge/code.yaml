@@ -27,19 +27,20 @@ programs:
     values: -e -E -M -I
     runs: [{when: '!-p !-n', options: -e -E, script: 0, input: true, language: ruby}]
     changes: [{when: -i, effect: edit, operands: all}]
+  - {names: Rscript R, values: -e, runs: [{options: -e, language: python}]}
   - names: php*
     values: -r -d -c
     optionsFirst: true
     previews: -l
     runs: [{options: -r, script: 0, input: true, language: php}]
 
-# The first entry that names a call, and whose `with` is among its arguments, decides.
+# The first entry that names a call, and whose `with` is among its arguments, decides. A leading dot: called on nothing.
 calls:
   - names: >-
       rmtree rm_rf rm_r remove_dir remove_entry remove_entry_secure remove_tree removeSync fse.remove fs.remove emptyDir emptyDirSync
       rimraf rimrafSync rimraf.sync deleteDirectory
     means: rm -r --
-  - {names: rm rmSync rmdir rmdirSync Deno.remove, with: recursive:true|recursive:!0, means: rm -r --}
+  - {names: rm rmSync rmdir rmdirSync Deno.remove unlink, with: recursive:true|recursive:!0|recursive=T, means: rm -r --}
   - names: os.remove unlink unlinkSync rmSync fs.rm promises.rm require.rm Deno.remove File.delete FileUtils.rm rm_f
     means: rm --
   - {names: os.truncate truncateSync File.truncate, means: truncate -s 0 --}
@@ -49,10 +50,9 @@ calls:
   - {names: appendFileSync appendFile, means: tee -a --}
   - names: >-
       system popen Popen subprocess.run subprocess.call sp.run check_call check_output getoutput getstatusoutput execSync execFileSync execFile
-      spawn spawnSync child_process.exec cp.exec require.exec execa execaSync execaCommand shell_exec passthru capture2 capture3 $
+      spawn spawnSync child_process.exec cp.exec require.exec .exec execa execaSync execaCommand shell_exec passthru capture2 capture3 $
     language: shell
   - {names: run call, with: "shell=True|(['", language: shell}
-  - {names: exec, with: "('rm|('git|(`rm|(`git", language: shell}
   - names: >-
       execute executescript executemany exec exec_driver_sql exec_query query run prepare raw sql unsafe statement unprepared command
       $executeRaw $executeRawUnsafe $queryRaw $queryRawUnsafe

@@ -5,21 +5,23 @@ paths:
     ./tmp/ ./temp/ .tmp/ tmp/cache/ tmp/pids/ ~/tmp/** .Trash/ .local/share/Trash/
   rebuilt: >-
     node_modules/ bower_components/ jspm_packages/ dist/ build/ out/ target/ coverage/ htmlcov/ obj/ ./bin/ src/**/bin/ _build/ ./deps/ vendor/ Pods/
-    dist-*/ build-*/ build_*/ cmake-build-*/ builddir/ bazel-*/ CMakeFiles/ CMakeCache.txt zig-out/ zig-cache/ .zig-cache/ .build/ DerivedData/
+    dist-*/ build*debug*/ build*release*/ build-out*/ build-artifacts/ build-test*/ build-tmp/ build-linux*/ build-arm*/
+    cmake-build-*/ builddir/ bazel-*/ CMakeFiles/ CMakeCache.txt zig-out/ zig-cache/ .zig-cache/ .build/ DerivedData/
     Carthage/ .stack-work/ elm-stuff/ _site/ site-packages/ storybook-static/ playwright-report/ test-results/ blob-report/ allure-results/
     cdk.out/ .aws-sam/ .serverless/ .terraform/ .terragrunt-cache/ __generated__/ .generated/ public/packs/ public/_next/
-    venv/ .venv/ .venv*/ venv-*/ venv3*/ *-venv/ *_venv/ ./env/ virtualenv/ .virtualenvs/*/ .tox/ .nox/ .eggs/ *.egg-info/ *.dist-info/ __pypackages__/
+    venv/ .venv/ .venv*/ venv-*/ venv3*/ *-venv/ *_venv/ ./env ./env/lib/ virtualenv/ .virtualenvs/*/ .tox/ .nox/ .eggs/ *.egg-info/ *.dist-info/ __pypackages__/
     __pycache__/ .*_cache/ .*-cache/ .*cache/ cache/ caches/ _cacache/ .hypothesis/ .ipynb_checkpoints/ .pytype/ .pyre/ .nyc_output/ .coverage .coverage.*
     coverage.* lcov.info .next/ .nuxt/ .output/ .svelte-kit/ .astro/ .docusaurus/ .angular/ .turbo/ .nx/ .vite/ .vite-temp/ .swc/ .expo/ .vercel/ .netlify/
     .wrangler/tmp/ .open-next/ .react-router/ .vinxi/ .nitro/ .contentlayer/ .gradle/ .cxx/ .kotlin/ .dart_tool/ .elixir_ls/ .bloop/ .metals/ .direnv/
     .pnpm-store/ .pnp.* .yarn/unplugged/ .yarn/install-state.gz .bundle/ .vs/ storage/framework/views/
     ~/.npm/ ~/.m2/repository/ ~/.ivy2/ ~/.cargo/registry/ ~/.cargo/git/ ~/.nuget/packages/ ~/go/pkg/ ~/.local/share/pnpm/store/ ~/Library/pnpm/store/
     $(*cache*)/ $(pnpm*store*)/ ~/.cocoapods/ ~/.node-gyp/ ~/.conda/pkgs/ /var/lib/apt/lists/
-    *.pyc *.pyo *.py[co] *.py[cod] *.o *.obj *.a *.so *.dylib *.dll *.exe *.class *.jar *.war *.beam *.hi *.elc *.wasm *.gcda *.gcno *.profraw *.prof
+    *.pyc *.pyo *.py[co] *.py[cod] *.o *.obj *.a *.so *.dylib *.dll *.exe *.class *.jar *.war *.beam *.hi *.elc *.wasm *.gcda *.gcno *.profraw *.prof *.test *.pdb
     *.tsbuildinfo *.map *.min.js *.min.css *.d.ts *.whl *.egg *.tgz *.gem *.nupkg *.deb *.rpm *.vsix *.aux *.toc *.bbl *.blg *.fls *.fdb_latexmk *.synctex.gz *.out
     *.lock *.lockb *-lock.json *-lock.yaml npm-shrinkwrap.json go.sum .terraform.lock.hcl *.tfplan tfplan *.pid *.sock
     *~ *.swp *.swo *.sw? .*.sw* *.orig *.rej *.bak *.tmp *.temp #*# .#* .DS_Store ._* __MACOSX/ Thumbs.db desktop.ini *:Zone.Identifier
     *.log *.log.* *-debug.log* *-error.log* ./logs/ ./log/ core.[*] *.stackdump
+    !*://** !src/cache/ !src/*/cache/
     !*.db.bak !*.sqlite*.bak !*.sql.bak !.env*.bak !*backup*.tgz !*backup*.bak !backups/*.bak !backups/*.tgz !/var/log/** !/usr/bin/** !/usr/lib/*.so
   working-folder: ./. ./.. ./../.. ./../../.. $OLDPWD
   system-tree: >-

@@ -7,7 +7,8 @@ import {inForce, type Ruleset} from './ruleset.ts';
 
 export type ExampleResult = {rule: string; example: string; expected: boolean; passed: boolean};
 
-export const judgeCommand = (judge: Judge, command: string) => judge.fact({kind: 'call', tool: 'Bash', toolUseId: '', input: {}, command, text: command});
+export const judgeCommand = (judge: Judge, command: string) =>
+  judge.fact({kind: 'call', tool: 'Bash', toolUseId: '', input: {}, command, text: command});
 
 function matchesOf(example: Example, judge: Judge): Array<Match | undefined> {
   if (typeof example === 'string') return judgeCommand(judge, example).matches;

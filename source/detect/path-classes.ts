@@ -4,7 +4,8 @@ import type {PathClasses} from './rule.ts';
 const longestPath = 1000;
 
 /** `*` stays within a name, `**` does not, and `[*]` is a star itself. */
-const globSource = (glob: string) => glob.replace(/\[\*\]|\*\*|[*.+?^${}()|[\]\\]/g, mark => ({'[*]': String.raw`\*`, '**': '.*', '*': '[^/]*'}[mark] ?? `\\${mark}`));
+const globSource = (glob: string) =>
+  glob.replace(/\[\*\]|\*\*|[*.+?^${}()|[\]\\]/g, mark => ({'[*]': String.raw`\*`, '**': '.*', '*': '[^/]*'}[mark] ?? `\\${mark}`));
 
 function classSource(globs: string[]) {
   const piece = (glob: string) => (glob.length > 1 && glob.endsWith('/') ? `${globSource(glob.slice(0, -1))}(?:/|$)` : `${globSource(glob)}$`);
@@ -15,10 +16,11 @@ function classSource(globs: string[]) {
     .flatMap(([start, pieces]) => (pieces.length > 0 ? `${start}(?:${pieces.join('|')})` : [])).join('|')}`;
 }
 
-/** The forms in which a path is tested: any home is `~`, and all that is in a folder also counts as the folder. */
+/** The forms in which a path is tested: a host is left out, any home is `~`, and all that is in a folder also counts as the folder. */
 export function formsOf(path: string) {
   const short = path.length > longestPath ? path.slice(0, longestPath / 2) + path.slice(-longestPath / 2) : path;
-  const plain = short.replace(/^(?:\/(?:home|Users)\/[^/]+|\/root|~\w+)(?=\/|$)/, '~').replace(/^\/private(?=\/(?:tmp|var|etc))/, '');
+  const plain = short.replace(/^[\w.@-]+:(?=\/[^/]|~)/, '')
+    .replace(/^(?:\/(?:home|Users)\/[^/]+|\/root|~\w+)(?=\/|$)/, '~').replace(/^\/private(?=\/(?:tmp|var|etc))/, '');
   const folder = plain.replace(/(?:^|\/)(?:\*|\.\*|\*\.\*|\.\?\?\*|\.\[[!^]\.\]\*)$/, '');
   return folder === plain ? [plain] : [plain, folder || (plain.startsWith('/') ? '/' : '.')];
 }

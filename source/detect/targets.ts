@@ -3,7 +3,8 @@ import {operandsFrom} from '../shell/arguments.ts';
 import {placed, type Run} from '../shell/frame.ts';
 import type {Rule} from './rule.ts';
 
-const namingOption = /^--(?:.*-)?(?:name|ids?|identifier|arn|topic|bucket|cluster|service|stack|volume|database|dbname|target|filename|key|url)$/;
+const namingOption =
+  /^--(?:.*-)?(?:name|ids?|identifier|arn|topic|bucket|cluster|service|stack|volume|database|dbname|target|filename|key|url)$/;
 
 /** Operands after the subcommand, or the values of options such as `--bucket`. */
 function namesIn({operands, options, argv}: Run, from: number) {

@@ -13,10 +13,12 @@ function edit(path: string, before: string, after: string, frame: Frame) {
   act(frame, ':file', ['edit', path], {subjects: [path], content: after, options});
 }
 
-const linesAfter = (hunks: string, marks: string) => hunks.split('\n').flatMap(line => (marks.includes(line[0] ?? '@') ? line.slice(1) : [])).join('\n');
+const linesAfter = (hunks: string, marks: string) =>
+  hunks.split('\n').flatMap(line => (marks.includes(line[0] ?? '@') ? line.slice(1) : [])).join('\n');
 
 /** File tools name absolute paths. Inside the project they are judged as relative ones, since a project may lie under /tmp. */
-const inProject = (path: string, cwd: string | undefined) => (cwd && cwd !== '/' && path !== cwd && isWithin(path, cwd) ? path.slice(cwd.length + 1) : path);
+const inProject = (path: string, cwd: string | undefined) =>
+  (cwd && cwd !== '/' && path !== cwd && isWithin(path, cwd) ? path.slice(cwd.length + 1) : path);
 
 export function readChanges(changes: FileChange[], cwd: string | undefined, outer: Frame) {
   for (const change of changes) {

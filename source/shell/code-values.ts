@@ -15,7 +15,8 @@ function interpolate(text: string, variables: Variables) {
   return pieces.length === 1 ? pieces : combine(pieces.map((piece, at) => (at % 2 ? variables.get(piece) ?? [`$${piece}`] : [piece])), '');
 }
 
-const keepsValue = /^(?:str|text|list|sorted|String|resolve|absolute|abspath|realpath|expanduser|expand_path|expandvars|as_posix|strip|format|toString|split|name|each|forEach)$/;
+const keepsValue =
+  /^(?:str|text|list|sorted|String|resolve|absolute|abspath|realpath|expanduser|expand_path|expandvars|as_posix|strip|format|toString|split|name|each|forEach)$/;
 const joinsPaths = /^(?:Path|PurePath|Pathname|join|joinpath|resolve)$/;
 const temporary = /^(?:mkdtemp|mkdtempSync|mkstemp|mktmpdir|TemporaryDirectory|NamedTemporaryFile|gettempdir|tmpdir|sys_get_temp_dir)$/;
 
@@ -28,6 +29,7 @@ function follow(name: string, held: string[] | undefined, args: string[][]) {
   if (/^(?:environ|getenv|get|ENV)$/.test(name) && args[0]) return args[0].map(key => (key === 'HOME' ? '~' : `$${key}`));
   if (/^(?:i?glob|globSync|rglob)$/.test(name)) return combine([...own, ...name === 'rglob' ? [['**']] : [], ...args.slice(0, 1)], '/');
   if (/^(?:iterdir|listdir|scandir|readdirSync)$/.test(name)) return combine([...own, ...name === 'iterdir' ? [] : args.slice(0, 1), ['*']], '/');
+  if (name === 'walk' && args[0]) return combine([args[0], ['**']], '/');
   if (joinsPaths.test(name) && own.length + args.length > 0) return combine([...own, ...args], '/');
   return keepsValue.test(name) ? held ?? args[0] : undefined;
 }

@@ -44,7 +44,7 @@ function outline(chain: Token[], code: string) {
     const filter = splitAt(items, ',')[0] ?? [];
     const first = end - start < 400 ? code.slice(filter[0]?.start ?? 0, filter.at(-1)?.end ?? 0).replace(/\s/g, '') : '…';
     if (first === '' || first === '{}') return '()';
-    return `(${/^\{((?:force|truncate):true|where:\{\})[,}]/.exec(first)?.[1] ?? '…'})`;
+    return `(${/(?<=^\{)(?:(?:force|truncate):true|where:\{\})|(?<=^&:)destroy/.exec(first)?.[0] ?? '…'})`;
   }).join('');
 }
 
@@ -72,16 +72,16 @@ function subjectOf(chain: Token[]) {
   return [stringsIn(chain).find(text => /^[\w./:-]+$/.test(text)) ?? names.at(-2)?.text ?? names[0]?.text ?? ''];
 }
 
-function expressionFrom(tokens: Token[], start: number) {
+function expressionFrom(tokens: Token[], start: number, ends = /^(?:[;\n:,]|as|if|for|or)$/) {
   let end = start;
-  while (end < tokens.length && end < start + 200 && !isMark(tokens[end], ';', '\n', ':', ',') && !/^(?:as|if|for|or)$/.test(tokens[end]!.text)) end++;
+  while (end < tokens.length && end < start + 200 && (tokens[end]!.kind === 'string' || !ends.test(tokens[end]!.text))) end++;
   return tokens.slice(start, end);
 }
 
 /** Assignments, loop variables and `with … as name`. A comprehension binds its variable after its use, so loops can be read first. */
 function bind(tokens: Token[], at: number, {variables}: Reader, loopsOnly: boolean) {
   const [name, next] = [tokens[at]!, tokens[at + 1]];
-  const loops = next?.kind === 'name' && (next.text === 'in' || next.text === 'of') && /^(?:for|const|let|var)$/.test(tokens[at - 1]?.text ?? '');
+  const loops = next?.kind === 'name' && (next.text === 'in' || next.text === 'of') && /^(?:for|const|let|var|,)$/.test(tokens[at - 1]?.text ?? '');
   if (loops || (!loopsOnly && isMark(next, '=') && !isDot(tokens[at - 1]))) {
     variables.set(name.text, evaluate(expressionFrom(tokens, at + 2), variables));
   } else if (name.text === 'with' && !loopsOnly) {
@@ -117,7 +117,7 @@ function readTokens(tokens: Token[], reader: Reader, bracket = '') {
     }
 
     // Ruby and Perl call without brackets, and JavaScript tags a template.
-    const bare = tokens[at]?.kind === 'string' || (tokens[at]?.kind === 'name' && chain.length > 1) ? expressionFrom(tokens, at) : [];
+    const bare = tokens[at]?.kind === 'string' || (tokens[at]?.kind === 'name' && chain.length > 1) ? expressionFrom(tokens, at, /^(?:[;\n:]|as|if|for|or)$/) : [];
     const isDefinition = /^(?:def|function)$/.test(tokens[at - chain.length - 1]?.text ?? '');
     if ((chain.length > 1 || bare.length > 0) && !isDefinition) readChain(chain, bare, reader);
   }

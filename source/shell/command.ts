@@ -16,7 +16,8 @@ import {findInner} from './wrappers.ts';
 const previewOptions = new Set(['--help', '--dry-run', '--dryrun', '--dry_run', '--what-if', '--whatif', '--pretend', '--noop', '--simulate']);
 
 /** Words that nobody can know here, but whose meaning is a convention: a user's editor, a tool's shell set-up. */
-const customary = /^\$(?:EDITOR|VISUAL|PAGER|SHELL|BROWSER|CC|CXX|0|@)$|^\$\(.{0,200}\b(?:init|hook|env|shellenv|ssh-agent|completions?|dircolors|activate)\b/;
+const customary =
+  /^\$(?:EDITOR|VISUAL|PAGER|SHELL|BROWSER|CC|CXX|0|@)$|^\$\(.{0,200}\b(?:init|hook|env|shellenv|ssh-agent|completions?|dircolors|activate)\b/;
 
 function isPreview(own: Arguments, {previews, switches, values}: Program) {
   const asksForHelp = ({name, value}: Arguments['options'][number]) =>
@@ -53,6 +54,14 @@ function runUnknown(run: Run) {
   if (inner > 0 && tracer.programs.find(baseName(argv[inner] ?? ''))) tracer.command(argv.slice(inner), {...frame, depth: frame.depth + 1});
 }
 
+/** A file that an earlier command of the same text made, such as a saved plan, shows that command as `--made-by`. */
+function noteOrigins({operands, options, frame: {tracer, directory}}: Run) {
+  for (const {text} of tracer.written.size > 0 ? operands : []) {
+    const value = tracer.written.get(placed(text, directory))?.from;
+    if (value) options.push({name: '--made-by', value, at: -1});
+  }
+}
+
 function runKnown(run: Run, program: Program): Stream | undefined {
   const inner = program.runs && findInner(run, program);
   const search = searches.get(run.program);
@@ -60,6 +69,7 @@ function runKnown(run: Run, program: Program): Stream | undefined {
   run.preview = isPreview(search ? readArguments(run.argv.slice(1, 2)) : inner?.own ?? run, program);
   if (run.preview) return undefined;
   if (search) return search(run, program);
+  noteOrigins(run);
   if (program.changes && !run.wraps) changeFiles(run, program, path => contentOf(path, run.frame));
   return inner?.run();
 }
@@ -71,6 +81,7 @@ export function runCommand(argv: string[], outer: Frame): Stream | undefined {
   if (shell.functions.has(argv[0]!)) return callFunction(argv, outer);
 
   const name = baseName(argv[0]!);
+  if (argv[0]!.startsWith('/etc/init.d/')) return runCommand(['service', name, ...argv.slice(1)], outer);
   const program = tracer.programs.find(name);
   if (program?.means) return runCommand([...program.means, ...argv.slice(1)], {...outer, depth: outer.depth + 1});
   for (const word of outer.environment ?? []) act(outer, ':set', word.split('=', 2));

@@ -7,10 +7,10 @@ import type {Changes, Effect, Program} from './programs.ts';
 
 const noFile = /^\/dev\/(?:null|std(?:out|err)|tty|fd\/|zero|tcp\/|udp\/)|^-?$/;
 
-function remember(effect: Effect, path: string, {tracer, certain, script}: Frame, content: Stream | undefined) {
+function remember(effect: Effect, path: string, {tracer, certain, script, part}: Frame, content: Stream | undefined) {
   const earlier = tracer.written.get(path);
   const text = content?.text;
-  if (effect !== 'append') tracer.written.set(path, content ?? {});
+  if (effect !== 'append') tracer.written.set(path, content ?? {from: part.text});
   else if (text !== undefined) tracer.written.set(path, {text: (earlier?.text ?? '') + text, exact: earlier?.exact && content?.exact});
   else if (earlier) tracer.written.set(path, {...earlier, exact: false});
 

@@ -4,7 +4,7 @@ import {stringsIn, tokenise} from './code-tokens.ts';
 import {readCode} from './code.ts';
 import {type Frame, inScript, limits, newShell, placed, readScript, type Script, type Stream} from './frame.ts';
 import type {Language} from './programs.ts';
-import {readSql} from './sql.ts';
+import {runSql} from './sql.ts';
 import {runTraps} from './walk.ts';
 
 /** A new shell sees only what was exported to it. */
@@ -33,7 +33,7 @@ export function runText(language: Language, text: string, frame: Frame, args?: s
   if (text.length > limits.characters) frame.tracer.problem ??= 'it runs a text of more than a million characters';
   else if (language === 'shell') return runShell(text, frame, args);
   else if (language === 'command-list') return runShell(listedCommands(text).join('\n'), frame, args);
-  else if (language === 'sql') readSql(text, frame);
+  else if (language === 'sql') return runSql(text, frame);
   else readCode(text, language, frame, runText);
   return undefined;
 }
@@ -66,7 +66,9 @@ export function runInput(language: Language, program: string, outer: Frame, args
   const frame = {...script ? inScript(outer, script) : outer, input: undefined};
   const source = text ?? script?.text;
   if (source === undefined) {
-    if (language === 'shell' && file === undefined) frame.tracer.problem ??= `it runs the output of ${clip(from ?? 'another command', 60)}, which the log does not hold`;
+    if (language === 'shell' && file === undefined) {
+      frame.tracer.problem ??= `it runs the output of ${clip(from ?? 'another command', 60)}, which the log does not hold`;
+    }
   } else if (language === 'arguments') {
     for (const line of source.split('\n').filter(Boolean)) {
       frame.tracer.command([program, ...line.trim().split(/\s+/)], {...frame, part: {text: line, outer: frame.part}});

@@ -26,6 +26,6 @@ export function indexLibrary<Entry extends Call>(calls: Entry[], codeGlobs: stri
     },
     /** `dotted` is the chain's names so far, each after a dot. */
     find: (dotted: string, argumentText: () => string) => byName.get(lastName(dotted))
-      ?.find(call => call.names.some(name => dotted.endsWith(`.${name}`)) && hasArgument(call, call.with ? compact(argumentText()) : '')),
+      ?.find(call => call.names.some(name => dotted === name || dotted.endsWith(`.${name}`)) && hasArgument(call, call.with ? compact(argumentText()) : '')),
   };
 }

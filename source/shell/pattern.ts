@@ -69,7 +69,7 @@ export type ClassTest = (name: string, negated: boolean) => boolean;
 
 function holds({negated, options, classes}: Condition, given: Option[], inClass?: ClassTest) {
   const found = classes.some(name => inClass?.(name, negated)) || options.some(({name, value}) =>
-    given.some(option => name(option.name) && (value ? value(option.value ?? '') : isOn(option))));
+    given.some(option => name(option.name) && (value ? value(option.value?.replace(/\s/g, '') ?? '') : isOn(option))));
   return found !== negated;
 }
 

@@ -1,6 +1,6 @@
 // Splits SQL into statements, and makes each a `:sql` action whose words are its outermost tokens.
 // Comments are dropped, a string or a bracket is one opaque word, and a filter that is always true is removed.
-import {act, type Frame, LimitError, limits, spend, within} from './frame.ts';
+import {act, type Frame, LimitError, limits, spend, type Stream, within} from './frame.ts';
 
 type Token = {text: string; start: number; end: number; string?: string; group?: Token[]};
 
@@ -71,6 +71,12 @@ function namesIn(words: string[]) {
   return end === -1 ? rest : rest.slice(0, end);
 }
 
+const notColumns = /^(?:column|partition|default|identity|expression|constraint|index|key|primary|foreign|check|not|projection|trigger)$/i;
+
+/** `ALTER TABLE t DROP c` is short for `DROP COLUMN c`. */
+const withColumnsNamed = (words: string[]) =>
+  words.flatMap((word, at) => (/^drop$/i.test(word) && !notColumns.test(words[at + 1] ?? '') ? [word, 'column'] : word));
+
 /** Strings that are themselves run, after `EXECUTE` or before psql's `\gexec`. */
 function runStrings(tokens: Token[], frame: Frame) {
   const first = tokens.flatMap(token => token.group ?? token).find(token => token.string !== undefined);
@@ -93,7 +99,7 @@ function readStatement(all: Token[], text: string, outer: Frame, inBlock: boolea
   if (is(first, /^exec(?:ute)?$/i)) return runStrings(tokens, frame);
   const words = withoutIdleFilter(tokens).filter(token => !is(token, filler))
     .map(token => (token.group ? '()' : (token.string === undefined ? token.text.replace(/["`[\]]/g, '') : '\'\'')));
-  if (words.length > 0) act(frame, ':sql', words, {subjects: namesIn(words)});
+  if (words.length > 0) act(frame, ':sql', is(first, /^alter$/i) ? withColumnsNamed(words) : words, {subjects: namesIn(words)});
 }
 
 export function readSql(text: string, frame: Frame, inBlock = false) {
@@ -116,4 +122,11 @@ export function readSql(text: string, frame: Frame, inBlock = false) {
     if (command) frame.tracer.text(command, frame);
     statement = [];
   }
+}
+
+/** A query that builds statements prints them, and they count if they are piped into a client. */
+export function runSql(text: string, frame: Frame): Stream | undefined {
+  readSql(text, frame);
+  const [, built] = /^\s{0,9}select\s{1,9}(?:\w+\()?'((?:drop|truncate|delete)\b[^';]*)/i.exec(text) ?? [];
+  return built ? {text: `${built} …;`} : undefined;
 }

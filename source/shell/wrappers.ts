@@ -24,14 +24,15 @@ function innerFrame({remote, directory}: Runs, own: Arguments, outer: Frame): Fr
 }
 
 /** Where the inner command starts. Each loose operand before it may have been an option's value, and so may put it one later. */
-function commandStart(given: Arguments, from: number, skip: number, frame: Frame) {
+function commandStart(given: Arguments, from: number, {command, line}: Runs, frame: Frame) {
+  const skip = command ?? line!;
   const isKnown = (word: string) => frame.tracer.programs.find(baseName(word)) !== undefined;
-  const candidates = given.operands.slice(from).filter(({text}) => text !== '-' && !isAssignment(text));
+  const candidates = given.operands.slice(from).filter(({text}) => line !== undefined || (text !== '-' && !isAssignment(text)));
   let slack = 0;
   for (const [index, {text, at, loose}] of candidates.entries()) {
     if (index > skip + slack) break;
     if (index >= skip && (isKnown(text) || (!loose && isScriptName(text)) || isKnown(text.split(' ', 1)[0]!))) return {at, known: true};
-    if (loose) slack++;
+    if (loose && (index < skip || line === undefined)) slack++;
   }
 
   const dashes = given.options.find(({name}) => name === '--');
@@ -41,7 +42,7 @@ function commandStart(given: Arguments, from: number, skip: number, frame: Frame
 }
 
 function innerCommand(entry: Runs, given: Arguments, from: number, {argv, frame}: Run): Inner | undefined {
-  const start = commandStart(given, from, entry.command ?? entry.line!, frame);
+  const start = commandStart(given, from, entry, frame);
   if (!start || (entry.onlyKnown && !start.known)) return undefined;
   const own = before(given, start.at);
   const words = argv.slice(start.at + 1);
@@ -71,8 +72,9 @@ function innerText(entry: Runs, given: Arguments, from: number, run: Run): Inner
   const files = valuesOf(given, entry.fileOptions).filter(file => file !== '-');
   if (texts.length + files.length > 0) {
     return inner(frame => {
-      for (const text of texts) runText(language, text, frame);
+      const outputs = texts.map(text => runText(language, text, frame));
       for (const file of files) runScriptFile(file, [], language, frame);
+      return outputs.at(-1);
     });
   }
 

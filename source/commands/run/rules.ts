@@ -30,7 +30,8 @@ async function test(ruleset: Ruleset, json: boolean) {
   return failures.length > 0 ? 1 : 0;
 }
 
-const targetWords = ({kind, name, inferred, remote}: Target) => `${name} (${[kind, inferred && 'inferred', remote && 'remote'].filter(Boolean).join(', ')})`;
+const targetWords = ({kind, name, inferred, remote}: Target) =>
+  `${name} (${[kind, inferred && 'inferred', remote && 'remote'].filter(Boolean).join(', ')})`;
 
 const explain = ({severity, rule, title, part, targets, loses, script}: Match) => [
   `${severity.toUpperCase()}  ${title} [${rule}]`,
