@@ -27,9 +27,11 @@ export function linkCaptures(opened: Case, positions: Iterable<number>) {
   const gaps: ExtraGap[] = [];
   const waiting = new Map<string, Captured[]>();
   const lastHash = new Map<string, string | null>();
+  const covered = new Set(opened.gaps.flatMap(({reason, affected}) => affected.map(id => `${reason} ${id}`)));
   const asName = (text: string) => clip(opened.mask(text), longestPath).toWellFormed();
 
   function addGap(reason: string, {id, time, session}: Captured, expected: boolean) {
+    if (covered.has(`${reason} ${id}`)) return;
     gaps.push({id: ulid(time ?? 0, sha256(id + reason)), time, session, reason, affected: id, detail: details[reason]!, expected});
   }
 

@@ -26,11 +26,19 @@ export function* sealedMatches({shown, timeline, matchesAt}: Case, positions: It
   }
 }
 
-/** A copy of plain data with every text masked, names of fields included. */
+/** Ids, hashes and our own words. A short password could turn up in one by chance, and masking it would break the file. */
+const structural = new Set([
+  'event', 'events', 'other', 'affected', 'firstSeen', 'usedIn', 'bundleId', 'rootHash', 'keyFingerprint', 'rulesetSha256', 'sha256', 'wholeSha256',
+  'file', 'format', 'compression', 'status', 'severity', 'kind', 'type', 'outcome', 'keyOrigin',
+]);
+
+/** A copy of plain data with every text masked, and every name of a field that is more than a word. */
 export function maskedCopy<T>(value: T, mask: (text: string) => string): T {
   if (typeof value === 'string') return clip(mask(value), longestText).toWellFormed() as T;
   if (Array.isArray(value)) return value.map(item => maskedCopy(item as unknown, mask)) as T;
-  return isObject(value) ? Object.fromEntries(Object.entries(value).map(([key, item]) => [maskedCopy(key, mask), maskedCopy(item, mask)])) as T : value;
+  if (!isObject(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) =>
+    [/^[a-z]+(?:256)?$/i.test(key) ? key : maskedCopy(key, mask), structural.has(key) ? item : maskedCopy(item, mask)])) as T;
 }
 
 type Contents = {sources: SealedSource[]; custody: Custody; notes: readonly Note[]; matched: readonly number[]};

@@ -20,6 +20,8 @@ export type PayloadDraft = {
 /** Reading the evidence has run the patterns over these, and has handed us every value that they found. */
 const scannedFields = new Set(['text', 'content', 'output', 'toolInput']);
 const longestUnscanned = 100;
+/** These hold our own words, which stay readable even if someone's password is one of them. */
+const ownWords = new Set(['source', 'outcome', 'phase', 'decision']);
 
 const jsonOf = (value: unknown) => (typeof value === 'object' ? canonicalJson(storable(value)) : JSON.stringify(storable(value)));
 
@@ -56,6 +58,11 @@ export function createPayloads(secrets: readonly string[], seed: string) {
 
     for (const name in fields) {
       if (fields[name] === undefined || name in fixed) continue;
+      if (ownWords.has(name)) {
+        put(name, fields[name]);
+        continue;
+      }
+
       [isScanned, fieldHoldsSecret] = [scannedFields.has(name), false];
       const clear = lean(fields[name], name, inClear, whole);
       const masked = fieldHoldsSecret ? lean(fields[name], name, {room, text: mask}, whole) : clear;

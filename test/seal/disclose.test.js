@@ -3,6 +3,7 @@ import {join} from 'node:path';
 import {expect, test} from 'vitest';
 import {disclose, planDisclosure} from '../../source/seal/disclose.ts';
 import {eventsOf, open, openHome} from '../support/cases.js';
+import {forge, idOf} from '../support/forge.js';
 import {run, scratch} from '../support/run.js';
 import {eventsIn, expectVerified, filesHolding, filesOf, incident, sealed, token} from '../support/sealing.js';
 import {homeFiles, Transcript} from '../support/transcript.js';
@@ -59,4 +60,16 @@ test('an unknown event, a disclosure, a place inside the bundle and a damaged bu
   await expect(disclose(path, options(['findings'], {out: join(path, 'inside')}))).rejects.toThrow('lies inside the bundle');
   writeFileSync(join(path, 'findings.json'), '{"findings":[]}');
   await expect(disclose(path, options(['findings']))).rejects.toThrow('does not verify');
+});
+
+test('another producer\'s commitments are opened unless they hold a secret, and a secret sealed in clear is refused', async () => {
+  const texts = [`export GITHUB_TOKEN=${token}`, 'harmless', `again ${token}`];
+  const path = scratch(forge({
+    drafts: drafts => texts.forEach((text, index) => Object.assign(drafts[index].payload, {text})),
+    commit: [[0, 'text'], [1, 'text']],
+    manifest: manifest => delete manifest.deposeTui,
+  }));
+  const result = await disclose(path, options([idOf(0), idOf(1)]));
+  expect([filesHolding(result.path, 'harmless'), filesHolding(result.path, token)]).toEqual([['commitments.json'], []]);
+  await expect(disclose(path, options([idOf(2)]))).rejects.toThrow('sealed in clear');
 });

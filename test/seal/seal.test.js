@@ -67,6 +67,17 @@ test('no hash of a record or an output that holds a secret stands in the events,
   for (const half of [token.slice(4, 14), token.slice(-10)]) expect(events).not.toContain(half);
 });
 
+test('a password that is also one of the bundle\'s own words or part of an id spoils nothing', async () => {
+  const transcript = incident().bash('cat .env', 'DB_PASSWORD=reconstructed\nAPP_PASSWORD=severity\nPIN_PASSWORD=030000\nOLD_PASSWORD=history\n');
+  const opened = await openHome({...homeFiles(transcript), '.bash_history': 'ls\nls -l\nrm -rf /srv/old\n'});
+  expect(opened.secrets()).toHaveLength(5);
+  const {path} = await sealed(opened);
+  const reopened = await open({paths: [path]});
+  expect(payloadOf(path, 'shell_command_pre').source).toBe('reconstructed');
+  expect(reopened.sources.map(({format}) => format)).toEqual(['claude-code', 'bash-history']);
+  expect([...reopened.bundles[0].matches.keys()].sort()).toEqual(opened.findings.map(({event}) => event).sort());
+});
+
 test('prompts and commands are whole; long output is an excerpt with the hash of the whole', async () => {
   const [prompt, command, output] = ['please '.repeat(5000), `echo ${'word '.repeat(5000)}`, `first\n${'line\n'.repeat(5000)}last`];
   const {path} = await sealed(await openHome(homeFiles(new Transcript().prompt(prompt).bash(command, output))));

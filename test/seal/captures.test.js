@@ -1,0 +1,43 @@
+import {join} from 'node:path';
+import {expect, test} from 'vitest';
+import {open} from '../support/cases.js';
+import {scratch} from '../support/run.js';
+import {eventsIn, sealed, token} from '../support/sealing.js';
+
+const hash = digit => digit.repeat(64);
+const path = `/srv/${token}.conf`;
+const before = (toolUseId, sha256) =>
+  ['shell_command_pre', {source: 'claude-pretooluse', toolName: 'Edit', toolUseId, argv: ['edit', path], fileArgs: [{path, preSha256: sha256}]}];
+const after = (toolUseId, sha256) => ['tool_call_effect', {toolName: 'Edit', toolUseId, path, files: [{path, postSha256: sha256}]}];
+
+const records = [
+  before('paired', hash('1')), after('paired', hash('2')),
+  before('changed-meanwhile', hash('3')), after('changed-meanwhile', null),
+  before('never-ended', null),
+  after('never-started', hash('4')),
+  before(undefined, hash('4')), after(undefined, hash('4')),
+];
+
+const idAt = index => `01KKNRD4J${index}0000000000000000`;
+const openEvents = async text => open({paths: [join(scratch({'events.jsonl': text}), 'events.jsonl')]});
+const lines = events => events.map(event => `${JSON.stringify(event)}\n`).join('');
+
+test('captures are sealed with the links and the gaps that the format demands, once', async () => {
+  const given = records.map(([type, payload], index) =>
+    ({id: idAt(index), wallTs: `2026-03-14T09:00:0${index}.000Z`, monoNs: '0', sessionId: 's', type, payload, payloadHash: ''}));
+  const events = eventsIn((await sealed(await openEvents(lines(given)))).path);
+  const payloads = type => events.filter(event => event.type === type).map(({payload}) => payload);
+
+  expect(payloads('tool_call_effect').map(({intentEventId, intentEventIdSource, files}) => [intentEventId, intentEventIdSource, files[0].change])).toEqual([
+    [idAt(0), 'recorded', 'modified'], [idAt(2), 'recorded', 'deleted'], [null, 'none', undefined], [idAt(6), 'correlated', 'unchanged'],
+  ]);
+  expect(payloads('gap').map(({reason, affectedEventIds}) => [reason, ...affectedEventIds])).toEqual(expect.arrayContaining([
+    ['unwitnessed_file_change', idAt(2)], ['intent_without_effect', idAt(4)], ['effect_without_intent', idAt(5)],
+  ]));
+  expect(lines(events)).not.toContain(token);
+
+  const again = eventsIn((await sealed(await openEvents(lines(events)))).path);
+  const demanded = each => each.filter(({payload}) => /^(?:unwitnessed_file|intent_without|effect_without)/.test(payload.reason)).map(({id}) => id);
+  expect(demanded(events)).toHaveLength(3);
+  expect(demanded(again)).toEqual(demanded(events));
+});
