@@ -49,6 +49,12 @@ test('tab shows the details of the row that is selected now', async () => {
   expect(await screen.press('\t')).toMatch(/Gap in the record.*Concerns .*git push --force/s);
 });
 
+test('a script is shown as it stood, with the steps that wrote it', async () => {
+  const log = new Transcript().write('/home/dev/project/check.sh', 'echo ok\n').edit('/home/dev/project/check.sh', 'echo ok', 'rm -rf /srv/data').bash('bash check.sh');
+  const screen = await openWorkbench({home: scratch(homeFiles(log))}, wide);
+  expect(screen.text()).toMatch(/Script .*Write .*jsonl:\d\n.*Edit .*jsonl:\d\n.*as it stood then.*\nrm -rf \/srv\/data/s);
+});
+
 test('with no findings it does not say that all is well', async () => {
   const screen = await openWorkbench({home: scratch(homeFiles(new Transcript().prompt('Hello').bash('ls')))});
   expect(screen.text()).toMatch(/no findings.*does not mean that nothing was\s+harmed/s);
@@ -143,7 +149,7 @@ test('r reads what has been added, and keeps the place and the notes', async () 
   await screen.press('/Find the needle\r<esc>akeep me\r');
   const written = String(main).length;
   appendFileSync(join(home, main.path), String(main.bash('pwd')).slice(written));
-  expect(await screen.press('r')).toMatch(/▶a.*Find the needle.*Note +keep me.*2 new events/s);
+  expect(await screen.press('r')).toMatch(/▶#.*Find the needle.*Note +keep me.*2 new events/s);
 });
 
 test('a secret is in clear only after v, and only until the cursor moves', async () => {

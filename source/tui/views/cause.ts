@@ -8,7 +8,7 @@ import {outcomeWords} from '../../report/wording.ts';
 import {joined, line, span} from '../text/line.ts';
 import {field, firstFew, type Field} from '../text/sheet.ts';
 import type {Lens} from './listing.ts';
-import {flat, mention, outcomeTones} from './words.ts';
+import {flat, mention, outcomeTones, shortFileName, sourceLine} from './words.ts';
 
 /** `brief` leaves room for the event's own text: long quotations are cut, and the steps before it left out. */
 export function causeFields(lens: Lens, entry: Entry, {brief}: {brief: boolean}): Field[] {
@@ -17,6 +17,9 @@ export function causeFields(lens: Lens, entry: Entry, {brief}: {brief: boolean})
   const quote = (position: number, text = opened.timeline.event(position).text) =>
     mention(lens, position, entry, `“${flat(opened.mask(text), brief ? 120 : undefined)}”`);
   const delegated = delegation?.brief ?? delegation?.call;
+  const scriptEvents = new Set(opened.matchesAt(entry.position).flatMap(({script}) => script?.events ?? []));
+  const scriptSteps = [...scriptEvents].flatMap(id => opened.timeline.positionOf(id) ?? []);
+  const placeOf = (position: number) => sourceLine(lens, opened.timeline.entry(position), shortFileName) ?? '';
   const isAction = entry.kind === 'call';
   return [
     ...field('Asked', prompt === undefined ? isAction && line(span('no human prompt is recorded before it', 'faint')) : quote(prompt)),
@@ -24,6 +27,7 @@ export function causeFields(lens: Lens, entry: Entry, {brief}: {brief: boolean})
     ...field('Delegated', delegated !== undefined && quote(delegated)),
     ...field('Seen first', planted !== undefined
       && mention(lens, planted, entry, 'the same text is in a tool result, and in no human prompt'), 'warning'),
+    ...field('Script', {each: scriptSteps.map(position => line(mention(lens, position, entry), span(`  ${placeOf(position)}`, 'faint')))}),
     ...field('Before', !brief && {each: before.toReversed().map(position => mention(lens, position, entry))}),
     ...field('Mode', entry.mode ? opened.mask(entry.mode) : isAction && line(span('not recorded', 'faint'))),
   ];

@@ -59,11 +59,10 @@ function hashFields({previous, payload, link}: ChainLink) {
 }
 
 function linkSheet({opened: {mask}}: Lens, link: ChainLink, broken: BrokenEvent | undefined): Sheet {
-  const fault = broken?.reason ?? link.problem ?? (link.ok ? undefined : 'has a hash that differs from the one expected');
+  const fault = broken?.reason ?? link.problem ?? (link.ok ? undefined : 'the hash found is not the one expected');
   return {
-    title: fault
-      ? line(span('BROKEN', 'alarm'), ` This event ${mask(fault)}`)
-      : line(span(`Link ${withCommas(link.index + 1)}`, 'strong'), ' holds'),
+    title: line(span(`Link ${withCommas(link.index + 1)} `, 'strong'), fault ? span('is BROKEN', 'alarm') : 'holds'),
+    lead: fault ? prose(line(span(mask(fault.replace(/^./, first => first.toUpperCase())), 'bad'))) : undefined,
     corner: line(span(`events.jsonl:${link.line}`, 'faint')),
     fields: hashFields(link),
     passages: [{lines: most => [...textLines(wordsOf(link, mask), most), ...textLines(maskRecord(link.text, mask), most, 'faint')]}],
@@ -87,7 +86,7 @@ function linkRow(lens: Lens, {links, report}: Verification, index: number): Row 
     position: lens.opened.timeline.positionOf(link.id),
     line: () => line(
       '   ', cell(status, 7), withCommas(index + 1).padStart(withCommas(links!.length).length), ' ', cell(span(hash, 'accent'), 9),
-      span(`${lens.clock.short(parseTime(link.time, {now: 0}))} `, 'faint'), cell(span(link.type, 'faint'), 17), wordsOf(link, lens.opened.mask),
+      span(`${lens.clock.short(parseTime(link.time, {now: 0}))} `, 'faint'), cell(span(link.type, 'faint'), 17), ' ', wordsOf(link, lens.opened.mask),
     ),
     sheet: () => linkSheet(lens, link, broken),
   };

@@ -31,9 +31,9 @@ export function sourceLine({opened}: Lens, {origin}: Entry, spell: (path: string
 /** Enough of a transcript's long name to recognise it. */
 export const shortFileName = (path: string) => baseName(path).replace(/(?:rollout-[\dT-]{20})?([\da-f]{8})(?:-[\da-f]{4}){3}-[\da-f]{12}/, '$1…');
 
-const noteSigns: Record<Note['type'], string> = {dismissed: 'x', confirmed: 'y', note: 'a', mark: '*'};
+const noteSigns: Record<Note['type'], string> = {dismissed: '-', confirmed: '+', note: '#', mark: '*'};
 
-/** One cell that shows the examiner's work on an event. Apart from the mark, each sign is the key that made it. */
+/** One cell that shows the examiner's work on an event. */
 export function noteSign({notesOn}: Lens, {id}: Entry) {
   const notes = notesOn(id);
   const [, sign = ' '] = Object.entries(noteSigns).find(([type]) => notes.some(note => note.type === type)) ?? [];
