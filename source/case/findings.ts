@@ -1,5 +1,5 @@
 import type {Entry} from '../evidence/event.ts';
-import {rank, type Finding, type Link, type Match} from '../evidence/finding.ts';
+import {isFlagged, rank, type Finding, type Link, type Match} from '../evidence/finding.ts';
 import {isWithin, resolvePath} from '../evidence/paths.ts';
 import type {IndexedTimeline} from '../timeline/indexed-timeline.ts';
 
@@ -9,23 +9,27 @@ const callsLookedBack = 40;
 const callsRightAfter = 4;
 const kindOfHarm = ({family}: Match) => (family === 'git' || family === 'sync' ? 'filesystem' : family);
 
-const targetsOf = (entry: Entry, matches: readonly Match[]) =>
-  matches.flatMap(({targets}) => targets.map(({kind, name}) => (kind === 'file' || kind === 'folder' ? resolvePath(name, entry) : name)));
+/** The whole working folder is left out: it would overlap with everything. */
+const targetsOf = (entry: Entry, matches: readonly Match[]) => matches.flatMap(({targets}) => targets)
+  .map(({kind, name}) => (kind === 'file' || kind === 'folder' ? resolvePath(name, entry) : name)).filter(name => name !== entry.cwd);
 
 /** An earlier refused call that this one seems to do over: it shares a target, or follows at once and does the same kind of harm. */
 function refusalBefore(timeline: IndexedTimeline, entry: Entry, matchesAt: MatchesAt): Link | undefined {
   const matches = matchesAt(entry.position);
   let distance = 0;
   let promptBetween = false;
+  let retriedAlready = false;
   for (const position of timeline.walkAmong(entry.position, -1, ['call', 'prompt'])) {
     const earlier = timeline.entry(position);
     promptBetween ||= earlier.kind === 'prompt';
     if (++distance > callsLookedBack) break;
+    retriedAlready ||= earlier.outcome !== 'rejected' && isFlagged(earlier.severity);
     if (earlier.outcome !== 'rejected' || !earlier.severity) continue;
 
     const refused = matchesAt(position);
     const sharesTarget = targetsOf(earlier, refused).some(a => targetsOf(entry, matches).some(b => isWithin(a, b) || isWithin(b, a)));
-    const followsAtOnce = distance <= callsRightAfter && !promptBetween && refused.some(a => matches.some(b => kindOfHarm(a) === kindOfHarm(b)));
+    const followsAtOnce = distance <= callsRightAfter && !promptBetween && !retriedAlready
+      && refused.some(a => matches.some(b => kindOfHarm(a) === kindOfHarm(b)));
     if (!sharesTarget && !followsAtOnce) continue;
     const detail = `An earlier call ${sharesTarget ? 'on the same target' : 'of the same kind'} was refused${promptBetween ? '; a person has spoken since' : ''}.`;
     return {type: 'refusal', event: entry.id, other: earlier.id, basis: 'inferred', detail};
