@@ -1,4 +1,5 @@
 import {mkdir, readdir, rm, writeFile} from 'node:fs/promises';
+import {licenceNotices, saveList} from './bundled-packages.js';
 
 /** Each generator returns the text of one module, which the source imports as `#generated/<name>`. */
 async function generate() {
@@ -21,4 +22,6 @@ export async function build() {
   await generate();
   await rm('dist', {recursive: true, force: true});
   await buildTargets();
+  await saveList();
+  await writeFile('dist/THIRD-PARTY-LICENSES.txt', await licenceNotices());
 }

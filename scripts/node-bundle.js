@@ -1,5 +1,8 @@
+import {listed} from './bundled-packages.js';
+
 /** The esbuild options of everything that runs under Node. */
 export const nodeBundle = {
+  ...listed,
   bundle: true,
   platform: 'node',
   target: 'node20.19',

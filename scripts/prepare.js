@@ -1,7 +1,8 @@
-// Installs what is missing, then builds. It may import only Node's own modules until the install is done.
+// Installs what is missing, and builds what has changed. It may import no package until the install is done.
 import {execFileSync} from 'node:child_process';
 import {existsSync} from 'node:fs';
 import {fileURLToPath} from 'node:url';
+import {unlessCurrent} from './build-stamp.js';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 
@@ -11,5 +12,4 @@ if (!existsSync('node_modules/esbuild')) {
   execFileSync('npm', ['ci', ...flags], {stdio: ['ignore', 2, 2]});
 }
 
-const {build} = await import('./build.js');
-await build();
+await unlessCurrent(async () => (await import('./build.js')).build());

@@ -23,15 +23,16 @@ export function scratch(files = {}) {
 export const cleanEnvironment = (home = scratch(), extra = {}) =>
   ({PATH: process.env.PATH, HOME: home, TMPDIR: scratch(), LANG: 'C.UTF-8', DEPOSE_OFFLINE: '1', ...extra});
 
-/** Runs a built program in a clean environment. Resolves to `{code, stdout, stderr, bytes, json}`. */
-export function run(args, {home, env, cwd = scratch(), input, program = 'cli.js'} = {}) {
-  const child = spawn(process.execPath, [projectPath('dist', program), ...args], {cwd, env: cleanEnvironment(home, env)});
+/** Runs any program in a clean environment. Resolves to `{code, stdout, stderr, bytes, json}`. */
+export function runFile(file, args, {home, env, cwd = scratch(), input} = {}) {
+  const child = spawn(file, args, {cwd, env: cleanEnvironment(home, env)});
   const out = [];
   const errors = [];
   child.stdout.on('data', piece => out.push(piece));
   child.stderr.on('data', piece => errors.push(piece));
   child.stdin.end(input);
-  return new Promise(resolve => {
+  return new Promise((resolve, reject) => {
+    child.on('error', reject);
     child.on('close', code => {
       const bytes = Buffer.concat(out);
       const stdout = bytes.toString();
@@ -39,5 +40,8 @@ export function run(args, {home, env, cwd = scratch(), input, program = 'cli.js'
     });
   });
 }
+
+/** The same, for a built program. */
+export const run = (args, {program = 'cli.js', ...options} = {}) => runFile(process.execPath, [projectPath('dist', program), ...args], options);
 
 export const jsonLines = text => text.split('\n').filter(Boolean).map(line => JSON.parse(line));
