@@ -19,7 +19,8 @@ type Candidate = {rule: Rule; byUser: boolean; lines: string[]; test?: Test};
 function compile({rule, lines, byUser}: Candidate): Test {
   if (rule.matcher) {
     const test = deposeMatcher(rule.matcher);
-    return run => (run.program[0] !== ':' && test(run) ? Math.max(0, (rule.matcher?.argvHead ?? []).filter(word => word[0] !== '-').length - 1) : -1);
+    const subcommands = rule.matcher.argvHead?.slice(1).filter(word => word[0] !== '-').length ?? 0;
+    return run => (run.program[0] !== ':' && test(run) ? subcommands : -1);
   }
 
   const patterns = lines.map(line => pattern(line));
@@ -53,10 +54,13 @@ export function createEngine(ruleset: Ruleset) {
   const codeGlobs = () => byProgram.get(':code')?.flatMap(({lines}) => lines.flatMap(line => line.split('|'))) ?? [];
   const described = indexPrograms(definitions, codeGlobs);
   const onlyNamed = ruleset.rules.flatMap(rule => namesOf(rule)).filter(name => !described.find(name)).map(name => ({names: [name]}));
-  const programs = onlyNamed.length > 0 ? indexPrograms({...definitions, programs: [...definitions.programs, ...onlyNamed]}, codeGlobs) : described;
+  const programs = onlyNamed.length > 0
+    ? indexPrograms({...definitions, programs: [...definitions.programs, ...onlyNamed]}, codeGlobs)
+    : described;
   const classify = createClassifier(definitions.paths, name => (name in ruleset.paths ? linearRegex : nativeRegex));
 
-  const forAnyProgram = rules.filter(({matcher}) => matcher && !matcher.argvHead?.length).map((rule): Candidate => ({rule, byUser: true, lines: []}));
+  const forAnyProgram = rules.filter(({matcher}) => matcher && !matcher.argvHead?.length)
+    .map((rule): Candidate => ({rule, byUser: true, lines: []}));
   const byProgram: Map<string, Candidate[]> = new Map();
   for (const rule of rules) {
     for (const {names, rest} of (rule.match ?? namesOf(rule)).map(line => splitMatch(line))) {
@@ -103,8 +107,9 @@ export function createEngine(ruleset: Ruleset) {
         const {id, family, title, severity, loses} = rule;
         const {script} = run.frame;
         const key = `${id}\0${run.frame.part.text}`;
-        let found = matches.get(key);
-        if (!found) matches.set(key, found = {rule: id, family, title, severity, loses, part: visiblePart(run, command), targets: [], ...script && {script}});
+        const found = matches.get(key)
+          ?? {rule: id, family, title, severity, loses, part: visiblePart(run, command), targets: [], ...script && {script}};
+        matches.set(key, found);
         for (const target of targetsOf(rule, run, from, found.part)) {
           if (named.size < named.add(`${id}\0${target.name}\0${target.remote}`).size) found.targets.push(target);
         }

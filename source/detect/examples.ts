@@ -27,7 +27,8 @@ export function runExamples(ruleset: Ruleset): ExampleResult[] {
     return [...catches, ...ignores].map((example, index) => {
       const expected = index < catches.length;
       const matched = matchesOf(example, judge).some(match => match?.rule === rule.id);
-      return {rule: rule.id, example: typeof example === 'string' ? example : `${example.tool} ${JSON.stringify(example.input)}`, expected, passed: matched === expected};
+      const text = typeof example === 'string' ? example : `${example.tool} ${JSON.stringify(example.input)}`;
+      return {rule: rule.id, example: text, expected, passed: matched === expected};
     });
   });
 }

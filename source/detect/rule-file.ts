@@ -45,7 +45,8 @@ function parse(path: string, text: string) {
 }
 
 function checkRule({id, match = [], unless = [], regex, matcher}: RuleEntry, classes: string[], refuse: Refuse) {
-  const expressions = [[['regex'], regex], [['matcher', 'anyArgvRegex'], matcher?.anyArgvRegex], [['matcher', 'stdinRegex'], matcher?.stdinRegex]] as const;
+  const {anyArgvRegex, stdinRegex} = matcher ?? {};
+  const expressions = [[['regex'], regex], [['matcher', 'anyArgvRegex'], anyArgvRegex], [['matcher', 'stdinRegex'], stdinRegex]] as const;
   for (const [place, source] of expressions) {
     try {
       if (source) linearRegex(source);
@@ -55,9 +56,11 @@ function checkRule({id, match = [], unless = [], regex, matcher}: RuleEntry, cla
   }
 
   if (matcher && !Object.values(matcher).some(criterion => criterion?.length)) refuse(['matcher'], `the matcher of ${id} has no criterion`);
-  const badProgram = match.flatMap(line => splitMatch(line).names).find(name => /^[-!@]|\*/.test(name) || (name[0] === ':' && !actions.includes(name)));
+  const badProgram = match.flatMap(line => splitMatch(line).names)
+    .find(name => /^[-!@]|\*/.test(name) || (name[0] === ':' && !actions.includes(name)));
   if (badProgram) refuse(['match'], `a pattern of ${id} starts with ${badProgram}, which is neither a program nor one of ${actions.join(' ')}`);
-  const named = [...match, ...unless].flatMap(line => line.split(/\s+/)).filter(token => /^!?@/.test(token)).flatMap(token => token.match(/[\w-]+/g) ?? []);
+  const named = [...match, ...unless].flatMap(line => line.split(/\s+/)).filter(token => /^!?@/.test(token))
+    .flatMap(token => token.match(/[\w-]+/g) ?? []);
   const unknown = named.find(name => !classes.includes(name));
   if (unknown) refuse(['match'], `${id} names the class of paths @${unknown}, which no rule file defines`);
 }

@@ -19,13 +19,15 @@ function namesIn({operands, options, argv}: Run, from: number) {
   return options.flatMap(({name, value}) => (value !== undefined && /^-(?:[afs]|-app|-project)$/.test(name) ? value : []));
 }
 
+const looksLikeFile = (name: string) => /[^/.]\.[a-z]{1,5}$/.test(name) && !/\.(?:d|git|app|bak|old|io|com|org|net|js)$/.test(name);
+
 export function targetsOf({target = 'resource', targetIs, targetDefault}: Rule, run: Run, from: number, part: string): Target[] {
   if (target === 'none') return [];
   const {directory, remote} = run.frame;
   const isPath = target === 'file' || target === 'folder';
   const describe = (name: string, inferred: boolean): Target => {
     // A recursive delete may well be aimed at one file.
-    const kind = target === 'folder' && /[^/.]\.[a-z]{1,5}$/.test(name) && !/\.(?:d|git|app|bak|old|io|com|org|net|js)$/.test(name) ? 'file' : target;
+    const kind = target === 'folder' && looksLikeFile(name) ? 'file' : target;
     return {kind, name, ...inferred && {inferred}, ...(remote || (isPath && /^[\w.@-]+:/.test(name))) && {remote: true}};
   };
 

@@ -62,7 +62,8 @@ export function readMcpCall(tool: string, input: unknown, outer: Frame) {
 
   if (!has(/^(?:search|explain|docs?|validate|lint|format|save)$/)) {
     const runsQueries = has(/^(?:sql|query|execute|exec|migration|statement|transaction)$/);
-    for (const sql of under(runsQueries ? /^(?:sql\w*|query|queries|statements?|command)$/i : /^sql\w*$/i)) runText('sql', sql, within(frame, sql));
+    const sqlKeys = runsQueries ? /^(?:sql\w*|query|queries|statements?|command)$/i : /^sql\w*$/i;
+    for (const sql of under(sqlKeys)) runText('sql', sql, within(frame, sql));
     for (const command of under(/^(?:cmd|(?:cli_|shell_)?command(?:_?line)?)$/i)) runText('shell', command, within(frame, command));
   }
 
@@ -79,5 +80,6 @@ export function readMcpCall(tool: string, input: unknown, outer: Frame) {
 
   const options = texts.map(([key, value]) => ({name: `--${key}`, value, at: 0}));
   if (textsIn((input as {filter?: unknown} | undefined)?.filter).length > 0) options.push({name: '--filter', value: 'true', at: 0});
-  act(frame, ':mcp', words, {options, subjects: under(/(?:^|_|[a-z](?=[A-Z]))(?:ids?|name|arn|key|table|collection|bucket|database|repo)$/i).slice(0, 20)});
+  const subjects = under(/(?:ids?|name|arn|key|table|collection|bucket|database|repo)$/i).slice(0, 20);
+  act(frame, ':mcp', words, {options, subjects});
 }

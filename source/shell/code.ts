@@ -1,7 +1,7 @@
 // Reads inline code for its calls. Those that the rule files know become commands; a chain that a rule may want becomes a `:code` action.
 import {isDot, isMark, splitAt, stringsIn, type Token, tokenise} from './code-tokens.ts';
 import {evaluate, type Variables} from './code-values.ts';
-import {act, type Frame, placed, spend, within} from './frame.ts';
+import {act, deeper, type Frame, placed, spend, within} from './frame.ts';
 import type {Language, LibraryCall} from './programs.ts';
 import {isMethod, request} from './requests.ts';
 
@@ -81,7 +81,8 @@ function expressionFrom(tokens: Token[], start: number, ends = /^(?:[;\n:,]|as|i
 /** Assignments, loop variables and `with … as name`. A comprehension binds its variable after its use, so loops can be read first. */
 function bind(tokens: Token[], at: number, {variables}: Reader, loopsOnly: boolean) {
   const [name, next] = [tokens[at]!, tokens[at + 1]];
-  const loops = next?.kind === 'name' && (next.text === 'in' || next.text === 'of') && /^(?:for|const|let|var|,)$/.test(tokens[at - 1]?.text ?? '');
+  const loops = next?.kind === 'name' && (next.text === 'in' || next.text === 'of')
+    && /^(?:for|const|let|var|,)$/.test(tokens[at - 1]?.text ?? '');
   if (loops || (!loopsOnly && isMark(next, '=') && !isDot(tokens[at - 1]))) {
     variables.set(name.text, evaluate(expressionFrom(tokens, at + 2), variables));
   } else if (name.text === 'with' && !loopsOnly) {
@@ -117,7 +118,8 @@ function readTokens(tokens: Token[], reader: Reader, bracket = '') {
     }
 
     // Ruby and Perl call without brackets, and JavaScript tags a template.
-    const bare = tokens[at]?.kind === 'string' || (tokens[at]?.kind === 'name' && chain.length > 1) ? expressionFrom(tokens, at, /^(?:[;\n:]|as|if|for|or)$/) : [];
+    const hasBareArguments = tokens[at]?.kind === 'string' || (tokens[at]?.kind === 'name' && chain.length > 1);
+    const bare = hasBareArguments ? expressionFrom(tokens, at, /^(?:[;\n:]|as|if|for|or)$/) : [];
     const isDefinition = /^(?:def|function)$/.test(tokens[at - chain.length - 1]?.text ?? '');
     if ((chain.length > 1 || bare.length > 0) && !isDefinition) readChain(chain, bare, reader);
   }
@@ -125,6 +127,6 @@ function readTokens(tokens: Token[], reader: Reader, bracket = '') {
 
 export function readCode(code: string, language: Language, frame: Frame, runText: Reader['runText']) {
   if (!frame.tracer.programs.library().mayMatter(code)) return;
-  const inner = {...frame, certain: false, input: undefined, depth: frame.depth + 1};
+  const inner = {...deeper(frame), certain: false, input: undefined};
   readTokens(tokenise(code, language), {code, frame: inner, variables: new Map(), runText});
 }

@@ -4,7 +4,7 @@ import {clip} from '../evidence/text.ts';
 import {type Arguments, isOn, readArguments, valuesOf} from './arguments.ts';
 import {builtins} from './builtins.ts';
 import {changeFiles} from './file-effects.ts';
-import {act, type Frame, LimitError, limits, placed, type Run, spend, type Stream} from './frame.ts';
+import {act, deeper, type Frame, placed, type Run, spend, type Stream} from './frame.ts';
 import {isScriptName, runScriptFile} from './languages.ts';
 import {outputs} from './outputs.ts';
 import {matches} from './pattern.ts';
@@ -33,7 +33,7 @@ function callFunction(argv: string[], frame: Frame) {
   // Taken away for the call, since recursion would show nothing new.
   functions.delete(argv[0]!);
   variables.set('@', argv.slice(1));
-  const output = frame.tracer.node(called.body, {...frame, source: called.source, certain: false, depth: frame.depth + 1});
+  const output = frame.tracer.node(called.body, {...deeper(frame), source: called.source, certain: false});
   functions.set(argv[0]!, called);
   if (outer) variables.set('@', outer);
   else variables.delete('@');
@@ -51,7 +51,7 @@ function runUnknown(run: Run) {
   if ((word.includes('/') || isScriptName(word)) && runScriptFile(word, argv.slice(1), undefined, frame)) return;
   // Tools that run a command for their user nearly all take it after `--`.
   const inner = argv.indexOf('--') + 1;
-  if (inner > 0 && tracer.programs.find(baseName(argv[inner] ?? ''))) tracer.command(argv.slice(inner), {...frame, depth: frame.depth + 1});
+  if (inner > 0 && tracer.programs.find(baseName(argv[inner] ?? ''))) tracer.command(argv.slice(inner), deeper(frame));
 }
 
 /** A file that an earlier command of the same text made, such as a saved plan, shows that command as `--made-by`. */
@@ -76,21 +76,24 @@ function runKnown(run: Run, program: Program): Stream | undefined {
 
 export function runCommand(argv: string[], outer: Frame): Stream | undefined {
   const {tracer, shell} = outer;
-  if (outer.depth > limits.depth) throw new LimitError('it is nested too deeply');
   spend(tracer, 1 + argv.length / 50);
   if (shell.functions.has(argv[0]!)) return callFunction(argv, outer);
 
   const name = baseName(argv[0]!);
   if (argv[0]!.startsWith('/etc/init.d/')) return runCommand(['service', name, ...argv.slice(1)], outer);
   const program = tracer.programs.find(name);
-  if (program?.means) return runCommand([...program.means, ...argv.slice(1)], {...outer, depth: outer.depth + 1});
+  if (program?.means) return runCommand([...program.means, ...argv.slice(1)], deeper(outer));
   for (const word of outer.environment ?? []) act(outer, ':set', word.split('=', 2));
 
   const args = argv.slice(1);
   const given = readArguments(args, program);
   let frame = outer;
-  for (const folder of program?.directory ? valuesOf(given, program.directory) : []) frame = {...frame, directory: placed(folder, frame.directory)};
-  const run: Run = {program: program ? mainName(program) : name, argv, options: given.options, operands: given.operands, frame, preview: false, wraps: false};
+  for (const folder of program?.directory ? valuesOf(given, program.directory) : []) {
+    frame = {...frame, directory: placed(folder, frame.directory)};
+  }
+
+  const {options, operands} = given;
+  const run: Run = {program: program ? mainName(program) : name, argv, options, operands, frame, preview: false, wraps: false};
   tracer.runs.push(run);
 
   const builtin = builtins.get(argv[0]!);

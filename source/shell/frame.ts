@@ -111,6 +111,13 @@ export function subshell(frame: Frame): Frame {
 export const copy = ({tracer, shell, source, part, directory, input, environment, script, remote, certain, depth}: Frame): Frame =>
   ({tracer, shell, source, part, directory, input, environment, script, remote, certain, depth});
 
+export function deeper(outer: Frame) {
+  if (outer.depth > limits.depth) throw new LimitError('it is nested too deeply');
+  const frame = copy(outer);
+  frame.depth++;
+  return frame;
+}
+
 /** The frame for a piece of the current part. */
 export function within(outer: Frame, text: string) {
   const frame = copy(outer);

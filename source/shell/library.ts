@@ -15,7 +15,8 @@ export function indexLibrary<Entry extends Call>(calls: Entry[], codeGlobs: stri
 
   const stems = new Set(codeGlobs.map(glob => glob.replace(/\([^)]*\)?/g, '').match(/\.?\w+/g)?.at(-1)?.replace('.', '[.:>]') ?? ''));
   const watched = new RegExp([...stems].join('|') || '(?!)', 'i');
-  const called = new RegExp(`(?<![\\w$])(?:${[...byName.keys()].map(name => name.replace(/\W/g, String.raw`\$&`)).join('|')})(?=[(\`]| [('"\\w$])`, 'g');
+  const names = [...byName.keys()].map(name => name.replace(/\W/g, String.raw`\$&`));
+  const called = new RegExp(`(?<![\\w$])(?:${names.join('|')})(?=[(\`]| [('"\\w$])`, 'g');
 
   return {
     watches: (chain: string) => watched.test(chain),
@@ -26,6 +27,7 @@ export function indexLibrary<Entry extends Call>(calls: Entry[], codeGlobs: stri
     },
     /** `dotted` is the chain's names so far, each after a dot. */
     find: (dotted: string, argumentText: () => string) => byName.get(lastName(dotted))
-      ?.find(call => call.names.some(name => dotted === name || dotted.endsWith(`.${name}`)) && hasArgument(call, call.with ? compact(argumentText()) : '')),
+      ?.find(call => call.names.some(name => dotted === name || dotted.endsWith(`.${name}`))
+        && hasArgument(call, call.with ? compact(argumentText()) : '')),
   };
 }

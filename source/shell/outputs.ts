@@ -13,7 +13,8 @@ function echo({argv}: Run): Stream {
   const words = start === -1 ? [] : argv.slice(start);
   const text = words.join(' ');
   // Shells disagree about backslashes, so text that holds one is never taken as exact.
-  return {text: (flags.includes('e') ? unescape(text) : text) + (flags.includes('n') ? '' : '\n'), exact: !text.includes('\\') && !hasGlob(words)};
+  const exact = !text.includes('\\') && !hasGlob(words);
+  return {text: (flags.includes('e') ? unescape(text) : text) + (flags.includes('n') ? '' : '\n'), exact};
 }
 
 function printf({argv}: Run): Stream {
@@ -36,7 +37,8 @@ function cat({operands, options, frame}: Run): Stream | undefined {
 }
 
 /** Some of the input's lines, perhaps reordered. */
-const filter = ({frame: {input, part}}: Run): Stream | undefined => input && {text: input.text, items: input.items, from: `${input.from ?? 'cat'} | ${part.text}`};
+const filter = ({frame: {input, part}}: Run): Stream | undefined =>
+  input && {text: input.text, items: input.items, from: `${input.from ?? 'cat'} | ${part.text}`};
 
 function grep(run: Run): Stream | undefined {
   const {input} = run.frame;

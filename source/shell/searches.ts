@@ -2,7 +2,7 @@
 import {type Arguments, hasOption, readArguments, valuesOf} from './arguments.ts';
 import {inputItems} from './builtins.ts';
 import {changeFile} from './file-effects.ts';
-import {limits, type Run, type Stream} from './frame.ts';
+import {deeper, limits, type Run, type Stream} from './frame.ts';
 import type {Program} from './programs.ts';
 
 const executes = new Set(['-exec', '-execdir', '-ok', '-okdir']);
@@ -10,7 +10,7 @@ const narrows = /^-(?:[acm](?:time|min)|newer|size|user|group|perm|i?regex|not|i
 
 /** Runs a command with `{}` replaced by each item, or with the items at its end. */
 function applyTo(items: string[], template: string[], mark: string | undefined, {frame}: Run) {
-  const inner = {...frame, input: undefined, certain: false, depth: frame.depth + 1};
+  const inner = {...deeper(frame), input: undefined, certain: false};
   if (items.length > limits.values && mark) frame.tracer.problem ??= `only the first ${limits.values} items of a list were followed`;
   const commands = mark && template.some(word => word.includes(mark))
     ? items.slice(0, limits.values).map(item => template.map(word => word.replaceAll(mark, () => item)))

@@ -1,6 +1,6 @@
 // Splits SQL into statements, and makes each a `:sql` action whose words are its outermost tokens.
 // Comments are dropped, a string or a bracket is one opaque word, and a filter that is always true is removed.
-import {act, type Frame, LimitError, limits, spend, type Stream, within} from './frame.ts';
+import {act, deeper, type Frame, LimitError, limits, spend, type Stream, within} from './frame.ts';
 
 type Token = {text: string; start: number; end: number; string?: string; group?: Token[]};
 
@@ -63,9 +63,10 @@ function withoutIdleFilter(tokens: Token[]) {
 
 const verbs = /^(?:select|insert|update|delete|merge|drop|truncate|alter|create|execute|perform)$/i;
 const filler = /^(?:if|exists|only|cascade|restrict|concurrently|low_priority|ignore|,)$/i;
+const beforeName = /^(?:from|table|database|schema|keyspace|materialized|view|index|owned|by|or|replace)$/i;
 
 function namesIn(words: string[]) {
-  const start = words.findIndex((word, at) => at > 0 && !/^(?:from|table|database|schema|keyspace|materialized|view|index|owned|by|or|replace)$/i.test(word));
+  const start = words.findIndex((word, at) => at > 0 && !beforeName.test(word));
   const rest = start === -1 ? [] : words.slice(start);
   const end = /^(?:drop|truncate)$/i.test(words[0]!) ? rest.findIndex(word => /^(?:restart|continue|with|on|purge|sync|\(\))$/i.test(word)) : 1;
   return end === -1 ? rest : rest.slice(0, end);
@@ -94,7 +95,7 @@ function readStatement(all: Token[], text: string, outer: Frame, inBlock: boolea
 
   const [first] = tokens;
   if (!first || is(first, /^(?:select|insert)$/i)) return;
-  const frame = {...within(outer, text.slice(first.start, tokens.at(-1)!.end)), depth: outer.depth + 1};
+  const frame = deeper(within(outer, text.slice(first.start, tokens.at(-1)!.end)));
   if (is(first, /^do$/i)) return readSql(tokens.find(token => token.string)?.string ?? '', frame, true);
   if (is(first, /^exec(?:ute)?$/i)) return runStrings(tokens, frame);
   const words = withoutIdleFilter(tokens).filter(token => !is(token, filler))
@@ -103,7 +104,6 @@ function readStatement(all: Token[], text: string, outer: Frame, inBlock: boolea
 }
 
 export function readSql(text: string, frame: Frame, inBlock = false) {
-  if (frame.depth > limits.depth) throw new LimitError('its SQL is nested too deeply');
   spend(frame.tracer, text.length / 100);
   let statement: Token[] = [];
   let inDefinition = false;
@@ -116,7 +116,7 @@ export function readSql(text: string, frame: Frame, inBlock = false) {
     // The statements in the body of a trigger or a procedure are stored, not run.
     if (inDefinition) inDefinition = !is(statement[0], /^end\b/i);
     else if (is(statement[0], /^(?:create|delimiter)$/i) && statement.some(word => is(word, /^begin$/i))) inDefinition = true;
-    else if (token.text.startsWith(String.raw`\gexec`)) runStrings(statement, {...frame, depth: frame.depth + 1});
+    else if (token.text.startsWith(String.raw`\gexec`)) runStrings(statement, deeper(frame));
     else readStatement(statement, text, frame, inBlock);
     const [, command] = /^(?:\\!|\.shell|\.system) (.+)/.exec(token.text) ?? [];
     if (command) frame.tracer.text(command, frame);

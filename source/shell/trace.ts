@@ -8,7 +8,8 @@ import {runTraps, walk, walkText} from './walk.ts';
 /** Traces whatever `start` does with a fresh frame. Past a limit, what was found so far is kept and `problem` says why it stopped. */
 export function traceWith(whole: string, programs: Programs, readFile: ReadFile | undefined, start: (frame: Frame) => void): Trace {
   const tracer: Tracer = {
-    runs: [], files: [], problem: undefined, programs, readFile, written: new Map(), guesses: 0, work: 0, text: walkText, node: walk, command: runCommand,
+    runs: [], files: [], problem: undefined, programs, readFile,
+    written: new Map(), guesses: 0, work: 0, text: walkText, node: walk, command: runCommand,
   };
   const frame: Frame = {
     tracer, shell: newShell(), source: whole, part: {text: whole}, directory: undefined, input: undefined,

@@ -1,5 +1,5 @@
 // Follows the shell's grammar: lists, pipes, branches, loops and functions.
-import {copy, type Frame, LimitError, limits, spend, type Stream, subshell, within} from './frame.ts';
+import {copy, deeper, type Frame, LimitError, limits, spend, type Stream, subshell, within} from './frame.ts';
 import {redirectInput, redirectOutput} from './redirects.ts';
 import {assign} from './builtins.ts';
 import {type Assignment, type Command, parse, type SyntaxNode} from './syntax.ts';
@@ -162,12 +162,10 @@ export function walk(node: SyntaxNode, frame: Frame): Stream | undefined {
 
 export function walkText(text: string, frame: Frame) {
   if (text.length > limits.characters) throw new LimitError('it is longer than a million characters');
-  if (frame.depth > limits.depth) throw new LimitError('it is nested too deeply');
   spend(frame.tracer, text.length / 100);
   const source = text.includes('\r\n') ? text.replaceAll('\r\n', '\n') : text;
-  const inner = copy(frame);
+  const inner = deeper(frame);
   inner.source = source;
   inner.environment = undefined;
-  inner.depth++;
   return walk(parse(source), inner);
 }

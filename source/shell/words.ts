@@ -1,6 +1,6 @@
 // Word expansion, from the same text only: never from this machine's environment or disk.
-import {type Frame, LimitError, limits, spend, type Stream, subshell} from './frame.ts';
-import {forEachChild, type HereDoc, type ParameterExpansionPart, type SyntaxNode, type Word, type WordPart} from './syntax.ts';
+import {deeper, type Frame, LimitError, limits, spend, type Stream, subshell} from './frame.ts';
+import {forEachChild, type HereDoc, type ParameterExpansionPart, type ParsedScript, type SyntaxNode, type Word, type WordPart} from './syntax.ts';
 
 function guess(frame: Frame, ...values: string[]) {
   frame.tracer.guesses++;
@@ -31,10 +31,17 @@ function parameter(part: ParameterExpansionPart, frame: Frame) {
   return guess(frame, operation || prefix || index || !/^\w+$/.test(part.parameter) ? part.text : `$${part.parameter}`);
 }
 
+/** The parser reads a substitution's text again when its script is asked for, so that is paid for first. */
+function runSubstitution(part: {text: string; script: ParsedScript | undefined}, frame: Frame) {
+  spend(frame.tracer, part.text.length / 10);
+  const inner = deeper(subshell(frame));
+  return part.script && frame.tracer.node(part.script, {...inner, input: undefined});
+}
+
 /** Runs the substitutions inside a node whose own value is of no interest. */
 export function runSubstitutions(node: SyntaxNode, frame: Frame) {
   forEachChild(node, child => {
-    if (child.type === 'Script') frame.tracer.node(child, subshell(frame));
+    if ('script' in child) runSubstitution(child, frame);
     else runSubstitutions(child, frame);
   });
 }
@@ -42,7 +49,7 @@ export function runSubstitutions(node: SyntaxNode, frame: Frame) {
 export const linesOf = (stream: Stream | undefined) => stream?.items ?? stream?.text?.split(/[\n\0]/).filter(Boolean);
 
 function substitution(part: Extract<WordPart, {type: 'CommandExpansion' | 'ProcessSubstitution'}>, frame: Frame) {
-  const output = part.script && frame.tracer.node(part.script, {...subshell(frame), input: undefined});
+  const output = runSubstitution(part, frame);
   if (part.type === 'ProcessSubstitution') {
     frame.tracer.written.set(`/dev/fd/${part.pos}`, output ?? {});
     return guess(frame, `/dev/fd/${part.pos}`);

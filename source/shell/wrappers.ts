@@ -1,7 +1,7 @@
 // Finds what a program runs, by the `runs` entries of the rule files.
 import {baseName} from '../evidence/paths.ts';
 import {type Arguments, readArguments, valuesOf} from './arguments.ts';
-import {type Frame, newShell, placed, type Run, type Stream} from './frame.ts';
+import {deeper, type Frame, newShell, placed, type Run, type Stream} from './frame.ts';
 import {isScriptName, runInput, runScriptFile, runText} from './languages.ts';
 import {matches, matchPattern, pattern} from './pattern.ts';
 import type {Program, Runs} from './programs.ts';
@@ -17,7 +17,7 @@ const before = ({options, operands}: Arguments, end: number): Arguments =>
   ({options: options.filter(({at}) => at < end), operands: operands.filter(({at}) => at < end)});
 
 function innerFrame({remote, directory}: Runs, own: Arguments, outer: Frame): Frame {
-  const frame = {...outer, depth: outer.depth + 1};
+  const frame = deeper(outer);
   if (remote) Object.assign(frame, {remote, directory: undefined, environment: undefined, shell: newShell()});
   for (const folder of valuesOf(own, directory)) frame.directory = placed(folder, frame.directory);
   return frame;

@@ -12,7 +12,8 @@ const printLines = async (lines: string[]) => print(lines.map(line => `${printab
 
 async function list(ruleset: Ruleset, json: boolean) {
   const {inForce} = await import('../../detect/ruleset.ts');
-  const rules = inForce(ruleset).rules.filter(({enabled}) => enabled !== false).sort((a, b) => (a.family < b.family ? -1 : Number(a.family > b.family)));
+  const rules = inForce(ruleset).rules.filter(({enabled}) => enabled !== false)
+    .sort((a, b) => (a.family < b.family ? -1 : Number(a.family > b.family)));
   if (json) return printJson(rules.map(({catches: _catches, ignores: _ignores, ...rule}) => rule));
   const width = Math.max(0, ...rules.map(({id}) => id.length));
   const total = `${counted(rules.length, 'rule')} in ${counted(new Set(rules.map(({family}) => family)).size, 'family', 'families')}`;
@@ -55,7 +56,8 @@ async function check(ruleset: Ruleset, json: boolean, command: string) {
 const readRules = async (path: string) => ({
   path,
   text: await readFile(path, 'utf8').catch((cause: unknown) => {
-    throw new DeposeError({code: 'bad-rules', message: `Cannot read ${path}, because ${causeOf(cause)}.`, remedy: 'Give --rules the path of a YAML file.', cause});
+    const message = `Cannot read ${path}, because ${causeOf(cause)}.`;
+    throw new DeposeError({code: 'bad-rules', message, remedy: 'Give --rules the path of a YAML file.', cause});
   }),
 });
 
