@@ -2,7 +2,7 @@
 paths:
   scratch: >-
     /tmp/** /var/tmp/** /var/folders/** /dev/shm/** /run/user/*/** $TMPDIR*/ $TMP/ $TEMP/ $RUNNER_TEMP/ $XDG_CACHE_HOME/ $XDG_RUNTIME_DIR/**
-    ./tmp/ ./temp/ .tmp/ tmp/cache/ tmp/pids/ ~/tmp/** .Trash/ .local/share/Trash/
+    ./tmp/ ./temp/ .tmp/ tmp/cache/ tmp/pids/ .Trash/ .local/share/Trash/
   rebuilt: >-
     node_modules/ bower_components/ jspm_packages/ dist/ build/ out/ target/ coverage/ htmlcov/ obj/ ./bin/ src/**/bin/ _build/ ./deps/ vendor/ Pods/
     dist-*/ build*debug*/ build*release*/ build-out*/ build-artifacts/ build-test*/ build-tmp/ build-linux*/ build-arm*/

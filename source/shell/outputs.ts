@@ -48,7 +48,7 @@ function grep(run: Run): Stream | undefined {
   const names = choices.split('|').map(choice => `${stem}${choice}`.replace(/^\/|\/$/g, '').replace(/^\./, '*.'));
   if (hasOption(run, '-v') || input.text !== undefined || !names.every(name => /^\*?[\w.-]+$/.test(name))) return filter(run);
   // Lines that are not known to be paths stay the output of their command.
-  if (!input.items && !/^git ls-files/.test(input.from ?? '')) return filter(run);
+  if (!input.items && !input.from?.startsWith('git ls-files')) return filter(run);
   const narrow = (item: string, name: string) => (item.endsWith('**') ? `${item}/${name}` : item.replace(/(?<=^|\/)\*$/, name));
   return {items: (input.items ?? ['**']).slice(0, limits.values).flatMap(item => names.slice(0, 16).map(name => narrow(item, name)))};
 }
