@@ -54,14 +54,19 @@ export async function analyse(collection: Collection, request: CaseRequest, rule
   timeline.addGaps([...collection.gaps, ...unsealed(findMissing(timeline, sessions, attachments))]);
 
   let files = createFileHistory(timeline, attachments);
-  const judgement = new Judgement(timeline, createJudge(ruleset), (path, position) => files.at(path, position));
+  const judge = createJudge(ruleset);
+  const judgement = new Judgement(timeline, judge, (path, position) => files.at(path, position));
   const {matchesAt} = judgement;
   const {repositories} = collection;
   const hostFacts = sealedFacts(collection);
   const bytesOf = ({index, bytes}: Source) => storedBytes(found[index]!, bytes);
 
   work.onProgress?.({step: 'Checking the sources against each other', done: 0, total: 0});
-  const correlation = await correlate({timeline, sources, attachments, repositories, hostFacts, bytesOf, matchesAt, recorderKeys: request.recorderKeys});
+  const correlation = await correlate({
+    timeline, sources, attachments, repositories, hostFacts, bytesOf, matchesAt,
+    recorderKeys: request.recorderKeys, judgeRecord: record => judge.fact(record).matches,
+  });
+  timeline.attribute(correlation.attributions);
   if (correlation.gaps.length > 0) {
     timeline.addGaps(unsealed(correlation.gaps));
     files = createFileHistory(timeline, attachments);

@@ -1,16 +1,18 @@
 // Holds the sources against each other. Each kind's code is loaded only when the evidence has that kind.
 import type {Repository} from '../collect/collection.ts';
-import type {Attachments, Timeline} from '../evidence/event.ts';
+import type {Attachments, EventOf} from '../evidence/event.ts';
 import type {Correlation, Match} from '../evidence/finding.ts';
 import type {Format, Source} from '../evidence/source.ts';
+import type {IndexedTimeline} from '../timeline/indexed-timeline.ts';
 import type {Case} from './case.ts';
 
 type Evidence = Pick<Case, 'sources' | 'hostFacts' | 'bytesOf'> & {
-  timeline: Timeline;
+  timeline: IndexedTimeline;
   attachments: Attachments;
   repositories: readonly Repository[];
   recorderKeys: string[];
   matchesAt: (position: number) => readonly Match[];
+  judgeRecord: (record: EventOf<'capture'>) => Match[];
 };
 
 export async function correlate(evidence: Evidence) {
@@ -21,6 +23,11 @@ export async function correlate(evidence: Evidence) {
   if (has('reflog')) {
     const {correlateRefs} = await import('./refs.ts');
     correlations.push(await correlateRefs(evidence));
+  }
+
+  if (has('capture', 'capture-shim', 'depose-capture', 'depose-events')) {
+    const {correlateCaptures} = await import('../timeline/captures.ts');
+    correlations.push(correlateCaptures(evidence.timeline, evidence.judgeRecord));
   }
 
   if (has('perathos', 'agent-custody', 'receipt-support')) {
@@ -34,6 +41,7 @@ export async function correlate(evidence: Evidence) {
     links: correlations.flatMap(({links}) => links),
     gaps: correlations.flatMap(({gaps}) => gaps),
     matches: correlations.flatMap(({matches = []}) => matches),
+    attributions: correlations.flatMap(({attributions = []}) => attributions),
     receiptReports,
   };
 }

@@ -1,7 +1,7 @@
 // Every event in scope that destroyed something, flagged or not, with what it took.
 import {isRoutine} from '../detect/routine.ts';
 import type {Attachments, Event, Timeline} from '../evidence/event.ts';
-import {isFlagged, type Finding, type Match} from '../evidence/finding.ts';
+import {isFlagged, type Finding, type Link, type Match} from '../evidence/finding.ts';
 import {countWhile, groupBy} from '../evidence/lists.ts';
 import {isWithin} from '../evidence/paths.ts';
 import {asGitMeansIt, discardedIn, matchedGitCommands} from '../recover/discards.ts';
@@ -18,6 +18,7 @@ export type Evidence = {
   attachments: Attachments;
   findings: readonly Finding[];
   matchesAt: (position: number) => readonly Match[];
+  links: readonly Link[];
   shown: Uint32Array;
 };
 
@@ -55,6 +56,11 @@ function quietHarm(evidence: Evidence, history: FileHistory) {
     if (entries.every(({agent}) => agent === 'shell')) continue;
     for (const {position, severity} of entries) if (severity === 'low' && inScope(position)) deletions.add(position);
     if (!isGlob(path) || entries.some(({tool}) => tool === 'Write')) overwrites.push(...overwritesOf({...evidence, history}, path, inScope));
+  }
+
+  // A second record of a deletion is not a second deletion.
+  for (const {type, event, other} of deletions.size > 0 ? evidence.links : []) {
+    if (type === 'witness' && timeline.entry(timeline.positionOf(event)!).severity) deletions.delete(timeline.positionOf(other)!);
   }
 
   const orphans = timeline.ofKind('result').filter(position => timeline.entry(position).partner === undefined && inScope(position));

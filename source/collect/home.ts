@@ -1,4 +1,5 @@
-import {isAbsolute, join} from 'node:path';
+import {basename, isAbsolute, join, resolve} from 'node:path';
+import {failuresName, storedFormatOf, storeName} from '../evidence/capture-store.ts';
 import type {Format} from '../evidence/source.ts';
 import {addAgentFiles, historyFormatOf} from './agent-files.ts';
 import type {Search} from './search.ts';
@@ -58,22 +59,36 @@ function searchHistories(search: Search, home: string, variables: Variables) {
 }
 
 /** Adds every record at or below a path, by content, with the side files that vouch for them. */
-export function searchRecords(search: Search, what: string, path: string, {quietIfAbsent = true} = {}) {
+export function searchRecords(search: Search, what: string, path: string) {
   search.report(what, path, () => {
     addAgentFiles(search, what, path);
     search.walk(what, path, file => search.addByContent(what, file), folder => !/\/(?:keys|pending)$/.test(folder.path));
-  }, {quietIfAbsent});
+  }, {quietIfAbsent: true});
+}
+
+/** A store holds many small files, so their names spare a look at each. Whatever is not a record is a gap. */
+function searchCaptures(search: Search, store: string, quietIfAbsent: boolean) {
+  const what = 'Capture records';
+  search.report(what, store, () => search.walk(what, store, (file, viaLink) => {
+    const format = viaLink || file.size === 0 ? undefined : storedFormatOf(file.path);
+    if (format) return search.add(file, {format});
+    if (basename(file.path).startsWith('.') || search.addByContent(what, file) || !search.first(file.path)) return;
+    const cause = file.size === 0 ? 'it is empty' : 'it is of no known format';
+    search.note(what, file.path, 'skipped', cause);
+    search.collection.gaps.push({reason: 'capture_unreadable', detail: `${file.path} lies among the capture records, but ${cause}.`, affected: []});
+  }, folder => basename(folder.path) !== 'pending'), {quietIfAbsent});
 }
 
 /** Everything that a home folder can hold. `variables` are the user's own, and are empty for anyone else's home. */
 export function searchHome(search: Search, home: string, variables: Variables) {
   searchAgents(search, home, variables);
   searchHistories(search, home, variables);
-  const ownStore = join(variables['DEPOSE_HOME'] || join(home, '.depose'), 'captures');
-  for (const store of distinct([ownStore, join(home, '.depose/captures'), variables['DEPOSE_CAPTURE_DIR']])) {
-    searchRecords(search, 'Capture records', store, {quietIfAbsent: store !== ownStore});
+  for (const [index, root] of distinct([variables['DEPOSE_HOME'] && resolve(variables['DEPOSE_HOME']), join(home, '.depose')]).entries()) {
+    searchCaptures(search, join(root, storeName), index > 0);
+    addFile(search, 'Capture failures', join(root, failuresName), 'capture', true);
   }
 
+  for (const store of distinct([variables['DEPOSE_CAPTURE_DIR']])) searchCaptures(search, store, true);
   searchRecords(search, 'Perathos records', join(home, '.perathos'));
   searchRecords(search, 'agent-custody receipts', join(home, '.config/agent-custody'));
 }

@@ -33,7 +33,7 @@ export function createJudge(ruleset: Ruleset): Judge {
   return {
     fact(fact, surroundings = {}) {
       const {cwd = fact.cwd} = surroundings;
-      const {changes, unsure} = fact.kind === 'call' ? fact : {} as Partial<Call>;
+      const {changes, unsure} = fact as Pick<Call, 'changes' | 'unsure'>;
       const found = traceOf(fact, surroundings);
       const edits = changes ? traceWith(fact.text, programs, undefined, frame => readChanges(changes, cwd, frame)).runs : [];
       const runs = found ? [...found.runs, ...edits] : edits;

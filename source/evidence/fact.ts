@@ -135,6 +135,11 @@ export type Capture = Common & {
   argv?: string[];
   path?: string;
   input?: unknown;
+  changes?: FileChange[];
+  /** What ties the original DEPOSE's two records of a call, which have no id. */
+  inputHash?: string;
+  /** For a shim record: in an agent's environment, or else from a terminal. */
+  startedBy?: 'agent' | 'terminal';
   outcome?: Outcome;
   exitCode?: number;
   /** A null hash says that the file did not exist. */

@@ -100,6 +100,8 @@ export type Correlation = {
   gaps: InferredGap[];
   /** Matches for events that no rule judges by themselves, such as a ref move with no call behind it. */
   matches?: Array<{event: EventId; match: Match}>;
+  /** What an event's own record does not say, and another does. */
+  attributions?: Array<{event: EventId; outcome?: Outcome; session?: string}>;
 };
 
 export type Secret = {

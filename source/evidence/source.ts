@@ -4,7 +4,7 @@ export type RecordFormat =
   | 'codex' | 'codex-prompts' | 'codex-stream'
   | 'flat-transcript' | 'depose-events'
   | 'bash-history' | 'zsh-history' | 'fish-history' | 'reflog'
-  | 'capture' | 'depose-capture' | 'perathos' | 'agent-custody';
+  | 'capture' | 'capture-shim' | 'depose-capture' | 'perathos' | 'agent-custody';
 
 /** Files that are hashed and sealed, and read only when something refers to them. */
 export type AttachmentFormat = 'tool-output' | 'task-output' | 'file-backup' | 'subagent-meta' | 'receipt-support';

@@ -15,7 +15,7 @@ const visible = (payload: Fields): Fields =>
 
 const outcomeOf = ({outcome}: Fields) => outcomes.find(each => each === outcome);
 
-function commandLine(argv: unknown) {
+export function commandLine(argv: unknown) {
   const words = list(argv).map(word => textOf(word));
   if (words.length === 0) return textOf(argv);
   return words.length === 3 && /^(?:ba|z|da)?sh$/.test(words[0]!) && /^-l?c$/.test(words[1]!) ? words[2]! : words.map(word => shellWord(word)).join(' ');

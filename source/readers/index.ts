@@ -1,6 +1,9 @@
 import {causeOf} from '../evidence/error.ts';
 import type {Reading} from '../evidence/fact.ts';
 import type {Format, RecordFormat} from '../evidence/source.ts';
+import {hookRecords} from './capture/hook.ts';
+import {originalRecords} from './capture/original.ts';
+import {shimRecords} from './capture/shim.ts';
 import {deposeEvents} from './depose-events.ts';
 import {agentAndShellReaders} from './logs.ts';
 import type {Reader} from './reader.ts';
@@ -11,7 +14,7 @@ import {leadingLines} from './records.ts';
 const mostReadings = 1000;
 
 // In the order that they are tried: plain shell history, which has no signature, is last.
-const readers: Reader[] = [deposeEvents, ...receiptReaders, ...agentAndShellReaders];
+const readers: Reader[] = [shimRecords, deposeEvents, hookRecords, originalRecords, ...receiptReaders, ...agentAndShellReaders];
 const byFormat = new Map<Format, Reader>(readers.map(reader => [reader.format, reader]));
 
 /** Undefined for a side file, which has no records. */

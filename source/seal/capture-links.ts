@@ -19,7 +19,8 @@ const details: Record<string, string> = {
   unwitnessed_file_change: 'A file changed between two captured calls. An editor or a shell command does that.',
 };
 
-const pairingKey = ({session, toolUseId, tool, command, path}: EventOf<'capture'>) => JSON.stringify([session, toolUseId ?? [tool, command, path]]);
+const pairingKey = ({session, toolUseId, inputHash, tool, command, path}: EventOf<'capture'>) =>
+  JSON.stringify([session, toolUseId ?? inputHash ?? [tool, command, path]]);
 
 /** `positions` are the captures that are sealed as such. `fixed` holds the fields that verifiers read, which may never be committed. */
 export function linkCaptures(opened: Case, positions: Iterable<number>) {

@@ -1,7 +1,9 @@
+import {captureGapExplanations} from './capture-explanations.ts';
 import {receiptGapExplanations} from './receipt-explanations.ts';
 
 /** How each kind of gap comes about with nobody hiding anything. */
 export const gapExplanations: Record<string, string> = {
+  ...captureGapExplanations,
   ...receiptGapExplanations,
   jsonl_line_unparseable: 'A line is torn when the agent is killed, the disk fills, or the file is copied while it is being written.',
   history_line_unparseable: 'Two shells writing at once, or a crash, can garble a line of history.',

@@ -1,11 +1,11 @@
 import {crc32} from 'node:zlib';
 import type {Entry, Event, EventId, Timeline} from '../evidence/event.ts';
 import {kinds, outcomes, type Kind, type Reading} from '../evidence/fact.ts';
-import {rank, severities, type InferredGap, type Severity} from '../evidence/finding.ts';
+import {rank, severities, type Correlation, type InferredGap, type Severity} from '../evidence/finding.ts';
 import {countWhile} from '../evidence/lists.ts';
 import {homeOf} from '../evidence/paths.ts';
 import type {Source} from '../evidence/source.ts';
-import {kindCode, type Mark} from './batch.ts';
+import {kindCode, outcomeCode, type Mark} from './batch.ts';
 import {joinCalls, type Joins} from './calls.ts';
 import {findDuplicates} from './duplicates.ts';
 import {Order} from './order.ts';
@@ -187,6 +187,19 @@ export class IndexedTimeline implements Timeline {
 
   setSeverity(position: number, severity: Severity | undefined) {
     this.rows.table.columns.severity[this.order.rowAt[position]!] = rank(severity);
+  }
+
+  /** Gives events the outcome or session that another source shows. */
+  attribute(attributions: NonNullable<Correlation['attributions']>) {
+    if (attributions.length === 0) return;
+    const {rows} = this;
+    const located = attributions.map(each => ({...each, row: this.order.rowAt[this.positionOf(each.event)!]!}));
+    for (const {row, outcome, session} of located) {
+      if (outcome) rows.table.columns.outcome[row] = outcomeCode[outcome];
+      if (session) rows.table.columns.context[row] = rows.contextNumber({...rows.contextOf(row), session});
+    }
+
+    this.order.update();
   }
 
   /** Makes events of inferred gaps. Positions shift; ids do not. */

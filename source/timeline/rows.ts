@@ -139,7 +139,8 @@ export class Rows {
   private place({contexts, endRow}: ScannedPiece, base: number, start: number) {
     const {time, line, kind, context, flags: rowFlags} = this.table.columns;
     const {progress} = this;
-    const staysInPlace = isOneConversation(this.sources[this.current]!);
+    const {format, modified} = this.sources[this.current]!;
+    const staysInPlace = isOneConversation({format});
     let next = 0;
     let number = -1;
     for (let row = base + start; row < base + endRow; row++) {
@@ -148,6 +149,12 @@ export class Rows {
       context[row] = number;
       if (kind[row] === kindCode.prompt && this.contexts.values[number]!.subagent !== undefined) kind[row] = kindCode.brief;
       line[row] = line[row]! + progress.lineBreaks + 1;
+      // The original DEPOSE's first version dated a record by its file alone.
+      if (format === 'depose-capture' && modified !== undefined && kind[row] === kindCode.capture && rowFlags[row]! & flags.undated) {
+        time[row] = Math.floor(modified);
+        rowFlags[row]! &= ~flags.undated;
+      }
+
       // A torn line or a note of backups has no time and is given none, but it is listed where it was found.
       if ((kind[row] === kindCode.gap || staysInPlace) && rowFlags[row]! & flags.undated) time[row] = progress.lastTime;
       progress.lastTime = time[row]!;

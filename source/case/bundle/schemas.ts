@@ -11,7 +11,7 @@ const flag = v.optional(v.boolean());
 
 const formats = [
   'claude-code', 'claude-prompts', 'claude-stream', 'codex', 'codex-prompts', 'codex-stream', 'flat-transcript', 'depose-events',
-  'bash-history', 'zsh-history', 'fish-history', 'reflog', 'capture', 'depose-capture', 'perathos', 'agent-custody',
+  'bash-history', 'zsh-history', 'fish-history', 'reflog', 'capture', 'capture-shim', 'depose-capture', 'perathos', 'agent-custody',
   'tool-output', 'task-output', 'file-backup', 'subagent-meta', 'receipt-support',
 ] as const satisfies readonly Format[];
 

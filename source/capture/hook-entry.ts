@@ -1,0 +1,3 @@
+import {runHook} from './hook.ts';
+
+runHook(process.argv[2]!);

@@ -1,0 +1,74 @@
+import {chmodSync, existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmdirSync, rmSync, writeFileSync} from 'node:fs';
+import {join} from 'node:path';
+import {usageError} from '../evidence/error.ts';
+import {replaceFile} from '../platform/durable-file.ts';
+import {findProgram, isExecutable, pathFolders, shimFolderMark} from './programs.ts';
+import {shimOpening, shimScript} from './scripts.ts';
+
+const usualShims = ['terraform', 'aws', 'gh', 'kubectl', 'psql', 'gcloud', 'railway', 'rm'];
+const largestShim = 65_536;
+
+export const shimFolder = (home: string) => join(home, 'bin');
+
+export function checkShimNames(names: string[]) {
+  // A name goes into the script as it is.
+  const odd = names.find(name => !/^\w[\w.+-]*$/.test(name));
+  if (odd !== undefined) throw usageError(`"${odd}" is not the name of a program.`, 'Give the bare name, as in --shim docker.');
+}
+
+/** Undefined unless the file is one of our shims. */
+function shimText(path: string) {
+  const file = lstatSync(path, {throwIfNoEntry: false});
+  const text = file?.isFile() && file.size < largestShim ? readFileSync(path, 'utf8') : '';
+  return text.startsWith(shimOpening) ? text : undefined;
+}
+
+export function installedShims(home: string) {
+  const folder = shimFolder(home);
+  return existsSync(folder) ? readdirSync(folder).filter(name => shimText(join(folder, name))) : [];
+}
+
+export const wantedShims = (home: string, added: string[] = []) => [...new Set([...usualShims, ...installedShims(home), ...added])];
+
+export const isCurrent = (home: string, name: string) =>
+  shimText(join(shimFolder(home), name)) === shimScript(name, home) && isExecutable(join(shimFolder(home), name));
+
+export const realProgram = (home: string, name: string) => findProgram(name, pathFolders().filter(folder => join(folder, '.') !== shimFolder(home)));
+
+/** Only a program that exists gets a shim, or scripts would take it to be installed. */
+export function installShims(home: string, names: string[]) {
+  const folder = shimFolder(home);
+  mkdirSync(folder, {recursive: true, mode: 0o700});
+  if (!existsSync(join(folder, shimFolderMark))) writeFileSync(join(folder, shimFolderMark), '', {mode: 0o600});
+
+  const result = {shimmed: [] as string[], absent: [] as string[], taken: [] as string[]};
+  for (const name of names) {
+    const path = join(folder, name);
+    if (lstatSync(path, {throwIfNoEntry: false}) && !shimText(path)) {
+      result.taken.push(name);
+    } else if (realProgram(home, name)) {
+      result.shimmed.push(name);
+      if (isCurrent(home, name)) continue;
+      replaceFile(path, shimScript(name, home));
+      chmodSync(path, 0o700);
+    } else {
+      result.absent.push(name);
+      rmSync(path, {force: true});
+    }
+  }
+
+  return result;
+}
+
+/** Removes the named shims, or all. Returns those that there were. */
+export function removeShims(home: string, names?: string[]) {
+  const folder = shimFolder(home);
+  const removed = installedShims(home).filter(name => names?.includes(name) ?? true);
+  for (const name of removed) rmSync(join(folder, name));
+  if (existsSync(join(folder, shimFolderMark)) && installedShims(home).length === 0) {
+    rmSync(join(folder, shimFolderMark));
+    if (readdirSync(folder).length === 0) rmdirSync(folder);
+  }
+
+  return removed;
+}

@@ -1,0 +1,120 @@
+import {statSync} from 'node:fs';
+import type {Setup} from '../../capture/install.ts';
+import {DeposeError, usageError} from '../../evidence/error.ts';
+import {byteSize, counted, printable} from '../../evidence/text.ts';
+import {parseTime} from '../../evidence/time.ts';
+import {deposeHome} from '../../platform/depose-home.ts';
+import {type Command, defineCommand, type FlagValues, spelling} from '../command.ts';
+import {print, printJson} from '../output.ts';
+
+const usage = 'depose-tui capture install|uninstall|status|prune';
+
+const flags = {
+  project: {value: 'DIR', help: 'The hooks of this project only, in its .claude/settings.local.json'},
+  shim: {value: 'PROGRAM', repeatable: true, help: 'With install: shim this program too. With uninstall: remove only this shim'},
+  olderThan: {value: 'TIME', help: 'With prune: delete records from before this date, or of this age, such as 90d'},
+  dryRun: {help: 'With prune: say what would be deleted'},
+  json: {help: 'Print JSON'},
+} as const;
+
+type Given = FlagValues<typeof flags>;
+type Line = string | false | undefined;
+type Action = {takes: string[]; run(setup: Setup, given: Given): Promise<{json: unknown; lines: Line[]; code?: number}>};
+
+const listed = (label: string, names: string[] = []) => names.length > 0 && `${label}${names.join(', ')}`;
+
+const install: Action = {
+  takes: ['project', 'shim'],
+  async run(setup) {
+    const json = (await import('../../capture/install.ts')).install(setup);
+    const {settings, changed, hooksDisabled, shims, store, pathLine} = json;
+    const lines = [
+      `Hooks    ${changed ? 'installed' : 'already installed'} in ${settings}`,
+      hooksDisabled && '         They will not run until you remove disableAllHooks from that file.',
+      shims ? `Shims    ${shims.shimmed.join(', ') || 'none'}` : 'Shims    unchanged: they are installed for the user, without --project',
+      listed('         Not on PATH, so not shimmed: ', shims?.absent),
+      listed('         Left alone, since another file has the name: ', shims?.taken),
+      `Records  ${store}`,
+      ...shims?.shimmed.length ? ['', 'To use the shims, end your shell\'s start-up file with this line, and start the agent from a new shell:', `  ${pathLine}`] : [],
+      '',
+      'The records lie on this host, within the agent\'s reach. To check the setup: depose-tui capture status',
+    ];
+    return {json, lines};
+  },
+};
+
+const uninstall: Action = {
+  takes: ['project', 'shim'],
+  async run(setup) {
+    const json = (await import('../../capture/install.ts')).uninstall(setup);
+    const {settings, changed, shims, store} = json;
+    const hooks = settings && `Hooks    ${changed ? 'removed from' : 'none in'} ${settings}`;
+    return {json, lines: [hooks, listed('Shims    removed: ', shims) || 'Shims    none removed', `Records  kept in ${store}`]};
+  },
+};
+
+const status: Action = {
+  takes: ['project'],
+  async run(setup) {
+    const checks = (await import('../../capture/status.ts')).captureStatus(setup);
+    const ok = checks.every(check => check.status !== 'fail');
+    const lines = checks.map(check => `${check.status.toUpperCase().padEnd(4)}  ${check.name.padEnd(5)}  ${check.detail}`);
+    return {json: {ok, checks: checks.map(check => ({...check, ok: check.status !== 'fail'}))}, lines, code: ok ? 0 : 1};
+  },
+};
+
+const prune: Action = {
+  takes: ['olderThan', 'dryRun'],
+  async run({home}, {olderThan = '', dryRun}) {
+    const before = parseTime(olderThan, {now: Date.now()});
+    if (before === undefined) throw usageError('Say which records to delete.', 'Give an age or a date, as in --older-than 90d or --older-than 2026-03-01.');
+    const json = (await import('../../capture/store.ts')).prune(home, before, {dryRun});
+    return {json, lines: [`${dryRun ? 'Would delete' : 'Deleted'} ${counted(json.removed.length, 'file')} (${byteSize(json.bytes)}), keeping ${json.kept}.`]};
+  },
+};
+
+function actionFor([verb = '', ...operands]: string[], given: Given) {
+  const action = new Map(Object.entries({install, uninstall, status, prune})).get(verb);
+  const remedy = `Usage: ${usage}\nAdd --help to list the options.`;
+  if (!action) throw usageError(verb ? `There is no command "capture ${verb}".` : 'Say what to do about capture.', remedy);
+  if (operands.length > 0) throw usageError(`"capture ${verb}" takes no argument.`, remedy);
+  const [stray] = Object.entries(given).find(([name, value]) => [value].flat().some(Boolean) && ![...action.takes, 'json'].includes(name)) ?? [];
+  if (stray) throw usageError(`"capture ${verb}" does not take ${spelling(stray)}.`, remedy);
+  return action;
+}
+
+const manage = defineCommand({
+  usage,
+  about: 'Installs Claude Code hooks and shell shims that record each action as it runs, so that a transcript can be checked\n'
+    + 'against a second record. "status" tries each part, and exits with 1 if one fails. "uninstall" keeps the records.',
+  flags,
+  examples: [
+    'depose-tui capture install', 'depose-tui capture install --shim docker --shim git', 'depose-tui capture install --project .',
+    'depose-tui capture status', 'depose-tui capture prune --older-than 90d',
+  ],
+  async run(operands, given) {
+    if (process.platform === 'win32') {
+      throw new DeposeError({code: 'unsupported', message: 'Capture needs a POSIX shell, which native Windows lacks.', remedy: 'Run the agent and depose-tui in WSL2.'});
+    }
+
+    const action = actionFor(operands, given);
+    const {project, shim} = given;
+    if (project !== undefined && !statSync(project, {throwIfNoEntry: false})?.isDirectory()) {
+      throw usageError(`${project} is not a folder.`, 'Give --project the folder in which Claude Code is started.');
+    }
+
+    const {json, lines, code} = await action.run({home: deposeHome(), project, shims: shim.flatMap(names => names.split(','))}, given);
+    await (given.json ? printJson(json) : print(lines.filter(line => typeof line === 'string').map(line => `${printable(line)}\n`)));
+    return code;
+  },
+});
+
+/** The hook bypasses the parser, whose exit code for a usage error would block the agent's call. */
+const capture: Command = async argv => {
+  if (argv[0] !== 'hook') return manage(argv);
+  const {runHook} = await import('../../capture/hook.ts');
+  runHook(argv[1]?.startsWith('/') ? argv[1] : deposeHome());
+  return 0;
+};
+
+export default capture;

@@ -1,0 +1,90 @@
+import {chmodSync, existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, statSync, symlinkSync, utimesSync, writeFileSync} from 'node:fs';
+import {join} from 'node:path';
+import {expect, test} from 'vitest';
+import {setHooks} from '../../source/capture/settings.ts';
+import {machine} from '../support/capture.js';
+import {scratch} from '../support/run.js';
+
+const command = 'record # depose-tui capture';
+const theirs = {model: 'opus', hooks: {Stop: [], PreToolUse: [{matcher: 'Bash', hooks: [{type: 'command', command: 'guard'}]}]}, env: {A: 'é'}};
+const statusOf = async cli => Object.fromEntries((await cli(['capture', 'status', '--json'])).json().checks.map(({name, status}) => [name, status]));
+
+test('a linked settings file keeps its link, mode, layout and other hooks, and uninstalling gives it back', () => {
+  const original = `${JSON.stringify(theirs, undefined, '\t')}\n`.replaceAll('\n', '\r\n');
+  const folder = scratch({'dotfiles/claude.json': original});
+  const [link, file] = [join(folder, 'settings.json'), join(folder, 'dotfiles/claude.json')];
+  symlinkSync('dotfiles/claude.json', link);
+  chmodSync(file, 0o664);
+  expect([setHooks(link, `old ${command}`), setHooks(link, command), setHooks(link, command)]).toEqual([true, true, false]);
+  expect(JSON.parse(readFileSync(file, 'utf8')).hooks.PreToolUse).toMatchObject([theirs.hooks.PreToolUse[0], {hooks: [{command}]}]);
+  expect([setHooks(link), setHooks(link)]).toEqual([true, false]);
+  expect([readFileSync(file, 'utf8'), lstatSync(link).isSymbolicLink(), statSync(file).mode & 0o777]).toEqual([original, true, 0o664]);
+});
+
+test.each(['', '\n', '\uFEFF{}'])('settings of %j count as empty', text => {
+  const path = join(scratch({'settings.json': text}), 'settings.json');
+  setHooks(path, command);
+  expect(Object.keys(JSON.parse(readFileSync(path, 'utf8')).hooks)).toEqual(['PreToolUse', 'PostToolUse', 'PostToolUseFailure']);
+});
+
+test.each([
+  ['{\n"a": 1,\n}', /not valid JSON at line 3/], ['[]', /top level/], ['{"hooks": []}', /hooks does not/], ['{"hooks": {"PreToolUse": {}}}', /hooks.PreToolUse/],
+  [Buffer.from('{"a":"\xE9"}', 'latin1'), /utf-8/],
+])('settings of %j are left alone, with the cause', (content, cause) => {
+  const path = join(scratch({'settings.json': content}), 'settings.json');
+  expect(() => setHooks(path, command)).toThrow(cause);
+  expect(readFileSync(path)).toEqual(Buffer.from(content));
+});
+
+test('install, status and uninstall', async () => {
+  const {home, shims, store, settings, programs, cli, shell, standIn} = machine({terraform: ':', docker: ':', gh: ':'});
+  mkdirSync(shims, {recursive: true});
+  writeFileSync(join(shims, 'gh'), 'the user\'s own');
+  expect(await statusOf(cli)).toMatchObject({hooks: 'fail', shims: 'fail'});
+
+  const {stdout} = await cli(['capture', 'install', '--shim', 'docker']);
+  expect(readdirSync(shims)).toEqual(expect.arrayContaining(['docker', 'rm', 'terraform']));
+  const line = /export PATH=.*/.exec(stdout)[0];
+  expect((await shell(`PATH=${programs}; ${line}; command -v docker`)).stdout).toBe(`${shims}/docker\n`);
+  const stamps = () => [settings, join(shims, 'docker')].map(path => statSync(path).ctimeMs);
+  const before = stamps();
+  expect((await cli(['capture', 'install'])).stdout).toContain('already installed');
+  expect(stamps()).toEqual(before);
+
+  expect(await statusOf(cli)).toEqual({hooks: 'ok', shims: 'warn', path: 'ok', store: 'ok'});
+  expect(readdirSync(store)).toEqual([]);
+  standIn('railway', ':');
+  writeFileSync(settings, JSON.stringify({...JSON.parse(readFileSync(settings, 'utf8')), disableAllHooks: true}));
+  const troubled = await cli(['capture', 'status'], {PATH: `${programs}:${shims}:/usr/bin:/bin`});
+  expect([troubled.code, troubled.stdout]).toEqual([1, expect.stringMatching(/disableAllHooks.*no shim: gh, railway.*not first on PATH, so nothing records docker, terraform/s)]);
+
+  await shell('docker ps');
+  await cli(['capture', 'uninstall']);
+  expect([readdirSync(shims), readdirSync(store).length, JSON.parse(readFileSync(settings, 'utf8'))]).toEqual([['gh'], 1, {disableAllHooks: true}]);
+  expect(readdirSync(home).sort()).toEqual(['.claude', '.depose', 'project']);
+});
+
+test('--project touches that project only', async () => {
+  const {project, settings, shims, cli} = machine();
+  await cli(['capture', 'install', '--project', '.']);
+  expect([settings, shims, join(project, '.claude/settings.local.json')].map(path => existsSync(path))).toEqual([false, false, true]);
+  expect((await cli(['capture', 'status', '--project', project])).code).toBe(0);
+  await cli(['capture', 'uninstall', '--project', '.']);
+  expect(readFileSync(join(project, '.claude/settings.local.json'), 'utf8')).toBe('{}\n');
+});
+
+test('prune deletes old records and nothing else', async () => {
+  const {store, cli} = machine();
+  mkdirSync(store, {recursive: true});
+  const old = ['2020-01-01.hook.jsonl', '2020-01-01.shim', '01ARZ3NDEKTSV4RRFFQ69G5FAV.json', 'notes.txt'];
+  for (const name of [...old, 'today.shim']) writeFileSync(join(store, name), 'x');
+  for (const name of old) utimesSync(join(store, name), 1e9, 1e9);
+  expect((await cli(['capture', 'prune', '--older-than', '30d', '--dry-run'])).stdout).toBe('Would delete 3 files (3 B), keeping 1.\n');
+  await cli(['capture', 'prune', '--older-than', '30d']);
+  expect(readdirSync(store).sort()).toEqual(['notes.txt', 'today.shim']);
+});
+
+test.each([[['prune']], [['install', '--dry-run']], [['install', '--shim', '../x']], [['install', '--project', 'absent']]])('capture %j is refused', async args => {
+  const {home, cli} = machine();
+  expect([(await cli(['capture', ...args])).code, readdirSync(home)]).toEqual([2, ['project']]);
+});
