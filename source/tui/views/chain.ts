@@ -59,10 +59,10 @@ function hashFields({previous, payload, link}: ChainLink) {
 }
 
 function linkSheet({opened: {mask}}: Lens, link: ChainLink, broken: BrokenEvent | undefined): Sheet {
-  const fault = broken?.reason ?? link.problem ?? (link.ok ? undefined : 'the hash found is not the one expected');
+  const fault = broken?.reason ?? link.problem ?? (link.ok ? undefined : 'does not give the hash that is expected');
   return {
     title: line(span(`Link ${withCommas(link.index + 1)} `, 'strong'), fault ? span('is BROKEN', 'alarm') : 'holds'),
-    lead: fault ? prose(line(span(mask(fault.replace(/^./, first => first.toUpperCase())), 'bad'))) : undefined,
+    lead: fault ? prose(line(span(`This event ${mask(fault)}.`, 'bad'))) : undefined,
     corner: line(span(`events.jsonl:${link.line}`, 'faint')),
     fields: hashFields(link),
     passages: [{lines: most => [...textLines(wordsOf(link, mask), most), ...textLines(maskRecord(link.text, mask), most, 'faint')]}],
