@@ -6,3 +6,15 @@ export function rememberLast<Arguments extends unknown[], Result>(work: (...valu
     return last.result;
   };
 }
+
+/** Keeps the results for the `count` keys that were used last. */
+export function rememberRecent<Key, Result>(count: number, work: (key: Key) => Result) {
+  const results = new Map<Key, Result>();
+  return (key: Key) => {
+    const result = results.get(key) ?? work(key);
+    results.delete(key);
+    results.set(key, result);
+    if (results.size > count) results.delete(results.keys().next().value!);
+    return result;
+  };
+}

@@ -3,7 +3,7 @@ import type {Note} from '../../evidence/finding.ts';
 import {groupBy} from '../../evidence/lists.ts';
 import type {Evidence} from '../material.ts';
 import {indexFrom} from '../positions.ts';
-import {rememberLast} from '../remember.ts';
+import {rememberLast, rememberRecent} from '../remember.ts';
 import {createClock, type Zone} from '../text/clock.ts';
 import type {Lens} from './listing.ts';
 
@@ -21,13 +21,16 @@ export const hostsOf = ({sources, host}: Case) => [...new Set(sources.map(source
 const findingsByPosition = rememberLast(({findings}: Case) => new Map(findings.map(finding => [finding.position, finding])));
 const lossesByEvent = rememberLast((recovery: Recovery | undefined) => groupBy(recovery?.losses ?? [], ({event}) => event));
 
+// Most rows of a frame were in the last one, and each summary is a record read and parsed.
+const withRecentSummaries = rememberLast((opened: Case): Case => ({...opened, summary: rememberRecent(500, opened.summary)}));
+
 export function createLens({opened, whole, recovery}: Evidence, notes: readonly Note[], zone: Zone): Lens {
   const hosts = hostsOf(whole);
   const findings = findingsByPosition(whole);
   const losses = lossesByEvent(recovery);
   const notesByEvent = groupBy(notes, ({event}) => event);
   return {
-    opened,
+    opened: withRecentSummaries(opened),
     recovery,
     clock: createClock(zone, periodOf(opened)),
     hostWidth: hosts.length > 1 ? Math.min(16, Math.max(...hosts.map(name => name.length))) + 1 : 0,

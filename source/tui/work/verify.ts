@@ -3,6 +3,7 @@ import type {Chain, ChainLink} from '../../verify/bundle/chain-view.ts';
 import type {Trust} from '../../verify/trust.ts';
 import type {Desk} from '../desk.ts';
 import type {Links, Verification} from '../material.ts';
+import {rememberRecent} from '../remember.ts';
 import {initialState} from '../state/state.ts';
 import {chainRowOf} from '../views/chain.ts';
 
@@ -11,23 +12,20 @@ const blocksKept = 12;
 
 /** A frame cannot wait for the disk, so a link that is not at hand is fetched with its neighbours and drawn when it arrives. */
 function linksOf(desk: Desk, chain: Chain): Links {
-  const blocks = new Map<number, ChainLink[]>();
   async function fetch(first: number, into: ChainLink[]) {
     for (let index = first; index < Math.min(first + linksToABlock, chain.length); index++) into.push(await chain.at(index));
     desk.update({});
   }
 
+  const blockFrom = rememberRecent(blocksKept, (first: number) => {
+    const block: ChainLink[] = [];
+    fetch(first, block).catch((error: unknown) => desk.complain(error));
+    return block;
+  });
   return {
     length: chain.length,
     indexOf: async id => chain.indexOf(id),
-    peek(index) {
-      const first = index - (index % linksToABlock);
-      const block = blocks.get(first) ?? [];
-      if (!blocks.delete(first)) fetch(first, block).catch((error: unknown) => desk.complain(error));
-      blocks.set(first, block);
-      if (blocks.size > blocksKept) blocks.delete(blocks.keys().next().value!);
-      return block[index - first];
-    },
+    peek: index => blockFrom(index - (index % linksToABlock))[index % linksToABlock],
   };
 }
 
