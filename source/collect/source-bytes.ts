@@ -4,14 +4,14 @@ import {decompressed} from './zstd.ts';
 
 const chunkBytes = 1_048_576;
 
-/** A source's bytes as stored, up to `limit`. */
-export async function* storedBytes(found: Found, limit = Infinity): AsyncGenerator<Uint8Array> {
+/** A source's bytes as stored, up to `limit`. With `reused`, each piece lasts only until the next is asked for. */
+export async function* storedBytes(found: Found, limit = Infinity, reused?: Buffer): AsyncGenerator<Uint8Array> {
   if ('stream' in found) return yield* found.stream();
   const file = found.open();
   try {
     const size = Math.min(limit, file.size());
     for (let position = 0; position < size;) {
-      const chunk = Buffer.allocUnsafe(Math.min(chunkBytes, size - position));
+      const chunk = reused?.subarray(0, size - position) ?? Buffer.allocUnsafe(Math.min(chunkBytes, size - position));
       const length = file.read(chunk, position);
       if (length === 0) return;
       position += length;

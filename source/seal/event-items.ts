@@ -7,8 +7,8 @@ import {type ExtraGap, linkCaptures} from './capture-links.ts';
 import type {OnChange} from './raw-copy.ts';
 import type {Batch, Item} from './render-job.ts';
 
-const batchBytes = 512 * 1024;
-const batchItems = 500;
+const batchBytes = 256 * 1024;
+const batchItems = 200;
 const mostAffected = 10_000;
 
 type Options = {originOf(origin: Origin): SealedOrigin | undefined; onChange: OnChange};

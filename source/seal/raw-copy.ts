@@ -2,6 +2,7 @@
 import {createSha256} from '#sha256';
 import type {SealedSource} from '../case/bundle/sealed-case.ts';
 import type {Case, Work} from '../case/case.ts';
+import {storedBytes} from '../collect/source-bytes.ts';
 import type {Origin} from '../evidence/event.ts';
 import type {Source, SourceLabel} from '../evidence/source.ts';
 import {bytesToHex} from '../format/bytes.ts';
@@ -19,10 +20,12 @@ export class SourceChanged extends Error {
 /** Throws `SourceChanged`, or on the last try takes note and lets the rest be sealed. */
 export type OnChange = (source: Source) => void;
 
+const copyBuffer = () => Buffer.allocUnsafeSlow(512 * 1024);
+
 /** Stops early if the source can no longer be read, which its hash then shows. */
-async function* bytesNow(opened: Case, source: Source, onPiece?: (piece: Uint8Array) => void) {
+async function* bytesNow(opened: Case, source: Source, buffer: Buffer, onPiece?: (piece: Uint8Array) => void) {
   try {
-    for await (const piece of opened.bytesOf(source)) {
+    for await (const piece of storedBytes(opened.foundOf(source), source.bytes, buffer)) {
       onPiece?.(piece);
       yield piece;
     }
@@ -31,9 +34,10 @@ async function* bytesNow(opened: Case, source: Source, onPiece?: (piece: Uint8Ar
 
 /** For a stream, which cannot be taken back once a change shows. */
 export async function checkUnchanged(opened: Case, onChange: OnChange) {
+  const buffer = copyBuffer();
   for (const source of readSources(opened)) {
     const hash = createSha256();
-    for await (const piece of bytesNow(opened, source)) hash.update(piece);
+    for await (const piece of bytesNow(opened, source, buffer)) hash.update(piece);
     if (bytesToHex(hash.digest()) !== source.sha256) onChange(source);
   }
 }
@@ -55,11 +59,13 @@ export async function copySources(opened: Case, writer: BundleWriter, onChange: 
   const grown = new Set(opened.changedSources());
   const files = new Map<Source, string>();
   const sealed: SealedSource[] = [];
+  const buffer = copyBuffer();
   let done = 0;
+  const onPiece = ({length}: Uint8Array) => onProgress?.({step: 'Copying the sources', done: done += length, total});
 
   for (const source of sources) {
     const file = fileName(sealed.length + 1, source);
-    const copy = await writer.add(file, bytesNow(opened, source, ({length}) => onProgress?.({step: 'Copying the sources', done: done += length, total})));
+    const copy = await writer.add(file, bytesNow(opened, source, buffer, onPiece));
     const isSame = copy.sha256 === source.sha256;
     if (isSame) files.set(source, file);
     else onChange(source);

@@ -74,16 +74,19 @@ function prepare({secrets, seed}: RenderSetup) {
     return {start, readings: readingsOf(readerOf(format)!, record), hash: sha256Hex(record), holdsSecret: recordHoldsSecret(record)};
   }
 
-  /** Adds the event's line, in canonical order. */
+  /** Adds the event's line, in canonical order. Ids, hashes, types and times hold nothing that JSON escapes. */
   function render(item: Item, draft: PayloadDraft, room: number): {openings: Opening[]; link: string} {
     const {id, index, time, agent: agentId, session = '', parent: parentEventId = null} = item;
     if (session !== lastSession.raw) lastSession = {raw: session, sealed: clip(mask(session), longestName).toWellFormed()};
     const [monoNs, sessionId, type, wallTs] = [String(index), lastSession.sealed, draft.type, isoTime(time) ?? ''];
     const {text, openings} = payloadOf(draft, room);
-    const lineStart = lines.add(`{"agentId":${JSON.stringify(agentId)},${chainHashKey}${genesis}",${JSON.stringify({id, monoNs, parentEventId}).slice(1, -1)},"payload":`);
+    const parent = parentEventId === null ? 'null' : `"${parentEventId}"`;
+    const lineStart = lines.add(
+      `{"agentId":${JSON.stringify(agentId)},${chainHashKey}${genesis}","id":"${id}","monoNs":"${monoNs}","parentEventId":${parent},"payload":`,
+    );
     const payloadStart = lines.add(text);
     const payloadHash = sha256Hex(lines.bytes.subarray(payloadStart, lines.length));
-    lines.add(`,${JSON.stringify({payloadHash, sessionId, type, wallTs}).slice(1)}\n`);
+    lines.add(`,"payloadHash":"${payloadHash}","sessionId":${JSON.stringify(sessionId)},"type":"${type}","wallTs":"${wallTs}"}\n`);
     if (lines.length - lineStart <= mostLineBytes || room !== usualRoom) {
       return {openings, link: linkText({agentId, id, monoNs, parentEventId, payloadHash, sessionId, type, wallTs})};
     }
