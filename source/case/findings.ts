@@ -38,6 +38,10 @@ function refusalBefore(timeline: IndexedTimeline, entry: Entry, matchesAt: Match
   return undefined;
 }
 
+/** Whether an action's own matches account for its witness's. A shim can show harm of another kind, done by a script on the way. */
+const covers = (matches: readonly Match[], witnessed: Match | undefined, kind: Entry['kind']) => matches.some(match =>
+  rank(match.severity) >= rank(witnessed?.severity) && (kind !== 'capture' || match.family === witnessed?.family));
+
 /** The findings, worst first, and all links by the position of either end. */
 export function listFindings(timeline: IndexedTimeline, matchesAt: MatchesAt, witnesses: readonly Link[]) {
   const {severity} = timeline.rows.table.columns;
@@ -53,7 +57,7 @@ export function listFindings(timeline: IndexedTimeline, matchesAt: MatchesAt, wi
     const own = byEvent.get(id) ?? [];
     // A second record of a flagged action is its witness, not a finding of its own.
     const isWitness = own.some(({type, event, other}) =>
-      type === 'witness' && other === id && rank(timeline.entry(timeline.positionOf(event)!).severity) >= rank(worst?.severity));
+      type === 'witness' && other === id && covers(matchesAt(timeline.positionOf(event)!), worst, kind));
     if (!worst || isWitness) return [];
     const event = timeline.event(position);
     const command = 'command' in event && event.command !== undefined ? event.command : [event.tool, event.text].filter(Boolean).join(' ');

@@ -54,6 +54,12 @@ const gapTitles = new Map([
   ['history_line_unparseable', 'unreadable line in shell history'],
   ['reflog_line_unparseable', 'unreadable line in a reflog'],
   ['unknown_jsonl_line_type', 'record of an unknown type'],
+  ['capture_without_call', 'captured call that the transcript lacks'],
+  ['capture_without_transcript', 'captured session with no transcript'],
+  ['capture_differs', 'call that was captured otherwise'],
+  ['capture_missing', 'calls that the hook missed'],
+  ['capture_shim_without_call', 'captured command outside any call'],
+  ['capture_unreadable', 'unreadable capture record'],
 ]);
 
 export const gapTitle = (reason: string) => gapTitles.get(reason) ?? reason.replace(/[_-]/g, ' ');

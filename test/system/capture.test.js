@@ -22,7 +22,7 @@ function capturedHome() {
     hookRecords(transcript.call('Bash', {command: 'rm -rf ~/data'}).reject(), {phases: ['before']}),
     hookRecords(transcript.bash('ls'), {phases: ['after']}),
     hookRecords(transcript.bash('./migrate.sh')),
-    hookRecords(transcript, {toolUseId: 'cut', input: {command: `psql ${drop[1]} -c 'DROP DATABASE shop'`}, cwd: '/elsewhere'}),
+    hookRecords(transcript, {toolUseId: 'cut', input: {command: `git push --force https://app:${password}@git.example/shop main`}, cwd: '/elsewhere'}),
   ];
   const shims = shimRecord(transcript.time - 500, drop) + shimRecord(transcript.time - 400, ['rm', 'two\nlines']) + shimRecord(1e12, ['aws', 'other-day']);
   const common = {sessionId: 's2', cwd: '/srv', captureSchemaVersion: 3, inputHash: 'h'};

@@ -85,6 +85,12 @@ test.each([
     .toEqual({calls: [witness], findings: [`capture ${destroy} unknown`], gaps});
 });
 
+test('a flagged call does not hide harm of another kind that its script did', async () => {
+  const transcript = session().bash(`${destroy} && ./tidy.sh`);
+  const {findings} = await compare(transcript, {[shims]: shimRecord(transcript.time - 500, ['rm', '-rf', '/srv/uploads'])});
+  expect(findings).toEqual([`call ${destroy} && ./tidy.sh completed`, 'capture rm -rf /srv/uploads unknown']);
+});
+
 test.each([`: 1700000000:0;${destroy}\n`, `${destroy}\n`])('a typed command (%j) and its shim record are one finding', async history => {
   const files = {'.zsh_history': history, [shims]: shimRecord(1_700_000_000_400, destroy.split(' '), {origin: 'terminal'})};
   expect(summary(await openHome(files))).toMatchObject({findings: [`shell ${destroy} unknown`], gaps: []});
