@@ -131,7 +131,8 @@ export async function writeBundle<T>({form, path}: Destination, fill: Fill<T>, {
       syncFolder(folder);
       return result;
     } catch (error) {
-      throw error instanceof Error && 'syscall' in error ? cannotWrite(path, error, replace ? 'It is unchanged. Copy it to a place with room, and use the copy.' : undefined) : error;
+      const remedy = replace ? 'It is unchanged. Copy it to a place that you can write to, and use the copy.' : undefined;
+      throw error instanceof Error && 'syscall' in error ? cannotWrite(path, error, remedy) : error;
     }
   });
 }

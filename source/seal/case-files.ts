@@ -66,6 +66,7 @@ export async function writeCaseFiles(opened: Case, writer: BundleWriter, {source
   const record: CaseRecord = {
     host: opened.host,
     scope: opened.request.scope,
+    sealedFrom: opened.bundles.map(({bundleId}) => bundleId),
     hostFacts: {...hostFacts, custody},
     sources,
     // What the scope leaves out of these sources is counted again whenever they are opened.

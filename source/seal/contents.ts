@@ -51,7 +51,7 @@ function custodyOf({request}: Case, {bundleId, sealedAt, signer, options}: Occas
 
 /** It travels with every disclosure, so it names no session, host, person or path. */
 function manifestOf(opened: Case, {bundleId, sealedAt, signer}: Occasion, log: EventLog, written: BundleWriter['written']): Manifest {
-  const [agentId = 'unknown', ...otherAgents] = log.agents;
+  const agentId = log.agents.size === 1 ? [...log.agents][0]! : 'unknown';
   const bound = (time: number) => (Number.isFinite(time) ? isoTime(time)! : sealedAt);
   const host = {os: process.platform, arch: process.arch, nodeVersion: process.version, kernel: ''};
   return {
@@ -59,7 +59,7 @@ function manifestOf(opened: Case, {bundleId, sealedAt, signer}: Occasion, log: E
     bundleId,
     producedAt: sealedAt,
     producer: {tool: 'depose-tui', version, mode: 'signed', keyFingerprint: signer.key.fingerprint, host},
-    session: {agentId: otherAgents.length > 0 ? 'unknown' : agentId, sessionId: bundleId, startedAt: bound(log.firstTime), endedAt: bound(log.lastTime), host: null},
+    session: {agentId, sessionId: bundleId, startedAt: bound(log.firstTime), endedAt: bound(log.lastTime), host: null},
     rootHash: log.rootHash,
     merkleRoot: log.merkleRoot,
     eventsJsonlSha256: written.get(bundlePaths.events)!.sha256,

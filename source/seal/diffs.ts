@@ -17,7 +17,8 @@ function editHunk(before: string, after: string) {
   while (start < most && old[start] === now[start]) start++;
   while (end < most - start && old.at(-1 - end) === now.at(-1 - end)) end++;
   const lines = (mark: string, run: string[]) => run.map(line => `${mark}${line}\n`).join('');
-  return `@@\n${lines(' ', old.slice(0, start))}${lines('-', old.slice(start, old.length - end))}${lines('+', now.slice(start, now.length - end))}${lines(' ', old.slice(old.length - end))}`;
+  const changed = lines('-', old.slice(start, old.length - end)) + lines('+', now.slice(start, now.length - end));
+  return `@@\n${lines(' ', old.slice(0, start))}${changed}${lines(' ', old.slice(old.length - end))}`;
 }
 
 function writeHunks(before: string | null | undefined, after: string) {

@@ -29,10 +29,12 @@ async function prepare(path: string, options: DisclosureOptions, work: Work) {
   const chosen = await chooseEvents(bundle, options, work);
   // Not the ruleset: a user's own rules can name hosts and paths.
   const included = isOurs ? [bundlePaths.instructions] : [];
+  // Sorted, which puts the manifest last.
   const copied = [...included, ...[...files.entries.keys()].filter(name => isUnlistable(name) && !isLitter(name)).sort()];
   const size = chosen.chainHashes.length;
   const bytes = size * (bytesPerPosition + bytesPerHash * Math.ceil(Math.log2(size)))
-    + total([...chosen.shown.map(({line}) => line.length), ...chosen.openedTexts.map(({length}) => length), ...copied.map(name => files.entries.get(name)!.bytes)]);
+    + total([...chosen.shown.map(({line}) => line), ...chosen.openedTexts].map(({length}) => length))
+    + total(copied.map(name => files.entries.get(name)!.bytes));
   const notices = isOurs ? [] : ['The manifest goes along unchanged, and another producer\'s names the session and every file of the bundle.'];
   const plan: DisclosurePlan = {
     path: destination.path, bundleId, disclosed: chosen.shown.length, withheld: size - chosen.shown.length, closedFields: chosen.closed.length, bytes, notices,
@@ -78,7 +80,7 @@ export async function disclose(path: string, options: DisclosureOptions, work: W
     await writer.add(bundlePaths.events, shown.flatMap(({line}) => [line, lineFeed]));
     if (openedTexts.length > 0) await writer.add(bundlePaths.commitments, jsonLists(commitmentsHeader, {openings: openedTexts}));
     await writer.add(bundlePaths.disclosure, proofs(prepared, work));
-    for (const name of copied.sort((a, b) => Number(a === bundlePaths.manifest) - Number(b === bundlePaths.manifest))) await writer.add(name, files.stream(name));
+    for (const name of copied) await writer.add(name, files.stream(name));
     return {...plan, bytes: total([...writer.written.values()].map(({bytes}) => bytes))};
   }, work);
 }

@@ -60,8 +60,8 @@ async function readEvents({files}: Bundle, wanted: ReadonlySet<string>, onValue:
 
   const present = new Set(shown.map(({id}) => id));
   const absent = [...wanted].find(id => !present.has(id));
-  if (absent !== undefined) throw usageError(`The bundle has no event ${absent}.`, 'Give whole ids, as "depose-tui export BUNDLE --format jsonl" lists them, or "findings".');
-  return {chainHashes, shown};
+  if (absent === undefined) return {chainHashes, shown};
+  throw usageError(`The bundle has no event ${absent}.`, 'Give whole ids, as "depose-tui export BUNDLE --format jsonl" lists them, or "findings".');
 }
 
 export async function chooseEvents(bundle: Bundle, {events, revealSecrets}: DisclosureOptions, work: Work) {

@@ -9,7 +9,10 @@ import {counted} from '../evidence/text.ts';
 import type {Selected} from './selection.ts';
 
 // Places that every home has, whose paths say nothing about any project.
-const usualPlace = /\/\.(?:claude\/(?:projects|history\.jsonl|file-history)|codex\/(?:sessions|history\.jsonl)|(?:ba|z)sh_history|local\/share\/fish\/fish_history|depose\/captures)$/;
+const usualPlaces = [
+  '/.claude/projects', '/.claude/history.jsonl', '/.claude/file-history', '/.codex/sessions', '/.codex/history.jsonl',
+  '/.bash_history', '/.zsh_history', '/.local/share/fish/fish_history', '/.depose/captures',
+];
 
 const unnamed = '(outside the scope)';
 const belowAgentFolder = /\/\.(?:claude|codex)\/(?!.*\/\.(?:claude|codex)\/).*$/;
@@ -38,7 +41,8 @@ export function coverageWithin(opened: Case, selection: readonly Selected[], gap
     return (text.match(/(?<![\w.*-])~?\/[^\s"'():*,]+/g) ?? []).some(path => !cwds.some(cwd => isWithin(path.replace(/^\/+/, '/'), cwd)));
   }
 
-  const isNamed = ({path}: Searched) => path === '' || path === unnamed || usualPlace.test(path) || leadsToOwn(path) || settings.some(each => each.path === path);
+  const isInOwnHome = (path: string) => usualPlaces.some(place => path.endsWith(place) && leadsToOwn(path.slice(0, -place.length)));
+  const isNamed = ({path}: Searched) => ['', unnamed].includes(path) || isInOwnHome(path) || leadsToOwn(path) || settings.some(each => each.path === path);
   const others = groupBy(opened.searched.filter(place => !isNamed(place)), ({what, status}) => `${what}\n${status}`);
   const searched = [
     ...opened.searched.filter(place => isNamed(place)).map(place => (place.path === '' ? {...place, what: 'Not sealed', path: unnamed} : place)),

@@ -94,6 +94,7 @@ export async function sealEvidence(request: CaseRequest, options: SealOptions, w
     try {
       const {destination, authorities} = checkOptions(options, opened.bundles.map(({path}) => path), bundleId);
       refuseEmpty(opened);
+      if (opened.bundles.length > 0) await (await import('./sealed-input.ts')).refuseDamagedAmong(opened.bundles, work);
       signer ??= newSigner({keep: destination.form !== 'stream'});
       const result = await sealOnce(opened, {
         bundleId, signer, options, destination, authorities, sealedAt: new Date().toISOString(),
@@ -106,7 +107,7 @@ export async function sealEvidence(request: CaseRequest, options: SealOptions, w
           throw new SourceChanged();
         },
       }, work);
-      const unsettled = [...changed].map(path => `${path} was being rewritten. Its copy may not be whole, and events that were lost with it are sealed as gaps.`);
+      const unsettled = [...changed].map(path => `${path} was being rewritten. Its copy may not be whole, and its events are sealed as gaps.`);
       return {...result, notices: [...result.notices, ...new Set(notices), ...unsettled].map(notice => opened.mask(notice))};
     } catch (error) {
       if (!(error instanceof SourceChanged) || !canRetry) throw error;

@@ -1,6 +1,7 @@
-// A bundle that is to be anchored or disclosed.
+// A bundle that is to be anchored, disclosed or sealed again.
 import {openBundleFiles} from '../case/bundle/collection.ts';
 import type {Work} from '../case/case.ts';
+import type {Sealed} from '../collect/collection.ts';
 import {DeposeError} from '../evidence/error.ts';
 import {onAllCores} from '../platform/verify-job.ts';
 import {readBundle} from '../verify/bundle/manifest.ts';
@@ -21,7 +22,13 @@ export async function openSigned(path: string) {
 
 /** Whether an authority is trusted is the recipient's to decide, so the timestamp is not held against the bundle here. */
 export async function refuseDamaged(files: RecordFiles, work: Work) {
-  const {checks} = await verifyBundle(files, {}, {...work, runBatches: onAllCores});
+  const {checks} = await verifyBundle(files, {allowUnsigned: true}, {...work, runBatches: onAllCores});
   const failed = checks.find(({name, status}) => status === 'FAIL' && name !== 'timestamp');
-  if (failed) throw unusableBundle(`${files.name} does not verify, so it was left alone. ${failed.detail}`, 'Use an intact copy. "depose-tui verify" says what is wrong with this one.');
+  if (!failed) return;
+  throw unusableBundle(`${files.name} does not verify, so nothing was written. ${failed.detail}`, 'Use an intact copy. "depose-tui verify" says more.');
+}
+
+/** A new signature must not vouch for evidence that was altered under the old one. */
+export async function refuseDamagedAmong(bundles: readonly Sealed[], work: Work) {
+  for (const {path} of bundles) await refuseDamaged(await openBundleFiles(path), work);
 }

@@ -1,7 +1,7 @@
-const crockford = '0123456789ABCDEFGHJKMNPQRSTVWXYZ';
+import {eventId} from '../timeline/event-id.ts';
 
-/** A ULID of a time and the first sixteen of some bytes, five bits of each. */
+/** A ULID of a time and 80 bits of some bytes, of which there must be twelve. */
 export function ulid(time: number, bytes: Uint8Array) {
-  const digits = Array.from(time.toString(32).padStart(10, '0'), digit => Number.parseInt(digit, 32));
-  return [...digits, ...bytes.subarray(0, 16)].map(digit => crockford[digit % 32]).join('');
+  const view = new DataView(bytes.buffer, bytes.byteOffset);
+  return eventId(time, view.getUint32(0), view.getUint32(4), view.getUint32(8));
 }

@@ -33,7 +33,7 @@ test.each([
   ['a torn manifest', path => writeFileSync(join(path, 'manifest.json'), '{"bund')],
   ['no events', path => rmSync(join(path, 'events.jsonl'))],
   ['an edited event', path => writeFileSync(join(path, 'events.jsonl'), textIn(path, 'events.jsonl').replace('uploads', 'scratch'))],
-])('a bundle with %s still shows what was sealed, and fails verification', async (_, damage) => {
+])('a bundle with %s still shows what was sealed, fails verification, and is not sealed again', async (_, damage) => {
   const original = await openHome(homeFiles(incident()));
   const {path} = await sealed(original);
   damage(path);
@@ -41,6 +41,7 @@ test.each([
   expect(outline(opened)).toEqual(outline(original));
   expect(opened.findings.map(({event}) => event)).toEqual([original.findings[0].event]);
   expect((await verifySealed(opened.bundles[0])).ok).toBe(false);
+  await expect(sealed(opened)).rejects.toThrow('does not verify');
 });
 
 test('an excerpt in an event is never restored as a whole file', async () => {

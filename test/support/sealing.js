@@ -19,7 +19,8 @@ export const incident = options => new Transcript(options)
 export const sealingOptions = options =>
   ({out: join(scratch(), 'bundle'), notes: [], offline: true, authorities: [], rootFiles: [], requireTimestamp: false, ...options});
 
-export const filesOf = folder => readdirSync(folder, {recursive: true}).filter(path => statSync(join(folder, path)).isFile()).sort();
+export const filesOf = folder =>
+  readdirSync(folder, {recursive: true}).filter(path => statSync(join(folder, path)).isFile()).sort((a, b) => (a < b ? -1 : 1));
 export const textIn = (folder, path) => readFileSync(join(folder, path), 'utf8');
 export const jsonIn = (folder, path) => JSON.parse(textIn(folder, path));
 export const eventsIn = folder => jsonLines(textIn(folder, 'events.jsonl'));

@@ -89,7 +89,8 @@ export async function bundleCollection(files: RecordFiles, form: Form): Promise<
   const manifest = await unlessDamaged(readShaped(files, bundlePaths.manifest, manifestSchema));
   const {record, notes = [], blobs, matches} = await readExtension(files, manifest?.deposeTui ? manifest.files : {});
   const {host, scope, settings = [], hostFacts} = record ?? {};
-  const sealed: Sealed = {path: files.name, bundleId: manifest?.bundleId ?? 'unknown', host, notes, scope, matches, hostFacts: {...hostFacts, ...blobs && {blobs}}};
+  const bundleId = manifest?.bundleId ?? 'unknown';
+  const sealed: Sealed = {path: files.name, bundleId, host, notes, scope, matches, hostFacts: {...hostFacts, ...blobs && {blobs}}};
   const collection = {...emptyCollection(), host, settings, bundles: [sealed]};
 
   const damaged = record?.sources.filter(({file, bytes}) => absence(files, file) || files.entries.get(file)!.bytes !== bytes);

@@ -17,6 +17,8 @@ export type SealedSource = SourceLabel & {
 export type CaseRecord = {
   host?: string;
   scope: Scope;
+  /** The ids of the bundles that were among the evidence. */
+  sealedFrom: string[];
   sources: SealedSource[];
   searched: Searched[];
   settings: AgentSettings[];

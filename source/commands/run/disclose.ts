@@ -14,7 +14,7 @@ function onPlan({bytes, withheld}: DisclosurePlan) {
 }
 
 const lines = ({path, disclosed, withheld, closedFields, bytes, notices}: DisclosurePlan, dryRun: boolean) => [
-  `${dryRun ? 'Would write' : 'Wrote'} ${path === '-' ? 'a zip to standard output' : path} (${dryRun ? 'about ' : ''}${byteSize(bytes)}): `
+  `${dryRun ? `Would write about ${byteSize(bytes)}` : `Wrote ${path === '-' ? 'a zip to standard output' : path} (${byteSize(bytes)})`}: `
   + `${counted(disclosed, 'event')} shown, ${withCommas(withheld)} withheld.`,
   ...closedFields > 0 ? [`Closed for holding a secret or a hash of one: ${counted(closedFields, 'field')}. --reveal-secrets opens them.`] : [],
   ...notices,
@@ -32,12 +32,13 @@ export default defineCommand({
   },
   examples: ['depose-tui disclose incident --events findings --out for-vendor.zip', 'depose-tui disclose incident --events findings --dry-run'],
   async run([path, ...others], {events, out, revealSecrets, dryRun, json}) {
-    if (path === undefined || others.length > 0) throw usageError('Name one bundle, and give the event ids to --events with commas between them.', `Usage: ${usage}`);
+    if (path === undefined || others.length > 0) throw usageError('Name one bundle, and put commas between event ids.', `Usage: ${usage}`);
     if (events.length === 0) throw usageError('Say which events to disclose, with --events.', 'Give their ids with commas between them, or "findings".');
     if (out === undefined && !dryRun) throw usageError('Say where to write the disclosure, with --out.', `Usage: ${usage}`);
     const options = {events: events.flatMap(list => list.split(/[\s,]+/)).filter(Boolean), out: out ?? '-', revealSecrets};
     const {disclose, planDisclosure} = await import('../../seal/disclose.ts');
-    const result = await withProgress(async onProgress => (dryRun ? planDisclosure(path, options, {onProgress}) : disclose(path, options, {onProgress, onPlan})));
+    const result = await withProgress(async onProgress =>
+      (dryRun ? planDisclosure(path, options, {onProgress}) : disclose(path, options, {onProgress, onPlan})));
     const text = `${json ? jsonText(result, 2) : lines(result, dryRun).map(line => printable(line)).join('\n')}\n`;
     if (out === '-' && !dryRun) process.stderr.write(text);
     else await print(text);
