@@ -29,26 +29,12 @@ const styles: Record<Tone, TextProps> = {
 
 const styleOf = (tone: Tone) => (process.env['NO_COLOR'] ? {...styles[tone], color: undefined} : styles[tone]);
 
-/** Ink spends time on each character, and more on a text that is not all ASCII. So each span is a cell of its own, and padding is a margin. */
-function cellsOf(spans: Line) {
-  let gap = 0;
-  return spans.flatMap(({text, tone}) => {
-    const left = gap;
-    if (tone === 'plain' && text.trim() === '') {
-      gap += text.length;
-      return [];
-    }
-
-    gap = 0;
-    return [{text, tone, left}];
-  });
-}
-
+// Ink spends time on each character, and more on a text that is not all ASCII. So each span is a cell of its own, and padding has no text.
 const Row = ({spans}: {spans: Line}) => (
   <Box height={1} flexShrink={0}>
-    {cellsOf(spans).map(({text, tone, left}, index) => (
-      <Box key={index} marginLeft={left} flexShrink={0}><Text {...styleOf(tone)}>{text}</Text></Box>
-    ))}
+    {spans.map(({text, tone}, index) => (tone === 'plain' && /^ *$/.test(text)
+      ? text && <Box key={index} width={text.length} flexShrink={0}/>
+      : <Text key={index} wrap="truncate" {...styleOf(tone)}>{text}</Text>))}
   </Box>
 );
 
