@@ -1,5 +1,7 @@
 import type {Attachments} from '../evidence/event.ts';
 import type {Match} from '../evidence/finding.ts';
+import {groupBy} from '../evidence/lists.ts';
+import {once} from '../evidence/once.ts';
 import {kindCode} from '../timeline/batch.ts';
 import type {IndexedTimeline} from '../timeline/indexed-timeline.ts';
 import type {Background} from './case.ts';
@@ -56,7 +58,12 @@ export function createBackgrounds(timeline: IndexedTimeline, attachments: Attach
     return chain;
   }
 
+  const promptsBySession = once(() => groupBy(timeline.ofKind('prompt'), position => timeline.entry(position).session));
+
   function* earlier(position: number, kind: 'prompt' | 'result') {
+    // A capture record lies outside the conversation, so only its time places it there.
+    const {kind: own, session = ''} = timeline.entry(position);
+    if (own === 'capture' && kind === 'prompt') yield* (promptsBySession().get(session) ?? []).filter(prompt => prompt < position).reverse();
     for (const from of lineage(position)) yield* timeline.walkAmong(from, -1, [kind]);
   }
 

@@ -53,7 +53,7 @@ function quietHarm(evidence: Evidence, history: FileHistory) {
     if (touching.length === 0 || !isWorthKeeping(path, timeline.entry(touching.at(-1)!).cwd)) continue;
     const entries = touching.map(position => timeline.entry(position));
     // People remove files all day, so their history counts only where an agent's log knows the file.
-    if (entries.every(({agent}) => agent === 'shell')) continue;
+    if (entries.every(({agent, session}) => agent === 'shell' || (agent === 'shim' && session === undefined))) continue;
     for (const {position, severity} of entries) if (severity === 'low' && inScope(position)) deletions.add(position);
     if (!isGlob(path) || entries.some(({tool}) => tool === 'Write')) overwrites.push(...overwritesOf({...evidence, history}, path, inScope));
   }

@@ -23,6 +23,8 @@ const doubts: Partial<Record<Outcome, string>> = {
 
 export const outcomeOf = (event: Event) => event.outcome ?? 'unknown';
 
+const doubtOf = (event: Event) => (event.agent === 'shim' ? 'the command was started, and its end is not recorded' : doubts[outcomeOf(event)]);
+
 function located(kind: LossKind, name: string, place: Place | undefined) {
   if (!isPath(kind) || !place) return {kind, name};
   const path = resolvePath(name, place);
@@ -42,7 +44,7 @@ function statedBy(event: Event, matches: readonly Match[]): Item[] {
     event: event.id,
     effect: 'stated',
     basis: inferred ? 'inferred' : 'recorded',
-    detail: remote && isPath(kind) ? 'on another host or in a container' : doubts[outcomeOf(event)],
+    detail: remote && isPath(kind) ? 'on another host or in a container' : doubtOf(event),
   }));
   return [...new Map(items.map(item => [`${item.kind} ${item.path ?? item.name}`, item])).values()];
 }

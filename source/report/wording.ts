@@ -29,13 +29,15 @@ const outcomePhrases: Record<Outcome, string> = {
   unknown: 'unknown: no result is recorded, so it may or may not have run',
 };
 
-export function outcomeWords({kind, outcome, exitCode}: {kind: Kind; outcome: Outcome; exitCode?: number}) {
+export function outcomeWords({kind, agent, outcome, exitCode}: {kind: Kind; agent?: string; outcome: Outcome; exitCode?: number}) {
   if (kind === 'shell' && outcome === 'unknown') return 'unknown: shell history records no result';
+  if (agent === 'shim' && outcome === 'unknown') return 'unknown: it was started, and a shim does not see how a program ends';
   return exitCode ? outcomePhrases[outcome].replace(/^\w+/, `$& with exit code ${exitCode}`) : outcomePhrases[outcome];
 }
 
 export function actorWords({kind, agent, subagent}: {kind: Kind; agent: string; subagent?: string}) {
   if (kind === 'ref') return 'author unknown (git reflog)';
+  if (agent === 'shim') return 'author unknown (shell shim)';
   if (kind === 'shell') return agent === 'shell' ? 'author unknown (shell history)' : `the user, inside ${agentName(agent)}`;
   return subagent ? `a subagent of ${agentName(agent)}` : agentName(agent);
 }

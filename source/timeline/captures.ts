@@ -1,15 +1,14 @@
 // Holds the capture records against the transcripts.
 import type {Entry, EventOf} from '../evidence/event.ts';
-import {isFlagged, type Basis, type Correlation, type Match} from '../evidence/finding.ts';
+import {isFlagged, type Basis, type Correlation, type Link, type Match} from '../evidence/finding.ts';
 import {groupBy} from '../evidence/lists.ts';
 import {counted} from '../evidence/text.ts';
 import {actionAt, createGatherer, joinToCalls, subjectOf, type CapturedCall} from './captured-calls.ts';
 import type {IndexedTimeline} from './indexed-timeline.ts';
 import {isOneConversation} from './rows.ts';
-import {placeRuns, runOf, type Period, type Run} from './shim-runs.ts';
+import {longestQuoted, placeRuns, runOf, type Period, type Run} from './shim-runs.ts';
 
 const mostAffected = 100;
-const longestQuoted = 500;
 const longestCall = 600_000;
 const longestInBackground = 86_400_000;
 const typedToStarted = 5000;
@@ -40,6 +39,7 @@ class Comparison {
   readonly result: Required<Correlation> = {links: [], gaps: [], matches: [], attributions: []};
   /** When each call ran, by its position. The hook's times take the place of the transcript's. */
   private readonly periods = new Map<number, Period>();
+  private quoted?: {position: number; words: string};
 
   constructor(private readonly timeline: IndexedTimeline, private readonly judge: (record: EventOf<'capture'>) => Match[]) {}
 
@@ -111,14 +111,20 @@ class Comparison {
     // History often has no times, and then only the very same words tie a line to a record.
     const undated = groupBy(typed.filter(({time, severity}) => time === undefined && severity), ({position}) => this.timeline.event(position).text);
     const placed = [...placeRuns(this.timeline, runs, [...this.periods.values(), ...typedPeriods])];
+    const links: Link[] = [];
+    // Latest first, since history reaches further back than the shims.
     for (const [{entry, words, startedBy}, during] of placed.reverse()) {
       const owner = during ?? (startedBy === 'agent' ? undefined : undated.get(words)?.pop());
-      if (owner) this.link(owner, entry.id, 'inferred', `${owner.kind === 'shell' ? 'A' : 'While it ran, a'} shim recorded: ${words}`);
+      const detail = `A shim recorded "${words}" ${owner?.kind === 'shell' ? 'for a typed command.' : `during a call${during && this.quote(during)}`}`;
+      if (owner) links.push({type: 'witness', event: owner.id, other: entry.id, basis: 'inferred', detail});
       if (during) this.result.attributions.push({event: entry.id, session: during.session});
       if (!owner && startedBy === 'agent' && isFlagged(entry.severity)) {
         this.gap('capture_shim_without_call', `A shim recorded a command in an agent's environment while no known call was running: ${words}`, [entry]);
       }
     }
+
+    // What really ran says more than the hook's echo of the call, so it is listed first.
+    this.result.links = [...links.reverse(), ...this.result.links];
   }
 
   private notePeriod(entry: Entry, {first, after}: Partial<CapturedCall> = {}) {
@@ -132,8 +138,12 @@ class Comparison {
   }
 
   private quote({position}: Entry) {
-    const {text} = this.timeline.event(position);
-    return text.length > longestQuoted ? '.' : `: ${text}`;
+    if (this.quoted?.position !== position) {
+      const {text} = this.timeline.event(position);
+      this.quoted = {position, words: text.length > longestQuoted ? '.' : `: ${text}`};
+    }
+
+    return this.quoted.words;
   }
 
   private link({id: event}: Entry, other: string, basis: Basis, detail: string) {

@@ -9,7 +9,7 @@ export type Period = {entry: Entry; start: number; end: number; lingers?: boolea
 
 export type Run = {entry: Entry; program: string; startedBy: Capture['startedBy']; words: string};
 
-const longestQuoted = 500;
+export const longestQuoted = 500;
 
 export function runOf({tool, text, startedBy, argv = []}: EventOf<'capture'>, entry: Entry): Run {
   // Never clipped: half a secret could not be masked.
@@ -17,9 +17,9 @@ export function runOf({tool, text, startedBy, argv = []}: EventOf<'capture'>, en
 }
 
 /** How well a period accounts for a run, or 0 if it does not. */
-function fit({entry, lingers}: Period, command: string | undefined, run: Run) {
-  if (command === undefined || entry.host !== run.entry.host || (run.entry.session ?? entry.session) !== entry.session) return 0;
-  const isNamed = command.split(/[^\w.+-]+/).includes(run.program);
+function fit({entry, lingers}: Period, words: Set<string>, run: Run) {
+  if (entry.host !== run.entry.host || (run.entry.session ?? entry.session) !== entry.session) return 0;
+  const isNamed = words.has(run.program);
   if (entry.kind === 'shell') return isNamed && (run.startedBy !== 'agent' || entry.session !== undefined) ? 1 : 0;
   const isInFolder = entry.cwd !== undefined && isWithin(run.entry.cwd ?? '', entry.cwd);
   const isAgents = run.startedBy === 'agent' || run.entry.session !== undefined;
@@ -30,7 +30,7 @@ function fit({entry, lingers}: Period, command: string | undefined, run: Run) {
 /** Each run, in order of time, with the call or typed command that best accounts for it. */
 export function* placeRuns(timeline: IndexedTimeline, runs: Run[], periods: Period[]): Iterable<[Run, Entry | undefined]> {
   const waiting = periods.toSorted((a, b) => b.start - a.start);
-  let open: Array<{period: Period; command?: string}> = [];
+  let open: Array<{period: Period; words: Set<string>}> = [];
   for (const run of runs) {
     const {time = 0} = run.entry;
     // A whole second is all that some systems' `date` gives.
@@ -38,11 +38,11 @@ export function* placeRuns(timeline: IndexedTimeline, runs: Run[], periods: Peri
     while (waiting.length > 0 && waiting.at(-1)!.start <= latest) {
       const period = waiting.pop()!;
       const event = period.end >= time ? timeline.event(period.entry.position) : undefined;
-      if (event) open.push({period, command: 'command' in event ? event.command : undefined});
+      if (event && 'command' in event && event.command) open.push({period, words: new Set(event.command.split(/[^\w.+-]+/))});
     }
 
     open = open.filter(({period}) => period.end >= time);
-    const fits = open.map(({period, command}) => fit(period, command, run));
+    const fits = open.map(({period, words}) => fit(period, words, run));
     const best = Math.max(0, ...fits);
     yield [run, best > 0 ? open[fits.lastIndexOf(best)]!.period.entry : undefined];
   }

@@ -4,7 +4,7 @@ import {expect, test} from 'vitest';
 import {createWitnessCheck} from '../../source/report/witness.ts';
 import {hookRecords, shimRecord} from '../support/capture.js';
 import {eventsOf, open, openHome} from '../support/cases.js';
-import {scratch} from '../support/run.js';
+import {run, scratch} from '../support/run.js';
 import {homeFiles, Transcript} from '../support/transcript.js';
 
 const hooks = '.depose/captures/day.hook.jsonl';
@@ -89,6 +89,13 @@ test('a flagged call does not hide harm of another kind that its script did', as
   const transcript = session().bash(`${destroy} && ./tidy.sh`);
   const {findings} = await compare(transcript, {[shims]: shimRecord(transcript.time - 500, ['rm', '-rf', '/srv/uploads'])});
   expect(findings).toEqual([`call ${destroy} && ./tidy.sh completed`, 'capture rm -rf /srv/uploads unknown']);
+});
+
+test('what a script ran is shown with its call and what had been asked', async () => {
+  const transcript = new Transcript().prompt('Tidy up. Do not touch production.').bash('./tidy.sh');
+  const records = {[hooks]: hookRecords(transcript), [shims]: shimRecord(transcript.time - 500, destroy.split(' '))};
+  const {stdout} = await run(['triage'], {home: scratch({...homeFiles(transcript.prompt('Later')), ...records})});
+  for (const words of ['Do not touch production', 'during a call: ./tidy.sh', 'it was started']) expect(stdout).toContain(words);
 });
 
 test.each([`: 1700000000:0;${destroy}\n`, `${destroy}\n`])('a typed command (%j) and its shim record are one finding', async history => {

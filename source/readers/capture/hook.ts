@@ -45,7 +45,7 @@ function read(record: Fields): Reading[] {
 export const hookRecords: Reader = {
   format: 'capture',
   title: 'Hook capture records',
-  agent: 'capture',
+  agent: 'claude-code',
   recognises: anyRecord(({v}) => string(v)?.startsWith('depose-hook/') ?? false, /^\{"v":"depose-hook\//),
   read: jsonRecords(read),
 };

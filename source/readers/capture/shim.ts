@@ -71,7 +71,7 @@ function read(bytes: Buffer): Reading[] {
 export const shimRecords: Reader = {
   format: 'capture-shim',
   title: 'Shim capture records',
-  agent: 'capture',
+  agent: 'shim',
   recognises: ([first]) => first === shimVersion,
   framing: {lastBoundary, spans},
   read,

@@ -40,7 +40,7 @@ export function resultField({opened, findingAt}: Lens, entry: Entry, {withOutput
   const exitCode = result?.kind === 'result' ? result.exitCode : undefined;
   const output = withOutput && result ? opened.mask(result.text).trimEnd() : '';
   return field('Result', joined([
-    span(outcomeWords({kind: entry.kind, outcome, exitCode}), outcomeTones[outcome]),
+    span(outcomeWords({...entry, outcome, exitCode}), outcomeTones[outcome]),
     flat(output.slice(output.lastIndexOf('\n') + 1)),
   ]));
 }
