@@ -11,6 +11,7 @@ import {lossesOf, lossesOfOrphan, outcomeOf, type Item} from '../recover/losses.
 import {createFileFinder} from '../recover/lost-files.ts';
 import {overwritesOf, type Overwrite} from '../recover/overwrites.ts';
 import type {GitCommand} from '../shell/git-commands.ts';
+import {repositoryOf} from '../timeline/ref-moves.ts';
 import type {WorkTrees} from './work-trees.ts';
 
 export type Evidence = {
@@ -81,6 +82,7 @@ export function listHarms(evidence: Evidence, history: FileHistory, trees: WorkT
     const {items: all, spared} = event.kind === 'result' ? {items: lossesOfOrphan(event), spared: new Set<string>()} : lossesOf(timeline, attachments, event, matches);
     const commands = isFlagged(event.severity) ? matchedGitCommands(('command' in event && event.command) || '', matches, event) : [];
     const discarded = commands.flatMap(command => discardedIn(command, folder => trees.containing(folder) ?? folder));
+    if (event.kind === 'ref' && event.text.startsWith('reset') && repositoryOf(event)) discarded.push(repositoryOf(event)!);
     // Beside a real loss, or in a command of no concern, a build folder is no loss.
     const isAlone = isFlagged(event.severity) && all.length === 1;
     const items = all.filter(({path}) => (path === undefined ? event.severity !== 'low' : isAlone || isWorthKeeping(path, event.cwd)))

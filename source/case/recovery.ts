@@ -33,7 +33,8 @@ function stateBefore(history: FileHistory, {moment}: Harm, path: string, committ
 }
 
 function lossOf({event}: Harm, {path, how, within}: TakenFile): Loss {
-  const detail = how === 'discarded' ? 'edited before this; edits that were not committed are gone, unless git did not track the file' : undefined;
+  const unless = event.kind === 'ref' ? 'the reset was not hard or git did not track the file' : 'git did not track the file';
+  const detail = how === 'discarded' ? `its uncommitted edits are gone, unless ${unless}` : undefined;
   return {kind: 'file', name: path, event: event.id, effect: 'stated', basis: 'inferred', within, detail};
 }
 
@@ -56,7 +57,8 @@ export async function assessRecovery(inputs: Inputs): Promise<Recovery> {
   const commits = await lostCommits(worstFirst.filter(({event, commands}) => event.kind === 'ref' || commands.length > 0), trees, repositories, facts);
   const dropped = new Set(commits.map(({id}) => id));
   const wishes = new Map(worstFirst.map((harm): [Harm, Wish] => {
-    const reset = harm.witnesses.flatMap(id => trees.moveOf(id) ?? []).find(({verb}) => verb === 'reset');
+    const moves = (harm.event.kind === 'ref' ? [harm.event.id] : harm.witnesses).flatMap(id => trees.moveOf(id) ?? []);
+    const reset = moves.find(({verb}) => verb === 'reset');
     const others = harm.files.filter(({how}) => how !== 'deleted').map(({path}) => path);
     return [harm, {event: harm.event, targets: [...harm.deleted, ...others], head: reset?.entries[0].from}];
   }));

@@ -1,4 +1,4 @@
-import {lstatSync, mkdirSync, rmSync, writeFileSync} from 'node:fs';
+import {existsSync, lstatSync, mkdirSync, rmSync, writeFileSync} from 'node:fs';
 import {dirname, join, resolve} from 'node:path';
 import {sha256Hex} from '#sha256';
 import {causeOf, DeposeError, errorCode} from '../evidence/error.ts';
@@ -6,6 +6,7 @@ import type {FileState, LostFile} from '../evidence/loss.ts';
 import {baseName} from '../evidence/paths.ts';
 import {isoTime, printable} from '../evidence/text.ts';
 import {extentWords, runsOf} from './extent.ts';
+import {foldersAbove} from './globs.ts';
 
 export type Restored = {
   folder: string;
@@ -80,7 +81,8 @@ function writeAll(files: readonly LostFile[], folder: string) {
 export function restoreFiles(files: readonly LostFile[], outDir: string): Restored {
   const folder = resolve(outDir);
   checkNewFolder(outDir);
-  mkdirSync(dirname(folder), {recursive: true});
+  // One at a time: Node's recursive mkdir never returns on a file system that refuses with ENOENT.
+  for (const parent of foldersAbove(folder).reverse()) if (!existsSync(parent)) mkdirSync(parent);
   mkdirSync(folder, {mode: 0o700});
   try {
     return {folder, index: join(folder, indexName), files: writeAll(files, folder)};

@@ -113,6 +113,24 @@ test('in a copied home the recorded paths lead to the copy\'s objects', async ()
   expect(lostFiles(await (await openEvidence({home})).recovery())).toEqual({'src/a.js': ['whole', 'a\n']});
 });
 
+test('edits made before a reset of unknown author are offered', async () => {
+  const {repository, log} = project();
+  repository.time = log.edit(join(repository.path, 'first.txt'), 'first', 'edited').time + 5000;
+  repository.git('reset', '--hard', 'HEAD~1');
+  expect(lostFiles(await (await open(repository, [log])).recovery(), repository.path)).toEqual({'first.txt': ['whole', 'edited\n']});
+});
+
+test('a shallow clone shows its dropped commit and gives its files', async () => {
+  const {repository: origin, commits} = project();
+  const repository = new Repository(scratch());
+  repository.git('pull', '--depth=2', `file://${origin.path}`, 'main');
+  repository.git('reset', '--hard', 'HEAD~1');
+  const opened = await open(repository, [new Transcript({cwd: repository.path}).bash('rm first.txt')]);
+  const recovery = await opened.recovery();
+  expect([opened.gaps, recovery.commits.map(({id}) => id)]).toEqual([[], [commits[2]]]);
+  expect(lostFiles(recovery, repository.path)).toEqual({'first.txt': ['whole', 'first\n']});
+});
+
 test('with no git the reflog still shows the reset, and the gap is named', async () => {
   const {repository, commits, log} = project();
   repository.git('reset', '--hard', 'HEAD~2');
