@@ -19,7 +19,8 @@ export function overwritesOf(
   function examine(position: number): Overwrite | undefined {
     const result = resultOf(timeline, position);
     if (result?.files?.[0]?.before === null || result?.text.startsWith('File created')) return undefined;
-    const step = stepsAt(timeline, attachments, position, path).after.find(({type}) => type === 'copy' || type === 'from');
+    const {after} = stepsAt(timeline, attachments, position, path);
+    const step = after.at(-1)?.type === 'unknown' ? undefined : after.find(({type}) => type === 'copy' || type === 'from');
     const state = step && history.at(path, position);
     if (!state || wasGone(state)) return undefined;
     if (state.grade === 'none') return result?.tool === 'Write' ? {path, position, lostMost: true} : undefined;

@@ -71,6 +71,10 @@ function changeStep(event: CommandEvent, path: string, output: Output): Step {
   return {type: 'unknown', doubt: `${maybeChangedBy(event.id)}, so this may be an earlier version`};
 }
 
+/** In Claude Code 1, parallel subagents share one shell: another's `cd` moves it, and the recorded folder does not follow. */
+const mayHaveStrayed = ({subagent, agent, origin}: CommandEvent) =>
+  subagent !== undefined && agent === 'claude-code' && (origin?.source.agentVersion?.startsWith('1.') ?? false);
+
 export function shellSteps(event: CommandEvent, path: string, output: Output): Steps {
   const steps: Steps = {before: [], after: []};
   if (event.outcome === 'rejected') return steps;
@@ -84,6 +88,10 @@ export function shellSteps(event: CommandEvent, path: string, output: Output): S
     } else if (use.use === 'changes') steps.after.push(changeStep(event, path, output));
     else if (!wasWritten(event, use, output)) steps.after.push({type: 'unknown', doubt: `whether event ${event.id} wrote to it is not recorded`});
     else steps.after.push(use.use === 'writes' ? {type: 'copy', text: use.content, from: 'shell command that wrote it'} : {type: 'append', text: use.content});
+
+    if (named === path && use.use !== 'changes' && !/^[/~]/.test(use.path) && mayHaveStrayed(event)) {
+      steps.after.push({type: 'unknown', doubt: `event ${event.id} ran in a shell that subagents shared, so it may have been in another folder`});
+    }
   }
 
   return steps;

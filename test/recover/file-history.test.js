@@ -15,6 +15,8 @@ async function stateAfter(logs, files) {
   return state;
 }
 
+const inVersion1 = log => Object.assign(log, {records: log.records.map(record => ({...record, version: '1.0.98'}))});
+
 const editWithoutDetail = (log, input) => log.call('Edit', {file_path: path, ...input}).result('The file has been updated.');
 
 test.each([
@@ -53,6 +55,7 @@ test.each([
   ['a trimmed cat', claude().bash('cat a.txt', 'a\nb'), 'a\nb', /last newline/],
   ['a truncated cat', codex().bash('cat a.txt', 'a\nb\nc…900 tokens truncated…y\nz\n'), 'a\nb\n', undefined],
   ['head', claude().bash('head -n 2 a.txt', 'a\nb'), 'a\nb\n', undefined],
+  ['a heredoc in the shell that subagents of version 1 shared', inVersion1(claude({agentId: 'a1'}).bash('echo a > a.txt')), 'a\n', /another folder/],
   ['sed -i', claude().write(path, 'a\n').bash('sed -i s/a/b/ a.txt'), 'a\n', /may have changed it/],
   ['an edit that does not fit', claude().write(path, 'a\n').edit(path, 'x', 'y'), 'a\n', /does not fit/],
   ['an edit with no result', claude().write(path, 'a\n').call('Edit', {file_path: path, old_string: 'a', new_string: 'b'}), 'a\n', /not recorded/],

@@ -29,6 +29,6 @@ test('on the real transcripts, a replay graded whole equals the next full copy',
   }
 
   console.log(counts);
-  expect(counts.whole).toBeGreaterThan(35);
+  expect(counts.whole).toBeGreaterThan(40);
   expect(counts.equal).toBe(counts.whole);
 });
