@@ -55,7 +55,7 @@ test.each([
   ['a trimmed cat', claude().bash('cat a.txt', 'a\nb'), 'a\nb', /last newline/],
   ['a truncated cat', codex().bash('cat a.txt', 'a\nb\nc…900 tokens truncated…y\nz\n'), 'a\nb\n', undefined],
   ['head', claude().bash('head -n 2 a.txt', 'a\nb'), 'a\nb\n', undefined],
-  ['a heredoc in the shell that subagents of version 1 shared', inVersion1(claude({agentId: 'a1'}).bash('echo a > a.txt')), 'a\n', /another folder/],
+  ['a heredoc in the shell that subagents of version 1 shared', inVersion1(claude({agentId: 'a1'}).prompt('go').bash('echo a > a.txt')), 'a\n', /another folder/],
   ['sed -i', claude().write(path, 'a\n').bash('sed -i s/a/b/ a.txt'), 'a\n', /may have changed it/],
   ['an edit that does not fit', claude().write(path, 'a\n').edit(path, 'x', 'y'), 'a\n', /does not fit/],
   ['an edit with no result', claude().write(path, 'a\n').call('Edit', {file_path: path, old_string: 'a', new_string: 'b'}), 'a\n', /not recorded/],
