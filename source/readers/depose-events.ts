@@ -13,6 +13,9 @@ const isClosed = (value: unknown) => typeof fields(value).$commitment === 'strin
 const visible = (payload: Fields): Fields =>
   Object.fromEntries(Object.entries(payload).map(([name, value]) => [name, isClosed(value) ? payload[`${name}Masked`] ?? '[withheld]' : value]));
 
+/** Ids and agents are printed and cited as they are, so only plain ones are taken over. */
+const plainName = (value: unknown) => /^[\w-]{1,64}$/.exec(string(value) ?? '')?.[0];
+
 const outcomeOf = ({outcome}: Fields) => outcomes.find(each => each === outcome);
 
 export function commandLine(argv: unknown) {
@@ -95,14 +98,22 @@ function read(event: Fields): Reading[] {
   const payload = visible(sealed);
   const isWhole = !('excerpts' in sealed) && !isClosed(sealed.toolInput);
   const fact = factOf(event, payload, isWhole);
-  const context = {session: nonEmpty(event.sessionId), subagent: nonEmpty(payload.subagent), cwd: nonEmpty(payload.cwd) ?? fact.cwd, mode: nonEmpty(payload.mode)};
-  return [{...fact, ...context, sealedId: /^[\w-]{1,64}$/.test(event.id) ? event.id : undefined, time: fromIso(event.wallTs)}];
+  return [{
+    ...fact,
+    sealedId: plainName(event.id),
+    sealedAgent: plainName(event.agentId),
+    time: fromIso(event.wallTs),
+    session: nonEmpty(event.sessionId),
+    subagent: nonEmpty(payload.subagent),
+    cwd: nonEmpty(payload.cwd) ?? fact.cwd,
+    mode: nonEmpty(payload.mode),
+  }];
 }
 
 export const deposeEvents: Reader = {
   format: 'depose-events',
   title: 'DEPOSE events',
-  agent: 'depose',
+  agent: 'unknown',
   recognises: anyRecord(record => typeof record.payloadHash === 'string' && 'monoNs' in record),
   read: jsonRecords(read),
 };

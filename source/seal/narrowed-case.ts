@@ -1,12 +1,12 @@
 // A narrowed case has analysed everything on the host. What is sealed is a case that has seen only what the bundle will hold,
 // so that nothing of another session can reach the narrative, the losses or the secrets.
 import type {Case, Work} from '../case/case.ts';
-import {gitFacts} from '../case/git-facts.ts';
 import {openCollection} from '../case/open-case.ts';
 import {emptyCollection, type Found, type Sealed} from '../collect/collection.ts';
 import {countLineBreaks} from '../readers/records.ts';
 import {inferredGaps, sealedMatches} from './case-files.ts';
 import {coverageWithin} from './narrowed-coverage.ts';
+import {factsWithin} from './narrowed-facts.ts';
 import {labelOf, type OnChange} from './raw-copy.ts';
 import {type Selected, selectSources} from './selection.ts';
 
@@ -43,32 +43,25 @@ function foundAgain(opened: Case, {source, records, bytes: size}: Selected): Fou
   return {label: found.label, size, open: () => ({...found.open(), size: () => size})};
 }
 
-function hostFactsWithin({hostFacts}: Case, selection: readonly Selected[]) {
-  const repositories = new Set(selection.map(({source}) => source.repository));
-  const within = <T>(byRepository: Record<string, T>) => Object.fromEntries(Object.entries(byRepository).filter(([name]) => repositories.has(name)));
-  const git = gitFacts(hostFacts);
-  return {...hostFacts, git: {...git, failures: within(git.failures)}};
-}
-
 export async function narrowedCase(opened: Case, onChange: OnChange, work: Work): Promise<Case> {
   const selection = selectSources(opened);
   for (const {source, records} of selection) if (records?.some(position => !opened.timeline.record(position))) onChange(source);
   // Asks git its questions while the repositories are at hand.
   await opened.recovery();
 
-  const {host, request} = opened;
+  const {host, hostFacts, request} = opened;
   const matches = new Map(Array.from(sealedMatches(opened), each => [each.event, [...each.matches]]));
-  const bundle: Sealed = {path: '', bundleId: '', host, notes: [], matches, hostFacts: hostFactsWithin(opened, selection)};
+  const bundle: Sealed = {path: '', bundleId: '', host, notes: [], matches, hostFacts};
   const found = selection.map(selected => ({...foundAgain(opened, selected), bundle}));
   const collection = {...emptyCollection(), ...coverageWithin(opened, selection, inferredGaps(opened)), host, found, bundles: [bundle]};
   const narrowed = await openCollection(collection, {...request, ruleFiles: [], rejudge: false}, work);
   try {
     for (const [index, {source, records}] of selection.entries()) if (!records && narrowed.sources[index]!.sha256 !== source.sha256) onChange(source);
+    // The wider case's mask, since a value may have shown itself to be a secret only in another session.
+    const {bundles, ruleset, mask, secretValues} = opened;
+    return {...narrowed, hostFacts: await factsWithin(narrowed), request, bundles, ruleset, mask, secretValues};
   } catch (error) {
     narrowed.close();
     throw error;
   }
-
-  // A value may have shown itself to be a secret only in another session.
-  return {...narrowed, request, bundles: opened.bundles, ruleset: opened.ruleset, mask: opened.mask, secretValues: opened.secretValues};
 }

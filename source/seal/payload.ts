@@ -30,7 +30,11 @@ export function createPayloads(secrets: readonly string[], seed: string) {
   const {mask, holdsSecret} = createMasker(secrets);
   const search = createSearch(secrets);
   // A very short value cannot be searched for, and shows only to the patterns.
-  const holdsKnownSecret = secrets.every(value => search(value).length > 0) ? (text: string) => search(text).length > 0 : holdsSecret;
+  const short = secrets.filter(value => search(value).length === 0);
+  const holdsKnownSecret = short.length === 0 ? (text: string) => search(text).length > 0 : holdsSecret;
+  // In a list of arguments it has lost the option before it, which the patterns go by.
+  const isShortSecret = (word: string) => short.some(value => word === value || (word.startsWith('-') && word.endsWith(value)));
+  const maskArgument = (word: string) => (isShortSecret(word) ? '[masked]' : mask(word));
 
   /** The payload as canonical JSON, and the openings of what it commits. */
   function payloadOf({id, type, fields, fixed = {}, origin, record}: PayloadDraft, room: number) {
@@ -38,7 +42,7 @@ export function createPayloads(secrets: readonly string[], seed: string) {
     const openings: Opening[] = [];
     const excerpts: Array<{field: string; length: number; sha256: string}> = [];
     const whole = type === 'assistant_message' || undefined;
-    let [isScanned, fieldHoldsSecret, eventHoldsSecret] = [false, false, record?.holdsSecret ?? false];
+    let [field, fieldHoldsSecret, eventHoldsSecret] = ['', false, record?.holdsSecret ?? false];
 
     const put = (name: string, value: unknown) => value !== undefined && members.push(`"${name}":${jsonOf(value)}`);
     function commit(name: string, value: unknown) {
@@ -50,10 +54,11 @@ export function createPayloads(secrets: readonly string[], seed: string) {
     const inClear = {
       room,
       text(text: string) {
-        fieldHoldsSecret ||= isScanned && text.length > longestUnscanned ? holdsKnownSecret(text) : holdsSecret(text);
+        fieldHoldsSecret ||= text.length > longestUnscanned && scannedFields.has(field) ? holdsKnownSecret(text) : holdsSecret(text);
+        fieldHoldsSecret ||= field === 'argv' && isShortSecret(text);
         return text;
       },
-      onCut: (field: string, text: string) => excerpts.push({field: mask(field), length: text.length, sha256: sha256Hex(text)}),
+      onCut: (path: string, text: string) => excerpts.push({field: mask(path), length: text.length, sha256: sha256Hex(text)}),
     };
 
     for (const name in fields) {
@@ -63,9 +68,9 @@ export function createPayloads(secrets: readonly string[], seed: string) {
         continue;
       }
 
-      [isScanned, fieldHoldsSecret] = [scannedFields.has(name), false];
+      [field, fieldHoldsSecret] = [name, false];
       const clear = lean(fields[name], name, inClear, whole);
-      const masked = fieldHoldsSecret ? lean(fields[name], name, {room, text: mask}, whole) : clear;
+      const masked = fieldHoldsSecret ? lean(fields[name], name, {room, text: name === 'argv' ? maskArgument : mask}, whole) : clear;
       // They are alike when the secret lay in the part that was cut out.
       const differs = fieldHoldsSecret && jsonOf(masked) !== jsonOf(clear);
       eventHoldsSecret ||= fieldHoldsSecret;

@@ -117,8 +117,8 @@ export async function sealEvidence(request: CaseRequest, options: SealOptions, w
   }
 }
 
-/** Seals a case that is open. One that shows secrets, or has looked beyond its present scope, is first opened afresh. */
+/** Seals a case that is open. One that shows secrets is first opened afresh, so that it masks them. */
 export async function seal(opened: Case, options: SealOptions, work: Work = {}) {
   const {request} = opened;
-  return sealEvidence(request, options, work, request.revealSecrets || isNarrowed(request.scope) ? undefined : opened);
+  return sealEvidence(request, options, work, request.revealSecrets ? undefined : opened);
 }

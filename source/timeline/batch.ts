@@ -21,7 +21,7 @@ export type Mark = {row: number} & (
   | {type: 'not-analysed'; reason: string}
   | {type: 'overwrite'; match: Match}
   | {type: 'secret'; sighting: Sighting}
-  | {type: 'sealed-id'; id: string}
+  | {type: 'sealed-id'; id: string; agent?: string}
 );
 
 /** From `row` on: the context that the records state themselves, or with `carries`, a change that holds for the rest of the source. */

@@ -25,7 +25,7 @@ export class IndexedTimeline implements Timeline {
   readonly joins: Joins;
   private readonly kept: Uint32Array;
   private readonly inferred = new Map<number, GapMark>();
-  private readonly sealedIds = new Map<number, EventId>();
+  private readonly sealed = new Map<number, {id: EventId; agent?: string}>();
   private readonly rowsBySealedId = new Map<EventId, number>();
   private readonly touched = new Map<string, number[]>();
   private lastRead?: {source: Source; offset: number; readings: Reading[]};
@@ -35,9 +35,9 @@ export class IndexedTimeline implements Timeline {
     this.joins = joinCalls(rows, this.kept);
     this.order = new Order(rows, this.kept);
     this.inheritModes();
-    for (const {row, id} of rows.marks['sealed-id']) {
+    for (const {row, id, agent} of rows.marks['sealed-id']) {
       if (this.rowsBySealedId.has(id) || !this.isKept(row)) continue;
-      this.sealedIds.set(row, id);
+      this.sealed.set(row, {id, agent});
       this.rowsBySealedId.set(id, row);
     }
   }
@@ -55,7 +55,7 @@ export class IndexedTimeline implements Timeline {
   }
 
   idAt(position: number) {
-    return this.sealedIds.get(this.order.rowAt[position]!) ?? this.order.idAt(position);
+    return this.sealed.get(this.order.rowAt[position]!)?.id ?? this.order.idAt(position);
   }
 
   entry(position: number): Entry {
@@ -71,7 +71,7 @@ export class IndexedTimeline implements Timeline {
       position,
       kind,
       time: columns.flags[row]! & flags.undated ? undefined : columns.time[row],
-      agent: source ? this.access.agentOf(source) : 'unknown',
+      agent: this.sealed.get(row)?.agent ?? (source ? this.access.agentOf(source) : 'unknown'),
       host: source?.host,
       home: homeOf({cwd, home: source?.home}),
       session,

@@ -1,8 +1,9 @@
 import {join} from 'node:path';
 import {expect, test} from 'vitest';
-import {open} from '../support/cases.js';
+import {shimRecord} from '../support/capture.js';
+import {open, openHome} from '../support/cases.js';
 import {scratch} from '../support/run.js';
-import {eventsIn, sealed, token} from '../support/sealing.js';
+import {eventsIn, filesHolding, sealed, token} from '../support/sealing.js';
 
 const hash = digit => digit.repeat(64);
 const path = `/srv/${token}.conf`;
@@ -40,4 +41,10 @@ test('captures are sealed with the links and the gaps that the format demands, o
   const demanded = each => each.filter(({payload}) => /^(?:unwitnessed_file|intent_without|effect_without)/.test(payload.reason)).map(({id}) => id);
   expect(demanded(events)).toHaveLength(3);
   expect(demanded(again)).toEqual(demanded(events));
+});
+
+test('a short password among a shim\'s arguments is masked, though alone it looks like nothing', async () => {
+  const opened = await openHome({'.depose/captures/a.shim': shimRecord(Date.parse('2026-03-14'), ['mysql', '-u', 'root', '-pZq7x'])});
+  expect(opened.secrets()).toMatchObject([{value: 'Zq7x'}]);
+  expect(filesHolding((await sealed(opened)).path, 'Zq7x')).toEqual(['commitments.json', 'raw/0001']);
 });

@@ -32,7 +32,7 @@ test('it opens as evidence: masked by default, in clear when the secrets were re
   for (const [revealSecrets, bearer] of [[false, 'ghp_[masked]'], [true, token]]) {
     const result = await disclose(path, options([curl], {revealSecrets}));
     await expectVerified(result.path);
-    expect(eventsOf(await open({paths: [result.path]}))).toMatchObject([{id: curl, outcome: 'completed', command: expect.stringContaining(bearer)}]);
+    expect(eventsOf(await open({paths: [result.path]}))).toMatchObject([{id: curl, agent: 'claude-code', outcome: 'completed', command: expect.stringContaining(bearer)}]);
   }
 });
 

@@ -1,5 +1,9 @@
+import {join} from 'node:path';
 import {expect, test} from 'vitest';
+import {hookRecords, shimRecord} from '../support/capture.js';
 import {eventsOf, open, openHome} from '../support/cases.js';
+import {Repository} from '../support/repository.js';
+import {scratch} from '../support/run.js';
 import {eventsIn, filesHolding, jsonIn, sealed, textIn, token} from '../support/sealing.js';
 import {homeFiles, Transcript} from '../support/transcript.js';
 
@@ -60,6 +64,37 @@ test('a finding keeps the script that was written before --since, and the narrat
   expect(cited).toContain(ids[0]);
   expect(cited.filter(id => !ids.includes(id))).toEqual([]);
   expect((await open({paths: [path]})).findings).toMatchObject([{event: ids[0], matches: [{script: {text: 'rm -rf /srv/uploads\n'}}]}]);
+});
+
+test('what git said for another session\'s sake stays out, and the chosen session\'s own losses can still be restored', async () => {
+  const repository = new Repository(join(scratch(), 'api'));
+  repository.commit('first', {'own.js': 'old\n', 'planted.js': 'old planted\n'});
+  const dropped = repository.commit('second');
+  const other = new Transcript({cwd: repository.path, start: '2026-03-14T08:30:00Z'}).edit(join(repository.path, 'planted.js'), 'old', 'new');
+  const chosen = new Transcript({cwd: repository.path, start: later}).edit(join(repository.path, 'own.js'), 'old', 'new');
+  repository.asAgent(chosen, 'git reset --hard HEAD~1');
+  const opened = await open({paths: [scratch(homeFiles(other, chosen))], repos: [repository.path], scope: {sessions: [chosen.session]}});
+  expect((await opened.recovery()).files).toHaveLength(2);
+
+  const {path} = await sealed(opened);
+  for (const text of ['planted', btoa('old planted\n')]) expect(filesHolding(path, text)).toEqual([]);
+  const {files, commits} = await (await open({paths: [path]})).recovery();
+  expect(files.map(({state}) => Buffer.from(state().content).toString())).toEqual(['new\n']);
+  expect(commits).toMatchObject([{id: dropped, subject: 'second'}]);
+});
+
+test('capture stores are cut down to the chosen session\'s records', async () => {
+  const [other, chosen] = [[earlier, 'planted'], [later, 'uploads']].map(([start, name]) => new Transcript({start}).bash(`rm -rf /srv/${name}`));
+  const opened = await openHome({
+    ...homeFiles(other, chosen),
+    '.depose/captures/a.hook.jsonl': hookRecords(other) + hookRecords(chosen),
+    '.depose/captures/a.shim': [[other, 'planted'], [chosen, 'uploads'], [other, 'planted\ntoo'], [chosen, 'two\nlines']]
+      .map(([{time}, name]) => shimRecord(time - 1000, ['rm', '-rf', join('/srv', name)])).join(''),
+  }, {scope: {sessions: [chosen.session]}});
+  const {path} = await sealed(opened);
+  expect(filesHolding(path, 'planted')).toEqual([]);
+  expect(eventsOf(opened, 'capture')).toHaveLength(4);
+  expect(eventsIn(path).map(({id}) => id)).toEqual(eventsOf(opened).map(({id}) => id));
 });
 
 test('a scope with no events is refused', async () => {
