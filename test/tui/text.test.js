@@ -6,7 +6,7 @@ process.env.LC_ALL = 'C.UTF-8';
 const {cell, cutStart, highlight, line, span, textOf, wrap} = await import('../../source/tui/text/line.ts');
 const {field, squeezeSheet, textLines} = await import('../../source/tui/text/sheet.ts');
 
-const pieces = fc.array(fc.constantFrom('a', 'word ', ' ', '漢', '😀', 'é', 'e\u0301', '👩‍👩‍👧', '\x1B[2J', '\u202E'), {maxLength: 40}).map(each => each.join(''));
+const pieces = fc.array(fc.constantFrom('a', 'word ', ' ', '漢', '😀', 'é', 'e\u0301', '🇫🇷', '👍🏽', '❤️', '👩‍👩‍👧', '\x1B[2J', '\u202E'), {maxLength: 40}).map(each => each.join(''));
 const lines = fc.array(pieces, {maxLength: 3}).map(texts => line(...texts));
 const widths = fc.integer({min: 2, max: 60});
 
@@ -41,4 +41,5 @@ test('a long field does not push a later one out of a small pane', () => {
 
 test('a text too long to show keeps both ends and says so', () => {
   expect(textLines(`start${'x'.repeat(2000)}end`, 5).map(each => textOf(each))).toEqual(['start', expect.stringContaining('1,998 characters are not shown'), 'xxend']);
+  expect(textLines(`start${'\n'.repeat(150)}end`, 100)).toHaveLength(11);
 });

@@ -1,6 +1,6 @@
-import stringWidth from 'string-width';
 import {printable} from '../../evidence/text.ts';
 import {spelt} from './alphabet.ts';
+import {cellsOf, startOf} from './cells.ts';
 
 export type Tone = 'plain' | 'faint' | 'strong' | 'accent' | 'good' | 'warning' | 'bad' | 'alarm' | 'tab' | 'selected' | 'matched' | 'found';
 export type Span = {readonly text: string; readonly tone: Tone};
@@ -18,26 +18,7 @@ export const joined = (parts: ReadonlyArray<string | Span | Line | false | undef
 
 export const textOf = (spans: Line) => spans.map(({text}) => text).join('');
 
-// Each of these takes one cell, which spares most text the cost of being segmented.
-const narrow = /^[ -~\u00A1-\u024F\u2013-\u2026›←→─-▟▶]*$/;
-const cellsOf = (text: string) => (narrow.test(text) ? text.length : stringWidth(text));
-
 export const widthOf = (spans: Line) => spans.reduce((sum, {text}) => sum + cellsOf(text), 0);
-
-let graphemes: Intl.Segmenter | undefined;
-
-/** The longest start of `text` that fits. Only its first few code units to a cell are looked at, however long it is. */
-function startOf(text: string, cells: number) {
-  if (narrow.test(text.slice(0, cells + 1))) return text.slice(0, cells);
-  graphemes ??= new Intl.Segmenter();
-  let used = 0;
-  for (const {segment, index} of graphemes.segment(text.slice(0, (cells + 1) * 12))) {
-    used += Math.max(1, cellsOf(segment));
-    if (used > cells) return text.slice(0, index);
-  }
-
-  return text.slice(0, (cells + 1) * 12);
-}
 
 /** What fits in `cells`, and the rest. */
 export function splitAt(spans: Line, cells: number): [Line, Line] {
@@ -87,6 +68,8 @@ export function wrap(spans: Line, width: number): Line[] {
     const text = textOf(head);
     const wordStart = text.lastIndexOf(' ') + 1;
     if (tail.length > 0 && wordStart > text.length * 0.6) [head, tail] = splitAt(rest, Math.max(2, cellsOf(text.slice(0, wordStart))));
+    // One cluster can be wider than the line, and must not stop it for ever.
+    if (head.length === 0 && tail.length > 0) [head, tail] = [tail.slice(0, 1), tail.slice(1)];
     lines.push(head);
     if (tail.length === 0) return lines;
     rest = tail;

@@ -20,12 +20,17 @@ export function field(label: string, values: Value | {each: readonly Value[]}, t
 export const prose = (...paragraphs: Value[]): Passage =>
   ({lines: () => paragraphs.filter(each => each !== undefined && each !== false).map(each => line(each))});
 
+const leastCharactersToALine = 20;
+
 /** Text that is already masked, as lines. Of a very long one both ends are kept, and the cut is said. */
 export function textLines(text: string, most: number, tone?: Tone): Line[] {
   const split = (part: string) => part.split(/\r?\n/).map(each => [span(each.replaceAll('\t', '    '), tone)]);
-  if (text.length <= most * 2) return split(text.trimEnd());
-  const cutNote = `[${withCommas(text.length - most * 2)} characters are not shown here. They are in the source file.]`;
-  return [...split(text.slice(0, most)), [span(cutNote, 'warning')], ...split(text.slice(-most).trimEnd())];
+  const mostLines = Math.ceil(most / leastCharactersToALine);
+  const head = text.slice(0, most).split('\n', mostLines).join('\n');
+  const tail = text.slice(-most).split('\n').slice(-mostLines).join('\n');
+  const left = text.length - head.length - tail.length;
+  if (left <= 0) return split(text.trimEnd());
+  return [...split(head), [span(`[${withCommas(left)} characters are not shown here. They are in the source file.]`, 'warning')], ...split(tail.trimEnd())];
 }
 
 const labelWidth = 11;
