@@ -12,7 +12,7 @@ const fixedBytes = 200_000;
 
 export const defaultName = (bundleId = '<id>') => `incident-${bundleId}`;
 
-/** Everything that can be found wrong with the options before any evidence is read. */
+/** What can be found wrong with the place and the timestamp options before any evidence is read. */
 export function checkOptions(options: SealOptions, bundles: readonly string[], bundleId?: string) {
   const destination = destinationOf(options.out ?? defaultName(bundleId), bundles);
   const authorities = authoritiesOf(options);
@@ -20,7 +20,7 @@ export function checkOptions(options: SealOptions, bundles: readonly string[], b
     throw usageError('--require-timestamp needs the network, and --offline or DEPOSE_OFFLINE forbids it.', 'Leave one of them out.');
   }
 
-  return {destination, authorities, signer: existingSigner(options.keyFile)};
+  return {destination, authorities};
 }
 
 export function refuseEmpty({shown}: Case) {
@@ -39,7 +39,8 @@ export const listed = ({source, records, bytes}: Selected) =>
   ({path: source.path, kind: source.format, bytes, excerpt: records !== undefined || source.excerpt !== undefined});
 
 export async function planSeal(opened: Case, options: SealOptions): Promise<SealPlan> {
-  const {destination, authorities, signer} = checkOptions(options, opened.bundles.map(({path}) => path));
+  const {destination, authorities} = checkOptions(options, opened.bundles.map(({path}) => path));
+  const signer = existingSigner(options.keyFile);
   refuseEmpty(opened);
   const sources = selectSources(opened).map(selected => listed(selected));
   const isOnDisk = !opened.request.demo && opened.bundles.length === 0;

@@ -14,7 +14,7 @@ import type {SealOptions, SealResult} from './options.ts';
 import {checkOptions, countsOf, listed, refuseEmpty} from './plan.ts';
 import {checkUnchanged, SourceChanged} from './raw-copy.ts';
 import {readSources} from './selection.ts';
-import {newSigner} from './signer.ts';
+import {existingSigner, newSigner} from './signer.ts';
 import {signed} from './signing-key.ts';
 import {ulid} from './ulid.ts';
 
@@ -85,7 +85,9 @@ async function sealOnce(opened: Case, attempt: Try, work: Work) {
 /** If a source changes under it, this reads the evidence again. On the last try it seals the rest, and says what it could not. */
 export async function sealEvidence(request: CaseRequest, options: SealOptions, work: Work = {}, ready?: Case): Promise<SealResult> {
   const bundleId = ulid(Date.now(), randomBytes(16));
-  let {signer} = checkOptions(options, [], bundleId);
+  checkOptions(options, [], bundleId);
+  // Read once only, since --key may name a pipe.
+  let signer = existingSigner(options.keyFile);
   const notices: string[] = [];
   for (let tries = 1; ; tries++) {
     const opened = (tries === 1 && ready) || await openCase({...request, revealSecrets: false}, work);

@@ -8,7 +8,7 @@ import {catalog, revokeKey, rotateKey} from '../../source/seal/key-catalog.ts';
 import {findKey, keysFolder, storedKey, storedOrNewKey} from '../../source/seal/key-store.ts';
 import {readKey} from '../../source/seal/signing-key.ts';
 import {openHome} from '../support/cases.js';
-import {run, scratch} from '../support/run.js';
+import {projectPath, run, runFile, scratch} from '../support/run.js';
 import {incident, jsonIn, sealed, textIn} from '../support/sealing.js';
 import {homeFiles} from '../support/transcript.js';
 
@@ -66,6 +66,12 @@ test('a damaged stored key is never replaced', async () => {
   await expect(sealIncident()).rejects.toThrow('Cannot sign with');
   await expect(rotateKey()).rejects.toThrow('Cannot sign with');
   expect(textIn(keysFolder(), 'signing.key')).toBe('damaged');
+});
+
+test('--key can name a pipe, which gives its content only once', async () => {
+  const script = 'cat "$1" | "$2" "$3" --package --demo --json --key /dev/stdin';
+  const {json} = await runFile('sh', ['-c', script, 'sh', fileOf(pem), process.execPath, projectPath('dist', 'cli.js')]);
+  expect(json().keyFingerprint).toBe(fingerprint);
 });
 
 test('a home that cannot be written gives the cause and a way round', async () => {
