@@ -20,8 +20,8 @@ export const platforms = {
 const isMusl = process.platform === 'linux' && !process.report.getReport().header.glibcVersionRuntime;
 export const thisPlatform = `${process.platform}-${process.arch}${isMusl ? '-musl' : ''}`;
 
-/** Calls `use` with the path of a platform's runtime, which is removed afterwards. npm's cache keeps the download. */
-export function withRuntime(platform, use) {
+/** Calls `job` with the path of a platform's runtime, which is removed afterwards. npm's cache keeps the download. */
+export function withRuntime(platform, job) {
   if (!platforms[platform]) throw new Error(`Executables cannot be built on ${platform}. Use one of ${Object.keys(platforms).join(', ')}.`);
   const [name, integrity] = platforms[platform];
   const spec = `@oven/bun-${name}@${bunVersion}`;
@@ -31,7 +31,7 @@ export function withRuntime(platform, use) {
     const found = `sha512-${hash('sha512', readFileSync(join(folder, tarball)), 'base64')}`;
     if (found !== integrity) throw new Error(`${spec} is not the pinned file: expected ${integrity}, found ${found}.`);
     execFileSync('tar', ['-xzf', tarball], {cwd: folder});
-    use(join(folder, 'package/bin/bun'));
+    job(join(folder, 'package/bin/bun'));
   } finally {
     rmSync(folder, {recursive: true, force: true});
   }
