@@ -22,11 +22,12 @@ export const hookCommand = (program: string[], home: string) =>
   `{ unset NODE_OPTIONS NODE_EXTRA_CA_CERTS; ${[...program, home].map(word => shellWord(word)).join(' ')} `
   + `|| { umask 077; ${noteFailure(home, 'hook', 'its program was missing or did not finish')}; ${call('cat')}; }; } >/dev/null 2>&1; exit 0 ${hookMark}`;
 
-export const shimScript = (name: string, home: string) => String.raw`${shimOpening} It records the call, then becomes the real program.
+/** Its variables have a prefix, since setting one that the caller exports would change it for the program. It forks once, for the time. */
+export const shimScript = (name: string, home: string) => `${shimOpening} It records the call, then becomes the real program.
 depose_real= depose_rest=$PATH:
 while [ -n "$depose_rest" ]; do
-  depose_folder=${'${depose_rest%%:*}'} depose_rest=${'${depose_rest#*:}'}
-  depose_file=${'${depose_folder:-.}'}/${name}
+  depose_folder=\${depose_rest%%:*} depose_rest=\${depose_rest#*:}
+  depose_file=\${depose_folder:-.}/${name}
   if [ -f "$depose_file" ] && [ -x "$depose_file" ] && [ ! -e "$depose_folder/${shimFolderMark}" ] && [ ! "$depose_file" -ef "$0" ]; then
     depose_real=$depose_file
     break
@@ -37,29 +38,28 @@ if [ -z "$depose_real" ]; then
   exit 127
 fi
 
-# In a subshell, so that neither its settings nor its failure reach the program.
-{ (
-  set +eu
-  trap '' XFSZ
-  umask 077
-  export LC_ALL=C
-  store=${shellWord(join(home, storeName))} parent= origin= newline='
+depose_record() {
+  depose_store=${shellWord(join(home, storeName))} depose_parent= depose_origin= depose_newline='
 '
-  now=$(${call('date')} -u +%F.%s.%N)
-  read -r parent <"/proc/$PPID/comm"
-  [ -t 0 ] && origin=terminal
-  [ -n "$CLAUDECODE$CODEX_THREAD_ID$CODEX_SANDBOX" ] && origin=agent
-  set -- "${'${now#*.}'}" "$$" "$PPID" "$parent" "$origin" "$PWD" "$depose_real" "$(($# + 1))" ${name} "$@"
+  depose_now=$(LC_ALL=C exec ${call('date')} -u +%F.%s.%N) || depose_now=undated
+  read -r depose_parent <"/proc/$PPID/comm"
+  [ -t 0 ] && depose_origin=terminal
+  [ -n "\${CLAUDECODE-}\${CODEX_THREAD_ID-}\${CODEX_SANDBOX-}" ] && depose_origin=agent
+  set -- ${shimVersion} "\${depose_now#*.}" "$$" "$PPID" "$depose_parent" "$depose_origin" "$PWD" "$depose_real" "$(($# + 1))" ${name} "$@"
 
   # Every shell writes a short line in one piece, so those can share a file. Any other record gets its own.
-  all="$*" file=$now.$$
-  if [ "${'${#all}'}" -lt 900 ]; then
-    case $all in *"$newline"*) ;; *) file=${'${now%%.*}'} ;; esac
+  # Bash counts characters, not bytes, hence the test for ASCII. Dash counts bytes, and may ignore that test.
+  depose_all="$*" depose_file=$depose_store/$depose_now.$$${shimSuffix}
+  if [ "\${#depose_all}" -lt 900 ]; then
+    case $depose_all in *"$depose_newline"* | *[![:ascii:]]*) ;; *) depose_file=$depose_store/\${depose_now%%.*}${shimSuffix} ;; esac
   fi
-  [ -d "$store" ] || ${call('mkdir')} -p "$store"
-  printf '\000%s' ${shimVersion} "$@" "$newline" >>"$store/${'${file:-undated}'}${shimSuffix}" || {
-    ${noteFailure(home, `${name} shim`, 'the store could not be written')}
-  }
-) || :; } >/dev/null 2>&1
+  [ -f "$depose_file" ] || (umask 077; [ -d "$depose_store" ] || ${call('mkdir')} -p "$depose_store"; : >>"$depose_file")
+  printf '\\000%s' "$@" "$depose_newline" >>"$depose_file"
+}
+
+# A limit on file size would otherwise kill the shim.
+trap '' XFSZ
+{ depose_record "$@" || (umask 077; ${noteFailure(home, `${name} shim`, 'the store could not be written')}) || :; } >/dev/null 2>&1
+trap - XFSZ
 exec "$depose_real" "$@"
 `;

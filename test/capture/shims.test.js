@@ -75,11 +75,12 @@ test('a shim takes neither itself nor another for the program, and an absent pro
   expect(await shell('terraform plan', {extra})).toMatchObject({code: 127, stderr: 'terraform: command not found\n'});
 });
 
-test('200 writers at once lose and mix nothing', async () => {
-  const {home, shell} = await installed({terraform: ':'});
-  const fillers = ['short', 'm'.repeat(600), 'two\nlines', 'l'.repeat(20_000)];
-  await shell('i=0; while [ $i -lt 50 ]; do for filler do terraform $i "$filler" & done; i=$((i + 1)); done; wait', {args: fillers});
+test.each(shells)('under %s, 200 writers at once lose and mix nothing', async runner => {
+  const {home, shims, shell} = await installed({terraform: ':'});
+  const fillers = ['short', 'm'.repeat(600), 'two\nlines', '😀'.repeat(600), 'l'.repeat(20_000)];
+  await shell('i=0; while [ $i -lt 40 ]; do for filler do $SH "$SHIM" $i "$filler" & done; i=$((i + 1)); done; wait',
+    {args: fillers, extra: {SH: runner, SHIM: join(shims, 'terraform')}});
   const opened = await open({home});
-  const expected = fillers.flatMap(filler => Array.from({length: 50}, (_, index) => `terraform ${index} ${filler}`));
+  const expected = fillers.flatMap(filler => Array.from({length: 40}, (_, index) => `terraform ${index} ${filler}`));
   expect(eventsOf(opened).map(({argv}) => argv.join(' '))).toSatisfy(found => found.length === 200 && expected.every(each => found.includes(each)));
 });
