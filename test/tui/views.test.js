@@ -55,6 +55,12 @@ test('a script is shown as it stood, with the steps that wrote it', async () => 
   expect(screen.text()).toMatch(/Script .*Write .*jsonl:\d\n.*Edit .*jsonl:\d\n.*as it stood then.*\nrm -rf \/srv\/data/s);
 });
 
+test('a Codex call shows its output without the header that the result itself keeps', async () => {
+  const screen = await openWorkbench({demo: true}, wide);
+  expect(await screen.press('/git clean -fdx\r\r')).toMatch(/Output ─+\nRemoving/);
+  expect(await screen.press('o')).toContain('Chunk ID');
+});
+
 test('with no findings it does not say that all is well', async () => {
   const screen = await openWorkbench({home: scratch(homeFiles(new Transcript().prompt('Hello').bash('ls')))});
   expect(screen.text()).toMatch(/no findings.*does not mean that nothing was\s+harmed/s);

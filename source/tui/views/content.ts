@@ -1,7 +1,8 @@
 // An event's own text: what was said or run, the script that it ran, its diffs and its output.
 import type {Case} from '../../case/case.ts';
-import type {Event} from '../../evidence/event.ts';
+import type {Attachments, Event, EventOf} from '../../evidence/event.ts';
 import type {Match} from '../../evidence/finding.ts';
+import {printedBy} from '../../recover/call-records.ts';
 import {highlight, span} from '../text/line.ts';
 import {textLines, type Passage} from '../text/sheet.ts';
 import {changePassage} from './changes.ts';
@@ -29,6 +30,10 @@ function scriptPassages(opened: Case, position: number): Passage[] {
     withMatches(opened, text, matches.filter(({script}) => script?.path === path), `${opened.mask(path)}, as it stood then`));
 }
 
+/** Codex puts a header of its own before the output. The result's own page keeps it. */
+const outputOf = (result: EventOf<'result'>, attachments: Attachments) =>
+  (result.agent === 'codex' ? printedBy(result, attachments) : attachments.fullOutput(result));
+
 export function passagesOf(opened: Case, event: Event): Passage[] {
   const {mask, timeline, attachments} = opened;
   const scripts = scriptPassages(opened, event.position);
@@ -44,7 +49,7 @@ export function passagesOf(opened: Case, event: Event): Passage[] {
       const copy = result?.files?.find(({path}) => path === change.path);
       return changePassage(copy?.applied ?? change, copy?.before ?? undefined, mask);
     }),
-    ...(partner ? [output('Output', () => (result ? attachments.fullOutput(result) : partner.text))] : []),
+    ...(partner ? [output('Output', () => (result ? outputOf(result, attachments) : partner.text))] : []),
     ...(ending === undefined ? [] : [output('How it ended', () => timeline.event(ending).text)]),
   ];
 }
