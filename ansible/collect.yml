@@ -7,7 +7,6 @@
   vars:
     # Modules and their arguments, among them the signing key, go through a pipe and not through files on the host.
     ansible_pipelining: true
-    ansible_remote_tmp: "{{ work_parent }}"
     work_parent: "{{ depose_work_dir | default('/tmp') }}"
     release: "{{ depose_release | default(playbook_dir ~ '/../release') | expanduser | realpath }}"
     evidence_flags: "{{ ['--host', inventory_hostname] + depose_evidence | default([]) }}"
@@ -20,25 +19,30 @@
     - name: Prepare the controller
       ansible.builtin.import_tasks: tasks/prepare.yml
       delegate_to: localhost
-      become: false
+      vars: {ansible_become: false}
       run_once: true
 
     - name: Collect from the host
       block:
         - name: Seal on the host
+          vars:
+            ansible_remote_tmp: "{{ work_parent }}"
           ansible.builtin.import_tasks: tasks/seal.yml
 
         - name: Timestamp and verify on the controller
           ansible.builtin.import_tasks: tasks/verify.yml
           delegate_to: localhost
-          become: false
+          vars: {ansible_become: false}
       rescue:
         - name: Note why the host gave no verified bundle
+          vars:
+            complaint: "{{ sealing.stderr | default('') }}"
           ansible.builtin.set_fact:
             record:
               status: >-
                 {{ 'unreachable' if platform is unreachable
-                   else 'empty' if 'No evidence was found' in sealing.stderr | default('') else 'failed' }}
+                   else 'empty' if 'No evidence was found' in complaint and 'permission was denied' not in complaint
+                   else 'failed' }}
               step: "{{ ansible_failed_task.name }}"
               detail: "{{ ansible_failed_result.stderr | default('') or ansible_failed_result.stdout | default('') or ansible_failed_result.msg }}"
       always:
@@ -61,7 +65,7 @@
         dest: "{{ out }}/hosts.json"
         mode: "0600"
       delegate_to: localhost
-      become: false
+      vars: {ansible_become: false}
       run_once: true
 
     - name: Say how each host went

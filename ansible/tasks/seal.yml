@@ -33,7 +33,7 @@
   register: key
   no_log: true
   delegate_to: localhost
-  become: false
+  vars: {ansible_become: false}
 
 # Sealing comes before triage, since logs can be purged at any moment.
 - name: Seal

@@ -91,7 +91,8 @@ function caseOf(analysis: Analysis, original: CaseRequest, ruleset: Ruleset, fir
 }
 
 function noEvidence({searched}: Collection) {
-  const places = searched.map(({what, path, status, detail}) => `\n  ${what}: ${path} (${detail ?? status})`);
+  const unreadableFirst = searched.toSorted((a, b) => Number(b.status === 'unreadable') - Number(a.status === 'unreadable'));
+  const places = unreadableFirst.map(({what, path, status, detail}) => `\n  ${what}: ${path} (${detail ?? status})`);
   const more = places.length > placesListed ? `\n  and ${places.length - placesListed} more` : '';
   return new DeposeError({
     code: 'no-evidence',

@@ -1,5 +1,5 @@
 import {existsSync, readdirSync, readFileSync, statSync, writeFileSync} from 'node:fs';
-import {join} from 'node:path';
+import {basename, join} from 'node:path';
 import {afterAll, beforeAll, describe, expect, test} from 'vitest';
 import {startAuthority} from '../support/authority.js';
 import {jsonLines, projectPath, run, runFile, scratch} from '../support/run.js';
@@ -12,6 +12,15 @@ const local = (files, more = {}) => {
   const home = scratch(files);
   return {home, ansible_connection: 'local', depose_work_dir: scratch(), depose_evidence: ['--home', home], ...more};
 };
+
+/** A host behind a stand-in for ssh, which runs commands here until the shell test `isDown` holds, and then fails as ssh does. */
+function remote(files, isDown) {
+  const host = local(files);
+  const ssh = join(scratch(), 'ssh');
+  const script = `cd '${host.depose_work_dir}'; if ${isDown}; then echo Connection refused >&2; exit 255; fi; for last; do :; done; exec sh -c "$last"`;
+  writeFileSync(ssh, `#!/bin/sh\n${script}\n`, {mode: 0o755});
+  return {...host, ansible_connection: 'ssh', ansible_host: '127.0.0.1', ansible_port: 1, ansible_ssh_executable: ssh, ansible_ssh_transfer_method: 'piped'};
+}
 
 async function collect(hosts, variables, env) {
   const cwd = scratch({'inventory.json': JSON.stringify({all: {hosts}})});
@@ -36,15 +45,15 @@ let bundles;
 beforeAll(async () => {
   authority = await startAuthority();
   hosts = {
-    // First, since the tasks that run once are tied to the first host. Its "ssh" ends as ssh does when it cannot connect.
-    gone: {ansible_host: '127.0.0.1', ansible_port: 1, ansible_ssh_executable: join(scratch(), 'ssh')},
+    // First, since the tasks that run once are tied to the first host.
+    gone: remote({}, 'true'),
+    lost: remote(database, '[ -f depose-*/bundle.zip ]'),
     'web-1': local(cloned),
-    'web-2': local(cloned),
+    'web-2': remote(cloned, 'false'),
     'db-1': local({...database, '.claude/projects/{{ 6 * 7 }}/copy.jsonl': String(new Transcript().prompt('Hello'))}),
     idle: local({}),
     broken: local(database, {depose_seal_flags: ['--notes', join(scratch(), 'absent.json')]}),
   };
-  writeFileSync(hosts.gone.ansible_ssh_executable, '#!/bin/sh\necho "Connection refused" >&2\nexit 255\n', {mode: 0o755});
   const variables = {depose_out: 'fleet out', depose_tsa: [authority.url], depose_tsa_roots: [authority.root]};
   fleet = await collect(hosts, variables, authority.env);
   expect(existsSync(join(fleet.out, 'hosts.json')), fleet.stdout + fleet.stderr).toBe(true);
@@ -60,6 +69,7 @@ describe('the playbook', () => {
       'web-2': {status: 'verified'},
       'db-1': {status: 'verified'},
       gone: {status: 'unreachable', detail: expect.stringContaining('Connection refused')},
+      lost: {status: 'failed', leftBehind: expect.stringContaining(hosts.lost.depose_work_dir)},
       idle: {status: 'empty', detail: expect.stringContaining('Looked in')},
       broken: {status: 'failed', detail: expect.stringContaining('absent.json does not exist')},
     });
@@ -85,6 +95,7 @@ describe('the playbook', () => {
   test('signs each host with its own key, and leaves no key and no work folder, also after a failure', () => {
     expect(new Set(sealedHosts.map(name => fleet.records()[name].keyFingerprint)).size).toBe(3);
     for (const name of [...sealedHosts, 'idle', 'broken']) expect(readdirSync(hosts[name].depose_work_dir), name).toEqual([]);
+    expect(filesOf(hosts.lost.depose_work_dir).map(path => basename(path))).toEqual(['bundle.zip', 'depose-tui']);
     expect(filesOf(hosts['web-1'].home)).toEqual(Object.keys(cloned));
     expect(fleet.controllerFolders.flatMap(folder => filesHolding(folder, 'PRIVATE KEY'))).toEqual([]);
     expect(fleet.stdout + fleet.stderr).not.toContain('PRIVATE KEY');
