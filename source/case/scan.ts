@@ -164,7 +164,8 @@ class BlockScan {
 }
 
 export const scanJob: Job<Ruleset, Block, Batch & {buffer: ArrayBuffer}> = {
-  worker: 'scan',
+  worker: 'events',
+  name: 'scan',
   prepare(ruleset) {
     const judge = createJudge(ruleset);
     const table = new Table(1024);

@@ -4,6 +4,7 @@ import {runInOrder, type Job} from './worker-pool.ts';
 
 export const verifyJob: Job<LineRules, Uint8Array<ArrayBuffer>, Batch> = {
   worker: 'verify',
+  name: 'verify',
   // A Buffer finds line ends several times as fast as a plain array.
   prepare: rules => bytes => checkBatch(Buffer.from(bytes.buffer), rules),
   inputBuffers: bytes => [bytes.buffer],

@@ -1,10 +1,12 @@
 import {availableParallelism} from 'node:os';
 import {setImmediate as yieldToEvents} from 'node:timers/promises';
-import {parentPort, Worker, workerData} from 'node:worker_threads';
+import {setFlagsFromString} from 'node:v8';
+import {parentPort, Worker} from 'node:worker_threads';
 
 /** One function that runs the same on this thread and, from `source/workers/<worker>.ts`, on others. */
 export type Job<Setup, Input, Output> = {
   worker: string;
+  name: string;
   prepare(setup: Setup): (input: Input) => Output;
   /** Buffers to move between threads, in place of copying them. */
   inputBuffers?(input: Input): ArrayBuffer[];
@@ -16,23 +18,65 @@ type Lane<Output> = {worker: Worker; ready: boolean; slots: Array<Slot<Output>>}
 
 // Below this a worker takes longer to start than it saves.
 const bytesPerWorker = 6_000_000;
+const longRunBytes = 400_000_000;
 const mostWorkers = 3;
 const queuedPerWorker = 3;
 const mostOutstanding = 24;
+const restMilliseconds = 2000;
 
 function workerCount(bytes: number) {
   const asked = Number.parseInt(process.env['DEPOSE_WORKERS'] ?? '', 10);
   return asked >= 0 ? asked : Math.min(availableParallelism() - 1, mostWorkers, Math.floor(bytes / bytesPerWorker));
 }
 
-/** The whole of a file in `source/workers/`. */
-export function serve<Setup, Input, Output>(job: Job<Setup, Input, Output>) {
-  const run = job.prepare(workerData as Setup);
-  parentPort!.on('message', (input: Input) => {
-    const output = run(input);
-    parentPort!.postMessage(output, job.outputBuffers?.(output));
-  });
-  parentPort!.postMessage('ready');
+/**
+ * A run of a second or two is over before deep optimising pays, and on two cores the compiler's thread takes the worker's core.
+ * Measured on V8 11, which is Node 20; later versions name these settings differently and have a cheaper compiler of their own.
+ */
+function optimiseLightly() {
+  if (process.versions.v8.startsWith('11.') && !process.versions['bun']) setFlagsFromString('--no-turbo-inlining --interrupt-budget=400000');
+}
+
+/** The whole of a file in `source/workers/`: its jobs by name, each loaded when it is first asked for. */
+export function serve(jobs: Record<string, () => Promise<Job<never, never, unknown>>>) {
+  let answer: (input: never) => void;
+  async function begin(name: string, setup: never) {
+    const job = await jobs[name]!();
+    const run = job.prepare(setup);
+    answer = input => {
+      const output = run(input);
+      parentPort!.postMessage(output, job.outputBuffers?.(output));
+    };
+
+    parentPort!.postMessage('ready');
+  }
+
+  parentPort!.on('message', (message: {input: never} | {name: string; setup: never}) =>
+    ('input' in message ? answer(message.input) : void begin(message.name, message.setup)));
+}
+
+const resting = new Map<Worker, {file: string; timer: NodeJS.Timeout}>();
+
+function hire(file: string) {
+  for (const [worker, rest] of resting) {
+    if (rest.file !== file) continue;
+    clearTimeout(rest.timer);
+    resting.delete(worker);
+    worker.ref();
+    return worker;
+  }
+
+  return new Worker(new URL(`worker-${file}.js`, import.meta.url), {resourceLimits: {maxYoungGenerationSizeMb: 12}});
+}
+
+/** Keeps a worker for a moment: sealing follows reading, and runs far sooner on code that is already compiled. */
+function release(worker: Worker, file: string) {
+  worker.unref();
+  const timer = setTimeout(() => {
+    resting.delete(worker);
+    void worker.terminate();
+  }, restMilliseconds).unref();
+  resting.set(worker, {file, timer});
 }
 
 /**
@@ -46,11 +90,10 @@ export async function* runInOrder<Setup, Input, Output>(
 ): AsyncIterable<Output> {
   let failure: {error: unknown} | undefined;
   let wake: (() => void) | undefined;
+  if (bytes > bytesPerWorker && bytes < longRunBytes) optimiseLightly();
   const lanes = Array.from({length: workerCount(bytes)}, () => {
-    const worker = new Worker(new URL(`worker-${job.worker}.js`, import.meta.url), {
-      workerData: setup,
-      resourceLimits: {maxYoungGenerationSizeMb: 12},
-    });
+    const worker = hire(job.worker);
+    worker.postMessage({name: job.name, setup});
     const lane: Lane<Output> = {worker, ready: false, slots: []};
     worker.on('message', (output: Output) => {
       if (lane.ready) lane.slots.shift()!.result = {output};
@@ -83,7 +126,7 @@ export async function* runInOrder<Setup, Input, Output>(
       const lane = lanes.find(({ready, slots}) => ready && slots.length < queuedPerWorker);
       if (lane) {
         lane.slots.push(slot);
-        lane.worker.postMessage(input, job.inputBuffers?.(input));
+        lane.worker.postMessage({input}, job.inputBuffers?.(input));
       } else {
         slot.result = {output: run(input)};
       }
@@ -93,6 +136,9 @@ export async function* runInOrder<Setup, Input, Output>(
 
     yield* drain(0);
   } finally {
-    for (const {worker} of lanes) void worker.terminate();
+    for (const {worker, ready, slots} of lanes) {
+      if (ready && slots.length === 0 && !failure) release(worker.removeAllListeners('message').removeAllListeners('error'), job.worker);
+      else void worker.terminate();
+    }
   }
 }

@@ -23,7 +23,7 @@ export type BundleWriter = {
 };
 
 const gatheredLength = 262_144;
-const millisecondsBetweenPauses = 20;
+const millisecondsBetweenPauses = 3;
 
 /** Short texts are gathered, so that each is not a write of its own. */
 async function* inBytes(content: Content) {

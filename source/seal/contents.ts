@@ -19,7 +19,10 @@ import type {SealOptions} from './options.ts';
 import {copySources, type OnChange} from './raw-copy.ts';
 import type {Signer} from './signer.ts';
 
-export type Occasion = {bundleId: string; sealedAt: string; signer: Signer; options: SealOptions; onChange: OnChange};
+export type Occasion = {bundleId: string; sealedAt: string; signer: Signer; options: SealOptions; onChange: OnChange} & {
+  /** Files can be written side by side, and a changed source ends this try, so the events need not wait for the copies. */
+  overlaps: boolean;
+};
 
 function accountName() {
   try {
@@ -77,10 +80,16 @@ function manifestOf(opened: Case, {bundleId, sealedAt, signer}: Occasion, log: E
 }
 
 export async function writeContents(opened: Case, writer: BundleWriter, occasion: Occasion, work: Work) {
-  const {onChange, options} = occasion;
-  const {sources, bytes, originOf} = await copySources(opened, writer, onChange, work);
-  const items = eventItems(opened, {originOf, onChange});
-  const log = await writeEventLog(opened, writer, {...work, items, bytes});
+  const {onChange, options, overlaps} = occasion;
+  const {copied, bytes, originOf} = copySources(opened, writer, onChange, overlaps ? {} : work);
+  if (!overlaps) await copied;
+  const logged = (async () => {
+    const items = eventItems(opened, {originOf, onChange});
+    return {items, log: await writeEventLog(opened, writer, {...work, items, bytes})};
+  })();
+  // Nothing may still be writing when a failure has the folder removed.
+  await Promise.allSettled([copied, logged]);
+  const [sources, {items, log}] = [await copied, await logged];
 
   work.onProgress?.({step: 'Writing the narrative', done: 0, total: 0});
   if (log.changes.length > 0) await writer.add(artifactPaths.diffs, diffsOf(opened.timeline, log.changes));

@@ -53,28 +53,30 @@ function fileName(number: number, {path, compression}: Source) {
   return `${extensionPaths.raw}${String(number).padStart(4, '0')}${extension}${compression ? '.zst' : ''}`;
 }
 
-export async function copySources(opened: Case, writer: BundleWriter, onChange: OnChange, {onProgress}: Work) {
+/** Starts the copying. `originOf` leaves out a source once its copy has turned out to differ. */
+export function copySources(opened: Case, writer: BundleWriter, onChange: OnChange, {onProgress}: Work) {
   const sources = readSources(opened);
   const total = sources.reduce((sum, {bytes}) => sum + bytes, 0);
-  const grown = new Set(opened.changedSources());
-  const files = new Map<Source, string>();
-  const sealed: SealedSource[] = [];
-  const buffer = copyBuffer();
-  let done = 0;
-  const onPiece = ({length}: Uint8Array) => onProgress?.({step: 'Copying the sources', done: done += length, total});
+  const files = new Map(sources.map((source, index) => [source, fileName(index + 1, source)]));
 
-  for (const source of sources) {
-    const file = fileName(sealed.length + 1, source);
-    const copy = await writer.add(file, bytesNow(opened, source, buffer, onPiece));
-    const isSame = copy.sha256 === source.sha256;
-    if (isSame) files.set(source, file);
-    else onChange(source);
-    const grewWhileRead = isSame && (source.grewWhileRead || grown.has(source));
-    sealed.push({file, ...labelOf(source), ...copy, grewWhileRead, changedWhileSealed: isSame ? undefined : true});
+  async function copy() {
+    const grown = new Set(opened.changedSources());
+    const sealed: SealedSource[] = [];
+    const buffer = copyBuffer();
+    let done = 0;
+    const onPiece = ({length}: Uint8Array) => onProgress?.({step: 'Copying the sources', done: done += length, total});
+    for (const [source, file] of files) {
+      const written = await writer.add(file, bytesNow(opened, source, buffer, onPiece));
+      const isSame = written.sha256 === source.sha256;
+      if (!isSame && files.delete(source)) onChange(source);
+      const grewWhileRead = isSame && (source.grewWhileRead || grown.has(source));
+      sealed.push({file, ...labelOf(source), ...written, grewWhileRead, changedWhileSealed: isSame ? undefined : true});
+    }
+
+    return sealed;
   }
 
-  /** Where a record lies in the bundle, if its copy can be relied on. */
   const originOf = ({source, line, offset, length}: Origin): SealedOrigin | undefined =>
     (files.has(source) ? {compression: source.compression, file: files.get(source)!, length, line, offset} : undefined);
-  return {sources: sealed, bytes: total, originOf};
+  return {copied: copy(), bytes: total, originOf};
 }

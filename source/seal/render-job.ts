@@ -119,7 +119,8 @@ function prepare({secrets, seed}: RenderSetup) {
 }
 
 export const renderJob: Job<RenderSetup, Batch, Rendered> = {
-  worker: 'render-events',
+  worker: 'events',
+  name: 'render',
   prepare,
   inputBuffers: ({bytes}) => [bytes.buffer],
   outputBuffers: ({lines}) => [lines.buffer],

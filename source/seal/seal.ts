@@ -100,6 +100,7 @@ export async function sealEvidence(request: CaseRequest, options: SealOptions, w
       signer ??= newSigner({keep: destination.form !== 'stream'});
       const result = await sealOnce(opened, {
         bundleId, signer, options, destination, authorities, sealedAt: new Date().toISOString(),
+        overlaps: canRetry && destination.form === 'folder',
         onStreaming() {
           canRetry = false;
         },

@@ -31,9 +31,19 @@ function distinct(found: readonly Spotted[]) {
 export const findSecrets = (text: string) => distinct(locateSecrets(text));
 
 const deepestInput = 64;
+const neighboursCompared = 6;
+
+/** A fact's repeats lie close together. A Set would hash every text whole, which costs nearly as much as searching it. */
+class Texts {
+  readonly list: string[] = [];
+
+  add(text: string) {
+    if (!this.list.includes(text, -neighboursCompared)) this.list.push(text);
+  }
+}
 
 /** A short string is read with its key, which may be all that says that it is a credential. */
-export function addStrings(value: unknown, texts: Set<string>, key = '', depth = 0) {
+export function addStrings(value: unknown, texts: {add(text: string): unknown}, key = '', depth = 0) {
   if (typeof value === 'string') {
     texts.add(value);
     if (value.length < 4096 && /pass|pwd|secret|token|key|auth|credential/i.test(key)) texts.add(`${key}: "${value}"`);
@@ -44,7 +54,7 @@ export function addStrings(value: unknown, texts: Set<string>, key = '', depth =
 
 /** Each text of a fact, once. */
 export function textsOf(fact: Fact) {
-  const texts = new Set<string>();
+  const texts = new Texts();
   const files = fact.kind === 'result' || fact.kind === 'notice' ? fact.files : undefined;
   texts.add(fact.text);
   if ('input' in fact) addStrings(fact.input, texts);
@@ -57,7 +67,7 @@ export function textsOf(fact: Fact) {
     addStrings([before, after, listed ? undefined : read?.content, applied], texts);
   }
 
-  return texts;
+  return texts.list;
 }
 
 export function secretsIn(fact: Fact): Spotted[] {

@@ -1,0 +1,6 @@
+import {serve} from '../platform/worker-pool.ts';
+
+serve({
+  scan: async () => (await import('../case/scan.ts')).scanJob,
+  render: async () => (await import('../seal/render-job.ts')).renderJob,
+});
