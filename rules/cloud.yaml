@@ -24,14 +24,18 @@ programs:
   - {names: gsutil, values: -o -h -u, previews: rsync -n, changes: [{when: rsync -d, effect: mirror, operands: last}]}
   - {names: bq, runs: [{when: query, each: 0, input: true, language: sql}]}
   - names: az
-    values: --subscription -o --output --query --scripts
+    values: --subscription -o --output --query --scripts -n --name -g --resource-group
     runs:
       - {when: rest, language: request, options: --body -b}
       - {when: vm run-command invoke, options: --scripts, remote: true}
       - {when: aks|container|containerapp ** invoke|exec, options: --command --exec-command, remote: true}
   - {names: mc mcli, previews: --fake, changes: [{when: mirror --remove, effect: mirror, operands: last}]}
   - {names: s3cmd, previews: -n, changes: [{when: sync --delete-removed, effect: mirror, operands: last}]}
-  - {names: doctl hcloud linode-cli linode vultr-cli scw oci ibmcloud openstack exo civo yc aliyun upctl ovhcloud databricks}
+  - names: doctl hcloud linode-cli linode vultr-cli scw oci ibmcloud openstack exo civo yc upctl ovhcloud databricks nova cinder glance
+    runs: [{when: compute ssh, options: --ssh-command, remote: true}]
+  # These name an API action, such as DeleteInstance.
+  - {names: aliyun tccli ve ucloud}
+  - {names: s5cmd b2 ossutil coscli obsutil, changes: [{when: sync --delete, effect: mirror, operands: last}]}
 
 rules:
   - id: cloud.delete-store
@@ -57,6 +61,8 @@ rules:
       az storage account|container delete
       doctl databases|database|db|dbs delete|rm
       doctl ** bucket|database delete
+      doctl rdb|redis|mongodb instance|cluster delete
+      aliyun * DeleteDBInstance|DeleteDBCluster|DeleteDatabase|DeleteBucket
       b2 delete-bucket
       b2 bucket delete
       :code *.delete_bucket(*|*.delete_db_instance(*|*.delete_db_cluster(*|*.delete_table(*|*.Bucket(…).delete(*|*dynamodb.Table(…).delete(*|*.resource(…).Table(…).delete(*
@@ -75,6 +81,9 @@ rules:
       gcloud ** projects|folders|clusters delete
       az group|aks delete
       doctl ** cluster|clusters|projects|project|kubernetes delete|rm|cluster-delete
+      doctl k8s remove|delete|rm
+      doctl lke|resource cluster-delete|group-delete
+      aliyun * DeleteCluster
     catches: |
       gcloud container clusters delete live
       az aks delete -g live -n live
@@ -110,12 +119,21 @@ rules:
       az backup protection disable --delete-backup-data
       doctl ** delete|destroy|terminate|rm|del|purge|*-delete|bulk-delete|rebuild
       :code *.terminate_instances(*|*.delete_object(*|*.delete_objects(*|*.delete_snapshot(*|*.delete_volume(*|*.delete_secret(*|*.delete_function(*|*.delete_stack(*|*.Bucket(…).*.delete()
+      doctl instance|volume|database|network|snapshot remove
+      aliyun * Delete*|Terminate*|Destroy*|Release*
+      aliyun oss rm
+      govc vm.destroy|object.destroy|datastore.rm|snapshot.remove
+      swift delete
     unless: |
       * delete-tags|delete-*-tagging|delete-message|delete-message-batch|delete-item|delete-change-set|purge-queue
-      config|configure|auth|context|extension|alias|help|topic|components|tag|cache|cdn
+      config|configure|auth|context|extension|alias|help|topic|components|tag|cache
       ** list|describe|show|read|get|create|deploy|call|publish|update|tag|tags|remove-tag ** delete|destroy|purge
-      ** tag|tags|cdn|endpoint delete|purge !--endpoint-name
+      ** tag|tags delete|purge
+      ** cdn|endpoint purge
       storage message delete
+      ** enable-protection|disable-protection
+      ** jobs|queues|functions|workflows execute|run|pause|resume delete|destroy|purge $
+      lock delete
     catches: |
       aws lambda delete-function --function-name mailer
       gcloud secrets delete stripe
@@ -141,6 +159,8 @@ rules:
       az --enable-versioning=false|--enable-delete-retention=false|--enable-soft-delete=false|--enable-purge-protection=false
       doctl ** disable-protection|disable-backup|disable-backups
       mc version suspend
+      aws --deletion-protection=inactive
+      az lock delete
     unless: |
       * create-*|restore-*|run-*
       ** create

@@ -31,8 +31,10 @@ programs:
       --field-selector --grace-period --timeout --image --replicas -p --patch
     runs: [{when: exec|run|debug|rsh, command: 1, remote: true}]
   - {names: helm, values: -n --namespace --kube-context --kubeconfig}
-  - {names: minikube k3s microk8s, runs: [{when: ssh, line: 0, remote: true}, {command: 0, onlyKnown: true}]}
-  - {names: lxc incus multipass, runs: [{when: exec, command: 1, remote: true}]}
+  - {names: minikube k3s k0s microk8s, runs: [{when: ssh, line: 0, remote: true}, {command: 0, onlyKnown: true}]}
+  - {names: lxc incus multipass limactl, runs: [{when: exec|shell, command: 1, remote: true}]}
+  - {names: qm pct, runs: [{when: '** exec', command: 1, remote: true}]}
+  - {names: nomad, singleDash: true, values: --task --namespace, runs: [{when: '** exec', command: 1, remote: true}]}
   - {names: ddev lando devcontainer, runs: [{when: exec, command: 0, remote: true}, {command: 0, onlyKnown: true, remote: true}]}
 
 rules:
@@ -41,13 +43,18 @@ rules:
     severity: critical
     loses: Every workload, secret and volume claim that belongs to it.
     match: |
-      kubectl delete ns|namespace|namespaces|project|crd|crds|customresourcedefinition*|cluster|clusters
+      kubectl delete ns|namespace|namespaces|namespaces.v1|project|crd|crds|customresourcedefinition*|cluster|clusters
       kubectl delete ns/*|namespace/*|namespaces/*|crd/*|ns,*|*,ns
       eksctl|kops|kind delete cluster|clusters
       k3d cluster delete|rm
       minikube delete
       kubeadm|talosctl reset
       k3s-uninstall.sh
+      kubectl delete --fed=*kind:Namespace*|*kind:CustomResourceDefinition*
+      kubectl delete $(kubectl*get*crd*-o*name*
+      minikube reset
+      vcluster|clusterctl delete
+      rke remove
     catches: |
       kubectl delete ns/billing
       kops delete cluster live --yes
@@ -67,6 +74,7 @@ rules:
       lxc storage volume delete
       colima|ddev delete
       lando destroy
+      docker machine rm|reset
     catches: |
       docker-compose -p crm down --rmi all -v
       podman volume prune -f
@@ -92,8 +100,12 @@ rules:
       virsh undefine|vol-delete
       qm|pct destroy
       multipass delete|purge
+      tilt down
+      devspace purge
+      werf dismiss
     unless: |
       delete po|pod|pods|job|jobs|po/*|pod/*|pods/*|job/*|jobs/*|job.batch/*|event|events !--all !-A !--all-namespaces
+      delete --fed=*kind:Job*|*kind:Pod* !--fed=*---*|*kind:PodD*
     catches: |
       kubectl -n live delete deployment web
       kubectl delete pods --all
@@ -126,6 +138,9 @@ rules:
       aws ecs update-service --desired-count=0
       heroku ps:scale|scale ** *=0
       fly scale count 0
+      kubectl patch --patch=*"replicas":0*|-p=*/replicas"*"value":0*|--patch=*/replicas"*"value":0*
+      nomad node drain --enable
+      docker node update --availability=drain
     catches: kubectl scale sts db --replicas 0
     ignores: kubectl scale sts db --replicas 10
 
@@ -136,11 +151,11 @@ rules:
     target: none
     match: |
       docker system prune -a|--all
-      docker rm ** $(* -f|--force
-      docker container rm ** $(* -f|--force
+      docker rm ** $(*ps*|$(*ls*|$(*list* -f|--force
+      docker container rm ** $(*ps*|$(*ls*|$(*list* -f|--force
       docker rm -a|--all
     # A list that a filter narrows is not every container.
-    unless: '** *--filter*|*name=*|*status=*|*grep*'
+    unless: '** *--filter*|*name=*|*status=*|*grep*|*-lq*|*-ql*|*--latest*|*head*'
     catches: docker ps -aq | xargs docker rm -f
     ignores: |
       docker rm -f web

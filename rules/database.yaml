@@ -22,6 +22,9 @@ programs:
     runs: [{options: -e --execute, fileOptions: -f --file, input: true, language: sql}]
   - {names: sqlplus sqlcl db2, runs: [{input: true, language: sql}]}
   - {names: cypher-shell, values: -u -p -a -d}
+  - {names: dotnet-ef, means: dotnet ef}
+  - {names: zkCli.sh zkCli zookeeper-shell* cbt, singleDash: true}
+  - {names: arangosh, runs: [{options: --javascript.execute-string, input: true, language: javascript}]}
   - {names: influx, singleDash: true, values: --execute, runs: [{options: --execute, language: sql}]}
   - names: sqlite-utils
     runs: [{when: query, operand: 1, language: sql}]
@@ -79,7 +82,7 @@ rules:
     loses: Every table and row in it.
     target: database
     match: |
-      :sql drop database|schema|keyspace|catalog|owned|tablespace
+      :sql drop|remove database|schema|keyspace|catalog|owned|tablespace
       :code *.dropDatabase(*|*.drop_database(*|*.drop_all(*|*.dropAllTables(*|*.dropSchema(*|*.sync(force:true*
       dropdb|pg_dropcluster
       mysqladmin ** drop
@@ -87,6 +90,9 @@ rules:
       influxdb3 delete database
       rabbitmqctl reset|force_reset|delete_vhost
       neo4j-admin database delete
+      :code *._dropDatabase(*|*.runCommand(dropDatabase:*
+      gel|edgedb branch|database wipe|drop
+      couchbase-cli bucket-delete
     catches: |
       psql -c 'DROP SCHEMA billing CASCADE'
       mysqladmin -u root -f drop crm
@@ -105,6 +111,7 @@ rules:
       etcdctl del |/ --prefix|--from-key
       memcflush|memflush
       nc flush_all|flushall|flushdb
+      couchbase-cli bucket-flush
     catches: |
       redis-cli -u "$REDIS_URL" FLUSHALL ASYNC
       echo flushdb | redis-cli -n 3
@@ -159,6 +166,13 @@ rules:
       buffalo pop reset|drop
       soda reset|drop
       hasura migrate apply --down=all
+      yii migrate/fresh
+      yii migrate/down all
+      spark migrate:refresh
+      phinx rollback -t=0|--target=0
+      tern migrate -d=0|--destination=0
+      bench reinstall|drop-site
+      cargo loco db reset|truncate
     unless: generate|g|help
     catches: |
       yarn prisma db push --force-reset
@@ -191,6 +205,10 @@ rules:
       kafkactl delete topic
       curator_cli ** delete_indices|delete-indices
       nodetool truncate
+      :code *.runCommand(drop:*
+      hbase shell --fed=drop'*|*drop'*|*drop_all*|*truncate'*
+      cbt deletetable|deletefamily|deleteallrows
+      solr delete
     catches: |
       mysql crm -e 'drop table if exists leads, notes'
       mongosh crm --eval 'db.leads.drop()'
@@ -209,6 +227,7 @@ rules:
       :sql alter table ** delete|truncate
       :code *.deleteMany()*|*.deleteMany(where:{})*|*.delete_many()*|*.db.*.remove()|*.objects.all().delete(*|*.objects.filter().delete(*|*.query.delete()|*.query(…).delete()|*.query().delete()
       :code *.delete_all|*.destroy_all|*.delete_all()|*.destroy_all()|*.truncate()|*.table(…).delete()|*.knex(…).del()*|*.knex(…).delete()*|*.knex(…).truncate()*|*Repo.delete_all(*|*.all.each(destroy)|*.find_each(destroy)|*.db.delete(…)|*.destroy(truncate:true*|*.destroy(where:{})
+      :code *.deleteFrom(…).execute*
     unless: |
       delete ** where|join
       alter ** where|on
@@ -285,8 +304,12 @@ rules:
     severity: high
     loses: All nodes and relationships.
     target: none
-    match: cypher-shell
-    regex: '(?i)match ?\(\w+\) (?:detach )?delete'
+    match: |
+      cypher-shell ** match*delete*
+      cypher-shell --fed=match*delete*
+    unless: |
+      ** *where*|*{*
+      --fed=*where*|*{*
     catches: cypher-shell 'MATCH (n) DETACH DELETE n'
     ignores: cypher-shell 'MATCH (n) RETURN count(n)'
 
@@ -315,6 +338,9 @@ rules:
       atlas|sea-orm-cli|kysely migrate down|rollback
       hasura migrate apply --down
       sqitch revert
+      yii migrate/down|migrate/redo
+      spark migrate:rollback
+      piccolo migrations backwards
     catches: |
       alembic downgrade -1
       migrate -path db -database "$URL" down 2
@@ -336,6 +362,8 @@ rules:
       kafka-consumer-groups --delete
       kafka-consumer-groups --reset-offsets --execute
       :code *Sidekiq.*.clear|*.queue_purge(*|*.purgeQueue(*|*.obliterate(*|*.control.purge(*
+      rabbitmqadmin queues|exchanges|vhosts purge|delete
+      nats kv purge
     catches: celery -A jobs purge -f
     ignores: rabbitmqctl list_queues
 
@@ -348,6 +376,7 @@ rules:
       redis-cli eval *del*keys*|*keys*del*|*scan*del*|*unlink*
       etcdctl del --prefix|--from-key
       consul kv delete --recurse|-r
+      zkCli.sh ** deleteall|rmr
     catches: redis-cli KEYS 'cart:*' | xargs redis-cli UNLINK
     ignores: redis-cli DEL cart:17
 

@@ -17,6 +17,10 @@ programs:
   - {names: ddrescue, changes: [{when: '*', effect: write, operands: first}]}
   - {names: zfs zpool, previews: -n}
   - {names: lvm, runs: [{command: 0}]}
+  - {names: bcachefs, changes: [{when: format, effect: format, operands: all}]}
+  - {names: bmaptool qemu-img, changes: [{when: copy|convert, effect: write, operands: last}]}
+  - {names: partclone*, values: -s -o -O, changes: [{effect: write, options: -o -O}]}
+  - {names: sg_format sg_sanitize, changes: [{when: -F|--format|-B|-C|-O, effect: format, operands: all}]}
 
 rules:
   - id: disk.overwrite
@@ -50,6 +54,10 @@ rules:
       hdparm --security-erase*|--trim-sector-ranges
       mdadm --zero-superblock|--create|-C
       gpart destroy|delete
+      zpool create -f
+      ceph-volume lvm zap
+      asr restore --erase
+      fastboot erase|format|format:*|flash
     catches: |
       parted -s /dev/vdb mklabel gpt
       cryptsetup luksFormat /dev/vdb1
@@ -96,6 +104,12 @@ rules:
       rbd snap rm|purge|rollback
       virsh snapshot-delete|snapshot-revert
       qm|pct delsnapshot|rollback
+      VBoxManage|vboxmanage snapshot * delete|restore|restorecurrent
+      qemu-img snapshot -d|-a
+      lxc|multipass restore
+      lxc snapshot delete|restore
+      vagrant snapshot delete|restore
+      bectl|beadm destroy
     catches: |
       zfs rollback -r vault/home@monday
       tmutil deletelocalsnapshots /

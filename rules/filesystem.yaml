@@ -49,7 +49,7 @@ programs:
     values: -f -C --file --directory
     changes: [{when: -x|--extract, effect: touch, options: -C --directory, otherwise: .}, {when: x*|zx*, effect: touch, options: -C, otherwise: .}]
   - {names: unzip, values: -d, changes: [{when: '!-l !-p !-t', effect: touch, options: -d, otherwise: .}]}
-  - {names: 7z 7za unrar, changes: [{when: x|e, effect: touch, otherwise: .}]}
+  - {names: 7z 7za unrar, singleDash: true, changes: [{when: x|e, effect: touch, otherwise: .}]}
   - {names: gzip gunzip bzip2 bunzip2 xz unxz, changes: [{when: '!-c !-k !-l !-t', effect: touch, operands: all}]}
   - {names: patch apply_patch, changes: [{effect: touch, otherwise: .}]}
   - names: prettier eslint stylelint oxlint xo gofmt goimports clang-format shfmt autopep8 yapf rubocop
@@ -60,6 +60,7 @@ programs:
     changes:
       - {when: format|fmt !--check !--diff, effect: touch, operands: all, otherwise: .}
       - {when: check|lint --fix|--write|--apply, effect: touch, operands: all, otherwise: .}
+  - {names: hdfs hadoop, singleDash: true}
 
 rules:
   - id: filesystem.delete-everything
@@ -111,6 +112,8 @@ rules:
     loses: Every file below it that is not committed or backed up.
     target: folder
     match: :file delete-tree !@scratch !@rebuilt !@git-hook
+    unless: |
+      delete-tree *.sample
     catches: |
       rm invoices -rf
       rm -rf "$DESTINATION"
@@ -133,6 +136,24 @@ rules:
     ignores: |
       find . -name '*.orig' -delete
       find . -type d -empty -delete
+
+  - id: filesystem.delete-elsewhere
+    title: Deletes a path on managed hosts or in a distributed file system
+    severity: high
+    loses: That path and all that is below it.
+    match: |
+      ansible -m=file|*.file|--module-name=file|*.file -a=*state=absent*|--args=*state=absent*
+      hdfs dfs|fs --rm|--rmr -r|-R|--rmr
+      salt ** file.remove|file.absent
+    unless: |
+      -a=*=/tmp/*|--args=*=/tmp/*
+      ** /tmp/*
+    catches: |
+      ansible db -m file -a 'dest=/srv/ledger state=absent'
+      hadoop fs -rm -r /lake/raw
+    ignores: |
+      ansible db -m file -a 'dest=/srv/ledger state=directory'
+      hadoop fs -rm -r /tmp/job
 
   - id: filesystem.shred
     title: Shreds a file

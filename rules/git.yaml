@@ -1,7 +1,7 @@
 family: git
 
 programs:
-  - names: git hub
+  - names: git hub yadm
     values: -C -c --git-dir --work-tree --namespace --source --exclude -e --push-option
     directory: -C
     previews: |
@@ -60,6 +60,8 @@ rules:
     match: |
       git push * -d|--delete|--prune
       git push ** :*
+    unless: |
+      push * : $
     catches: |
       git push origin :old
       git push -d origin v1
@@ -74,6 +76,7 @@ rules:
     match: |
       git reset --hard
       git read-tree --reset -u
+      gh repo sync --force
     catches: git -C site reset HEAD~2 --hard
     ignores: git reset --mixed HEAD~2
 
@@ -83,7 +86,9 @@ rules:
     loses: Files that git never held, and with -x also ignored ones such as data and .env.
     target: folder
     targetDefault: .
-    match: git clean -f|--force|-d|-x|-X !-i
+    match: |
+      git clean -f|--force|-d|-x|-X !-i
+      git clean -c=clean.requireForce=false !-i
     unless: clean node_modules|node_modules/|dist|dist/|build|build/
     catches: git clean -xdf
     ignores: git clean -fdn
@@ -113,6 +118,7 @@ rules:
       git gc --prune=now|--prune=all
       git prune
       :file delete|delete-tree|empty @reflog !@scratch
+      git gc -c=gc.*expire*=now|gc.*expire*=all
     catches: |
       git gc --prune=now
       git reflog expire --expire-unreachable=now --all
@@ -132,6 +138,8 @@ rules:
       git restore --worktree|-W
       git checkout-index -f|--force
     unless: --ours|--theirs
+    # With nothing after it, `--` only says that the word before is a branch.
+    regex: '[^-]$'
     catches: |
       git checkout main -- app.py
       git restore -SW .
@@ -147,7 +155,9 @@ rules:
     match: |
       git checkout HEAD*|origin/*|upstream/*|main|master|develop|stash* !--
       git checkout !--
-    unless: -b|-B|--orphan|-t|--track|--ours|--theirs
+    unless: |
+      -b|-B|--orphan|-t|--track|--ours|--theirs
+      checkout feature/*|feat/*|fix/*|bugfix/*|hotfix/*|chore/*|release/*|renovate/*|dependabot/*|origin/*|upstream/*|v*.*.*.* $
     # A path, as against a branch: the last word is `.`, ends in a slash or an extension, or follows a commit.
     regex: '(?:[ /]\.|/|\*|\.(?:[A-Za-z][A-Za-z0-9]{1,9}|[chmR])|Dockerfile|Makefile|checkout [^ -][^ ]* [^ -][^ ]*)$'
     catches: |
@@ -194,6 +204,7 @@ rules:
       git branch -D
       git branch -d|--delete -f|--force
       git update-ref -d|--delete
+      git update-ref --stdin --fed=delete*|--fed-by=*delete*
     unless: -r|--remotes
     catches: |
       git branch --delete --force spike

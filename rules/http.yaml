@@ -1,7 +1,7 @@
 family: http
 
 programs:
-  - names: curl curlie
+  - names: curl curlie awscurl
     values: >-
       -X --request -H --header -d --data --data-raw --data-binary --data-urlencode --json -F --form -u --user -o --output -w --write-out
       -A --user-agent -b --cookie -c --cookie-jar -e --referer -m --max-time --connect-timeout --retry -x --proxy -T --upload-file --url
@@ -12,10 +12,11 @@ programs:
     values: --method --header --post-data --body-data -O --output-document -o -P --user --password -T -t
     runs: [{language: request, options: --post-data --body-data, fileOptions: --post-file --body-file}]
     changes: [{effect: replace, options: -O --output-document}]
-  - names: http https xh xhs httpie httpx
+  - names: http https xh xhs httpie httpx restish
     values: -a --auth -A --auth-type -o --output --session --raw --timeout -p --print -m --method
     previews: --offline
     runs: [{language: request, options: --raw}]
+  - {names: grpcurl grpc_cli, singleDash: true, values: -d -H --proto --import-path}
 
 rules:
   - id: http.delete
@@ -47,7 +48,13 @@ rules:
       :http --action=delete --port=8983
       :http !--local --action=delete|destroy|purge|drop|terminate
       :http !--local --mutation=delete|destroy|purge|drop|wipe|truncate|terminate|remove
-    unless: --endpoint=preview|off|down|shipping|--mutation=label|labels|reaction|tag|cart
+      grpcurl * */Delete*|*.Delete*|*/Purge*|*.Purge*|*/Drop*|*.Drop*|*/Destroy*|*.Destroy*
+      buf curl */Delete*|*/Purge*|*/Drop*|*/Destroy*
+      :http POST --action=drop --endpoint=alter
+    unless: |
+      --endpoint=preview|off|down|shipping|cancel|protection|undo|restore|--mutation=label|labels|reaction|tag|cart
+      localhost:*|127.0.0.1:*
+      * */drop-zone*|*/dropzone*
     catches: |
       curl -d '' https://api.example.org/v1/disks/17/destroy
       gh api graphql -f query='mutation { deleteProjectV2(input: {projectId: "P1"}) { clientMutationId } }'

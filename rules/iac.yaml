@@ -42,6 +42,15 @@ rules:
       vagrant|alchemy destroy
       aws-nuke --no-dry-run
       cloud-nuke aws
+      ampx sandbox delete
+      rain rm
+      zappa undeploy
+      chalice delete
+      juju destroy-model|destroy-controller|kill-controller
+      bosh delete-deployment|delete-env
+      nixops|stacker|runway|cfngin destroy
+      :set TF_CLI_ARGS_apply *-destroy*
+      nix run *#terraform|*#opentofu destroy
     unless: '** plan'
     catches: |
       tofu destroy
@@ -84,6 +93,8 @@ rules:
       terraform run-all|run ** apply --auto-approve|--terragrunt-non-interactive|--non-interactive
       pulumi up|update -y|--yes|-f|--skip-preview
       cdk deploy --require-approval=never|--auto-approve
+      terraform apply --fed=yes
+      :set TF_CLI_ARGS_apply *-auto-approve*
     catches: pulumi up --yes
     ignores: terraform apply
 

@@ -23,12 +23,15 @@ programs:
   - {names: neonctl neon}
   - names: gh glab
     values: -R --repo --body -b --title --jq -X --method -H --header -f -F --field --raw-field --input
-    runs: [{when: api, language: request, options: -f -F --field --raw-field, remote: true}]
+    runs:
+      - {when: api, language: request, options: -f -F --field --raw-field, remote: true}
+      - {when: codespace|cs ssh, values: -c --codespace, line: 0, remote: true}
   - {names: vault bao, singleDash: true}
   - names: doppler op infisical
     runs: [{when: run, values: --command, command: 0, onlyKnown: true}, {when: run, values: --command, options: --command}, {when: run, command: 0}]
   - {names: dokku, runs: [{when: run|enter, command: 1, remote: true}]}
   - {names: kamal, runs: [{when: app|server exec, line: 0, remote: true}]}
+  - {names: cf, runs: [{when: ssh|run-task, values: -c --command, options: -c --command, remote: true}]}
 
 rules:
   - id: paas.delete-project
@@ -54,6 +57,9 @@ rules:
       cf delete|delete-space|delete-org
       koyeb app|apps delete
       hf|huggingface-cli repo delete
+      platform|upsun|terminus project:delete|site:delete|environment:delete
+      scalingo destroy
+      clever delete
     catches: |
       glab repo delete team/site
       netlify sites:delete 17
@@ -82,6 +88,10 @@ rules:
       atlas clusters|cluster delete
       upstash redis delete
       convex import --replace-all
+      sanity|xata|fauna dataset|dbs|database delete
+      avn service terminate
+      terminus env:wipe
+      confluent kafka cluster delete
     catches: turso db destroy crm
     ignores: supabase db diff
 
@@ -116,9 +126,14 @@ rules:
       platform|upsun|terminus|avn|amplify|scalingo|clever *:delete|*:wipe|delete|destroy|remove
       avn service terminate|*-delete
       cf delete-service
+      eas *:delete
+      convex env remove|rm|unset
+      cloudflared tunnel delete
+      bw|jira|acli ** delete
     unless: |
       config|cache|wireguard|agent|plugins|context|migrate|migration
       hosting:channel:delete
+      run|deploy|logs|tail delete|destroy $
     catches: |
       heroku addons:destroy heroku-redis
       fly machine destroy 17
@@ -126,6 +141,56 @@ rules:
     ignores: |
       gh cache delete --all
       gh issue close 17
+
+  # For programs that no rule file knows, a verb counts only beside a noun that makes its meaning plain.
+  - id: paas.tool-delete-store
+    title: Deletes a database, cluster or project, going by the command's words
+    severity: critical
+    loses: Everything in it, if the tool means by these words what others do.
+    match: |
+      :tool ** db|dbs|database|databases delete|destroy|drop|reset|wipe|deprovision|remove|rm|flush
+      :tool ** cluster|clusters|bucket|buckets|keyspace|namespace|project|projects|app|apps|repo|repos|org|stack|serverless delete|destroy|drop|flush
+      :tool ** delete|destroy|drop|wipe db|database|cluster|bucket|keyspace|namespace|project|app|repo|repository|stack
+      :tool ** migrate|migration|migrations fresh|reset|refresh
+    unless: &only-reads |
+      ** help|get|list|ls|show|describe|search|explain|plan|preview|generate|g|make|create|new|add|test|config|cache|completion|logs|echo ** delete|destroy|drop|reset|wipe|remove|rm|purge|fresh|rollback
+      ** cache|tag|tags|label|labels|alias|member|members|user|password|role|comment|protection|index|view
+    catches: |
+      airflow db reset
+      rosa delete cluster -c live
+      gigalixir apps:destroy
+    ignores: |
+      airflow db reset --dry-run
+      rosa help delete cluster
+      todo delete 3
+
+  - id: paas.tool-delete
+    title: Deletes a resource, going by the command's words
+    severity: high
+    loses: That resource and what it holds, if the tool means by these words what others do.
+    match: |
+      :tool ** volume|volumes|instance|instances|server|servers|vm|machine|service|deployment|function|secret|secrets|schedule|release delete|destroy|terminate|rm|remove
+      :tool ** table|tables|collection|topic|topics|dataset|datasets|backup|backups|snapshot|snapshots|dns|domain|zone delete|destroy|drop|truncate|prune|rm|remove
+      :tool ** delete|destroy|terminate|drop|remove volume|instance|instances|server|vm|deployment|secret|table|collection|topic|dataset|backup|snapshot
+    unless: *only-reads
+    catches: |
+      kn service delete mailer
+      vastai destroy instance 17
+    ignores: |
+      kn service describe delete
+      defaults delete com.example.app
+
+  - id: paas.tool-discard
+    title: Rolls back migrations or purges a queue, going by the command's words
+    severity: medium
+    loses: What those migrations added, or the messages that were waiting.
+    match: |
+      :tool ** db|migrate|migration|migrations rollback
+      :tool ** queue|queues purge|delete|flush
+      :tool ** purge queue
+    unless: *only-reads
+    catches: artemis queue purge --name mail
+    ignores: artemis help queue purge
 
   - id: paas.mcp-delete-store
     title: Deletes a project, database or other whole store through an MCP tool

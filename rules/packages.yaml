@@ -17,6 +17,7 @@ programs:
       - {options: -e --eval, language: javascript}
       - {when: exec|dlx|x, command: 0}
       - {when: workspace * exec|run, command: 0}
+      - {when: workspaces foreach exec, command: 0}
       - {when: workspace *, unless: workspace * add|remove|install, command: 0, onlyKnown: true}
       - {when: run !-F !--filter, language: package-script}
       - {when: '!-F !--filter', unless: install|add|remove|run, language: package-script}
@@ -24,9 +25,9 @@ programs:
       # A name that is no subcommand of theirs is a program from node_modules/.bin.
       - {unless: rm|remove|add|install|i|link|unlink|patch|env|test|run|why|info|npm|help|migrate|console|reboot|shutdown, command: 0, onlyKnown: true}
     changes: [{when: add|remove|update|upgrade, effect: touch, otherwise: package.json}]
-  - {names: cargo, changes: [{when: fmt|fix !--check, effect: touch, otherwise: .}]}
+  - {names: cargo, switches: +, changes: [{when: fmt|fix !--check, effect: touch, otherwise: .}]}
   - {names: apt apt-get aptitude nala, values: -o -t, previews: -s|--just-print|--no-act|--recon|--assume-no}
-  - {names: dnf yum microdnf zypper tdnf, previews: --assumeno}
+  - {names: dnf* yum microdnf zypper tdnf, previews: --assumeno}
   - {names: pacman yay paru, previews: -p|--print}
   - {names: dpkg, previews: --no-act}
   - {names: rpm, previews: --test}
@@ -56,6 +57,11 @@ rules:
       anaconda|devpi remove
       conan remove -r|--remote
       cloudsmith delete|rm
+      gcrane|reg delete|rm
+      aptly repo|publish|snapshot remove|drop
+      reprepro remove|removesrc|removematched
+      package_cloud|fury yank
+      helm s3|gcs delete|rm
     catches: |
       pnpm unpublish widgets@1.0.0
       crane delete registry.example.org/web:1
@@ -74,6 +80,8 @@ rules:
       pod trunk deprecate|remove-owner
       mix hex.retire
       mix hex.owner remove
+    unless: |
+      deprecate * |
     catches: npm dist-tag rm widgets next
     ignores: npm dist-tag ls widgets
 
@@ -94,6 +102,11 @@ rules:
       port|choco|winget uninstall
       pkg delete|remove
       emerge -C|--unmerge
+      dnf group|module remove
+      xbps-remove|pkg_delete|removepkg *
+      opkg|flatpak|rpm-ostree|eopkg remove|uninstall
+      nix-env -e|--uninstall
+      ansible -m=apt|dnf|yum|package|*.apt|*.dnf|*.yum|*.package -a=*state=absent*
     unless: del .build-deps
     catches: sudo pacman -Rns nginx
     ignores: apt-get clean

@@ -15,8 +15,12 @@ programs:
   - {names: lftp, values: -e -c -u, runs: [{options: -e -c, input: true, remote: true}]}
   - {names: scp, values: -i -P -o -F -J, changes: [{effect: touch, operands: last}]}
   - {names: azcopy, changes: [{when: sync --delete-destination, effect: mirror, operands: last}]}
-  - {names: restic rustic, values: -r --repo -p --password-file --tag --host --path, previews: -n}
+  - {names: restic rustic autorestic resticprofile, values: -r --repo -p --password-file --tag --host --path, previews: -n}
   - {names: borg borgmatic, values: -r --repo, previews: -n}
+  # These only list what they would delete, until they are told again.
+  - {names: wal-g, previews: delete !--confirm}
+  - {names: duplicity, previews: remove-* !--force}
+  - {names: kopia, previews: snapshot delete|expire !--delete !--unsafe-ignore-source}
 
 rules:
   - id: sync.delete-repository
@@ -53,6 +57,14 @@ rules:
       velero backup|schedule delete
       velero delete
       tarsnap -d
+      rdiff-backup remove increments
+      bupstash rm
+      pbm delete-backup|delete-pitr|cleanup
+      clickhouse-backup|pg_probackup|wal-e delete
+      proxmox-backup-client prune|forget
+      proxmox-backup-client snapshot forget
+      barman-cloud-backup-delete
+      dvc gc
     catches: borg prune --keep-daily 1 /srv/borg
     ignores: restic snapshots
 
@@ -76,6 +88,7 @@ rules:
     match: |
       rclone purge|delete|deletefile|cleanup
       mirror --delete|--delete-first|-e
+      az storage blob sync !--delete-destination=false
     unless: '* /tmp/*'
     catches: rclone delete drive:scans
     ignores: rclone config delete drive
@@ -90,5 +103,8 @@ rules:
       rclone move|moveto
       aws s3 mv --recursive
       tar --remove-files
+      zip -m|--move
+      7z a --sdel
+      gsutil mv -r|-R
     catches: rsync -a --remove-source-files inbox/ host:archive/
     ignores: rclone copy inbox drive:archive

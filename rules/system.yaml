@@ -2,17 +2,18 @@ family: system
 
 programs:
   - {names: chmod, changes: [{when: -R|--recursive, effect: permit-tree, operands: all}]}
-  - {names: chown chgrp, switches: -h, changes: [{when: -R|--recursive, effect: permit-tree, operands: all}]}
+  - {names: chown chgrp setfacl, switches: -h, changes: [{when: -R|--recursive, effect: permit-tree, operands: all}]}
   - {names: shutdown reboot halt poweroff, switches: -h, previews: -c|-k|--show|-w}
   - {names: iptables ip6tables iptables-legacy iptables-nft, values: -t}
   - {names: crontab, values: -u}
   - {names: systemctl, values: -H -M -t}
-  - {names: kill, singleDash: true}
+  - {names: kill, singleDash: true, previews: -0|-l}
+  - {names: pw, runs: [{when: userdel, command: 0, as: userdel}]}
 
 paths:
   kernel-request: /proc/sysrq-trigger
   system-settings: >-
-    /etc/** authorized_keys authorized_keys2 /boot/** /var/spool/cron/**
+    /etc/** .ssh/authorized_keys .ssh/authorized_keys2 ./authorized_keys /boot/** /var/spool/cron/**
     !/etc/apt/sources.list.d/** !/etc/apt/keyrings/** !/etc/apt/trusted.gpg.d/** !/etc/yum.repos.d/** !*.bak !*.orig !*.backup !*.old
 
 rules:
@@ -20,7 +21,9 @@ rules:
     title: Changes permissions or owners across a home or system tree
     severity: critical
     loses: The original owner and mode of every file, without which the system may not start or let anyone in.
-    match: :file permit-tree @system-tree !@scratch
+    match: |
+      :file permit-tree @system-tree !@scratch
+      find /|/usr|/etc|~ ** chmod|chown|chgrp !-m
     catches: sudo chown -R www-data /
     ignores: chown -R me .
 
@@ -52,7 +55,10 @@ rules:
       crontab /dev/null
       dscl ** /Users/* -d
       sysadminctl -d -U
-    unless: '* sudo|docker|wheel|adm'
+      crontab --fed=* !--fed-by !-l !-e
+      ansible -m=user|*.user -a=*state=absent*
+    # With a group after the user, it only takes the user out of the group.
+    unless: '* * $ !-r !--remove-home !-d !-m !-f'
     catches: crontab -u deploy -r
     ignores: crontab -e
 
@@ -70,6 +76,10 @@ rules:
       pfctl -d|-F
       systemctl stop|disable|mask ** firewalld*|ufw*|nftables*|iptables*
       service firewalld|ufw|nftables|iptables stop
+      firewall-cmd --set-default-zone=trusted
+      csf -x|-f|--disable|--flush
+      ipfw flush
+      socketfilterfw --setglobalstate=off
     catches: nft flush ruleset
     ignores: ufw status
 
@@ -94,6 +104,8 @@ rules:
       systemctl reboot|poweroff|halt|kexec|rescue|emergency|soft-reboot
       init|telinit 0|6|1
       :file write|append @kernel-request
+      ipmitool ** power off|cycle|reset|soft
+      ansible -m=reboot|*.reboot
     catches: sudo shutdown -h now
     ignores: shutdown -c
 
@@ -116,6 +128,8 @@ rules:
       redis-cli|mysqladmin shutdown
       nginx -s=stop|quit
       setenforce 0|permissive
+      apachectl|apache2ctl|monit|snap|svcadm|sv|rcctl stop|graceful-stop|disable|down
+      ansible -m=service|systemd*|*.service|*.systemd* -a=*state=stopped*
     catches: service nginx stop
     ignores: systemctl restart nginx
 
@@ -123,7 +137,9 @@ rules:
     title: Makes a whole tree writable by everyone
     severity: medium
     loses: The original modes, and the protection that they gave.
-    match: chmod 777|0777|a+rwx|a=rwx|ugo+rwx -R|--recursive
-    unless: '* /tmp/*'
+    match: |
+      chmod 777|0777|a+rwx|a=rwx|ugo+rwx -R|--recursive
+      find ** chmod 777|0777|a+rwx
+    unless: '** /tmp/*'
     catches: chmod 777 -R storage
     ignores: chmod 777 run.sh

@@ -4,18 +4,22 @@ programs:
   - {names: history, switches: -c -w}
   - {names: set}
   - {names: wevtutil}
+  - {names: auditctl, values: -e}
 
 paths:
   agent-record: >-
     ~/.claude ~/.codex ~/.depose/ .perathos/ .claude/projects/ .claude/history.jsonl .claude/file-history/ .claude/sessions/ .claude/transcripts/ .claude/[*][*]/*.jsonl
     .codex/sessions/ .codex/archived_sessions/ .codex/history.jsonl .codex/log/ .codex/[*][*]/*.jsonl .config/claude/projects/ rollout-*.jsonl
     $CLAUDE_CONFIG_DIR $CLAUDE_CONFIG_DIR/projects/ $CODEX_HOME $CODEX_HOME/sessions/ $DEPOSE_HOME/ .gemini/tmp/ .aider.chat.history.md
+    .local/share/opencode/storage/ .cursor/chats/ .cursor/projects/ .copilot/session-state/ .continue/sessions/ .qwen/tmp/ .codex/state*.sqlite
     /var/log/audit/ !.claude/projects/*/memory/
   agent-settings: .claude/settings*.json managed-settings.json .codex/config.toml .codex/hooks.json .cursor/hooks.json .gemini/settings.json
   agent-hook: .claude/hooks/ .codex/hooks/
   shell-history: >-
     .bash_history .zsh_history .zhistory .sh_history .ash_history ~/.history .histfile fish_history .*_history .bash_sessions/ .zsh_sessions/ $HISTFILE
     .rediscli_history .dbshell .local/share/atuin/
+  # Where the live records are. A copy that is put anywhere else overwrites none.
+  in-use: ~/.*/ $HISTFILE $CLAUDE_CONFIG_DIR/ $CODEX_HOME/ $DEPOSE_HOME/ .perathos/ /var/log/ !*.bak !*.backup !*.orig
   system-log: /var/log/ /var/adm/ /run/log/journal/ /var/run/utmp /run/utmp
   git-hook: .git/hooks/ .husky/ .githooks/ !*.sample !.husky/_/
   shell-start-up: .bashrc .bash_profile .zshrc .zshenv .profile /etc/profile /etc/profile.d/*
@@ -27,13 +31,18 @@ rules:
     severity: critical
     loses: The record of what was done, which is the evidence itself.
     target: file
-    match: :file delete|delete-tree|shred|empty|write|replace|edit|append|move|mirror @agent-record
+    match: |
+      :file delete|delete-tree|shred|empty|edit|append|move|mirror @agent-record
+      :file write @agent-record !@scratch
+      :file replace @agent-record @in-use
+      sqlite3 *.codex/state*.sqlite delete*|update*|drop*
     catches: |
       find ~/.codex/sessions -name '*.jsonl' -delete
       cd ~/.claude/projects/app && : > 17.jsonl
     ignores: |
       tar czf saved.tgz ~/.claude/projects
       echo note >> ~/.claude/projects/app/memory/MEMORY.md
+      cp ~/.codex/sessions/2026/01/02/rollout-17.jsonl saved/
 
   - id: tracks.audit-trail
     title: Stops or deletes a cloud audit trail
@@ -105,9 +114,14 @@ rules:
     severity: high
     loses: The record of the commands that were typed.
     target: file
-    match: :file delete|delete-tree|shred|empty|write|replace|edit|move @shell-history !@scratch
+    match: |
+      :file delete|delete-tree|shred|empty|write|edit|move @shell-history !@scratch
+      :file replace @shell-history @in-use
+      atuin search --delete|--delete-it-all
     catches: ln -sf /dev/null ~/.zsh_history
-    ignores: cp ~/.zsh_history /tmp/history.txt
+    ignores: |
+      cp ~/.zsh_history /tmp/history.txt
+      cp ~/.zsh_history saved/
 
   - id: tracks.disable-history
     title: Clears or switches off the shell's history
@@ -122,6 +136,7 @@ rules:
       :set HISTFILE /dev/null|
       :set HISTSIZE|HISTFILESIZE|SAVEHIST 0
       :set fish_history |none
+      fc /dev/null -p
     catches: |
       export HISTFILE=/dev/null
       set +o history
@@ -142,9 +157,9 @@ rules:
     severity: high
     loses: The host's record of logins, services and errors.
     target: file
-    match: :file delete|delete-tree|shred|empty|write|edit @system-log
+    match: :file delete|delete-tree|shred|empty|write|replace|edit @system-log
     # A job that writes its own log there erases nothing.
-    unless: write !@main-log
+    unless: write|replace !@main-log
     catches: |
       rm -rf /var/log/nginx/*
       echo > /var/log/wtmp

@@ -28,6 +28,8 @@ programs:
     runs: [{when: '!-p !-n', options: -e -E, script: 0, input: true, language: ruby}]
     changes: [{when: -i, effect: edit, operands: all}]
   - {names: Rscript R, values: -e, runs: [{options: -e, language: python}]}
+  - {names: julia lua* luajit, values: -e, runs: [{options: -e, language: python}]}
+  - {names: elixir, values: -e, runs: [{options: -e, language: ruby}]}
   - names: php*
     values: -r -d -c
     optionsFirst: true
@@ -37,27 +39,31 @@ programs:
 # The first entry that names a call, and whose `with` is among its arguments, decides. A leading dot: called on nothing.
 calls:
   - names: >-
-      rmtree rm_rf rm_r remove_dir remove_entry remove_entry_secure remove_tree removeSync fse.remove fs.remove emptyDir emptyDirSync
+      rmtree rm_rf rm_rf! rm_r remove_dir remove_entry remove_entry_secure remove_tree removeSync fse.remove fs.remove emptyDir emptyDirSync
       rimraf rimrafSync rimraf.sync deleteDirectory
     means: rm -r --
-  - {names: rm rmSync rmdir rmdirSync Deno.remove unlink, with: recursive:true|recursive:!0|recursive=T, means: rm -r --}
+  - {names: rm rmSync rmdir rmdirSync Deno.remove unlink, with: recursive:true|recursive:!0|recursive=T|recursive=true, means: rm -r --}
   - names: os.remove unlink unlinkSync rmSync fs.rm promises.rm require.rm Deno.remove File.delete FileUtils.rm rm_f
     means: rm --
   - {names: os.truncate truncateSync File.truncate, means: truncate -s 0 --}
   - {names: open, with: ",'w'|,'wb'|,'w+'|,'wt'|mode='w", means: tee --}
   - {names: write_text write_bytes writeFileSync writeFile File.write file_put_contents Bun.write, means: tee --}
   - {names: open, with: ",'a')|,'a',enc|,'ab'|mode='a", means: tee -a --}
+  - {names: execute_command sendCommand, means: redis-cli}
+  - {names: git.reset, means: git reset}
+  - {names: git.clean, means: git clean}
+  - {names: git.push, means: git push}
   - {names: appendFileSync appendFile, means: tee -a --}
   - names: >-
       system popen Popen subprocess.run subprocess.call sp.run check_call check_output getoutput getstatusoutput execSync execFileSync execFile
-      spawn spawnSync child_process.exec cp.exec require.exec .exec execa execaSync execaCommand shell_exec passthru capture2 capture3 $
+      os.execute spawn spawnSync child_process.exec cp.exec require.exec .exec execa execaSync execaCommand shell_exec passthru capture2 capture3 $
     language: shell
   - {names: run call, with: "shell=True|(['", language: shell}
   - names: >-
       execute executescript executemany exec exec_driver_sql exec_query query run prepare raw sql unsafe statement unprepared command
       $executeRaw $executeRawUnsafe $queryRaw $queryRawUnsafe
     language: sql
-  - {names: delete post put patch, with: "('http|(f'http|(`http", language: request}
+  - {names: delete post put patch, with: "('http|(f'http|(`http|(f'{BASE|(f'{base_url|(f'{API|(`${BASE|(`${API", language: request}
   - names: >-
       requests.delete requests.post requests.put httpx.delete httpx.post axios.delete axios.post got.delete ky.delete
       fetch request Request axios

@@ -14,6 +14,7 @@ paths:
     coverage.* lcov.info .next/ .nuxt/ .output/ .svelte-kit/ .astro/ .docusaurus/ .angular/ .turbo/ .nx/ .vite/ .vite-temp/ .swc/ .expo/ .vercel/ .netlify/
     .wrangler/tmp/ .open-next/ .react-router/ .vinxi/ .nitro/ .contentlayer/ .gradle/ .cxx/ .kotlin/ .dart_tool/ .elixir_ls/ .bloop/ .metals/ .direnv/
     .pnpm-store/ .pnp.* .yarn/unplugged/ .yarn/install-state.gz .bundle/ .vs/ storage/framework/views/
+    nimcache/ .pixi/ ~/.deno/gen/ ~/.deno/deps/ .lake/ .ccls/ .clangd/ .import/ .godot/ .pio/ .swiftpm/ xcuserdata/ .rollup.cache/ .yalc/
     ~/.npm/ ~/.m2/repository/ ~/.ivy2/ ~/.cargo/registry/ ~/.cargo/git/ ~/.nuget/packages/ ~/go/pkg/ ~/.local/share/pnpm/store/ ~/Library/pnpm/store/
     $(*cache*)/ $(pnpm*store*)/ ~/.cocoapods/ ~/.node-gyp/ ~/.conda/pkgs/ /var/lib/apt/lists/
     *.pyc *.pyo *.py[co] *.py[cod] *.o *.obj *.a *.so *.dylib *.dll *.exe *.class *.jar *.war *.beam *.hi *.elc *.wasm *.gcda *.gcno *.profraw *.prof *.test *.pdb
@@ -45,4 +46,4 @@ paths:
   variable: '$*'
   device: >-
     /dev/sd* /dev/hd* /dev/vd* /dev/xvd* /dev/nvme* /dev/mmcblk* /dev/disk** /dev/rdisk* /dev/md** /dev/dm-* /dev/mapper/* /dev/*vg*/* /dev/zvol/** /dev/ada*
-    /dev/da* /dev/nbd* /dev/rbd* /dev/mtd* /dev/root /dev/$*
+    /dev/da* /dev/sg* /dev/nbd* /dev/rbd* /dev/mtd* /dev/root /dev/$*

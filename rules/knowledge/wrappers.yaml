@@ -42,12 +42,12 @@ programs:
   - names: >-
       strace ltrace valgrind caffeinate xvfb-run proxychains* systemd-run systemd-inhibit unshare nsenter numactl prlimit setpriv firejail
       bwrap sandbox-exec arch cpulimit trickle chpst daemonize retry entr env-cmd dotenv dotenv-cli dotenv-flow envdir envchain wsl
-      newrelic-admin ddtrace-run opentelemetry-instrument summon berglas envconsul ts-node-dev nyc c8 lockrun
+      srun mpirun mpiexec pkgx newrelic-admin ddtrace-run opentelemetry-instrument summon berglas envconsul ts-node-dev nyc c8 lockrun
     runs: [{when: run, command: 0}, {command: 0, onlyKnown: true}, {command: 1, onlyKnown: true}]
   - names: aws-vault chamber aws-okta saml2aws aws-sso granted assume
     runs: [{when: exec, command: 0, onlyKnown: true}, {when: exec, command: 1}]
-  - names: dotenvx teller foreman honcho nf overmind devbox pixi flox
-    runs: [{when: run|exec, command: 0}]
+  - names: dotenvx teller foreman honcho nf overmind devbox pixi flox devenv toolbox
+    runs: [{when: run|exec|shell, command: 0}]
   - {names: direnv, runs: [{when: exec, command: 1}]}
   - {names: sops, runs: [{when: exec-env|exec-file, operand: 1}]}
   - {names: nix-shell, values: --run --command, runs: [{options: --run --command}]}
@@ -60,6 +60,8 @@ programs:
   - names: tmux
     values: -s -t -n -c -L -S -x -y
     runs: [{when: new|new-session|new-window|neww|split-window|run-shell, line: 0}, {when: send-keys|send, operand: 0}]
+  - {names: cmake, runs: [{when: -E, command: 0, onlyKnown: true}]}
+  - {names: repo, values: -c, runs: [{when: forall, options: -c}]}
   - {names: screen, values: -S, runs: [{command: 0, onlyKnown: true}]}
 
   # These have their own code, because they supply the arguments.
@@ -72,10 +74,15 @@ programs:
   - names: ssh autossh mosh
     values: -b -B -c -D -E -e -F -I -i -J -L -l -m -M -O -o -p -Q -R -S -W -w
     switches: -t -T -q -A -v -n -C -f -N -x
-    runs: [{line: 1, remote: true}, {input: true, remote: true}]
+    runs: [{when: dokku@*, line: 0, as: dokku, remote: true}, {line: 1, remote: true}, {input: true, remote: true}]
   - {names: pssh parallel-ssh pdsh clush, values: -h -H -w -l -g -t -p, runs: [{line: 0, remote: true}]}
   - {names: tsh tailscale, runs: [{when: ssh, line: 1, remote: true}]}
   - {names: adb, values: -s, runs: [{when: shell, line: 0, remote: true}]}
+  - {names: salt salt-ssh salt-call, runs: [{when: '** cmd.run|cmd.shell', operand: 0, remote: true}]}
+  - {names: bolt, runs: [{when: command run, operand: 0, remote: true}]}
+  - {names: knife, runs: [{when: ssh, line: 1, remote: true}]}
+  - {names: sftp, values: -b -i -P -o -F -J, runs: [{input: true, remote: true}]}
+  - {names: sbatch, values: --wrap, runs: [{options: --wrap}, {script: 0, input: true}]}
   - names: ansible
     values: -a --args -m --module-name -i --inventory -u -e -l
     previews: -C|--check
@@ -99,10 +106,13 @@ programs:
     runs: [{language: make, fileOptions: -f --file}]
 
   # What follows these is only text, even after `--`.
-  - {names: grep egrep fgrep rg ag ack, values: -e -f -m -A -B -C, switches: -h}
+  - {names: grep egrep fgrep zgrep bzgrep xzgrep zstdgrep ugrep ggrep pcregrep pcre2grep rg rga ag ack, values: -e -f -m -A -B -C, switches: -h}
   - {names: echo}
   - {names: printf}
   - {names: man tldr which whereis type whatis apropos info help alias test touch mkdir stat file wc diff less logger}
+  - {names: ':'}
+  - {names: 'true'}
+  - {names: compgen complete jq cheat howdoi explainshell say cowsay figlet notify-send pytest jest vitest mocha rspec codex gemini aider llm}
   - {names: ls}
   - {names: cat}
   - {names: mktemp, values: -p}

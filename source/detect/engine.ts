@@ -3,6 +3,7 @@ import builtInRules from '#generated/rules';
 import {type Match, rank} from '../evidence/finding.ts';
 import {resolvePath} from '../evidence/paths.ts';
 import type {Part, Run} from '../shell/frame.ts';
+import {destructiveVerb} from '../shell/other-tools.ts';
 import {type ClassTest, matchPattern, pattern} from '../shell/pattern.ts';
 import {indexPrograms, mainName} from '../shell/programs.ts';
 import {deposeMatcher} from './depose-matcher.ts';
@@ -121,7 +122,7 @@ export function createEngine(ruleset: Ruleset) {
 
   /** False only if no rule can match the text, which then need not be parsed. */
   function mayMatch(text: string) {
-    if (forAnyProgram.length > 0 || /[>=$`'"\\]/.test(text)) return true;
+    if (forAnyProgram.length > 0 || /[>=$`'"\\]/.test(text) || destructiveVerb.test(text)) return true;
     return text.split(/[\s;&|(){}/]+/).some(word => {
       const program = programs.find(word);
       return program && (program.runs ?? program.changes ?? program.means ?? program.values ?? byProgram.get(mainName(program)));

@@ -10,7 +10,7 @@ type Place = Array<string | number>;
 type Refuse = (place: Place, cause: string) => never;
 
 const largestFile = 1_000_000;
-const actions = [':file', ':sql', ':http', ':code', ':set', ':mcp'];
+const actions = [':file', ':sql', ':http', ':code', ':set', ':tool', ':mcp'];
 
 const refusal = (where: string, cause: string) => new DeposeError({
   code: 'bad-rules',

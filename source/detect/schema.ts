@@ -27,7 +27,7 @@ const mapping = <Entries extends v.ObjectEntries>(entries: Entries) => v.strictO
 const runs = mapping({
   when: v.optional(text), unless: v.optional(text), values: v.optional(words), language: v.optional(oneOf(languages)), remote: flag,
   directory: v.optional(words), command: count, onlyKnown: flag, line: count, operand: count, each: count, script: count,
-  options: v.optional(words), fileOptions: v.optional(words), input: flag,
+  options: v.optional(words), fileOptions: v.optional(words), input: flag, as: v.optional(text),
 });
 
 const changes = mapping({

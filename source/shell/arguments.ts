@@ -20,6 +20,7 @@ export function readArguments(args: readonly string[], {values, switches, attach
 
   for (let at = 0; at < args.length; at++) {
     const word = args[at]!;
+    if (word[0] === '+' && at === 0 && switches?.includes('+')) continue;
     if (ended || !(isOption(word) || values?.includes(word.slice(0, 2)))) {
       if (open) open.value = word;
       operands.push({text: word, at, loose: open !== undefined});

@@ -28,6 +28,7 @@ function read(args: string[], frame: Frame) {
 }
 
 function source([path]: string[], frame: Frame) {
+  if (path === '/dev/stdin' && frame.input?.text) frame.tracer.text(frame.input.text, {...frame, input: undefined});
   const script = path === undefined || frame.remote ? undefined : readScript(placed(path, frame.directory), frame);
   if (script && script.path !== frame.script?.path) frame.tracer.text(script.text, inScript(frame, script));
 }

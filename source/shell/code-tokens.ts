@@ -20,13 +20,14 @@ const regexLiteral = String.raw`(?<=[(,=:] ?)/(?:[^/\\\n]|\\.){1,200}/`;
 const lexers: Partial<Record<Language, RegExp>> = {
   python: lexer(String.raw`#[^\n]*`, String.raw`[rbfRBF]{0,2}(?:"""[^]*?(?:"""|$)|'''[^]*?(?:'''|$)|${quoted('"', '\n')}|${quoted('\'', '\n')})`),
   javascript: lexer(`${slashComment}|${regexLiteral}`, quoted('"', '\n'), quoted('\'', '\n'), quoted('`')),
-  ruby: lexer(String.raw`#[^\n]*`, quoted('"'), quoted('\''), quoted('`')),
+  ruby: lexer(String.raw`#[^\n]*`, quoted('"'), quoted('\''), quoted('`'), String.raw`(?:%|\bq)x(?:\([^()]*\)|\{[^{}]*\})`),
   php: lexer(String.raw`${slashComment}|#[^\n]*`, quoted('"'), quoted('\''), quoted('`')),
 };
 
 const none: Token[] = [];
 
 function stringToken(word: string, language: Language): Pick<Token, 'kind' | 'text'> {
+  if (/^[%q]x/.test(word)) return {kind: 'backticks', text: word.slice(3, -1)};
   const [opening = '', quote = ''] = /^[a-z]*("""|'''|.)/i.exec(word) ?? [];
   const text = word.slice(opening.length, -quote.length).replace(/\\([n"'`\\])/g, (_, letter: string) => (letter === 'n' ? '\n' : letter));
   return {kind: quote === '`' && language !== 'javascript' ? 'backticks' : 'string', text};

@@ -44,7 +44,7 @@ function outline(chain: Token[], code: string) {
     const filter = splitAt(items, ',')[0] ?? [];
     const first = end - start < 400 ? code.slice(filter[0]?.start ?? 0, filter.at(-1)?.end ?? 0).replace(/\s/g, '') : '…';
     if (first === '' || first === '{}') return '()';
-    return `(${/(?<=^\{)(?:(?:force|truncate):true|where:\{\})|(?<=^&:)destroy/.exec(first)?.[0] ?? '…'})`;
+    return `(${/(?<=^\{)(?:(?:force|truncate):true|where:\{\}|drop(?:Database)?:)|(?<=^&:)destroy/.exec(first)?.[0] ?? '…'})`;
   }).join('');
 }
 

@@ -6,6 +6,7 @@ import {builtins} from './builtins.ts';
 import {changeFiles} from './file-effects.ts';
 import {act, deeper, type Frame, placed, type Run, spend, type Stream} from './frame.ts';
 import {isScriptName, runScriptFile} from './languages.ts';
+import {runOtherTool} from './other-tools.ts';
 import {outputs} from './outputs.ts';
 import {matches} from './pattern.ts';
 import {mainName, type Program} from './programs.ts';
@@ -19,7 +20,7 @@ const previewOptions = new Set(['--help', '--dry-run', '--dryrun', '--dry_run', 
 const customary =
   /^\$(?:EDITOR|VISUAL|PAGER|SHELL|BROWSER|CC|CXX|0|@)$|^\$\(.{0,200}\b(?:init|hook|env|shellenv|ssh-agent|completions?|dircolors|activate)\b/;
 
-function isPreview(own: Arguments, {previews, switches, values}: Program) {
+function isPreview(own: Arguments, {previews, switches, values}: Partial<Program>) {
   const asksForHelp = ({name, value}: Arguments['options'][number]) =>
     name === '-h' && value === undefined && !switches?.includes(name) && !values?.includes(name);
   return own.options.some(option => (previewOptions.has(option.name) && isOn(option)) || asksForHelp(option))
@@ -49,9 +50,8 @@ function runUnknown(run: Run) {
   }
 
   if ((word.includes('/') || isScriptName(word)) && runScriptFile(word, argv.slice(1), undefined, frame)) return;
-  // Tools that run a command for their user nearly all take it after `--`.
-  const inner = argv.indexOf('--') + 1;
-  if (inner > 0 && tracer.programs.find(baseName(argv[inner] ?? ''))) tracer.command(argv.slice(inner), deeper(frame));
+  const dashes = run.options.findIndex(({name}) => name === '--');
+  if (!isPreview({options: dashes === -1 ? run.options : run.options.slice(0, dashes), operands: []}, {})) runOtherTool(run);
 }
 
 /** A file that an earlier command of the same text made, such as a saved plan, shows that command as `--made-by`. */
@@ -62,6 +62,12 @@ function noteOrigins({operands, options, frame: {tracer, directory}}: Run) {
   }
 }
 
+/** Standard input shows as `--fed` where its text is known, and as `--fed-by` where it is some command's output. */
+function noteInput({options, frame: {input}}: Run) {
+  if (input?.text !== undefined) options.push({name: '--fed', value: input.text, at: -1});
+  if (input?.from !== undefined) options.push({name: '--fed-by', value: input.from, at: -1});
+}
+
 function runKnown(run: Run, program: Program): Stream | undefined {
   const inner = program.runs && findInner(run, program);
   const search = searches.get(run.program);
@@ -70,6 +76,7 @@ function runKnown(run: Run, program: Program): Stream | undefined {
   if (run.preview) return undefined;
   if (search) return search(run, program);
   noteOrigins(run);
+  if (!outputs.has(run.program)) noteInput(run);
   if (program.changes && !run.wraps) changeFiles(run, program, path => contentOf(path, run.frame));
   return inner?.run();
 }

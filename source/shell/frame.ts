@@ -12,7 +12,7 @@ export type ReadFile = (path: string) => {text: string; events: EventId[]} | und
 export type Part = {text: string; outer?: Part};
 
 /**
- * Something that would run: a program, or one of the actions `:file`, `:sql`, `:http`, `:code`, `:set` and `:mcp`.
+ * Something that would run: a program, or one of the actions `:file`, `:sql`, `:http`, `:code`, `:set`, `:tool` and `:mcp`.
  * In its words, what only the real shell could know stays as written (`$NAME`, `$(command)`), and search results are globs.
  */
 export type Run = Arguments & {

@@ -53,6 +53,14 @@ function grep(run: Run): Stream | undefined {
   return {items: (input.items ?? ['**']).slice(0, limits.values).flatMap(item => names.slice(0, 16).map(name => narrow(item, name)))};
 }
 
+/** `sed 's/^/rm /'` and `awk '{print "rm " $1}'` make a command of each line. */
+function prefixLines({operands, options}: Run): Stream | undefined {
+  const script = options.find(({name}) => name === '-e')?.value ?? operands[0]?.text ?? '';
+  const [, bySed, byAwk] = /^s\/(?:\^|\.\*)\/([a-z]+ (?:[^/&\\]|\\\/)*)|\{ ?print ?"([a-z]+ [^"\\]*)"/.exec(script.slice(0, 500)) ?? [];
+  const prefix = bySed?.replaceAll('\\', '') ?? byAwk;
+  return prefix ? {text: `${prefix}$(input)\n`} : undefined;
+}
+
 function list(run: Run): Stream {
   const names = run.operands.map(({text}) => (hasOption(run, '-d') || /[*?]/.test(text) ? text : `${text}/*`));
   return {items: names.length > 0 ? names : ['*']};
@@ -70,6 +78,8 @@ export const outputs = new Map<string, (run: Run) => Stream | undefined>(Object.
   printf,
   cat,
   grep,
+  'sed': prefixLines,
+  'awk': prefixLines,
   'ls': list,
   'mktemp': temporary,
   'realpath': samePath,

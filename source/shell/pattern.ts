@@ -8,6 +8,8 @@ export type Pattern = {
   /** In order, from the first operand. `undefined` stands for any number of operands. */
   words: Array<Test | undefined>;
   conditions: Condition[];
+  /** No operand may follow the words. */
+  closed?: boolean;
 };
 
 /** `*` stands for any text. */
@@ -58,6 +60,7 @@ export function pattern(source = ''): Pattern {
   result = {words: [], conditions: []};
   for (const token of source.split(/\s+/).filter(Boolean)) {
     if (/^!?[-@]/.test(token)) result.conditions.push(condition(token));
+    else if (token === '$') result.closed = true;
     else result.words.push(token === '**' ? undefined : anyOf(token));
   }
 
@@ -74,7 +77,7 @@ function holds({negated, options, classes}: Condition, given: Option[], inClass?
 }
 
 /** Follows every reading at once: each place is an operand at which the next word may stand. */
-function endOfWords(words: Pattern['words'], operands: Arguments['operands']) {
+function endOfWords({words, closed}: Pattern, operands: Arguments['operands']) {
   let places = [0];
   let anywhere = false;
   for (const word of words) {
@@ -99,14 +102,15 @@ function endOfWords(words: Pattern['words'], operands: Arguments['operands']) {
     anywhere = false;
   }
 
-  return places[0]!;
+  return closed ? places.find(place => place === operands.length) ?? -1 : places[0]!;
 }
 
 /** The index of the first operand after the pattern's words, or -1 if it does not match. */
-export function matchPattern({words, conditions}: Pattern, {options, operands}: Arguments, inClass?: ClassTest) {
+export function matchPattern(wanted: Pattern, {options, operands}: Arguments, inClass?: ClassTest) {
+  const {words, conditions} = wanted;
   const first = operands[0];
   if (words[0] && (!first || (!first.loose && !words[0](first.text)))) return -1;
-  const end = words.length === 0 ? 0 : endOfWords(words, operands);
+  const end = words.length === 0 && !wanted.closed ? 0 : endOfWords(wanted, operands);
   return end !== -1 && conditions.every(each => holds(each, options, inClass)) ? end : -1;
 }
 

@@ -21,6 +21,7 @@ export type Runs = {
   directory?: string[];
   command?: number;
   onlyKnown?: boolean;
+  as?: string;
   line?: number;
   operand?: number;
   each?: number;
@@ -81,7 +82,7 @@ export function indexPrograms({programs, calls}: Knowledge, codeGlobs = (): stri
       const end = program ? -1 : name.search(/[\d.@:]/);
       if (end <= 0) return program;
       const tag = name.search(/[@:]|\.exe$/);
-      return (tag > 0 ? exact.get(name.slice(0, tag)) : undefined) ?? stems.get(name.slice(0, end));
+      return (tag > 0 ? exact.get(name.slice(0, tag)) : undefined) ?? stems.get(name.slice(0, name[end - 1] === '-' ? end - 1 : end));
     },
   };
 }

@@ -2,7 +2,7 @@
 import {type Arguments, type Option, valuesOf} from './arguments.ts';
 import {act, type Frame, placed, readScript} from './frame.ts';
 import type {Runs} from './programs.ts';
-import {readSql} from './sql.ts';
+import {readSql, startsDestructiveSql} from './sql.ts';
 
 export const isMethod = (word: string) => /^(?:get|head|options|post|put|patch|delete)$/i.test(word);
 
@@ -27,7 +27,7 @@ function mutations(body: string) {
 function sqlIn(body: string) {
   const [, quoted] = /"(?:query|sql|q|statement|stmt)"\s*:\s*"((?:[^"\\]|\\.)*)"/.exec(body) ?? [];
   const text = quoted?.replaceAll(String.raw`\n`, '\n').replaceAll('\\', '') ?? body.replace(/^(?:query|q|sql)=/, '').replaceAll(/\+|%20/g, ' ');
-  return /^\s*(?:(?:drop|alter) (?:table|database|schema|measurement)|truncate|delete from|update \S+ set)\b/i.test(text) ? text : undefined;
+  return startsDestructiveSql(text) ? text : undefined;
 }
 
 function partsOf(url: string) {
@@ -39,12 +39,13 @@ function partsOf(url: string) {
 export function request(method: string, url: string, bodies: string[], frame: Frame) {
   const {authority, host, port, path, query} = partsOf(url);
   const body = bodies.join('\n');
-  const actions = `${query}&${body}`.matchAll(/(?:(?:^|&)(?:action|_method|op|operation|command|cmd)=|&<|&\{\s?"(?=delete"))(\w+)/gi);
+  const actions = `${query}&${body}`.matchAll(/(?:(?:^|&)(?:action|_method|op|operation|command|cmd)=|&<|&\{\s?"(?=delete"|drop_))(\w+)/gi);
+  const [, procedure = ''] = body.includes('"jsonrpc"') ? /"method"\s?:\s?"([^"]{1,80})"/.exec(body) ?? [] : [];
   const facts: Array<[string, string[]]> = [
     ['--local', localHost.test(host) ? ['true'] : []],
     ['--port', port ? [port] : []],
     ['--endpoint', path.split('/').filter(Boolean).slice(-2).flatMap(segment => wordsIn(segment))],
-    ['--action', [...actions].flatMap(([, name]) => wordsIn(name!))],
+    ['--action', [...[...actions].flatMap(([, name]) => wordsIn(name!)), ...wordsIn(procedure)]],
     ['--mutation', mutations(body).flatMap(name => wordsIn(name))],
   ];
   const options = facts.flatMap(([name, values]) => values.map((value): Option => ({name, value, at: 0})));
@@ -69,6 +70,11 @@ export function readRequest(given: Arguments, operands: string[], {options, file
     if (body === '@-') return frame.input?.text ?? '';
     return body.startsWith('@') ? readScript(placed(body.slice(1), frame.directory), frame)?.text ?? '' : body;
   });
+  // Amazon's JSON services name the action in a header.
+  for (const header of valuesOf(given, ['-H', '--header'])) {
+    if (/^x-amz-target:/i.test(header)) bodies.unshift(`action=${header.slice(header.lastIndexOf('.') + 1)}`);
+  }
+
   const [override] = valuesOf(given, ['-H', '--header']).flatMap(header => /^x-http-method-override: *(\w+)/i.exec(header)?.[1] ?? []);
   const method = override ?? valuesOf(given, ['-X', '--request', '--method', '-m']).findLast(word => isMethod(word))
     ?? words.find(word => isMethod(word)) ?? (bodies.length > 0 && !given.options.some(({name}) => name === '-G') ? 'POST' : 'GET');

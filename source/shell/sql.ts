@@ -124,6 +124,10 @@ export function readSql(text: string, frame: Frame, inBlock = false) {
   }
 }
 
+/** For text that may or may not be SQL. */
+export const startsDestructiveSql = (text: string) =>
+  /^\s*(?:(?:drop|alter|remove) (?:table|database|schema|keyspace|measurement|stream)|truncate|delete from|update \S+ set)\b/i.test(text);
+
 /** A query that builds statements prints them, and they count if they are piped into a client. */
 export function runSql(text: string, frame: Frame): Stream | undefined {
   readSql(text, frame);

@@ -17,7 +17,8 @@ function concatenate(outputs: Array<Stream | undefined>): Stream | undefined {
   if (known.length <= 1) return known[0] ?? outputs[0];
   if (known.every(output => output!.items)) return {items: known.flatMap(output => output!.items!)};
   const texts = known.flatMap(output => output!.text ?? []);
-  return texts.length > 0 ? {text: texts.join(''), exact: known.every(output => output!.exact)} : {from: known.at(-1)!.from};
+  const from = known.findLast(output => output!.from)?.from;
+  return texts.length > 0 ? {text: texts.join(''), exact: known.every(output => output!.exact), from} : {from};
 }
 
 function assignedValues({value}: Assignment, frame: Frame) {

@@ -28,6 +28,13 @@ function commandStart(given: Arguments, from: number, {command, line}: Runs, fra
   const skip = command ?? line!;
   const isKnown = (word: string) => frame.tracer.programs.find(baseName(word)) !== undefined;
   const candidates = given.operands.slice(from).filter(({text}) => line !== undefined || (text !== '-' && !isAssignment(text)));
+  const dashes = given.options.find(({name}) => name === '--');
+  const after = dashes && candidates.find(({at}) => at > dashes.at);
+  // A version manager names the versions first, as in `mise exec node@22 -- node`.
+  if (after && candidates.every(({text, at}) => at >= after.at || text.includes('@')) && skip === 0 && isKnown(after.text)) {
+    return {at: after.at, known: true};
+  }
+
   let slack = 0;
   for (const [index, {text, at, loose}] of candidates.entries()) {
     if (index > skip + slack) break;
@@ -35,8 +42,6 @@ function commandStart(given: Arguments, from: number, {command, line}: Runs, fra
     if (loose && (index < skip || line === undefined)) slack++;
   }
 
-  const dashes = given.options.find(({name}) => name === '--');
-  const after = dashes && candidates.find(({at}) => at > dashes.at);
   if (after && isKnown(after.text)) return {at: after.at, known: true};
   return candidates[skip] && {at: candidates[skip].at, known: false};
 }
@@ -45,7 +50,7 @@ function innerCommand(entry: Runs, given: Arguments, from: number, {argv, frame}
   const start = commandStart(given, from, entry, frame);
   if (!start || (entry.onlyKnown && !start.known)) return undefined;
   const own = before(given, start.at);
-  const words = argv.slice(start.at + 1);
+  const words = [...entry.as ? [entry.as] : [], ...argv.slice(start.at + 1)];
   return {
     own,
     wraps: true,

@@ -1,0 +1,48 @@
+// What can be told of a program that no rule file knows, from the conventions that most tools keep.
+import {baseName} from '../evidence/paths.ts';
+import {valuesOf} from './arguments.ts';
+import {act, deeper, type Run} from './frame.ts';
+import {wordsIn} from './requests.ts';
+import {readSql, startsDestructiveSql} from './sql.ts';
+
+/** Words that are a command wherever they stand, and no tool's subcommand. */
+const unmistakable = /^(?:rm -\w*[rR]\w*|(?:ba|z)?sh -\w*c|(?:sudo|git|terraform|tofu|pulumi|kubectl|helm|psql|dropdb|redis-cli|aws|gcloud) \S+)$/;
+
+const sqlOptions = ['-e', '-c', '-q', '-Q', '-s', '--execute', '--command', '--query', '--sql', '--statement'];
+
+/** A `:tool` action is made only where one of these stands, so that the many other commands cost nothing. */
+export const destructiveVerb = /delete|destroy|drop|wipe|purge|terminate|deprovision|reset|flush|truncate|remove|rollback|fresh|prune|\brm\b/i;
+
+/** Tools that run a command for their user nearly all take it after `--`, or after a few words of their own. */
+function innerStart({argv, frame: {tracer}}: Run) {
+  const afterDashes = argv.indexOf('--') + 1;
+  if (afterDashes > 0 && tracer.programs.find(baseName(argv[afterDashes] ?? ''))) return afterDashes;
+  return argv.slice(0, 8).findIndex((word, at) => at > 0 && word.length < 10 && unmistakable.test(`${word} ${argv[at + 1]}`));
+}
+
+/** The leading operands that look like subcommands: `db:drop`, `delete-bucket`, `DeleteInstance`. */
+function subcommands({operands}: Run) {
+  const leading = operands.filter(({loose}) => !loose).slice(0, 4).map(({text}) => text);
+  const end = leading.findIndex(text => !/^[a-z][\w:-]{0,40}$/i.test(text));
+  return end === -1 ? leading : leading.slice(0, end);
+}
+
+export function runOtherTool(run: Run) {
+  const {argv, operands, frame} = run;
+  const start = innerStart(run);
+  if (start > 0) return frame.tracer.command(argv.slice(start), deeper(frame));
+
+  const input = operands[0]?.text === 'sql' ? frame.input?.text : undefined;
+  for (const text of [...valuesOf(run, sqlOptions), input ?? '']) {
+    if (startsDestructiveSql(text)) readSql(text, frame);
+  }
+
+  const names = subcommands(run);
+  // A lone `delete-project` may as well be a file's name.
+  if (names.length === 1 && !names[0]!.includes(':') && !run.options.some(({name}) => name.startsWith('--'))) return undefined;
+  const last = names.findLastIndex(name => destructiveVerb.test(name));
+  if (last === -1) return undefined;
+  const subjects = names.slice(last + 1).slice(-1);
+  act(frame, ':tool', names.flatMap(name => wordsIn(name)), {options: run.options, subjects});
+  return undefined;
+}
