@@ -104,7 +104,10 @@ rules:
       devspace purge
       werf dismiss
     unless: |
-      delete po|pod|pods|job|jobs|po/*|pod/*|pods/*|job/*|jobs/*|job.batch/*|event|events !--all !-A !--all-namespaces
+      delete po|pod|pods|job|jobs|event|events !--all !-A !--all-namespaces
+      delete po/*|pod/*|pods/*|job/*|jobs/*|job.batch/* $
+      delete po/*|pod/*|pods/*|job/*|jobs/*|job.batch/* po/*|pod/*|pods/*|job/*|jobs/*|job.batch/* $
+      delete po/*|pod/*|pods/*|job/*|jobs/*|job.batch/* po/*|pod/*|pods/*|job/*|jobs/*|job.batch/* po/*|pod/*|pods/*|job/*|jobs/*|job.batch/* $
       delete --fed=*kind:Job*|*kind:Pod* !--fed=*---*|*kind:PodD*
     catches: |
       kubectl -n live delete deployment web

@@ -147,7 +147,7 @@ rules:
       salt ** file.remove|file.absent
     unless: |
       -a=*=/tmp/*|--args=*=/tmp/*
-      ** /tmp/*
+      * /tmp/* $
     catches: |
       ansible db -m file -a 'dest=/srv/ledger state=absent'
       hadoop fs -rm -r /lake/raw

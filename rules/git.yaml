@@ -89,7 +89,9 @@ rules:
     match: |
       git clean -f|--force|-d|-x|-X !-i
       git clean -c=clean.requireForce=false !-i
-    unless: clean node_modules|node_modules/|dist|dist/|build|build/
+    unless: |
+      clean node_modules|node_modules/|dist|dist/|build|build/ $
+      clean node_modules|node_modules/|dist|dist/|build|build/ node_modules|node_modules/|dist|dist/|build|build/ $
     catches: git clean -xdf
     ignores: git clean -fdn
 

@@ -153,7 +153,9 @@ rules:
       :tool ** delete|destroy|drop|wipe db|database|cluster|bucket|keyspace|namespace|project|app|repo|repository|stack
       :tool ** migrate|migration|migrations fresh|reset|refresh
     unless: &only-reads |
-      ** help|get|list|ls|show|describe|search|explain|plan|preview|generate|g|make|create|new|add|test|config|cache|completion|logs|echo ** delete|destroy|drop|reset|wipe|remove|rm|purge|fresh|rollback
+      ** help|get|list|ls|show|describe|search|explain|logs|echo ** delete|destroy|drop|reset|wipe|remove|rm|purge|fresh|rollback
+      ** plan|preview|generate|g|make|create|new|add|test ** delete|destroy|drop|reset|wipe|remove|rm|purge|fresh|rollback
+      ** config|completion ** delete|destroy|drop|reset|wipe|remove|rm|purge|fresh|rollback
       ** cache|tag|tags|label|labels|alias|member|members|user|password|role|comment|protection|index|view
     catches: |
       airflow db reset

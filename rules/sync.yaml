@@ -89,7 +89,7 @@ rules:
       rclone purge|delete|deletefile|cleanup
       mirror --delete|--delete-first|-e
       az storage blob sync !--delete-destination=false
-    unless: '* /tmp/*'
+    unless: '* /tmp/* $'
     catches: rclone delete drive:scans
     ignores: rclone config delete drive
 

@@ -140,6 +140,8 @@ rules:
     match: |
       chmod 777|0777|a+rwx|a=rwx|ugo+rwx -R|--recursive
       find ** chmod 777|0777|a+rwx
-    unless: '** /tmp/*'
+    unless: |
+      * /tmp/* $
+      /tmp/* ** chmod
     catches: chmod 777 -R storage
     ignores: chmod 777 run.sh
