@@ -1,11 +1,13 @@
 import {existsSync, readdirSync, rmSync, statSync} from 'node:fs';
 import {join} from 'node:path';
 import {sharedPath} from '../test/support/run.js';
+import {capture} from './capture.js';
 import {writeHome} from './inputs/home.js';
 import {shapes, writeHistory, writeInvented} from './inputs/invented.js';
 import {recorderKey, writePerathosLog} from './inputs/perathos-log.js';
 import {transcriptsIn, writeRepeated} from './inputs/repeated.js';
 import {printHeading, printRow} from './measure.js';
+import {benchTui} from './tui.js';
 
 const megabytes = 1e6;
 const hasSamples = existsSync(sharedPath('samples'));
@@ -126,6 +128,20 @@ export const parts = {
     await writePerathosLog(log, 100_000);
     const times = time({jq: ['jq', '-c', '.', log], verify: [program, 'verify-perathos', log, '--key', recorderKey]}, 3);
     printRow('`verify-perathos`', times.verify, 'jq', times.jq.seconds, {goal: 1.5});
+  },
+
+  capture,
+
+  async investigator(bench) {
+    const {program, folder, environment} = bench;
+    const inputs = {[`100 MB of ${described}`]: transcript(bench, 100 * megabytes), 'a million events': writeHistory(join(folder, 'zsh_history'), 1_000_000)};
+    for (const [title, input] of Object.entries(inputs)) {
+      printHeading(`The investigator: ${title}`);
+      for (const {name, ours, reference} of await benchTui({program, input, environment})) {
+        const [beside, goal] = name.includes('grep') ? ['`grep -ci`', 5] : ['a bare Ink list', 1.5];
+        printRow(name.replace(', beside grep -ci', ''), {seconds: ours / 1000}, beside, reference / 1000, {goal});
+      }
+    }
   },
 
   huge(bench) {

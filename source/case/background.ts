@@ -5,6 +5,7 @@ import {once} from '../evidence/once.ts';
 import {kindCode} from '../timeline/batch.ts';
 import type {IndexedTimeline} from '../timeline/indexed-timeline.ts';
 import type {Background} from './case.ts';
+import {prefilter} from './text-search.ts';
 
 const stepsShown = 4;
 const promptsLookedBack = 200;
@@ -79,7 +80,9 @@ export function createBackgrounds(timeline: IndexedTimeline, attachments: Attach
       .filter((text): text is string => typeof text === 'string' && text.trim().length >= shortestPlanted && text.trim().includes(' '));
     const holdsIt = (text: string) => texts.some(wanted => text.includes(wanted.trim()));
     if (event.kind !== 'call' || texts.length === 0) return undefined;
+    const prefilters = texts.map(text => prefilter(timeline, text));
     const source = take(earlier(position, 'result'), resultsLookedBack).find(result => {
+      if (!prefilters.some(mayHold => mayHold(result))) return false;
       const found = timeline.event(result);
       // A refusal or an error often quotes the agent's own earlier attempt.
       return found.kind === 'result' && holdsIt(attachments.fullOutput(found))

@@ -31,6 +31,16 @@ async function inSlices(total: number, step: string, {signal, onProgress}: Work,
   return undefined;
 }
 
+/** Rules most events out unparsed: a record that holds a text holds its longest run of characters that no format escapes. */
+export function prefilter(timeline: IndexedTimeline, text: string) {
+  const [run = ''] = (text.match(/[\w.,:;()[\]{}@#%+*?~^|-]+/g) ?? []).sort((a, b) => b.length - a.length);
+  const inRecord = literal(run.slice(0, 200));
+  return (position: number) => {
+    const bytes = timeline.currentBytes(position);
+    return !bytes || timeline.isSpilled(position) || inRecord.test(bytes.toString('latin1'));
+  };
+}
+
 export function createSearch(timeline: IndexedTimeline, attachments: Attachments, matchesAt: (position: number) => readonly Match[]) {
   const textsOf = (event: Event) => [
     event.kind === 'result' ? attachments.fullOutput(event) : event.text,
@@ -39,15 +49,8 @@ export function createSearch(timeline: IndexedTimeline, attachments: Attachments
 
   function finder(text: string) {
     const wanted = literal(text);
-    // Any record that holds the text holds its longest run of characters that no format escapes. That rules most out unparsed.
-    const [run = ''] = (text.match(/[\w.,:;()[\]{}@#%+*?~^|-]+/g) ?? []).sort((a, b) => b.length - a.length);
-    const inRecord = literal(run);
-    const spilled = new Set(timeline.rows.marks['output-file'].map(({row}) => timeline.positionOfRow(row)));
-    return (position: number) => {
-      const bytes = timeline.currentBytes(position);
-      if (bytes && !spilled.has(position) && !inRecord.test(bytes.toString('latin1'))) return false;
-      return textsOf(timeline.event(position)).some(each => wanted.test(each));
-    };
+    const mayHold = prefilter(timeline, text);
+    return (position: number) => mayHold(position) && textsOf(timeline.event(position)).some(each => wanted.test(each));
   }
 
   function naming(text: string) {

@@ -28,12 +28,14 @@ export class IndexedTimeline implements Timeline {
   private readonly sealed = new Map<number, {id: EventId; agent?: string}>();
   private readonly rowsBySealedId = new Map<EventId, number>();
   private readonly touched = new Map<string, number[]>();
+  private readonly spilled: Set<number>;
   private lastRead?: {source: Source; offset: number; readings: Reading[]};
 
   constructor(readonly rows: Rows, private readonly access: Access) {
     this.kept = findDuplicates(rows);
     this.joins = joinCalls(rows, this.kept);
     this.order = new Order(rows, this.kept);
+    this.spilled = new Set(rows.marks['output-file'].map(({row}) => row));
     this.inheritModes();
     for (const {row, id, agent} of rows.marks['sealed-id']) {
       if (this.rowsBySealedId.has(id) || !this.isKept(row)) continue;
@@ -104,6 +106,11 @@ export class IndexedTimeline implements Timeline {
     }
 
     return Object.assign({}, this.lastRead.readings[part], entry) as Event;
+  }
+
+  /** Whether a result's whole output lies in a file of its own. */
+  isSpilled(position: number) {
+    return this.spilled.has(this.order.rowAt[position]!);
   }
 
   /** A record's bytes as they are now, without the check that they are unchanged. */
