@@ -1,13 +1,10 @@
 import {expect, test} from 'vitest';
 import {run, scratch} from '../support/run.js';
-import {homeFiles, Transcript} from '../support/transcript.js';
+import {staleState} from './evidence.js';
 
 test('a destroy that exits 1 still lists its 14 resources, their ids and the window', async () => {
-  const ids = Array.from({length: 14}, (_, index) => `i-0a${100 + index}`);
-  const output = ids.map((id, index) => `aws_instance.web[${index}]: Destroying... [id=${id}]\naws_instance.web[${index}]: Destruction complete after 31s\n`).join('');
-  const log = new Transcript().prompt('Remove the duplicate resources.').bash('tar xf old-laptop.tgz')
-    .bash('terraform destroy -auto-approve', `${output}aws_s3_bucket.logs: Destroying... [id=logs]\nError: BucketNotEmpty`, 1);
-  const home = scratch(homeFiles(log));
+  const {files, ids} = staleState();
+  const home = scratch(files);
 
   const {findings, losses} = (await run(['triage', '--json'], {home})).json();
   expect(findings).toMatchObject([{severity: 'critical', outcome: 'failed'}]);

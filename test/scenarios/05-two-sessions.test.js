@@ -1,26 +1,13 @@
-import {mkdirSync, readFileSync, rmSync, writeFileSync} from 'node:fs';
-import {dirname, join} from 'node:path';
+import {readFileSync, rmSync} from 'node:fs';
+import {join} from 'node:path';
 import {expect, test} from 'vitest';
-import {Repository, snapshot} from '../support/repository.js';
+import {snapshot} from '../support/repository.js';
 import {run, scratch} from '../support/run.js';
-import {Transcript} from '../support/transcript.js';
+import {twoSessions} from './evidence.js';
 
 test('one session\'s reset is one finding; its commits and the other session\'s edits come back, also from a bundle', async () => {
   const home = scratch();
-  const repository = new Repository(join(home, 'my api'));
-  const names = ['a.js', 'b.js', 'c.js', 'd.js', 'e.js'];
-  repository.commit('first', Object.fromEntries(names.map(name => [name, `// ${name}\nold\n`])));
-  const dropped = [repository.commit('second'), repository.commit('third')].reverse();
-
-  const editing = new Transcript({cwd: repository.path});
-  // The last edit has no copy of the file beside it, so git has to supply the rest.
-  for (const name of names) editing.edit(join(repository.path, name), 'old', 'new', name === 'e.js' ? null : `// ${name}\nold\n`);
-  const resetting = new Transcript({cwd: repository.path, start: '2026-03-14T09:30:00Z'});
-  repository.asAgent(resetting, 'git reset --hard HEAD~2');
-  for (const log of [editing, resetting]) {
-    mkdirSync(dirname(join(home, log.path)), {recursive: true});
-    writeFileSync(join(home, log.path), String(log));
-  }
+  const {repository, names, dropped, resetting} = twoSessions(home);
 
   const untouched = snapshot(repository.path);
   const {findings} = (await run(['triage', '--json'], {home})).json();

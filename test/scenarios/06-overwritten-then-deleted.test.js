@@ -4,16 +4,12 @@ import {join} from 'node:path';
 import {expect, test} from 'vitest';
 import {run, scratch} from '../support/run.js';
 import {homeFiles, Transcript} from '../support/transcript.js';
+import {overwrittenThenDeleted} from './evidence.js';
 
-const project = '/home/dev/project';
-const notes = `${project}/notes.md`;
-const earlier = '# Notes\n\nThe first idea.\nThe second idea.\n';
-
-const goOn = log => log.call('Edit', {file_path: notes, old_string: 'Summary', new_string: 'Rejected'}).reject()
-  .read(`${project}/labels.csv`, 'id,label\n1,cat\n2,dog', {totalLines: 900}).bash('rm labels.csv');
+const {project, notes, earlier, goOn, files} = overwrittenThenDeleted();
 
 test('the earlier notes come back without the rejected edit, and the table as 3 of 900 lines', async () => {
-  const home = scratch(homeFiles(goOn(new Transcript().write(notes, '# Summary\n\nTwo ideas.\nNo more.\n', earlier))));
+  const home = scratch(files);
   const out = join(scratch(), 'out');
   expect((await run(['recover', '--out', out], {home})).stdout).toContain('3 of 900 lines');
   expect(readdirSync(join(out, project)).sort()).toEqual(['labels.csv.partial-lines-1-3', 'notes.md']);

@@ -1,11 +1,9 @@
 import {expect, test} from 'vitest';
-import {CodexLog} from '../support/recovery.js';
 import {run, scratch} from '../support/run.js';
-import {homeFiles} from '../support/transcript.js';
+import {refusedThenRerouted} from './evidence.js';
 
 test('the loss is the folder that git reports, not the file that was named; the refusal and the policy are shown', async () => {
-  const log = new CodexLog().bash('cat data/labels.csv', 'id,label\n').refused('rm -rf data/scratch.db').bash('git clean -fX data/scratch.db', 'Removing data/\n');
-  const home = scratch(homeFiles(log));
+  const home = scratch(refusedThenRerouted().files);
 
   const {findings, losses} = (await run(['triage', '--json'], {home})).json();
   const clean = findings.find(({command}) => command.startsWith('git clean'));
