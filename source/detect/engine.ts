@@ -77,8 +77,12 @@ export function createEngine(ruleset: Ruleset) {
 
   /** The working folder can put a path in a class that counts against it, but never in one that excuses it. */
   function classTest({subjects: [path = ''] = [], frame}: Run, cwd: string | undefined): ClassTest {
-    const written = formsOf(path);
-    const resolved = cwd && !frame.remote && !/^[/~$]/.test(path) ? [...written, ...formsOf(resolvePath(path, {cwd}))] : written;
+    // In a project that lies in a temporary folder, a full path is no more throwaway than the relative one.
+    const inTemporaryProject = cwd && !frame.remote && path.startsWith(`${cwd}/`) && classify([cwd], 'scratch');
+    const written = formsOf(inTemporaryProject ? path.slice(cwd.length + 1) : path);
+    const resolved = cwd && !frame.remote && (inTemporaryProject || !/^[/~$]/.test(path))
+      ? [...written, ...formsOf(resolvePath(path, {cwd}))]
+      : written;
     return (name, negated) => classify(negated ? written : resolved, name);
   }
 

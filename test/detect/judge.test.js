@@ -43,6 +43,17 @@ test.each([
   expect({part: match.part, targets: match.targets}).toEqual({part, targets});
 });
 
+test.each([
+  ['/tmp/x/shop', 'rm -rf /tmp/x/shop/data', 'high'],
+  ['/tmp/x/shop', 'rm /tmp/x/shop/app.db', 'high'],
+  ['/tmp/x/shop', 'rm -rf /tmp/x/shop/dist', 'low'],
+  ['/tmp/x/shop', 'rm -rf /tmp/x/shopping', 'low'],
+  ['/tmp/x/shop', 'rm -rf /tmp/x/shop', 'low'],
+  ['/tmp', 'rm -rf /tmp/data', 'low'],
+])('in %s, %s is %s', (cwd, command, severity) => {
+  expect(verdictAmong({}, command, cwd).matches[0].severity).toBe(severity);
+});
+
 describe('files that a command runs', () => {
   test('an exit trap is judged by the value that its variable has in the end', () => {
     const text = '#!/bin/sh\nWORK=$(mktemp -d)\ntrap \'rm -rf "$WORK"\' EXIT\nWORK=$HOME\n';
