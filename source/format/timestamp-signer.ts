@@ -1,7 +1,8 @@
 // Who signed a timestamp token, and whether they may. pkijs checks neither the usage nor the ESS binding by itself.
 import {fromBER, Integer, Null, ObjectIdentifier, OctetString, Sequence} from 'asn1js';
-import {Certificate, CertificateChainValidationEngine, ExtKeyUsage, getCrypto, IssuerAndSerialNumber, type SignedData, type SignerInfo} from 'pkijs';
+import {Certificate, CertificateChainValidationEngine, ExtKeyUsage, IssuerAndSerialNumber, type SignedData, type SignerInfo} from 'pkijs';
 import {equalBytes, pemBlocks} from './bytes.ts';
+import {signatureEngine} from './signature-engine.ts';
 
 export class TokenFault extends Error {
   /** `untrusted`: sound, but under no root that the caller trusts. */
@@ -107,14 +108,14 @@ export async function signerOf(signed: SignedData, content: Uint8Array) {
   if (!signer) throw new TokenFault('signature', 'it does not carry its signer\'s certificate');
   const digestName = digestNames[info.digestAlgorithm.algorithmId];
   const {algorithmId} = info.signatureAlgorithm;
-  if (!digestName || algorithmId === oids.rsaPss) throw new TokenFault('signature', 'it is not signed with SHA-2 and RSA PKCS#1 or ECDSA');
+  if (!digestName || algorithmId === oids.rsaPss) throw new TokenFault('signature', 'it is not signed with SHA-2 and RSA PKCS#1, ECDSA or Ed25519');
   if (!isFramedRightly(signed, info)) throw new TokenFault('malformed', 'its versions or algorithms contradict each other');
 
   const contentType = attribute(info, oids.contentType);
   const sound = contentType instanceof ObjectIdentifier && contentType.getValue() === signed.encapContentInfo.eContentType
     && holds(attribute(info, oids.messageDigest), await digestOf(digestName, content))
     && isWellFormed(info, signer)
-    && await getCrypto(true).verifyWithPublicKey(
+    && await signatureEngine().verifyWithPublicKey(
       info.signedAttrs.encodedValue, info.signature, signer.subjectPublicKeyInfo, info.signatureAlgorithm,
       algorithmId === oids.rsa ? digestName : undefined,
     ).catch(() => false);
@@ -143,7 +144,7 @@ export async function pathToRoot(signer: Certificate, signed: SignedData, truste
     // Two certificates that issue each other would be followed for ever.
     findIssuer: async (certificate, _, provider) => (++lookups > mostIssuerLookups ? [] : engine['defaultFindIssuer'](certificate, engine, provider)),
   });
-  const {result, certificatePath} = await engine.verify();
+  const {result, certificatePath} = await engine.verify({}, signatureEngine());
   if (result && certificatePath?.[0] === signer) return certificatePath;
   throw new TokenFault('untrusted', `its signer, ${nameOf(signer)}, has no chain to a trusted root that was valid at the time`);
 }

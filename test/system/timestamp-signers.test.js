@@ -1,7 +1,10 @@
 // Tokens that `openssl ts` would refuse to make, signed with `openssl cms`. It needs OpenSSL 3.
 import {execFileSync} from 'node:child_process';
+import {hash, sign, X509Certificate} from 'node:crypto';
 import {readFileSync, writeFileSync} from 'node:fs';
 import {join} from 'node:path';
+import {OctetString, Sequence} from 'asn1js';
+import {AlgorithmIdentifier, Certificate, ContentInfo, IssuerAndSerialNumber, SignedData} from 'pkijs';
 import {expect, test} from 'vitest';
 import {verifyTimestampToken} from '../../source/format/timestamp.ts';
 import {scratch} from '../support/run.js';
@@ -15,7 +18,8 @@ const stamping = 'extendedKeyUsage=critical,timeStamping';
 
 /** `as` gives the certificate the name and key of an earlier one. */
 function certify(name, extension, issuer, as = name) {
-  if (as === name) openssl('genpkey', '-algorithm', 'ec', '-pkeyopt', 'ec_paramgen_curve:P-256', '-out', `${name}.key`);
+  const algorithm = name.startsWith('edwards') ? ['ed25519'] : ['ec', '-pkeyopt', 'ec_paramgen_curve:P-256'];
+  if (as === name) openssl('genpkey', '-algorithm', ...algorithm, '-out', `${name}.key`);
   const signing = issuer ? ['-CA', `${issuer}.pem`, '-CAkey', `${issuer}.key`] : [];
   openssl('req', '-config', 'empty.cnf', '-x509', '-key', `${as}.key`, '-subj', `/CN=${as}`, '-days', '9', '-addext', extension, ...signing, '-out', `${name}.pem`);
 }
@@ -25,6 +29,7 @@ for (const certificate of [
   ['signer', stamping, 'middle'], ['self', stamping],
   ['server', 'extendedKeyUsage=critical,serverAuth', 'root'], ['lax', 'extendedKeyUsage=timeStamping', 'root'], ['both', `${stamping},serverAuth`, 'root'],
   ['under-server', stamping, 'server'],
+  ['edwards-root', authority], ['edwards', stamping, 'edwards-root'], ['under-edwards', stamping, 'edwards-root'],
   ['hen', authority], ['egg', authority, 'hen'], ['hen-again', authority, 'egg', 'hen'], ['chick', stamping, 'egg'],
 ]) certify(...certificate);
 
@@ -40,7 +45,27 @@ function token(signer, carried = [], {days = 1, bound = true} = {}) {
     '-signer', `${signer}.pem`, '-inkey', `${signer}.key`, ...(carried.length > 0 ? ['-certfile', 'carried.pem'] : []), ...(bound ? ['-cades'] : []));
 }
 
+/** OpenSSL 3.0 cannot sign CMS with Ed25519, so another signer's token is signed again. */
+function edwardsToken(key = 'edwards') {
+  const certificate = new X509Certificate(pemOf('edwards')).raw;
+  const whole = ContentInfo.fromBER(token('self'));
+  const signed = new SignedData({schema: whole.content});
+  const [info] = signed.signerInfos;
+  signed.certificates = [Certificate.fromBER(certificate)];
+  info.sid = new IssuerAndSerialNumber({issuer: signed.certificates[0].issuer, serialNumber: signed.certificates[0].serialNumber});
+  const nested = value => new Sequence({value: [value]});
+  info.signedAttrs.attributes.find(({type}) => type === '1.2.840.113549.1.9.16.2.47').values =
+    [nested(nested(nested(new OctetString({valueHex: hash('sha256', certificate, 'buffer')}))))];
+  const message = Buffer.from(info.signedAttrs.toSchema().toBER()).fill(0x31, 0, 1);
+  info.signatureAlgorithm = new AlgorithmIdentifier({algorithmId: '1.3.101.112'});
+  info.signature = new OctetString({valueHex: sign(null, message, readFileSync(join(folder, `${key}.key`)))});
+  whole.content = signed.toSchema(true);
+  return Buffer.from(whole.toSchema().toBER());
+}
+
 test.each([
+  ['an Ed25519 signer', edwardsToken(), 'edwards-root'],
+  ['a signer under an Ed25519 root', token('under-edwards'), 'edwards-root'],
   ['an intermediate', token('signer', ['middle']), 'root'],
   ['the root as well', token('signer', ['root', 'middle']), 'root'],
   ['the root cross-signed by an unknown one, as DigiCert sends it', token('signer', ['middle', 'cross-signed']), 'root'],
@@ -55,6 +80,7 @@ test.each([
   ['a second usage', token('both'), /not certified for timestamping/],
   ['no ESS binding', token('signer', ['middle'], {bound: false}), /not bound/],
   ['an issuer that is no authority', token('under-server', ['server']), /no chain/],
+  ['an Ed25519 signature by another key', edwardsToken('edwards-root'), /does not hold/],
   ['its own root', token('chick', ['egg', 'hen']), /no chain/],
   ['a trusted certificate beside an unrelated signer', token('self', ['middle', 'root']), /no chain/],
   ['issuers that certify each other', token('chick', ['egg', 'hen-again']), /no chain/],
