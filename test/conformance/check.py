@@ -213,6 +213,7 @@ def check_origins(files, events, opened):  # 11
                 data = subprocess.run(['zstd', '-dc'], input=data, capture_output=True).stdout
             record = data[start:start + int(origin['length'])]
             need(origin['file'].startswith('raw/') and H(record) == opened.get((event['id'], '/originHash'), payload['originHash']), 'origin')
+            need(int(origin['line']) == data.count(b'\n', 0, start) + 1, 'line of origin')
 
 
 def check_whole(files, manifest, events, ours):  # 3, 6

@@ -87,6 +87,7 @@ const faults = [
   ['counts', 'a finding left out', forge({files: {'findings.json': '{"findings":[]}'}}), /destructiveOperations/],
   ['origins', 'a record that is not in the source', forge(payload(3, {originHash: sha256('x')})), /number 4.*do not have the hash/],
   ['origins', 'a false committed hash', forge({...payload(3, {originHash: sha256('x')}), commit: [[3, 'originHash']]}), /number 4/],
+  ['origins', 'a false line', forge(origin(3, {line: 2})), /begin on line 4, and not on line 2/],
   ['origins', 'a range past the end', forge(origin(4, {length: 99})), /past its end/],
   ['origins', 'a source that is not sealed', forge(origin(4, {file: 'verify.txt'})), /not a sealed source/],
   ['origins', 'a negative offset', forge(origin(4, {offset: -1})), /malformed origin/],

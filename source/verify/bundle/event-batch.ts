@@ -3,6 +3,7 @@ import {isHash, writeHash} from '../../format/bytes.ts';
 import {isObject, type JsonObject} from '../../format/canonical-json.ts';
 import {linkHash, linkText, type SealedEvent} from '../../format/chain.ts';
 import {isPlaceholder} from '../../format/commitments.ts';
+import type {SealedOrigin} from '../../format/extension.ts';
 import {chainLeaf} from '../../format/merkle.ts';
 import {JsonFault} from '../../format/strict-json.ts';
 import {eachLine} from '../read.ts';
@@ -35,7 +36,7 @@ export type Batch = {
   commitments: Commitment[];
   steps: Step[];
   extras: string[];
-  /** For each event: the index of its file in `files` or -1, the offset and the length; and 32 bytes of hash. */
+  /** For each event: the index of its file in `files` or -1, the offset, the length and the line; and 32 bytes of hash. */
   origins: {files: string[]; ranges: Float64Array; hashes: Uint8Array; problem?: string};
 };
 
@@ -47,8 +48,8 @@ function originProblem({origin, originHash, salt}: JsonObject, type: string) {
   if (typeof salt !== 'string' || salt === '') return 'has no salt';
   if (origin === undefined && originHash === undefined && type === 'gap') return undefined;
   if (!isObject(origin) || !(isHash(originHash) || isPlaceholder(originHash))) return 'does not name the record that it came from';
-  const {file, offset, length, compression = 'zstd'} = origin;
-  return typeof file === 'string' && isCount(offset) && isCount(length) && compression === 'zstd' ? undefined : 'has a malformed origin';
+  const {file, line, offset, length, compression = 'zstd'} = origin;
+  return typeof file === 'string' && isCount(line) && isCount(offset) && isCount(length) && compression === 'zstd' ? undefined : 'has a malformed origin';
 }
 
 /** A file's key in `origins.files`: one letter for how it is stored, then its path. */
@@ -56,7 +57,7 @@ export const originKey = (file: string, isCompressed: boolean) => (isCompressed 
 
 function gatherOrigins(events: readonly SealedEvent[]): Batch['origins'] {
   const files = new Map<string, number>();
-  const ranges = new Float64Array(3 * events.length).fill(-1);
+  const ranges = new Float64Array(4 * events.length).fill(-1);
   const hashes = new Uint8Array(32 * events.length);
   let problem: string | undefined;
   for (const [index, {id, type, payload}] of events.entries()) {
@@ -64,12 +65,13 @@ function gatherOrigins(events: readonly SealedEvent[]): Batch['origins'] {
     const wrong = originProblem(fields, type);
     if (wrong) problem ??= `Event ${quoted(id)} ${wrong}.`;
     if (wrong || !fields['origin']) continue;
-    const {file, offset, length, compression} = fields['origin'] as {file: string; offset: number; length: number; compression?: string};
+    const {file, line, offset, length, compression} = fields['origin'] as SealedOrigin;
     const key = originKey(file, compression !== undefined);
     if (!files.has(key)) files.set(key, files.size);
-    ranges[3 * index] = files.get(key)!;
-    ranges[3 * index + 1] = offset;
-    ranges[3 * index + 2] = length;
+    ranges[4 * index] = files.get(key)!;
+    ranges[4 * index + 1] = offset;
+    ranges[4 * index + 2] = length;
+    ranges[4 * index + 3] = line;
     if (typeof fields['originHash'] === 'string') writeHash(hashes, 32 * index, fields['originHash']);
   }
 

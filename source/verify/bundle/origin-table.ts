@@ -1,12 +1,12 @@
 import {writeHash} from '../../format/bytes.ts';
 import type {Batch} from './event-batch.ts';
 
-// Pages, so that growing never copies: 48 bytes an event.
+// Pages, so that growing never copies: 56 bytes an event.
 const pageEvents = 4096;
 
 const scratch = new Uint8Array(32);
 
-/** The byte range and hash that each event claims, by the event's index. */
+/** The byte range, line and hash that each event claims, by the event's index. */
 export class OriginTable {
   /** The events that came from each file, under its `originKey`. */
   readonly files = new Map<string, number[]>();
@@ -17,23 +17,26 @@ export class OriginTable {
   add({files, ranges, hashes, problem}: Batch['origins']) {
     this.problem ??= problem;
     const lists = files.map(key => this.files.get(key) ?? this.files.set(key, []).get(key)!);
-    for (let index = 0; 3 * index < ranges.length; index++, this.#size++) {
+    for (let index = 0; 4 * index < ranges.length; index++, this.#size++) {
       const slot = this.#size % pageEvents;
-      if (slot === 0) this.#pages.push({ranges: new Float64Array(2 * pageEvents), hashes: new Uint8Array(32 * pageEvents)});
+      if (slot === 0) this.#pages.push({ranges: new Float64Array(3 * pageEvents), hashes: new Uint8Array(32 * pageEvents)});
       const page = this.#pages.at(-1)!;
-      page.ranges[2 * slot] = ranges[3 * index + 1]!;
-      page.ranges[2 * slot + 1] = ranges[3 * index + 2]!;
+      for (let part = 0; part < 3; part++) page.ranges[3 * slot + part] = ranges[4 * index + 1 + part]!;
       for (let byte = 0; byte < 32; byte++) page.hashes[32 * slot + byte] = hashes[32 * index + byte]!;
-      if (ranges[3 * index]! >= 0) lists[ranges[3 * index]!]!.push(this.#size);
+      if (ranges[4 * index]! >= 0) lists[ranges[4 * index]!]!.push(this.#size);
     }
   }
 
   offset(event: number) {
-    return this.#page(event).ranges[2 * (event % pageEvents)]!;
+    return this.#page(event).ranges[3 * (event % pageEvents)]!;
   }
 
   length(event: number) {
-    return this.#page(event).ranges[2 * (event % pageEvents) + 1]!;
+    return this.#page(event).ranges[3 * (event % pageEvents) + 1]!;
+  }
+
+  line(event: number) {
+    return this.#page(event).ranges[3 * (event % pageEvents) + 2]!;
   }
 
   /** For a hash that was committed, once its opening is checked. */

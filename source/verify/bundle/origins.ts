@@ -13,7 +13,7 @@ const mostExpansion = 1000;
 const alwaysAllowedBytes = 1_000_000_000;
 
 /** The events from `first` up to `end` of a file's list, which all claim the same bytes. */
-type Range = {first: number; end: number; from: number; to: number};
+type Range = {first: number; end: number; from: number; to: number; line: number};
 
 /** Hashes the ranges that events claim while their file streams past, once. */
 class RangeCheck {
@@ -24,6 +24,7 @@ class RangeCheck {
   #next = 0;
   #position = 0;
   #hashed = 0;
+  #line = 1;
 
   constructor(table: OriginTable, path: string, events: number[]) {
     this.#table = table;
@@ -49,8 +50,14 @@ class RangeCheck {
       return bytes;
     };
 
+    let lineFeed = piece.indexOf(10);
+    const lineAt = (offset: number) => {
+      for (; lineFeed >= 0 && start + lineFeed < offset; lineFeed = piece.indexOf(10, lineFeed + 1)) this.#line++;
+      return this.#line;
+    };
+
     while (this.#next < this.#events.length && this.#table.offset(this.#events[this.#next]!) <= this.#position) {
-      const range = this.#takeRange();
+      const range = this.#takeRange(lineAt);
       if (range.to <= this.#position) this.#compare(range, sha256Hex(part(range)));
       else this.#open.push({...range, hasher: createSha256()});
     }
@@ -61,6 +68,7 @@ class RangeCheck {
     }
 
     this.#open = this.#open.filter(({to}) => to > this.#position);
+    if (this.#next < this.#events.length) lineAt(this.#position);
   }
 
   finish() {
@@ -68,17 +76,21 @@ class RangeCheck {
     if (!this.isDone) throw this.#fault(this.#open[0]?.first ?? this.#next, 'which lie past its end');
   }
 
-  #takeRange(): Range {
+  #takeRange(lineAt: (offset: number) => number): Range {
     const [table, events, first] = [this.#table, this.#events, this.#next];
     const from = table.offset(events[first]!);
     const length = table.length(events[first]!);
     do this.#next++;
     while (this.#next < events.length && table.offset(events[this.#next]!) === from && table.length(events[this.#next]!) === length);
-    return {first, end: this.#next, from, to: from + length};
+    return {first, end: this.#next, from, to: from + length, line: lineAt(from)};
   }
 
-  #compare({first, end}: Range, hash: string) {
-    for (let at = first; at < end; at++) if (!this.#table.hasHash(this.#events[at]!, hash)) throw this.#fault(at, 'which do not have the hash that it states');
+  #compare({first, end, line}: Range, hash: string) {
+    for (let at = first; at < end; at++) {
+      if (!this.#table.hasHash(this.#events[at]!, hash)) throw this.#fault(at, 'which do not have the hash that it states');
+      const stated = this.#table.line(this.#events[at]!);
+      if (stated !== line) throw this.#fault(at, `which begin on line ${line}, and not on line ${stated} as it states`);
+    }
   }
 
   #fault(at: number, problem: string) {
