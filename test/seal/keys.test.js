@@ -114,9 +114,10 @@ test('a key from elsewhere is revoked only when forced, and then signs nothing',
 test('show, rotate, revoke and catalog, as a user runs them', async () => {
   const env = {DEPOSE_HOME: process.env.DEPOSE_HOME};
   const key = async (...words) => run(['key', ...words], {env});
-  expect(await key('show')).toMatchObject({code: 2, stderr: expect.stringContaining('no signing key')});
+  const first = await key('show');
   const {path, keyFingerprint} = await sealIncident();
-  expect((await key('show')).stdout).toContain(keyFingerprint);
+  expect(first).toMatchObject({code: 0, stdout: expect.stringMatching(`${keyFingerprint}[^]*new one was made`)});
+  expect((await key('show', '--json')).json()).toMatchObject({fingerprint: keyFingerprint, isNew: false});
   const {replacement} = (await key('revoke', keyFingerprint.toUpperCase(), '--reason', 'host compromised', '--json')).json();
   const {fingerprint: latest} = (await key('rotate', '--json')).json();
   const list = await key('catalog');

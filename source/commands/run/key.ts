@@ -15,15 +15,14 @@ const flags = {
 type Action = (given: FlagValues<typeof flags>, operand: string) => Promise<{text: string; json: unknown}>;
 
 const show: Action = async given => {
-  const [{privateKeyPath, storedKey}, {readKey}, {displayFingerprint}] =
+  const [{privateKeyPath, storedOrNewKey}, {readKey}, {displayFingerprint}] =
     await Promise.all([import('../../seal/key-store.ts'), import('../../seal/signing-key.ts'), import('../../format/keys.ts')]);
   const path = given.key ?? privateKeyPath();
-  const key = given.key ? readKey(given.key) : storedKey();
-  if (!key) throw usageError(`There is no signing key at ${path} yet.`, 'The first seal makes one. To make it now: depose-tui key rotate');
-  const {fingerprint, publicKeyPem} = key;
+  const {key: {fingerprint, publicKeyPem}, isNew} = given.key ? {key: readKey(given.key), isNew: false} : storedOrNewKey();
+  const news = isNew ? '\nThere was no signing key, so this new one was made. Give its fingerprint to those who will check your bundles.\n' : '';
   return {
-    json: {fingerprint, publicKeyPem, path},
-    text: `Fingerprint  ${fingerprint}\n             ${displayFingerprint(fingerprint)}\nPrivate key  ${printable(path)}\n\n${publicKeyPem}`,
+    json: {fingerprint, publicKeyPem, path, isNew},
+    text: `Fingerprint  ${fingerprint}\n             ${displayFingerprint(fingerprint)}\nPrivate key  ${printable(path)}\n\n${publicKeyPem}${news}`,
   };
 };
 
@@ -45,7 +44,8 @@ const revoke: Action = async (given, operand) => {
 
 export default defineCommand({
   usage,
-  about: 'Shows, replaces and revokes the key that signs bundles. "catalog" prints every key and its status: the revocation list.',
+  about: 'Shows, replaces and revokes the key that signs bundles. "show" makes one if there is none.\n'
+    + '"catalog" prints every key and its status: the revocation list.',
   flags,
   examples: ['depose-tui key show', 'depose-tui key rotate', 'depose-tui key catalog > revoked.json'],
   async run([verb = '', ...operands], given) {
