@@ -34,17 +34,9 @@ function disclosureIn(path: string) {
 
 export function custodyTrust(flags: CustodyFlags): CustodyTrust {
   const {log, logId, requireStrict, strict, disclose} = flags;
-  const issuerKeys = publicKeys([...flags.issuerKey, ...flags.gatewayKey]);
-  if (issuerKeys.length === 0) {
-    throw usageError('This is an agent-custody receipt, which does not carry its issuer\'s key.', 'Give that key: --issuer-key FILE.pub');
-  }
-
-  if (flags.expectedKeyFingerprint ?? flags.revocationList ?? flags.requireTimestamp) {
-    throw usageError('--expected-key-fingerprint, --revocation-list and --require-timestamp cannot apply to an agent-custody receipt.', 'Leave them out.');
-  }
-
   return {
-    issuerKeys, logId, requireStrict, strict,
+    logId, requireStrict, strict,
+    issuerKeys: publicKeys([...flags.issuerKey, ...flags.gatewayKey]),
     principalKeys: publicKeys(flags.principalKey),
     approvalKeys: publicKeys(flags.approvalKey),
     logKeys: publicKeys(flags.logKey),

@@ -44,10 +44,6 @@ async function recordsNear(path: string) {
 }
 
 export async function perathosTrust(flags: PerathosFlags, path: string, headBeside: 'binds' | 'warns'): Promise<PerathosTrust> {
-  if (flags.expectedKeyFingerprint ?? flags.revocationList) {
-    throw usageError('--expected-key-fingerprint and --revocation-list are for DEPOSE bundles, and this is a Perathos record.', 'Pin its recorder with --key HEX.');
-  }
-
   const beside = flags.head === undefined ? headBesideLog(path) : undefined;
   return {
     trustedKeys: [...hexKeys('--key', flags.key), ...hexKeys('--verify-key', flags.verifyKey)],

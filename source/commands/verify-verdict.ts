@@ -27,21 +27,21 @@ const presented = (report: Report, path: string) => ({ok: report.ok, text: repor
 async function check(path: string, flags: Flags, runBatches?: BatchRunner) {
   const files = await openRecord(path);
   const kind = await kindOf(files);
+  const trust = await trustOf(flags);
   if (kind === 'bundle') {
     refuseFlags(receiptFlags, flags, 'depose-bundle');
-    const trust = await trustOf(flags);
     return presented(await withProgress(async onProgress => verifyBundle(files, trust, {onProgress, runBatches})), path);
   }
 
   const isCustody = kind === 'agent-custody-receipt';
   refuseFlags(isCustody ? perathosFlags : custodyFlags, flags, kind);
-  const trust = isCustody ? {custody: await custodyTrust(flags)} : {perathos: await perathosTrust(flags, path)};
-  const {report, text, json} = await verifyReceipts(files, kind, trust);
+  const keys = isCustody ? {custody: await custodyTrust(flags)} : {perathos: await perathosTrust(flags, path)};
+  const {report, text, json} = await verifyReceipts(files, kind, {...trust, ...keys});
   // Receipts are reported as their own tools do, between the two lines that every report has.
   return {
     ok: report.ok,
     text: `${formatNames[kind]}: ${printable(path)}\n\n${text.trimEnd()}\n\n${printable(report.verdict)}\n`,
-    json: {...reportJson(report), ...json},
+    json: {...json, ...reportJson(report)},
   };
 }
 
