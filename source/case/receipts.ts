@@ -23,7 +23,12 @@ const transcriptFormats = new Set<Format>(['claude-code', 'claude-stream', 'flat
 
 function receiptReader(timeline: Timeline): ReceiptsOf {
   const bySource = groupBy(timeline.ofKind('receipt'), position => timeline.entry(position).origin?.source.index);
-  return ({index}) => (bySource.get(index) ?? []).map(position => timeline.event(position)).filter(event => event.kind === 'receipt');
+  return function* ({index}) {
+    for (const position of bySource.get(index) ?? []) {
+      const event = timeline.event(position);
+      if (event.kind === 'receipt') yield event;
+    }
+  };
 }
 
 function whyNotWhole({excerpt, compression}: Source) {
@@ -34,7 +39,10 @@ function whyNotWhole({excerpt, compression}: Source) {
 /** A gap for each record that failed, and one for each reason why records could not be verified. */
 function gapsOfUnusable(checked: readonly Checked[], receiptsOf: ReceiptsOf): InferredGap[] {
   const gap = (reason: string, detail: string, sources: readonly Source[]) => {
-    const firsts = sources.flatMap(source => receiptsOf(source).slice(0, 1));
+    const firsts = sources.flatMap(source => {
+      const [first] = receiptsOf(source);
+      return first ?? [];
+    });
     return {reason, detail, affected: firsts.map(({id}) => id), session: firsts[0]?.session};
   };
 
@@ -85,7 +93,7 @@ export async function checkReceipts(evidence: ReceiptEvidence): Promise<{correla
   const {links, gaps} = crossCheckReceipts({
     timeline, recordings,
     transcribed: new Set(sources.flatMap(({format, sessions}) => (transcriptFormats.has(format) ? sessions : []))),
-    unusable: new Set(checked.flatMap(({source, report}) => (report?.ok ? [] : receiptsOf(source).flatMap(({toolUseId}) => toolUseId ?? [])))),
+    unusable: new Set(checked.flatMap(({source, report}) => (report?.ok ? [] : Array.from(receiptsOf(source), ({toolUseId}) => toolUseId ?? []).flat()))),
   });
   return {
     correlation: {links, gaps: [...gapsOfUnusable(checked, receiptsOf), ...gapsOfLostLogs(evidence), ...gaps]},

@@ -35,6 +35,12 @@ async function* streamFile(path: string, from = 0) {
   }
 }
 
+async function* inflate(pieces: AsyncIterable<Uint8Array>) {
+  const [{pipeline}, {createInflateRaw}] = await Promise.all([import('node:stream'), import('node:zlib')]);
+  // A failure on either side ends the stream that is read here.
+  yield* pipeline(pieces, createInflateRaw({chunkSize: pieceBytes}), () => undefined);
+}
+
 function openFolder(root: string): RecordFiles {
   const entries = new Map<string, {type: 'file' | 'symlink' | 'special'; bytes: number}>();
   const folders = [''];
@@ -77,5 +83,5 @@ export async function openRecord(path: string): Promise<RecordFiles> {
     }
   }
 
-  return openSingleFile({name: path, size: status.size, read}, basename(path), (_, from) => streamFile(real, from));
+  return openSingleFile({name: path, size: status.size, read, inflate}, basename(path), (_, from) => streamFile(real, from));
 }

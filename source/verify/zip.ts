@@ -4,11 +4,18 @@ import {byteSize, clip, withCommas} from '../evidence/text.ts';
 import {piecesOf, RecordFault} from './read.ts';
 import {isSafePath, mostEntries, withoutTopFolder, type RecordFiles} from './record-files.ts';
 
-export type RandomAccess = {name: string; size: number; read(offset: number, length: number): Promise<Uint8Array>};
+export type RandomAccess = {
+  name: string;
+  size: number;
+  read(offset: number, length: number): Promise<Uint8Array>;
+  /** Undoes raw deflate, where the platform can do so faster than through web streams. */
+  inflate?: (pieces: AsyncIterable<Uint8Array>) => AsyncIterable<Uint8Array>;
+};
 
 // A zip may expand to the larger of these. Real bundles expand about tenfold.
 const alwaysAllowedBytes = 512_000_000;
 const mostExpansion = 200;
+const deflateMethod = 8;
 
 class RandomAccessReader extends Reader<RandomAccess> {
   readonly #source: RandomAccess;
@@ -56,17 +63,18 @@ async function listEntries(source: RandomAccess) {
   return withoutTopFolder(found);
 }
 
-async function* unpack(entry: FileEntry, from = 0) {
+async function* unpack({inflate}: RandomAccess, entry: FileEntry, from = 0) {
+  const passThrough = inflate !== undefined && entry.compressionMethod === deflateMethod;
   let fail: (error: unknown) => void;
   const {readable, writable} = new TransformStream<Uint8Array, Uint8Array>({
     start(controller) {
       fail = error => controller.error(error);
     },
   });
-  const done = entry.getData(writable).catch((error: unknown) => fail(error));
+  const done = entry.getData(writable, {passThrough}).catch((error: unknown) => fail(error));
   let size = 0;
   try {
-    for await (const piece of piecesOf(readable)) {
+    for await (const piece of passThrough ? inflate(piecesOf(readable)) : piecesOf(readable)) {
       size += piece.length;
       if (size > entry.uncompressedSize) break;
       if (size > from) yield piece.subarray(Math.max(0, from - (size - piece.length)));
@@ -87,6 +95,6 @@ export async function openZip(source: RandomAccess): Promise<RecordFiles> {
   return {
     name: source.name,
     entries: new Map([...found].map(([path, {uncompressedSize}]) => [path, {type: 'file', bytes: uncompressedSize}])),
-    stream: (path, from) => unpack(found.get(path)!, from),
+    stream: (path, from) => unpack(source, found.get(path)!, from),
   };
 }

@@ -13,8 +13,8 @@ export type ReceiptEvidence = {
   recorderKeys: readonly string[];
 };
 
-/** A source's receipts in the timeline, read when asked for. */
-export type ReceiptsOf = (source: Source) => Array<EventOf<'receipt'>>;
+/** A source's receipts in the timeline, read one at a time: a long log's would not fit in memory. */
+export type ReceiptsOf = (source: Source) => Iterable<EventOf<'receipt'>>;
 
 /** What came of verifying one source. */
 export type Checked = {source: Source} & (

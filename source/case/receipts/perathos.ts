@@ -11,9 +11,11 @@ import {changedSinceRead, supportFiles, textOf, unpinnedCaveat, watched, type Ch
 
 const hashesTo = (hash: unknown) => (value: unknown) => hash !== undefined && contentHash(value) === hash;
 
-function attestedCalls(receipts: ReadonlyArray<EventOf<'receipt'>>, {sealedThrough, preconditions = []}: PerathosReport, pinned: boolean) {
+function attestedCalls(receipts: Iterable<EventOf<'receipt'>>, {sealedThrough, preconditions = []}: PerathosReport, pinned: boolean) {
   const calls: Attested[] = [];
   const open = new Map<string, Attested>();
+  const sealedCaveats = pinned ? [] : [unpinnedCaveat];
+  const tailCaveats = [...sealedCaveats, 'it is in the unsealed tail, which no signature covers'];
   for (const {id: event, phase, tool, toolUseId, decision, detail} of receipts) {
     if (toolUseId === undefined) continue;
     const {seq, args_hash: argsHash, result_hash: resultHash, guard} = membersOf(detail);
@@ -21,7 +23,7 @@ function attestedCalls(receipts: ReadonlyArray<EventOf<'receipt'>>, {sealedThrou
     const hasArgs = hashesTo(argsHash);
     let call = phase === 'after' ? open.get(toolUseId) : undefined;
     if (!call) {
-      const caveats = [...(pinned ? [] : [unpinnedCaveat]), ...(unsealed ? ['it is in the unsealed tail, which no signature covers'] : [])];
+      const caveats = unsealed ? tailCaveats : sealedCaveats;
       const scope = decision === 'allow' ? preconditions.find(({hash}) => hash === membersOf(guard)['precondition'])?.scope : undefined;
       const precondition = scope === undefined ? undefined : {scope, covers: (command: string) => scopeCovers(scope, command)};
       call = {event, label: `Perathos seq ${Number(seq)}`, tool, toolUseId, caveats, unsealed, denied: decision === 'deny', hasArgs, precondition};
@@ -39,7 +41,8 @@ function attestedCalls(receipts: ReadonlyArray<EventOf<'receipt'>>, {sealedThrou
 
 /** A session that changed folder has several logs and one anchors file, so the other logs' anchors are left out. */
 function ownAnchors(text: string, log: Source, logs: readonly Source[], receiptsOf: ReceiptsOf) {
-  const checkpointsOf = (source: Source) => receiptsOf(source).filter(({phase}) => phase === 'checkpoint').map(({detail}) => membersOf(detail)['receipt_hash']);
+  const checkpointsOf = (source: Source) =>
+    Array.from(receiptsOf(source), ({phase, detail}) => (phase === 'checkpoint' ? [membersOf(detail)['receipt_hash']] : [])).flat();
   const foreign = new Set(logs.filter(other => other !== log && basename(other.path) === basename(log.path)).flatMap(checkpointsOf));
   return text.split('\n').map(line => (foreign.has(parseObject(line)?.['receipt_hash']) ? '' : line)).join('\n');
 }
