@@ -5,10 +5,10 @@ import {dirname, join} from 'node:path';
 /** A hidden name in `folder` that says what it is, should a kill leave it behind. */
 export const partialPath = (folder: string) => join(folder, `.depose-partial-${randomUUID().slice(0, 8)}`);
 
-/** Makes a folder's entries survive a power cut. Some file systems cannot, which is no reason to stop. */
-export function syncFolder(folder: string) {
+/** Makes a file, or a folder's entries, survive a power cut. Some file systems cannot, which is no reason to stop. */
+export function syncPath(path: string) {
   try {
-    const descriptor = openSync(folder, 'r');
+    const descriptor = openSync(path, 'r');
     try {
       fsyncSync(descriptor);
     } finally {
@@ -31,5 +31,5 @@ export function withWrittenFile(folder: string, content: string | Uint8Array, pl
 /** Whenever this is stopped, the file is either the old one or the new one. */
 export function replaceFile(path: string, content: string | Uint8Array, mode?: number) {
   withWrittenFile(dirname(path), content, temporary => renameSync(temporary, path), mode);
-  syncFolder(dirname(path));
+  syncPath(dirname(path));
 }

@@ -1,20 +1,17 @@
 // Adds a timestamp to a bundle. Timestamps lie outside the signature, so this needs no key.
-import {mkdirSync, realpathSync, renameSync, rmSync, statSync, writeFileSync} from 'node:fs';
-import {dirname, join} from 'node:path';
+import {realpathSync, statSync} from 'node:fs';
 import type {Work} from '../case/case.ts';
 import {DeposeError, usageError} from '../evidence/error.ts';
-import {utf8ToBytes} from '../format/bytes.ts';
+import {isWithin} from '../evidence/paths.ts';
 import {fingerprintOf, keyOfPem} from '../format/keys.ts';
-import {bundlePaths, type Manifest, signaturesText, tokenPath} from '../format/manifest.ts';
-import type {Bundle} from '../verify/bundle/manifest.ts';
+import {bundlePaths, type Manifest} from '../format/manifest.ts';
 import {readJson} from '../verify/read.ts';
 import {isLitter, type RecordFiles} from '../verify/record-files.ts';
 import {attestationFiles, clockNotice, timestamped} from './attest.ts';
 import {authoritiesOf} from './authority.ts';
 import {writeBundle} from './bundle-writer.ts';
-import {withCleanUp} from './clean-up.ts';
-import {cannotWrite, refuseWindows} from './destination.ts';
-import {partialPath, syncFolder} from '../platform/durable-file.ts';
+import {refuseWindows} from './destination.ts';
+import {undoHalfSwap, updateFolder} from './folder-swap.ts';
 import {findKey} from './key-store.ts';
 import type {TimestampOptions} from './options.ts';
 import {openSigned, refuseDamaged} from './sealed-input.ts';
@@ -27,39 +24,6 @@ export type AnchorResult = {
   timestamp?: {authority: string; time: string};
   notices: string[];
 };
-
-/** The bundle as it was before an earlier anchoring that was killed after placing its token and before placing the manifest. */
-function beforeInterruption({files, manifest}: Bundle): RecordFiles {
-  if (!files.entries.has(tokenPath(0))) return files;
-  const signatures = utf8ToBytes(signaturesText(manifest.signatures));
-  const entries = new Map(files.entries).set(bundlePaths.signatures, {type: 'file', bytes: signatures.length});
-  entries.delete(tokenPath(0));
-  return {
-    name: files.name,
-    entries,
-    async* stream(path) {
-      yield* path === bundlePaths.signatures ? [signatures] : files.stream(path);
-    },
-  };
-}
-
-/** Everything is written beside the bundle first. The renames that follow have no pause between them in which a signal could act. */
-async function updateFolder(root: string, manifest: Manifest) {
-  const partial = partialPath(dirname(root));
-  const {mode} = statSync(join(root, bundlePaths.manifest));
-  const updates = attestationFiles(manifest).map(([path, content], index) => ({content, from: join(partial, String(index)), to: join(root, path)}));
-  await withCleanUp(() => rmSync(partial, {recursive: true, force: true}), async () => {
-    try {
-      mkdirSync(partial, {mode: 0o700});
-      for (const {from, content} of updates) writeFileSync(from, content, {mode, flush: true});
-      mkdirSync(join(root, bundlePaths.tokens), {recursive: true, mode: statSync(root).mode});
-      for (const {from, to} of updates) renameSync(from, to);
-      for (const {to} of updates) syncFolder(dirname(to));
-    } catch (error) {
-      throw cannotWrite(root, error, 'Copy the bundle into a folder that you can write to, and anchor the copy.');
-    }
-  });
-}
 
 async function rewriteZip(path: string, files: RecordFiles, manifest: Manifest, {signal}: Work) {
   const updates = new Map(attestationFiles(manifest));
@@ -90,15 +54,14 @@ function signerKey({signatures, producedAt}: Manifest, keyFile: string | undefin
 
 export async function anchor(path: string, options: TimestampOptions & {keyFile?: string}, work: Work = {}): Promise<AnchorResult> {
   refuseWindows();
-  const bundle = await openSigned(path);
-  const {bundleId, timestamps} = bundle.manifest;
-  if (timestamps.length > 0 || bundle.files.entries.has(bundlePaths.anchor)) return {bundleId, anchorStatus: 'anchored', notices: []};
+  undoHalfSwap(path);
+  const {files, manifest: {bundleId, timestamps}} = await openSigned(path);
+  if (timestamps.length > 0 || files.entries.has(bundlePaths.anchor)) return {bundleId, anchorStatus: 'anchored', notices: []};
   const authorities = authoritiesOf(options);
   if (authorities.urls.length === 0) {
     throw usageError('A timestamp needs the network, and --offline or DEPOSE_OFFLINE forbids it.', 'Anchor the bundle on a machine that may use the network.');
   }
 
-  const files = beforeInterruption(bundle);
   await refuseDamaged(files, work);
   const pending = (await readJson(files, bundlePaths.manifest, Infinity)).value as Manifest;
   const {manifest, problem, clockAheadMs} = await timestamped(pending, {authorities, key: signerKey(pending, options.keyFile), signal: work.signal});
@@ -111,7 +74,11 @@ export async function anchor(path: string, options: TimestampOptions & {keyFile?
   }
 
   const real = realpathSync(path);
-  await (statSync(real).isDirectory() ? updateFolder(real, manifest) : rewriteZip(real, files, manifest, work));
+  const notices = [
+    ...clockAheadMs ? [clockNotice(clockAheadMs)] : [],
+    ...isWithin(process.cwd(), real) ? [`The folder was exchanged for its anchored copy, so your shell must enter it again: ${real}`] : [],
+  ];
+  await (statSync(real).isDirectory() ? updateFolder(real, files.entries.keys(), new Map(attestationFiles(manifest))) : rewriteZip(real, files, manifest, work));
   const {tsa: authority, timestamp: time} = manifest.timestamps[0]!;
-  return {bundleId, anchorStatus: 'anchored', timestamp: {authority, time}, notices: clockAheadMs ? [clockNotice(clockAheadMs)] : []};
+  return {bundleId, anchorStatus: 'anchored', timestamp: {authority, time}, notices};
 }

@@ -8,10 +8,10 @@ import {usageError} from '../evidence/error.ts';
 import {isWithin} from '../evidence/paths.ts';
 import {bytesToHex} from '../format/bytes.ts';
 import type {FileEntry} from '../format/manifest.ts';
-import {openRecord} from '../platform/record-files.ts';
+import {problemOfWritten} from './check-written.ts';
 import {withCleanUp} from './clean-up.ts';
 import {cannotWrite, type Destination, refuseExisting} from './destination.ts';
-import {partialPath, syncFolder} from '../platform/durable-file.ts';
+import {partialPath, syncPath} from '../platform/durable-file.ts';
 import {fillFile, folderSink, type Sink} from './sink.ts';
 
 type Piece = string | Uint8Array;
@@ -62,14 +62,6 @@ function hashingWriter(sink: Sink, signal: AbortSignal | undefined): BundleWrite
       return entry;
     },
   };
-}
-
-/** Lists the result again as a verifier would. */
-async function checkWritten(path: string, written: BundleWriter['written']) {
-  const {entries} = await openRecord(path);
-  for (const [name, {bytes}] of written) {
-    if (entries.get(name)?.bytes !== bytes) throw cannotWrite(path, new Error(`${name} did not come back as it was written`));
-  }
 }
 
 type Options = {signal?: AbortSignal; replace?: boolean};
@@ -125,10 +117,11 @@ export async function writeBundle<T>({form, path}: Destination, fill: Fill<T>, {
     try {
       firstMade = mkdirSync(folder, {recursive: true, mode: 0o700});
       const {result, written} = await (form === 'zip' ? fillZipFile(partial, fill, signal) : fillSink(folderSink(partial), fill, signal));
-      await checkWritten(partial, written);
+      const problem = await problemOfWritten(partial, written);
+      if (problem) throw cannotWrite(path, new Error(`it did not come back as it was written (${problem})`));
       if (!replace) refuseExisting(path);
       renameSync(partial, path);
-      syncFolder(folder);
+      syncPath(folder);
       return result;
     } catch (error) {
       const remedy = replace ? 'It is unchanged. Copy it to a place that you can write to, and use the copy.' : undefined;

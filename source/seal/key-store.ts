@@ -3,7 +3,7 @@ import {constants, copyFileSync, existsSync, linkSync, mkdirSync, readdirSync} f
 import {join} from 'node:path';
 import {causeOf, DeposeError, errorCode} from '../evidence/error.ts';
 import {deposeHome} from '../platform/depose-home.ts';
-import {replaceFile, syncFolder, withWrittenFile} from '../platform/durable-file.ts';
+import {replaceFile, syncPath, withWrittenFile} from '../platform/durable-file.ts';
 import {generateKey, privatePem, readKey, type SigningKey} from './signing-key.ts';
 
 export const keysFolder = () => join(deposeHome(), 'keys');
@@ -76,8 +76,8 @@ export function replaceKey(old: SigningKey) {
   const folder = join(archiveFolder(), old.fingerprint);
   mkdirSync(folder, {recursive: true, mode: 0o700});
   writePair(folder, old);
-  syncFolder(archiveFolder());
-  syncFolder(keysFolder());
+  syncPath(archiveFolder());
+  syncPath(keysFolder());
   const key = generateKey();
   writePair(keysFolder(), key);
   return key;

@@ -35,16 +35,17 @@ export const countsOf = (opened: Case): SealCounts => ({
   unreadable: opened.searched.filter(({status}) => status === 'unreadable').length,
 });
 
-export const listed = ({source, records, bytes}: Selected) =>
-  ({path: source.path, kind: source.format, bytes, excerpt: records !== undefined || source.excerpt !== undefined});
+export const listed = (opened: Case, {source, records, bytes}: Selected) =>
+  ({path: opened.mask(source.path), kind: source.format, bytes, excerpt: records !== undefined || source.excerpt !== undefined});
 
 export async function planSeal(opened: Case, options: SealOptions): Promise<SealPlan> {
   const {destination, authorities} = checkOptions(options, opened.bundles.map(({path}) => path));
   const signer = existingSigner(options.keyFile);
   refuseEmpty(opened);
-  const sources = selectSources(opened).map(selected => listed(selected));
+  const selection = selectSources(opened);
+  const sources = selection.map(selected => listed(opened, selected));
   const isOnDisk = !opened.request.demo && opened.bundles.length === 0;
-  const places = [...sources.map(({path}) => path), ...opened.live ? opened.sessions.flatMap(({cwd}) => cwd ?? []) : []];
+  const places = [...selection.map(({source}) => source.path), ...opened.live ? opened.sessions.flatMap(({cwd}) => cwd ?? []) : []];
   return {
     path: destination.path,
     sources,

@@ -64,7 +64,7 @@ async function sealWhole(opened: Case, attempt: Try, work: Work): Promise<SealRe
       anchorStatus: stamp ? 'anchored' : 'pending',
       timestamp: stamp && {authority: stamp.tsa, time: stamp.timestamp},
       counts,
-      sources: readSources(opened).map(source => listed({source, bytes: source.bytes})),
+      sources: readSources(opened).map(source => listed(opened, {source, bytes: source.bytes})),
       bytes: [...writer.written.values()].reduce((sum, {bytes}) => sum + bytes, 0),
       notices: noticesOf(attempt, attested, {secrets: counts.secrets, notesLeftOut}),
     };

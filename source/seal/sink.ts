@@ -1,7 +1,7 @@
 import {closeSync, fsync, mkdirSync, openSync, writeFileSync} from 'node:fs';
 import {dirname, join} from 'node:path';
 import {promisify} from 'node:util';
-import {syncFolder} from '../platform/durable-file.ts';
+import {syncPath} from '../platform/durable-file.ts';
 
 /** Takes a bundle's files one after another, as a zip on a pipe must. */
 export type Sink = {
@@ -50,7 +50,7 @@ export function folderSink(root: string): Sink {
     },
     async finish() {
       await Promise.all(unsynced);
-      for (const folder of folders) syncFolder(folder);
+      for (const folder of folders) syncPath(folder);
     },
   };
 }

@@ -3,10 +3,13 @@ import {once} from 'node:events';
 import {appendFileSync, mkdirSync, readdirSync, rmSync, symlinkSync, writeFileSync} from 'node:fs';
 import {join} from 'node:path';
 import {afterAll, expect, test, vi} from 'vitest';
+import {writeBundle} from '../../source/seal/bundle-writer.ts';
+import {planSeal} from '../../source/seal/plan.ts';
 import {startAuthority} from '../support/authority.js';
 import {open} from '../support/cases.js';
+import {forge} from '../support/forge.js';
 import {cleanEnvironment, projectPath, run, scratch} from '../support/run.js';
-import {eventsIn, expectVerified, incident, jsonIn, sealed, textIn} from '../support/sealing.js';
+import {eventsIn, expectVerified, incident, jsonIn, sealed, sealingOptions, textIn, token} from '../support/sealing.js';
 import {homeFiles} from '../support/transcript.js';
 
 const authority = await startAuthority();
@@ -115,4 +118,21 @@ test('a stream whose reader goes away is no success', async () => {
   const child = spawn(process.execPath, [projectPath('dist/cli.js'), '--package', '--demo', '--out', '-'], {env: cleanEnvironment()});
   child.stdout.destroy();
   expect(await once(child, 'close')).toEqual([2, null]);
+});
+
+test.each([
+  ['folder', 'manifest.json', text => text.replace('"producedAt":"2', '"producedAt":"1'), /signature does not match/],
+  ['zip', 'events.jsonl', text => text.replace('three', 'THREE'), /Changed after sealing: events.jsonl/],
+])('a %s whose %s comes out wrong is not put in place', async (form, spoilt, spoil, cause) => {
+  const folder = scratch();
+  const writing = writeBundle({form, path: join(folder, 'bundle')}, async writer => {
+    for (const [path, content] of Object.entries(forge())) await writer.add(path, path === spoilt ? spoil(content) : content);
+  }, {});
+  await expect(writing).rejects.toThrow(cause);
+  expect(readdirSync(folder)).toEqual([]);
+});
+
+test('a secret in the name of a source is masked in the plan and in the result', async () => {
+  const opened = await open({paths: [scratch({[`${token}.jsonl`]: String(incident())})]});
+  for (const {sources} of [await planSeal(opened, sealingOptions()), await sealed(opened)]) expect(sources[0].path).toMatch(/ghp_\[masked]\.jsonl$/);
 });

@@ -1,6 +1,6 @@
 import {execFileSync} from 'node:child_process';
 import {once} from 'node:events';
-import {cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync} from 'node:fs';
+import {readdirSync, readFileSync, writeFileSync} from 'node:fs';
 import {createServer, request} from 'node:http';
 import {join} from 'node:path';
 import {afterAll, afterEach, expect, test, vi} from 'vitest';
@@ -118,15 +118,18 @@ test('a bundle that was dated in the future is anchored with its key, and never 
   expect((await expectVerified(path, stamped)).bundle.rootHash).toBe(rootHash);
 });
 
-test.each([1, 2])('anchoring that was killed after %i of its three renames is finished by anchoring again', async renames => {
-  setClockAhead();
+const killAtRename = count => `
+  const fs = require('node:fs');
+  const {renameSync} = fs;
+  let renames = 0;
+  fs.renameSync = (...paths) => (++renames === ${count} ? process.kill(process.pid, 'SIGKILL') : renameSync(...paths));
+`;
+
+test.each([1, 2, 3])('anchoring that is killed at rename %i leaves a valid bundle, and anchoring again finishes', async count => {
   const {path} = await sealIncident();
-  vi.useRealTimers();
-  const finished = join(scratch(), 'finished');
-  cpSync(path, finished, {recursive: true});
-  await anchor(finished, asking(authority.url));
-  mkdirSync(join(path, 'attestations/rfc3161-timestamps'));
-  for (const file of ['attestations/rfc3161-timestamps/0.tsr', 'attestations/signatures.json'].slice(0, renames)) cpSync(join(finished, file), join(path, file));
+  const env = {...authority.env, NODE_OPTIONS: `--require ${join(scratch({'kill.cjs': killAtRename(count)}), 'kill.cjs')}`};
+  expect((await run(['anchor', path, ...authority.flags], {env})).code).toBeNull();
+  await expectVerified(count === 2 ? `${path}.before-anchor` : path, {tsaRoots: stamped.tsaRoots});
   await anchor(path, asking(authority.url));
   await expectVerified(path, stamped);
   expect(jsonIn(path, 'manifest.json').timestamps).toHaveLength(1);
