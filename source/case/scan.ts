@@ -15,7 +15,9 @@ import {isJudged} from './judged.ts';
 
 type Judge = ReturnType<typeof createJudge>;
 
-const digestOf = (text: string) => hashOf(text.length > 600 ? `${text.length}${text.slice(0, 300)}${text.slice(-300)}` : text) >>> 0;
+/** Enough of a long text to tell it from another under the same id. */
+const digestOf = (text: string) =>
+  (text.length > 96 ? hashOf(text.slice(0, 48)) ^ (hashOf(text.slice(-48)) + text.length) : hashOf(text)) >>> 0;
 const sameContext = (a: Context, b: Context) => a.session === b.session && a.cwd === b.cwd && a.subagent === b.subagent && a.mode === b.mode;
 
 class BlockScan {
@@ -113,7 +115,8 @@ class BlockScan {
     columns.flags[row] = (fact.time === undefined ? flags.undated : 0) | (outcome ? flags.closed : 0);
     columns.tool[row] = tool ? this.tools.numberOf(tool, tool) : 0;
     columns.identity[row] = identity;
-    columns.digest[row] = digestOf(fact.text);
+    // A call counts as a copy only if all of its command is the same.
+    columns.digest[row] = fact.kind === 'call' ? hashOf(fact.text) : digestOf(fact.text);
     columns.call[row] = toolUseId ? (toolUseId === fact.identity ? identity : hashOf(toolUseId)) : 0;
     columns.severity[row] = isJudged(fact) ? this.judgeFact(fact, row) : 0;
     this.markLinks(fact, row);
