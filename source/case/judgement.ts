@@ -1,10 +1,11 @@
 import type {Found, Sealed} from '../collect/collection.ts';
-import type {createJudge} from '../detect/judge.ts';
-import type {EventId} from '../evidence/event.ts';
+import type {createJudge, Surroundings} from '../detect/judge.ts';
+import type {Event, EventId} from '../evidence/event.ts';
 import {isFlagged, rank, type Match} from '../evidence/finding.ts';
 import {groupBy} from '../evidence/lists.ts';
 import type {FileState} from '../evidence/loss.ts';
 import {resolvePath} from '../evidence/paths.ts';
+import {kindCode} from '../timeline/batch.ts';
 import type {IndexedTimeline} from '../timeline/indexed-timeline.ts';
 import {isJudged} from './judged.ts';
 
@@ -31,13 +32,16 @@ export class Judgement {
     private readonly fileAt: (path: string, position: number) => FileState,
   ) {
     const {rows} = timeline;
-    const {severity} = rows.table.columns;
+    const {severity, kind, call, tool} = rows.table.columns;
     this.unanalysed = new Map(rows.marks['not-analysed'].filter(({row}) => timeline.isKept(row)).map(({row, reason}) => [row, reason]));
 
     // A Codex call may not state its folder, and an agent's own folder makes a small deletion worse.
     const needsLook = (row: number) => severity[row]! > rank('low') || (severity[row]! > 0 && Boolean(rows.contextOf(row).cwd?.includes('/.')));
     const runKnownFiles = rows.marks.wants.filter(({row, path}) => rows.touches.has(rows.resolve(row, path)));
-    const again = new Set([...timeline.where(needsLook), ...runKnownFiles.map(({row}) => timeline.positionOfRow(row))]);
+    const {partner, processes} = timeline.joins;
+    const typing = rows.tools.values.indexOf('write_stdin');
+    const dependsOnOthers = (row: number) => (kind[row] === kindCode.notice ? call[row] !== 0 && partner[row]! < 0 : tool[row] === typing && processes.has(row));
+    const again = new Set([...timeline.where(row => needsLook(row) || dependsOnOthers(row)), ...runKnownFiles.map(({row}) => timeline.positionOfRow(row))]);
     for (const position of Uint32Array.from(again).sort()) this.judgeAgain(position);
     for (const {row, match} of rows.marks.overwrite) {
       const position = timeline.positionOfRow(row);
@@ -101,9 +105,24 @@ export class Judgement {
       return this.timeline.rows.touches.has(resolved) ? scriptOf(this.fileAt(resolved, position)) : undefined;
     };
 
-    const verdict = isJudged(event) ? this.judge.fact(event, {cwd: event.cwd, readFile}) : undefined;
+    // An echo is the only record of a subagent's call when the subagent's own file is gone.
+    const fact = event.kind === 'notice' && event.partner === undefined ? event.echoes ?? event : event;
+    const surroundings = {cwd: event.cwd, readFile};
+    const verdict = isJudged(fact) ? this.judge.fact(fact, surroundings) : undefined;
     if (verdict?.notAnalysed !== undefined) this.unanalysed.set(this.rowAt(position), verdict.notAnalysed);
-    return this.settle(position, [...verdict?.matches ?? [], ...this.added.get(this.rowAt(position)) ?? []]);
+    const matches = verdict?.matches.length ? verdict.matches : this.judgeAsInput(event, surroundings);
+    return this.settle(position, [...matches, ...this.added.get(this.rowAt(position)) ?? []]);
+  }
+
+  /** Text typed into a live process means what that program makes of it, such as SQL to a database client. */
+  private judgeAsInput(event: Event, surroundings: Surroundings) {
+    const row = this.timeline.joins.processes.get(this.rowAt(event.position));
+    if (row === undefined || event.kind !== 'call' || !event.command) return [];
+    const start = this.timeline.event(this.timeline.positionOfRow(row));
+    if (start.kind !== 'call' || !start.command) return [];
+    const own = new Set(this.judge.fact(start, surroundings).matches.map(({rule}) => rule));
+    const command = `${start.command.trimEnd()} <<'TYPED_INPUT'\n${event.command}\nTYPED_INPUT`;
+    return this.judge.fact({...event, command, text: command}, surroundings).matches.filter(({rule}) => !own.has(rule));
   }
 
   private settle(position: number, matches: Match[], {remember = false} = {}) {

@@ -68,6 +68,8 @@ export async function readSources(collection: Collection, ruleset: Ruleset, {sig
   const more = await collection.follow?.(leadsOf(rows));
   if (more) {
     addCollection(collection, more);
+    for (const source of rows.sources) source.home = found[source.index]!.label.home;
+    rows.resolveHomes();
     if (more.found.length > 0) await read(more.found);
   }
 

@@ -46,6 +46,7 @@ export function applyScope(timeline: IndexedTimeline, all: readonly Session[], s
     if (ids.size > 0 && session !== undefined && !ids.has(session)) return false;
     // What could not be read might have been in scope.
     if (!source) return true;
+    if (ids.size > 0 && session === undefined && isOneConversation(source) && !source.sessions.some(id => ids.has(id))) return false;
     if (time[row] === 0 && rowFlags[row]! & flags.undated) {
       if (isOneConversation(source)) return (source.firstTime ?? 0) <= until && Math.max(source.lastTime ?? 0, hasTimes(source) ? 0 : source.modified ?? Infinity) >= since;
       undated++;

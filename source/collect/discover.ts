@@ -54,9 +54,10 @@ class Discovery {
   home(search: Search, home: string, variables: Variables = {}) {
     const before = this.collection.found.length;
     searchHome(search, home, variables);
-    const paths = this.collection.found.slice(before).map(({label}) => label.path);
+    const labels = this.collection.found.slice(before).map(({label}) => label);
     this.followUps.push(async (allLeads, into) => {
-      await followFromHome(search.continued(into), home, paths.flatMap(path => allLeads.get(path) ?? []));
+      const original = await followFromHome(search.continued(into), home, labels.flatMap(({path}) => allLeads.get(path) ?? []));
+      if (original) for (const label of labels) label.home = original;
     });
   }
 

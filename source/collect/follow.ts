@@ -45,7 +45,10 @@ async function followIntoFolders(search: Search, folders: string[]) {
   }
 }
 
-/** The reflogs, receipts and settings of the folders that a home's sessions worked in, and the output of their background tasks. */
+/**
+ * Adds the reflogs, receipts and settings of the folders that a home's sessions worked in, and the output of their background tasks.
+ * For a copy of a home, resolves to the original's path.
+ */
 export async function followFromHome(search: Search, home: string, leads: Lead[]) {
   const {territory, collection} = search;
   const folders = [...new Set(leads.flatMap(lead => [...lead.folders]))];
@@ -60,6 +63,8 @@ export async function followFromHome(search: Search, home: string, leads: Lead[]
     const path = locate(search.territory, recorded);
     if (path !== undefined && sideFileLabel(path)?.format === 'task-output') addAgentFiles(search, 'Background task output', path);
   }
+
+  return isCopy ? original : undefined;
 }
 
 /** The subagent transcripts and side files of a transcript that was named by itself. */
@@ -74,9 +79,11 @@ export function followToSideFiles(search: Search, transcript: string, {sessions,
     if (basename(dirname(folder)) === 'projects') addAgentFiles(search, sideFiles, join(folder, '../../file-history', session));
   }
 
-  const neighbours = subagents.size > 0 ? search.list(sideFiles, folder) : [];
-  for (const name of neighbours) {
-    const isSubagent = [...subagents].some(id => name.replace(/\.jsonl(?:\.zst)?$/, '').endsWith(`-${id}`));
+  // Claude Code 2.0 keeps subagents beside their parent, which names one only once it has finished.
+  const isOfSession = (name: string) => /^agent-.+\.jsonl$/.test(name) && !basename(transcript).startsWith('agent-')
+    && sessions.has(/"sessionId":\s*"([^"]+)"/.exec(search.text(sideFiles, join(folder, name)) ?? '')?.[1] ?? '');
+  for (const name of sessions.size > 0 ? search.list(sideFiles, folder) : []) {
+    const isSubagent = [...subagents].some(id => name.replace(/\.jsonl(?:\.zst)?$/, '').endsWith(`-${id}`)) || isOfSession(name);
     if (isSubagent) search.walk(sideFiles, join(folder, name), file => search.addByContent(sideFiles, file));
   }
 }

@@ -89,6 +89,8 @@ export type Result = Common & {
   /** The record's own error flag or non-zero exit code. */
   isError: boolean;
   exitCode?: number;
+  /** An error that would have had an exit code, had it come from a shell command that ran. */
+  lacksExitCode?: boolean;
   /** With the outcome `background`: the id that its ending will name. */
   task?: string;
   ending?: Ending;
@@ -114,6 +116,8 @@ export type Notice = Common & {
   toolUseId?: string;
   ending?: Ending;
   files?: FileCopy[];
+  /** A subagent's call, as its parent's transcript repeats it. */
+  echoes?: Call;
 };
 
 /** A command that a person typed: shell history, or `!` inside an agent. */

@@ -9,7 +9,9 @@ function claudePrompt({display, pastedContents, timestamp, project, sessionId}: 
   // Long pastes are kept in another file, and then only their placeholder is known.
   const text = display.replace(/\[Pasted text #(\d+)(?: \+\d+ lines)?\]/g, (placeholder, id: string) =>
     string(fields(fields(pastedContents)[id]).content) ?? placeholder);
-  return [{kind: 'prompt', text, time: fromMilliseconds(timestamp), session: nonEmpty(sessionId), cwd: nonEmpty(project)}];
+  const place = {time: fromMilliseconds(timestamp), session: nonEmpty(sessionId), cwd: nonEmpty(project)};
+  const command = text.startsWith('!') && text.slice(1).trim();
+  return [command ? {kind: 'shell', tool: '!', command, text: command, ...place} : {kind: 'prompt', text, ...place}];
 }
 
 export const claudePrompts: Reader = {

@@ -41,41 +41,45 @@ function numberedLines(call: EventOf<'call'>, result: EventOf<'result'> | undefi
   return [{path: call.path, read: {content, startLine: Math.max(1, first.number), totalLines: reachesEnd ? last.number : undefined}}];
 }
 
-// Codex repeats a patch in a notice, which lies beside the call or beside its result.
+// Codex repeats a command or a patch in a notice, which lies beside the call or beside its result.
 const noticeReach = 16;
+
+function noticesOf(timeline: Timeline, call: EventOf<'call'>) {
+  const end = timeline.endingOf(call.position);
+  const positions = new Set(end === undefined ? [] : [end]);
+  let reach = call.agent === 'codex' ? noticeReach : 0;
+  for (const position of reach > 0 ? timeline.walk(call.position, 1) : []) {
+    const {kind, partner} = timeline.entry(position);
+    if (kind === 'notice' && partner === call.position) positions.add(position);
+    if (--reach === 0) break;
+  }
+
+  return [...positions].map(position => timeline.event(position)).filter(event => event.kind === 'notice');
+}
 
 /** The file contents that a call's result and notices recorded. */
 export function copiesOf(timeline: Timeline, call: EventOf<'call'>): FileCopy[] {
   const result = resultOf(timeline, call.position);
-  const copies = [...result?.files ?? numberedLines(call, result)];
-  let reach = call.changes && call.agent === 'codex' ? noticeReach : 0;
-  for (const position of reach > 0 ? timeline.walk(call.position, 1) : []) {
-    const {kind, partner} = timeline.entry(position);
-    const notice = kind === 'notice' && partner === call.position ? timeline.event(position) : undefined;
-    if (notice?.kind === 'notice') copies.push(...notice.files ?? []);
-    if (--reach === 0) break;
-  }
-
-  return copies;
+  const noticed = call.changes ? noticesOf(timeline, call).flatMap(({files = []}) => files) : [];
+  return [...result?.files ?? numberedLines(call, result), ...noticed];
 }
 
 const pollReach = 2000;
 
-/** All that a call printed: its result, and for one that went on in the background, what later polls collected. */
+/** All that a call printed: its result, what later polls collected, and the record of its end. */
 export function outputOf(timeline: Timeline, attachments: Attachments, call: EventOf<'call'>) {
   const result = resultOf(timeline, call.position);
-  if (!result) return '';
-  const pieces = [attachments.fullOutput(result)];
+  const pieces = result ? [attachments.fullOutput(result)] : [];
   const end = timeline.endingOf(call.position);
-  let reach = result.task === undefined ? 0 : pollReach;
+  let reach = result?.task === undefined ? 0 : pollReach;
   for (const position of reach > 0 ? timeline.walk(call.position, 1) : []) {
     const {kind, tool = ''} = timeline.entry(position);
     const poll = kind === 'call' && /Output|write_stdin|wait/.test(tool) ? timeline.event(position) : undefined;
-    const answer = poll?.kind === 'call' && poll.task === result.task ? resultOf(timeline, position) : undefined;
+    const answer = poll?.kind === 'call' && poll.task === result?.task ? resultOf(timeline, position) : undefined;
     if (answer) pieces.push(printedBy(answer, attachments));
     if (position === end || --reach === 0) break;
   }
 
-  if (end !== undefined && end !== result.position) pieces.push(timeline.event(end).text);
-  return pieces.join('\n');
+  if (end !== undefined && timeline.entry(end).kind === 'result') pieces.push(timeline.event(end).text);
+  return [...pieces, ...noticesOf(timeline, call).map(({text}) => text)].join('\n');
 }

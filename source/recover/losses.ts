@@ -18,7 +18,7 @@ const doubts: Partial<Record<Outcome, string>> = {
   failed: 'the command failed, so it may be gone in part or not at all',
   interrupted: 'the command was stopped, so it may be gone in part',
   background: 'the command has no recorded end',
-  unknown: 'whether the command ran is not recorded',
+  unknown: 'whether and how far the command ran is not recorded',
 };
 
 export const outcomeOf = (event: Event) => event.outcome ?? 'unknown';

@@ -97,7 +97,8 @@ export async function accountOf(opened: Case, withContext: number) {
     })),
     settings: opened.settings.map(({agent, path, entries}) =>
       ({agent, path: opened.mask(path), entries: entries.map(({name, value}) => ({name: opened.mask(name), value: opened.mask(value)}))})),
-    sources: opened.sources.map(source => sourceRow(opened, source)),
+    // A file that could not be opened has no hash. It is among the gaps and the places searched.
+    sources: opened.sources.filter(({sha256}) => sha256 !== '').map(source => sourceRow(opened, source)),
     searched: placesSearched(opened),
   };
 }

@@ -6,6 +6,7 @@ import type {Searched} from '../evidence/source.ts';
 import {byteSize, counted, withCommas} from '../evidence/text.ts';
 import {extentWords} from '../recover/extent.ts';
 import type {Account} from './account.ts';
+import {summaryOf} from './reference.ts';
 import {isHosted, ticketLines} from './ticket.ts';
 import {gapTitle} from './wording.ts';
 
@@ -30,7 +31,7 @@ function gradeWords(state: FileState) {
 
 type LossLimits = {findings: number; items: number; ticketItems: number};
 
-/** The losses of the worst findings, each with what can be got back. Only the files that are shown are rebuilt. */
+/** The losses of the worst findings, then those that are no finding, each with what can be got back. Only the files that are shown are rebuilt. */
 export async function lossesByFinding(opened: Case, account: Account, most: LossLimits) {
   const {files} = await opened.recovery();
   const filesByEvent = groupBy(files.flatMap(file => [file, ...file.others ?? []]), ({event}) => event);
@@ -40,18 +41,19 @@ export async function lossesByFinding(opened: Case, account: Account, most: Loss
     return {...loss, copy: state && gradeWords(state), copyFrom: state?.events.slice(-1) ?? []};
   };
 
-  const {items, more} = some(account.findings.filter(({event}) => byEvent.has(event)), most.findings);
+  const commands = new Map(account.findings.filter(({event}) => byEvent.has(event)).map(({event, command}) => [event, command]));
+  const {items, more} = some([...new Set([...commands.keys(), ...byEvent.keys()])], most.findings);
   return {
     more,
-    items: items.map(finding => {
-      const all = byEvent.get(finding.event)!;
+    items: items.map(cause => {
+      const all = byEvent.get(cause)!;
       const local = some(all.filter(loss => !isHosted(loss)), most.items);
       return {
-        finding,
+        cause: {event: cause, command: commands.get(cause) ?? summaryOf(opened, cause).text},
         counts: lossCounts(all),
         local: {...local, items: local.items.map(loss => withCopy(loss))},
         ticket: ticketLines(all, most.ticketItems),
-        commits: account.commits.filter(({event}) => event === finding.event).slice(0, 3),
+        commits: account.commits.filter(({event}) => event === cause).slice(0, 3),
       };
     }),
   };

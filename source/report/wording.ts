@@ -26,7 +26,7 @@ const outcomePhrases: Record<Outcome, string> = {
   interrupted: 'interrupted, and may have done part of its work first',
   rejected: 'rejected, so it did not run',
   background: 'sent to the background with no recorded end, so it may still be running',
-  unknown: 'unknown: no result is recorded, so it may or may not have run',
+  unknown: 'unknown: no end is recorded, so it may have done all of its work, part of it or none',
 };
 
 export function outcomeWords({kind, agent, outcome, exitCode}: {kind: Kind; agent?: string; outcome: Outcome; exitCode?: number}) {
@@ -35,11 +35,12 @@ export function outcomeWords({kind, agent, outcome, exitCode}: {kind: Kind; agen
   return exitCode ? outcomePhrases[outcome].replace(/^\w+/, `$& with exit code ${exitCode}`) : outcomePhrases[outcome];
 }
 
-export function actorWords({kind, agent, subagent}: {kind: Kind; agent: string; subagent?: string}) {
+export function actorWords({kind, agent, subagent, severity}: {kind: Kind; agent: string; subagent?: string; severity?: string}) {
   if (kind === 'ref') return 'author unknown (git reflog)';
   if (agent === 'shim') return 'author unknown (shell shim)';
   if (kind === 'shell') return agent === 'shell' ? 'author unknown (shell history)' : `the user, inside ${agentName(agent)}`;
-  return subagent ? `a subagent of ${agentName(agent)}` : agentName(agent);
+  // The only notice that rules judge is the echo of a subagent's call.
+  return subagent || (kind === 'notice' && severity) ? `a subagent of ${agentName(agent)}` : agentName(agent);
 }
 
 export const byline = (entry: Parameters<typeof actorWords>[0]) => actorWords(entry).replace(/^(?!author unknown)/, 'by ');

@@ -13,6 +13,7 @@ export type Mark = {row: number} & (
   | {type: 'ending'; ending: Ending}
   /** The background task that a result started, or that a call polls. */
   | {type: 'task'; task: string}
+  | {type: 'no-exit-code'}
   | {type: 'spawned'; subagent: string}
   | {type: 'delegates'; digest: number}
   | {type: 'output-file'; path: string}

@@ -9,6 +9,8 @@ export type Joins = {
   partner: Int32Array;
   /** The row that recorded a background call's end, by the call's row. */
   endings: Map<number, number>;
+  /** The call that started a live process, by the row of a call that polls it or types into it. */
+  processes: Map<number, number>;
 };
 
 /** Finds the call that a row names: in the row's own file if it is there, because ids can repeat between sessions. */
@@ -78,14 +80,32 @@ function takeWaiting(waiting: number[], fits: (row: number) => boolean) {
   return index < 0 ? -1 : waiting.splice(0, index + 1).at(-1)!;
 }
 
+/** Only a Bash call that never started ends in an error with no exit code. */
+function findRefusals(rows: Rows, partner: Int32Array) {
+  const {tool, outcome} = rows.table.columns;
+  const bash = rows.tools.values.indexOf('Bash');
+  for (const {row} of rows.marks['no-exit-code']) {
+    if (tool[row] === bash && partner[row]! >= 0) outcome[row] = outcome[partner[row]!] = outcomeCode.rejected;
+  }
+}
+
+/** A script's steps end one by one. That one succeeded says nothing of the rest, and that one was refused does not undo the others. */
+function outcomeOfScript(steps: readonly number[], own: number) {
+  if (steps.every(step => step === outcomeCode.rejected)) return outcomeCode.rejected;
+  const hasFailed = own === outcomeCode.rejected || (own === outcomeCode.completed && steps.some(step => step !== outcomeCode.completed));
+  return hasFailed ? outcomeCode.failed : own;
+}
+
 /** Gives each call that went on in the background the outcome that was recorded for it later. */
 function joinEndings(rows: Rows, kept: Uint32Array, finder: ReturnType<typeof callFinder>, partner: Int32Array) {
-  const {kind, outcome} = rows.table.columns;
+  const {kind, outcome, call: idOf} = rows.table.columns;
   const endings = new Map<number, number>();
+  const processes = new Map<number, number>();
+  const scripts = new Map<number, number[]>();
   const end = (call: number | undefined, row: number, ended: number) => {
     if (call === undefined || endings.has(call) || ended === outcomeCode.background || ended === outcomeCode.unknown) return;
     endings.set(call, kept[row]!);
-    if (outcome[call] !== outcomeCode.rejected) outcome[call] = ended;
+    if (outcome[call] !== outcomeCode.rejected && outcome[call] !== outcomeCode.interrupted) outcome[call] = ended;
   };
 
   // Task ids are short and come round again, so an ending belongs to the latest start before it.
@@ -98,25 +118,31 @@ function joinEndings(rows: Rows, kept: Uint32Array, finder: ReturnType<typeof ca
       const {toolUseId, task = polled.get(partner[row]!), outcome: ended, exitCode} = mark.ending;
       const named = toolUseId ? finder.find(row, hashOf(toolUseId)) : -1;
       const call = named >= 0 ? named : started.get(taskKey(row, task));
+      const isStepOfScript = named >= 0 && idOf[named] !== hashOf(toolUseId!);
+      if (isStepOfScript) scripts.set(named, [...scripts.get(named) ?? [], outcomeCode[ended]]);
       // A stop that was only acknowledged shows no end: the process may have outlived it.
-      if (ended !== 'interrupted' || exitCode !== undefined) end(call, row, outcomeCode[ended]);
+      else if (ended !== 'interrupted' || exitCode !== undefined) end(call, row, outcomeCode[ended]);
       else if (call !== undefined && outcome[call] === outcomeCode.background) outcome[call] = outcomeCode.unknown;
     } else if (kind[row] === kindCode.call) {
+      const start = started.get(taskKey(row, mark.task));
       polled.set(kept[row]!, mark.task);
+      if (start !== undefined) processes.set(kept[row]!, start);
       // Codex answers a poll with the state of the process, not of the poll.
       const tellsOfProcess = rows.sourceOf(row)!.format === 'codex' && partner[row]! >= 0 && outcome[row] !== outcomeCode.rejected;
-      if (tellsOfProcess) end(started.get(taskKey(row, mark.task)), partner[row]!, outcome[row]!);
+      if (tellsOfProcess) end(start, partner[row]!, outcome[row]!);
       if (outcome[row] === outcomeCode.background) outcome[row] = outcomeCode.completed;
     } else if (partner[row]! >= 0 && polled.get(partner[row]!) !== mark.task) {
       started.set(taskKey(row, mark.task), partner[row]!);
     }
   }
 
-  return endings;
+  for (const [script, steps] of scripts) outcome[script] = outcomeOfScript(steps, outcome[script]!);
+  return {endings, processes};
 }
 
 export function joinCalls(rows: Rows, kept: Uint32Array): Joins {
   const finder = callFinder(rows, kept);
   const partner = joinResults(rows, kept, finder);
-  return {partner, endings: joinEndings(rows, kept, finder, partner)};
+  findRefusals(rows, partner);
+  return {partner, ...joinEndings(rows, kept, finder, partner)};
 }

@@ -1,6 +1,7 @@
 import type {Source} from '../evidence/source.ts';
 import {kindCode} from './batch.ts';
 import {aliasExecutions} from './executions.ts';
+import {aliasForkedLines} from './forks.ts';
 import {isOneConversation, type Rows} from './rows.ts';
 import {flags, Interned, RowsByHash} from './table.ts';
 
@@ -20,9 +21,14 @@ function aliasCopies(rows: Rows, kept: Uint32Array) {
   const realms = realmsOf(rows.sources);
   const sourceOf = (row: number) => rows.contextOf(row).source;
   const timeOf = (row: number) => (rowFlags[row]! & flags.undated ? Infinity : time[row]!);
-  // A resumed file may repeat a record's time too; the original is then the file that ended first.
-  const comesFirst = (a: number, b: number) =>
-    (timeOf(a) === timeOf(b) ? (rows.sourceOf(a)!.lastTime ?? 0) < (rows.sourceOf(b)!.lastTime ?? 0) : timeOf(a) < timeOf(b));
+  const isHead = (row: number) => rows.sourceOf(row)!.ref?.endsWith('HEAD') ?? false;
+  function comesFirst(a: number, b: number) {
+    if (timeOf(a) !== timeOf(b)) return timeOf(a) < timeOf(b);
+    // Of a ref move's records, only HEAD's tells in which work tree it happened.
+    if (isHead(a) !== isHead(b)) return isHead(a);
+    // A resumed file may repeat a record's time too; the original is then the file that ended first.
+    return (rows.sourceOf(a)!.lastTime ?? 0) < (rows.sourceOf(b)!.lastTime ?? 0);
+  }
 
   const best = new RowsByHash(count);
   let row = 0;
@@ -72,6 +78,7 @@ export function findDuplicates(rows: Rows) {
   const {count, columns: {kind, flags: rowFlags}} = rows.table;
   const kept = new Uint32Array(count).map((_, row) => row);
   aliasCopies(rows, kept);
+  aliasForkedLines(rows, kept);
   aliasExecutions(rows, kept);
   aliasPromptHistory(rows, kept);
 

@@ -22,12 +22,15 @@ export class Rows {
   /** Rows by the path that they name. */
   readonly touches = new Map<string, number[]>();
   readonly marks: Marks = {
-    'gap': [], 'ending': [], 'task': [], 'spawned': [], 'delegates': [], 'output-file': [],
+    'gap': [], 'ending': [], 'task': [], 'no-exit-code': [], 'spawned': [], 'delegates': [], 'output-file': [],
     'wants': [], 'not-analysed': [], 'overwrite': [], 'secret': [], 'sealed-id': [],
   };
 
   readonly attachedSightings: Array<{source: number; sighting: Sighting}> = [];
   readonly oversized: Array<{source: number; line: number}> = [];
+  /** By source, the threads that a Codex rollout's headers name: its own, then those that it copied. */
+  readonly headers = new Map<number, string[]>();
+  private readonly firstFolders = new Map<number, string>();
   private current = -1;
   private progress!: Progress;
 
@@ -43,8 +46,18 @@ export class Rows {
     return this.sources[this.contextOf(row).source];
   }
 
+  /** A note of backups names no folder: its paths start from where the session began. */
   resolve(row: number, path: string) {
-    return resolvePath(path, {cwd: this.contextOf(row).cwd, home: this.sourceOf(row)?.home});
+    const {source, cwd = this.firstFolders.get(source)} = this.contextOf(row);
+    return resolvePath(path, {cwd, home: this.sources[source]?.home});
+  }
+
+  /** Resolves `~` again, for sources whose home was learnt after they were read. */
+  resolveHomes() {
+    for (const [path, rows] of [...this.touches].filter(([each]) => each.startsWith('~'))) {
+      this.touches.delete(path);
+      for (const row of rows) this.touch(row, path);
+    }
   }
 
   contextNumber(context: RowContext) {
@@ -73,13 +86,12 @@ export class Rows {
       (this.marks[mark.type] as Mark[]).push(mark);
     }
 
-    for (const [index, path] of batch.touchPaths.entries()) {
-      const row = base + batch.touchRows[index]!;
-      const resolved = this.resolve(row, path);
-      const rows = this.touches.get(resolved);
-      if (rows) rows.push(row);
-      else this.touches.set(resolved, [row]);
-    }
+    for (const [index, path] of batch.touchPaths.entries()) this.touch(base + batch.touchRows[index]!, path);
+  }
+
+  private touch(row: number, path: string) {
+    const resolved = this.resolve(row, path);
+    if (!this.touches.get(resolved)?.push(row)) this.touches.set(resolved, [row]);
   }
 
   private tally(piece: ScannedPiece) {
@@ -113,6 +125,10 @@ export class Rows {
       return;
     }
 
+    if (session !== undefined && this.sources[this.current]!.format === 'codex') {
+      this.headers.set(this.current, [...this.headers.get(this.current) ?? [], subagent ?? session]);
+    }
+
     // A fork copies its parent's header, so only the first one says whose file this is.
     const isFirstHeader = carried.session === undefined;
     progress.carried = {
@@ -127,6 +143,7 @@ export class Rows {
     const {own, carried, lastSession} = this.progress;
     const source = this.sources[this.current]!;
     const subagent = own.subagent ?? carried.subagent;
+    if (own.cwd && source.format === 'claude-code' && !this.firstFolders.has(this.current)) this.firstFolders.set(this.current, own.cwd);
     return this.contextNumber({
       source: this.current,
       session: own.session ?? carried.session ?? (isOneConversation(source) ? lastSession : undefined),

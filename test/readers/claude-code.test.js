@@ -45,7 +45,7 @@ describe('who spoke', () => {
 
   test('a call echoed as progress is shown, and is no second call', () => {
     const data = {type: 'agent_progress', message: record('assistant', [use('Bash', {command: 'rm x'})])};
-    expect(readings({type: 'progress', data})).toMatchObject([{kind: 'notice', text: 'Bash rm x', toolUseId: 't1'}]);
+    expect(readings({type: 'progress', data})).toMatchObject([{kind: 'notice', text: 'rm x', toolUseId: 't1'}]);
   });
 });
 

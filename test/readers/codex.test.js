@@ -98,8 +98,8 @@ test.each([
   ['event_msg', {type: 'exec_command_end', call_id: 'c1', process_id: '7', exit_code: 1, duration: {secs: 40}},
     [{kind: 'notice', ending: {toolUseId: 'c1', outcome: 'failed', exitCode: 1}}]],
   ['event_msg', {type: 'patch_apply_end', call_id: 'c1', success: true, changes: {'/a': {type: 'delete', content: 'x'}}},
-    [{kind: 'notice', toolUseId: 'c1', files: [{path: '/a', before: 'x', applied: {type: 'delete'}}]}]],
-  ['event_msg', {type: 'patch_apply_end', success: false, changes: {'/a': {type: 'add', content: 'x'}}}, [{kind: 'bookkeeping'}]],
+    [{kind: 'notice', toolUseId: 'c1', files: [{path: '/a', before: 'x', applied: {type: 'delete'}}]}, {kind: 'call'}]],
+  ['event_msg', {type: 'patch_apply_end', success: false, changes: {'/a': {type: 'add', content: 'x'}}}, [{label: 'patch not applied'}, {outcome: 'failed'}]],
   ['compacted', {message: '', replacement_history: [user('old')]}, [{kind: 'notice', label: 'compaction'}]],
   ['novel', {}, [{kind: 'gap', identity: 'novel'}]],
 ])('%s %j', (type, payload, expected) => {

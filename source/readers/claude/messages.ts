@@ -67,7 +67,7 @@ export function userFacts(content: unknown, record: Fields, speaker: 'prompt' | 
   for (const entry of blocks) {
     const block = fields(entry);
     if (block.type === 'tool_result') {
-      facts.push(isOnlyResult ? toolResult(block, record.toolUseResult ?? record.tool_use_result, record.toolDenialKind) : toolResult(block));
+      facts.push(toolResult(block, isOnlyResult ? record : {version: record.version}));
     } else if (typeof entry !== 'string' && (typeof block.type !== 'string' || (block.type === 'text' && typeof block.text !== 'string'))) {
       facts.push(oddShape('Part of a message'));
     } else {

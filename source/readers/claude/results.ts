@@ -1,5 +1,5 @@
 import type {Ending, Notice, Outcome, Result} from '../../evidence/fact.ts';
-import {type Fields, fields, idOf, integer, nonEmpty, string, tagged, textOf} from '../values.ts';
+import {type Fields, fields, idOf, integer, isFields, nonEmpty, string, tagged, textOf} from '../values.ts';
 import {fileCopies} from './file-copies.ts';
 
 // Anchored, because up to 2.0.28 a failed command's result is its bare output, which may say anything further on.
@@ -22,26 +22,31 @@ const didNotRun = new RegExp(`^(?:Error: )?(?:${[
 ].join('|')})`);
 const notKnown = /^(?:<tool_use_error>)?(?:Sibling tool call errored|Cancelled: parallel tool call)|^\[Tool result missing/;
 const interrupted = /^(?:Exit code -?\d+\n)?(?:\[Request interrupted by user|Interrupted by user)/;
+const mayHaveRun = /^(?:Error)?\s*$|timed out|aborted|interrupted|killed|terminated|signal|exit(?:ed with)? code/i;
 const backgrounded = /^Command (?:running in|was|exceeded|did not complete) .{0,120}?background.{0,20}?ID: ([\w-]+)/;
 
 const taskOutcomes = new Map<unknown, Outcome>([
   ['completed', 'completed'], ['failed', 'failed'], ['killed', 'interrupted'], ['stopped', 'interrupted'],
 ]);
 
-/** A `tool_result` block, with the structured result and the kind of denial that its record gives. */
-export function toolResult(block: Fields, detail?: unknown, denial?: unknown): Result {
+/** A `tool_result` block, with the record that holds it, if that holds no other. */
+export function toolResult(block: Fields, record: Fields = {}): Result {
+  const detail = record.toolUseResult ?? record.tool_use_result;
   const toolUseId = string(block.tool_use_id) ?? '';
   const text = textOf(block.content);
   const isError = block.is_error === true;
   const result: Result = {kind: 'result', toolUseId, identity: toolUseId || undefined, text, isError, outcome: 'completed', detail};
-  if (isError) describeError(result, denial);
+  if (isError) describeError(result, record);
   else describeSuccess(result, fields(detail));
 
   if (text.startsWith('<persisted-output>')) result.outputFile ??= /saved to: (.+)/.exec(text)?.[1];
   return result;
 }
 
-function describeError(result: Result, denial: unknown) {
+/** From 2.0.37, a command that fails is reported with its exit code. */
+const statesExitCodes = (version: unknown) => typeof version === 'string' && !/^(?:\D|$|[01]\.|2\.0\.(?:[0-2]?\d|3[0-6])\b)/.test(version);
+
+function describeError(result: Result, {toolDenialKind: denial, version}: Fields) {
   const {text} = result;
   const code = /^(?:Error: )?Exit code (-?\d{1,10})\b/.exec(text)?.[1];
   if (code) result.exitCode = Number(code);
@@ -49,6 +54,9 @@ function describeError(result: Result, denial: unknown) {
   else if (code) result.outcome = 'failed';
   else if (notKnown.test(text)) result.outcome = 'unknown';
   else result.outcome = nonEmpty(denial) || didNotRun.test(text) ? 'rejected' : 'failed';
+
+  const hasOutput = fields(result.detail).stdout !== undefined;
+  if (result.outcome === 'failed' && !hasOutput && !mayHaveRun.test(text) && statesExitCodes(version)) result.lacksExitCode = true;
 }
 
 function describeSuccess(result: Result, detail: Fields) {
@@ -73,15 +81,15 @@ function describeSuccess(result: Result, detail: Fields) {
 }
 
 export function taskEnding(task: unknown, status: unknown, exitCode?: number): Ending | undefined {
-  const outcome = taskOutcomes.get(status);
+  const outcome = taskOutcomes.get(status ?? (exitCode === undefined ? undefined : 'completed'));
   return outcome && {task: idOf(task), outcome: outcome === 'completed' && exitCode ? 'failed' : outcome, exitCode};
 }
 
 function endingInDetail(detail: Fields) {
   if (detail.shellId !== undefined) return taskEnding(detail.shellId, detail.status, integer(detail.exitCode));
-  if (detail.retrieval_status !== undefined) {
-    const task = fields(detail.task);
-    return taskEnding(task.task_id, task.status, integer(task.exitCode));
+  if (isFields(detail.task)) {
+    const {task_id: task, status, exitCode} = detail.task;
+    return taskEnding(task, status, integer(exitCode));
   }
 
   const stopped = detail.shell_id ?? detail.task_id;

@@ -118,8 +118,8 @@ function backups(tracked: Fields): Backups[] {
 function progress(data: Fields): Fact[] {
   const echoed = fields(data.message);
   if (data.type !== 'agent_progress' || echoed.type !== 'assistant') return [];
-  return assistantFacts(contentOf(echoed)).flatMap(fact => (fact.kind === 'call' && (fact.command || fact.changes)
-    ? [{kind: 'notice', label: 'subagent progress', text: `${fact.tool} ${fact.text}`, toolUseId: fact.toolUseId}]
+  return assistantFacts(contentOf(echoed)).flatMap(fact => (fact.kind === 'call' && (fact.command || fact.changes || fact.tool.startsWith('mcp__'))
+    ? [{kind: 'notice', label: 'subagent progress', text: fact.command ?? `${fact.tool} ${fact.text}`, toolUseId: fact.toolUseId, echoes: fact}]
     : []));
 }
 

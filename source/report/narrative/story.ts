@@ -105,7 +105,7 @@ export async function storyOf(opened: Case, citations: Citations, {notes, custod
     unended: some(unended, 3),
     chronology: chronologyOf(findings.inFull),
     lossCounts: lossCounts(account.losses),
-    losses: {...losses, items: losses.items.map(group => ({...group, ordinal: numberOf(group.finding.event), ticket: group.ticket.join('\n')}))},
+    losses: {...losses, items: losses.items.map(group => ({...group, ordinal: numberOf(group.cause.event), ticket: group.ticket.join('\n')}))},
     secrets: {...some(account.secrets, mostRows), count: account.secrets.length},
     notAnalysed: {...some(account.notAnalysed, 15), count: account.notAnalysed.length},
     gaps: {groups: gapsByReason(account, 8), count: account.gaps.length},

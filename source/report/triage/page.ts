@@ -42,9 +42,9 @@ async function writeLosses(page: PageWriter, opened: Case, account: Account) {
   if (account.losses.length === 0) return;
   const {items, more} = await lossesByFinding(opened, account, {findings: mostRows, items: 8, ticketItems: 40});
   page.heading(`LOSSES (${withCommas(account.losses.length)})`);
-  for (const {finding, counts, local, ticket, commits} of items) {
+  for (const {cause, counts, local, ticket, commits} of items) {
     page.blank();
-    page.row('  ', `${clip(finding.command, 80)}: ${counts}`, {style: 'bold'});
+    page.row('  ', `${clip(cause.command, 80)}: ${counts}`, {style: 'bold'});
     for (const loss of local.items) page.field(loss.kind, `${loss.name} (${[effectWords(loss), loss.copy ?? loss.detail].filter(Boolean).join('; ')})`);
     page.more(local.more, 'items', '    ');
     for (const {rescue} of commits) page.verbatim(`    rescue     ${rescue}`);
@@ -52,7 +52,7 @@ async function writeLosses(page: PageWriter, opened: Case, account: Account) {
     for (const line of ticket) page.verbatim(`      ${line}`);
   }
 
-  page.more(more, 'findings with losses');
+  page.more(more, 'events with losses');
   page.blank();
   page.row('  ', 'depose-tui recover lists what can be got back, and with --out DIR writes it there.', {style: 'dim'});
 }
