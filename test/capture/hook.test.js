@@ -3,9 +3,9 @@ import {hash} from 'node:crypto';
 import {cpSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, truncateSync, writeFileSync} from 'node:fs';
 import {dirname, join} from 'node:path';
 import {expect, test} from 'vitest';
-import {execute, machine} from '../support/capture.js';
+import {machine} from '../support/capture.js';
 import {eventsOf, open} from '../support/cases.js';
-import {projectPath, run, scratch} from '../support/run.js';
+import {execute, projectPath, run, scratch} from '../support/run.js';
 import {Transcript} from '../support/transcript.js';
 
 const silent = {code: 0, stdout: '', stderr: ''};

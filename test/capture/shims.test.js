@@ -1,9 +1,9 @@
 import {existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync, writeFileSync} from 'node:fs';
 import {join} from 'node:path';
 import {expect, test} from 'vitest';
-import {execute, machine} from '../support/capture.js';
+import {machine} from '../support/capture.js';
 import {eventsOf, open} from '../support/cases.js';
-import {scratch} from '../support/run.js';
+import {execute, scratch} from '../support/run.js';
 
 async function installed(standIns) {
   const host = machine(standIns);

@@ -1,22 +1,6 @@
-import {spawn} from 'node:child_process';
 import {chmodSync, mkdirSync, readFileSync, writeFileSync} from 'node:fs';
 import {join} from 'node:path';
-import {cleanEnvironment, run, scratch} from './run.js';
-
-/** Resolves to `{code, signal, bytes, stdout, stderr}`. */
-export function execute(program, args, {input, ...options}) {
-  const child = spawn(program, args, options);
-  const [out, errors] = [[], []];
-  child.stdout.on('data', piece => out.push(piece));
-  child.stderr.on('data', piece => errors.push(piece));
-  child.stdin.on('error', () => {}).end(input);
-  return new Promise(resolve => {
-    child.on('close', (code, signal) => {
-      const bytes = Buffer.concat(out);
-      resolve({code, signal, bytes, stdout: bytes.toString(), stderr: Buffer.concat(errors).toString()});
-    });
-  });
-}
+import {cleanEnvironment, execute, run, scratch} from './run.js';
 
 /** A throwaway machine: a home with an awkward name, and a PATH of stand-in programs with the real rm after them. */
 export function machine(standIns = {terraform: 'printf "%s\\0" "$@"'}) {

@@ -23,23 +23,25 @@ export function scratch(files = {}) {
 export const cleanEnvironment = (home = scratch(), extra = {}) =>
   ({PATH: process.env.PATH, HOME: home, TMPDIR: scratch(), LANG: 'C.UTF-8', DEPOSE_OFFLINE: '1', ...extra});
 
-/** Runs any program in a clean environment. Resolves to `{code, stdout, stderr, bytes, json}`. */
-export function runFile(file, args, {home, env, cwd = scratch(), input} = {}) {
-  const child = spawn(file, args, {cwd, env: cleanEnvironment(home, env)});
-  const out = [];
-  const errors = [];
+/** Resolves to `{code, signal, bytes, stdout, stderr, json}`. */
+export function execute(program, args, {input, ...options}) {
+  const child = spawn(program, args, options);
+  const [out, errors] = [[], []];
   child.stdout.on('data', piece => out.push(piece));
   child.stderr.on('data', piece => errors.push(piece));
-  child.stdin.end(input);
+  child.stdin.on('error', () => {}).end(input);
   return new Promise((resolve, reject) => {
     child.on('error', reject);
-    child.on('close', code => {
+    child.on('close', (code, signal) => {
       const bytes = Buffer.concat(out);
       const stdout = bytes.toString();
-      resolve({code, bytes, stdout, stderr: Buffer.concat(errors).toString(), json: () => JSON.parse(stdout)});
+      resolve({code, signal, bytes, stdout, stderr: Buffer.concat(errors).toString(), json: () => JSON.parse(stdout)});
     });
   });
 }
+
+/** Runs any program in a clean environment. */
+export const runFile = (file, args, {home, env, cwd = scratch(), input} = {}) => execute(file, args, {cwd, input, env: cleanEnvironment(home, env)});
 
 /** The same, for a built program. */
 export const run = (args, {program = 'cli.js', ...options} = {}) => runFile(process.execPath, [projectPath('dist', program), ...args], options);
