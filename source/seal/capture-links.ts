@@ -2,8 +2,10 @@
 import {sha256} from '#sha256';
 import type {Case} from '../case/case.ts';
 import type {EventOf} from '../evidence/event.ts';
+import type {FileHash} from '../evidence/fact.ts';
 import {clip, isoTime} from '../evidence/text.ts';
 import type {JsonObject} from '../format/canonical-json.ts';
+import {secretFiles} from './secret-files.ts';
 import {ulid} from './ulid.ts';
 
 export type ExtraGap = {id: string; time?: number; session?: string; reason: string; affected: string; detail: string; expected: boolean};
@@ -29,6 +31,8 @@ export function linkCaptures(opened: Case, positions: Iterable<number>) {
   const waiting = new Map<string, Captured[]>();
   const lastHash = new Map<string, string | null>();
   const covered = new Set(opened.gaps.flatMap(({reason, affected}) => affected.map(id => `${reason} ${id}`)));
+  const secret = secretFiles(opened);
+  const isShown = ({path, sha256: hash}: FileHash) => hash !== undefined && !secret.paths.has(path) && !(hash && secret.hashes.has(hash));
   const asName = (text: string) => clip(opened.mask(text), longestPath).toWellFormed();
 
   function addGap(reason: string, {id, time, session}: Captured, expected: boolean) {
@@ -62,7 +66,7 @@ export function linkCaptures(opened: Case, positions: Iterable<number>) {
     const event = opened.timeline.event(position);
     if (event.kind !== 'capture') continue;
     const {id, time, session} = event;
-    const hashed = (event.files ?? []).filter(file => file.sha256 !== undefined).slice(0, mostFiles);
+    const hashed = (event.files ?? []).filter(file => isShown(file)).slice(0, mostFiles);
     const files = new Map(hashed.map(file => [asName(file.path), {sha256: file.sha256 ? asName(file.sha256) : null, bytes: file.bytes ?? null}]));
     const fields = (event.phase === 'after' ? effect : intent)(event, {position, id, time, session, files});
     fixed.set(position, {...fields, captureSchemaVersion: 3, capturedAt: isoTime(time) ?? '', capturedAtSource: 'recorded'});
@@ -71,5 +75,5 @@ export function linkCaptures(opened: Case, positions: Iterable<number>) {
   const wasRefused = ({position}: Captured) => opened.linksAt(position)
     .some(({event, other}) => [event, other].some(id => opened.timeline.entry(opened.timeline.positionOf(id) ?? position).outcome === 'rejected'));
   for (const captured of [...waiting.values()].flat()) addGap('intent_without_effect', captured, wasRefused(captured));
-  return {fixed, gaps: gaps.sort((a, b) => (a.id < b.id ? -1 : 1))};
+  return {fixed, secretHashes: secret.hashes, gaps: gaps.sort((a, b) => (a.id < b.id ? -1 : 1))};
 }

@@ -76,7 +76,7 @@ export function eventItems(opened: Case, {originOf, onChange}: Options) {
     for (const gap of captures.gaps.slice(next)) yield {item: extraItem(gap)};
   }
 
-  return {inOrder, pendingAt, isSealed, length: shown.length + captures.gaps.length};
+  return {inOrder, pendingAt, isSealed, secretHashes: captures.secretHashes, length: shown.length + captures.gaps.length};
 }
 
 /** `spare` holds buffers that the caller has done with. */

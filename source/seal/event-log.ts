@@ -19,7 +19,7 @@ export type EventLog = Awaited<ReturnType<typeof writeEventLog>>;
 type Options = Work & {items: ReturnType<typeof eventItems>; bytes: number};
 
 export async function writeEventLog(opened: Case, writer: BundleWriter, {items, bytes, signal, onProgress}: Options) {
-  const setup = {secrets: opened.secretValues(), seed: randomBytes(32).toString('hex')};
+  const setup = {secrets: [...opened.secretValues(), ...items.secretHashes], seed: randomBytes(32).toString('hex')};
   const spare: ArrayBuffer[] = [];
   const render = (pendings: Iterable<Pending>) => runInOrder(renderJob, batchesOf(pendings, spare), {setup, bytes, signal});
   const tree = new MerkleRoot();

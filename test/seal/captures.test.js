@@ -1,12 +1,13 @@
 import {join} from 'node:path';
 import {expect, test} from 'vitest';
-import {shimRecord} from '../support/capture.js';
+import {hookRecords, shimRecord} from '../support/capture.js';
 import {open, openHome} from '../support/cases.js';
 import {scratch} from '../support/run.js';
 import {eventsIn, filesHolding, sealed, token} from '../support/sealing.js';
+import {homeFiles, Transcript} from '../support/transcript.js';
 
 const hash = digit => digit.repeat(64);
-const path = `/srv/${token}.conf`;
+const path = '/srv/app.conf';
 const before = (toolUseId, sha256) =>
   ['shell_command_pre', {source: 'claude-pretooluse', toolName: 'Edit', toolUseId, argv: ['edit', path], fileArgs: [{path, preSha256: sha256}]}];
 const after = (toolUseId, sha256) => ['tool_call_effect', {toolName: 'Edit', toolUseId, path, files: [{path, postSha256: sha256}]}];
@@ -35,7 +36,6 @@ test('captures are sealed with the links and the gaps that the format demands, o
   expect(payloads('gap').map(({reason, affectedEventIds}) => [reason, ...affectedEventIds])).toEqual(expect.arrayContaining([
     ['unwitnessed_file_change', idAt(2)], ['intent_without_effect', idAt(4)], ['effect_without_intent', idAt(5)],
   ]));
-  expect(lines(events)).not.toContain(token);
 
   const again = eventsIn((await sealed(await openEvents(lines(events)))).path);
   const demanded = each => each.filter(({payload}) => /^(?:unwitnessed_file|intent_without|effect_without)/.test(payload.reason)).map(({id}) => id);
@@ -47,4 +47,22 @@ test('a short password among a shim\'s arguments is masked, though alone it look
   const opened = await openHome({'.depose/captures/a.shim': shimRecord(Date.parse('2026-03-14'), ['mysql', '-u', 'root', '-pZq7x'])});
   expect(opened.secrets()).toMatchObject([{value: 'Zq7x'}]);
   expect(filesHolding((await sealed(opened)).path, 'Zq7x')).toEqual(['commitments.json', 'raw/0001']);
+});
+
+test('the hashes of a file that holds a secret stay in raw/, and no origin hash confirms them', async () => {
+  const transcript = new Transcript();
+  const steps = [
+    [() => transcript.write('/srv/written', `TOKEN=${token}`), '/srv/written', hash('1')],
+    [() => transcript.bash('cat printed', token), '/srv/printed', hash('2')],
+    [() => transcript.bash('rm printed'), '/srv/printed', hash('3')],
+    [() => transcript.bash('wc copy'), '/srv/copy', hash('2')],
+    [() => transcript.bash('wc plain'), '/srv/plain', hash('4')],
+    [() => transcript.bash('wc *'), `/srv/${token}`, hash('5')],
+  ];
+  const records = steps.map(([step, file, sha256]) => hookRecords(step(), {files: [{path: file, bytes: 46, sha256}]})).join('');
+  const {path: bundle} = await sealed(await openHome({...homeFiles(transcript), '.depose/captures/a.hook.jsonl': records}));
+  const shown = text => filesHolding(bundle, text).filter(name => !/^(?:raw|artifacts|commitments)/.test(name));
+  expect([token, hash('1'), hash('2'), hash('3'), hash('4')].map(text => shown(text))).toEqual([[], [], [], [], ['events.jsonl']]);
+  const effects = eventsIn(bundle).filter(({type}) => type === 'tool_call_effect');
+  expect(effects.map(({payload}) => typeof payload.originHash === 'string')).toEqual([false, false, false, false, true, false]);
 });
