@@ -22,11 +22,16 @@ function refuseFlags(table: object, flags: Flags, format: Report['format']) {
   throw usageError(`${spelling(given)} does not apply to this ${formatNames[format]}.`, `Leave it out. To name the signer, use ${pin}.`);
 }
 
+function kindMeant({issuerKey, gatewayKey, key, verifyKey}: Flags) {
+  if (issuerKey.length + gatewayKey.length > 0) return 'agent-custody-receipt';
+  return key.length + verifyKey.length > 0 ? 'perathos-log' : undefined;
+}
+
 const presented = (report: Report, path: string) => ({ok: report.ok, text: reportText(report, path), json: reportJson(report)});
 
 async function check(path: string, flags: Flags, runBatches?: BatchRunner) {
   const files = await openRecord(path);
-  const kind = await kindOf(files);
+  const kind = await kindOf(files, kindMeant(flags));
   const trust = await trustOf(flags);
   if (kind === 'bundle') {
     refuseFlags(receiptFlags, flags, 'depose-bundle');

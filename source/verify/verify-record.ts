@@ -22,14 +22,14 @@ function unrecognised({name, entries}: RecordFiles) {
     code: 'unrecognised',
     message: `${name} is not a DEPOSE bundle, a Perathos log or pack, or an agent-custody receipt.`,
     remedy: inner ? `It has a bundle inside: check ${inner} by itself.`
-      : 'A bundle is checked whole: give the folder or zip that holds manifest.json and events.jsonl.',
+      : 'A bundle is checked whole: give the folder or zip that holds manifest.json and events.jsonl. For a log or a receipt, give the file itself.',
   });
 }
 
-/** What kind of record this is. Throws a `DeposeError` if it is none. */
-export async function kindOf(files: RecordFiles): Promise<'bundle' | ReceiptFormat> {
+/** What kind of record this is. A lone file too damaged to tell is the `expected` kind, and fails as that. Throws a `DeposeError` if it is none. */
+export async function kindOf(files: RecordFiles, expected?: ReceiptFormat): Promise<'bundle' | ReceiptFormat> {
   if (files.entries.size > 1 && bundleMarks.some(path => files.entries.has(path))) return 'bundle';
-  const format = await receiptFormatOf(files);
+  const format = await receiptFormatOf(files) ?? (files.entries.size === 1 ? expected : undefined);
   if (format) return format;
   throw unrecognised(files);
 }
@@ -38,9 +38,9 @@ export async function kindOf(files: RecordFiles): Promise<'bundle' | ReceiptForm
 export async function verifyReceipts(files: RecordFiles, format: ReceiptFormat, trust: RecordTrust): Promise<ReceiptVerdict> {
   const {expectedFingerprint, revocations, requireTimestamp, tsaRoots, allowUnsigned, strict} = trust;
   const isCustody = format === 'agent-custody-receipt';
-  const cannot = (demand: string, remedy: string) => usageError(`This is no bundle (${formatNames[format]}), so ${demand}.`, remedy);
+  const cannot = (demand: string, remedy: string) => usageError(`This ${formatNames[format]} ${demand}.`, remedy);
   if (expectedFingerprint !== undefined || revocations) {
-    throw cannot('a key fingerprint or a revocation list does not apply to it', `Name its signer with ${isCustody ? '--issuer-key' : '--key'}.`);
+    throw cannot('cannot be held against a key fingerprint or a revocation list, which are for bundles', `Name its signer with ${isCustody ? '--issuer-key' : '--key'}.`);
   }
 
   if (!isCustody) {
@@ -48,8 +48,8 @@ export async function verifyReceipts(files: RecordFiles, format: ReceiptFormat, 
     return verifyPerathosFiles(files, {tsaRoots, allowUnsigned, strict, requireAnchor: requireTimestamp, ...trust.perathos});
   }
 
-  if (requireTimestamp) throw cannot('it has no timestamp that could be required', 'Check it without that demand.');
-  if (!trust.custody?.issuerKeys.length) throw cannot('it cannot be checked without its issuer\'s public key', 'Give it with --issuer-key.');
+  if (requireTimestamp) throw cannot('has no timestamp that could be required', 'Check it without that demand.');
+  if (!trust.custody?.issuerKeys.length) throw cannot('cannot be checked without its issuer\'s public key', 'Give it with --issuer-key.');
   const {verifyCustodyFile} = await import('./custody/file.ts');
   return verifyCustodyFile(files, {strict, ...trust.custody});
 }

@@ -44,8 +44,8 @@ function headline({ok, format, warnings, bundle}: Report, name: string) {
 }
 
 /** Only a bundle's checks map onto the three questions one by one. */
-function answerTones({bundle, checks}: Report): Tone[] {
-  if (!bundle) return ['neutral', 'neutral', 'neutral'];
+function answerTones({ok, bundle, checks}: Report): Tone[] {
+  if (!bundle) return [ok ? 'good' : 'bad', 'neutral', 'neutral'];
   const worst = (wanted: (name: string) => boolean) =>
     tones[(['FAIL', 'SKIPPED', 'WARN'] as const).find(status => checks.some(check => wanted(check.name) && check.status === status)) ?? 'OK'];
   return [worst(name => name !== 'signer' && name !== 'timestamp'), worst(name => name === 'signer'), worst(name => name === 'timestamp')];
@@ -60,8 +60,11 @@ function answerRows(report: Report) {
   const shades = answerTones(report);
   const rows = questions.map(([question, answer], index) => row(shades[index]!, question, answer));
   const untold = (text: string) => !questions.some(([, answer]) => answer.includes(text));
-  const failures = checks.filter(({status, detail}) => status === 'FAIL' && untold(detail))
-    .map(({detail}) => row('bad', bundle ? 'Also wrong' : 'What is wrong', detail));
+  // A receipt's detail is a fragment, or empty, and means little without the name of its check.
+  const failures = checks.filter(({status}) => status === 'FAIL')
+    .map(({name, detail}) => (bundle ? detail : `The check "${name}" failed${detail && `: ${detail}`}.`))
+    .filter(text => untold(text))
+    .map(text => row('bad', bundle ? 'Also wrong' : 'What is wrong', text));
   return format === 'unreadable' ? [row('bad', 'What is wrong', checks[0]!.detail)]
     : [...rows, ...failures, ...warnings.filter(text => untold(text)).map(text => row('caution', 'Caution', text))];
 }

@@ -16,6 +16,7 @@ const cwd = scratch({
   '.perathos/preconditions/p.json': JSON.stringify({...note, scope: 'edited'}),
   'receipt.json': `\uFEFF${JSON.stringify(receipt({args: {command: `login ${token}`}, consumed: envelope('statement', token, issuer)}), undefined, 2).replaceAll('\n', '\r\n')}`,
   'issuer.pub': issuer.pem,
+  'hollow.json': '{}',
 });
 const depose = async (...words) => run(words, {cwd});
 
@@ -35,6 +36,15 @@ test.concurrent('verify says which kind it read, and uses the head beside a log'
 
 test.concurrent('a log in its own folder is held to the precondition that it cites', async () => {
   expect(codesOf((await depose('verify-perathos', join('.perathos', 'sessions', 's.jsonl'), '--json')).json())).toEqual(['ERR_PRECONDITION_MODIFIED']);
+});
+
+test.concurrent.each([
+  ['agent-custody-receipt', '--issuer-key', 'issuer.pub'],
+  ['perathos-log', '--key', recorder.key],
+])('a file that is past recognition fails as the %s that its key is for, with a detail on every check', async (format, ...flags) => {
+  const {code, json} = await depose('verify', 'hollow.json', ...flags, '--json');
+  expect([code, json().format]).toEqual([1, format]);
+  expect(json().checks.filter(({detail}) => typeof detail !== 'string')).toEqual([]);
 });
 
 test.concurrent('a zip that cannot be opened is a named failure', async () => {
@@ -58,6 +68,8 @@ test.concurrent.each([
   ['verify-perathos cut.jsonl --head absent.json', 'absent.json'],
   ['verify-perathos .perathos', 'such as sessions/s.jsonl'],
   ['verify receipt.json', '--issuer-key'],
+  ['verify receipt.json --issuer-key issuer.pub --require-timestamp', 'has no timestamp'],
+  [`verify cut.jsonl --expected-key-fingerprint ${'a'.repeat(64)}`, 'which are for bundles'],
   ['verify receipt.json --issuer-key cut.jsonl', 'not an Ed25519 public key'],
   ['verify receipt.json --issuer-key issuer.pub --stripe-secret-env UNSET', 'is not set'],
 ])('%s is wrong usage', async (line, hint) => {

@@ -112,6 +112,22 @@ test('a Perathos pack is recognised', async () => {
   expect(await shows('Passed, with cautions')).toMatch(/Perathos evidence pack/);
 });
 
+test('a Perathos log passes under its recorder\'s key, and fails once a link is broken', async () => {
+  const logOf = name => sharedPath('vectors/perathos/receipt_v1', name, 'receipt-v1-vector.jsonl');
+  await drop(logOf('01-valid'));
+  expect(await shows('Passed, with cautions')).toMatch(/Perathos log[^]*not pinned/);
+  await page.fill('#fingerprint', JSON.parse(readFileSync(logOf('01-valid'), 'utf8').trim().split('\n').at(-1)).signer);
+  await page.getByText('which you pinned').waitFor();
+  await drop(logOf('02-broken-prev-hash'));
+  expect(await shows(failed)).toMatch(/ERR_CHAIN/);
+});
+
+test('an agent-custody receipt fails under another issuer\'s key', async () => {
+  await page.setInputFiles('#issuer-keys', sharedPath('vectors/agent-custody/keys/principal.pub'));
+  await drop(sharedPath('vectors/agent-custody/bundles/gateway-executed.json'));
+  expect(await shows(failed)).toMatch(/receipt signature \(issuer key\)/);
+});
+
 test('an agent-custody receipt asks for its key', async () => {
   await drop(sharedPath('vectors/agent-custody/bundles/gateway-executed.json'));
   expect(await shows('Not checked')).toMatch(/issuer's public key/);
