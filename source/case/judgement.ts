@@ -37,11 +37,11 @@ export class Judgement {
 
     // A Codex call may not state its folder, and an agent's own folder makes a small deletion worse.
     const needsLook = (row: number) => severity[row]! > rank('low') || (severity[row]! > 0 && Boolean(rows.contextOf(row).cwd?.includes('/.')));
-    const runKnownFiles = rows.marks.wants.filter(({row, path}) => rows.touches.has(rows.resolve(row, path)));
+    const runKnownFiles = [...rows.wants].flatMap(([path, wanting]) => (rows.touches.has(path) ? wanting : []));
     const {partner, processes} = timeline.joins;
     const typing = rows.tools.values.indexOf('write_stdin');
     const dependsOnOthers = (row: number) => (kind[row] === kindCode.notice ? call[row] !== 0 && partner[row]! < 0 : tool[row] === typing && processes.has(row));
-    const again = new Set([...timeline.where(row => needsLook(row) || dependsOnOthers(row)), ...runKnownFiles.map(({row}) => timeline.positionOfRow(row))]);
+    const again = new Set([...timeline.where(row => needsLook(row) || dependsOnOthers(row)), ...runKnownFiles.map(row => timeline.positionOfRow(row))]);
     for (const position of Uint32Array.from(again).sort()) this.judgeAgain(position);
     for (const {row, match} of rows.marks.overwrite) {
       const position = timeline.positionOfRow(row);

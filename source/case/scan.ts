@@ -9,7 +9,7 @@ import {rank} from '../evidence/finding.ts';
 import type {Job} from '../platform/worker-pool.ts';
 import {readerOf, readingsOf} from '../readers/index.ts';
 import {countLineBreaks, recordsOf} from '../readers/records.ts';
-import {kindCode, outcomeCode, type Batch, type Mark, type ScannedPiece} from '../timeline/batch.ts';
+import {kindCode, outcomeCode, type Batch, type Mark, type PathUses, type ScannedPiece} from '../timeline/batch.ts';
 import {flags, hashOf, Interned, Table} from '../timeline/table.ts';
 import {isJudged} from './judged.ts';
 
@@ -20,11 +20,17 @@ const digestOf = (text: string) =>
   (text.length > 96 ? hashOf(text.slice(0, 48)) ^ (hashOf(text.slice(-48)) + text.length) : hashOf(text)) >>> 0;
 const sameContext = (a: Context, b: Context) => a.session === b.session && a.cwd === b.cwd && a.subagent === b.subagent && a.mode === b.mode;
 
+function addUse({rows, paths}: PathUses, row: number, path: string | undefined) {
+  if (!path || (rows.at(-1) === row && paths.at(-1) === path)) return;
+  rows.push(row);
+  paths.push(path);
+}
+
 class BlockScan {
   private readonly tools = new Interned<string>();
   private readonly marks: Mark[] = [];
-  private readonly touchRows: number[] = [];
-  private readonly touchPaths: string[] = [];
+  private readonly touches: PathUses = {rows: [], paths: []};
+  private readonly wants: PathUses = {rows: [], paths: []};
   private lastContext?: Context;
 
   constructor(private readonly judge: Judge, private readonly table: Table) {
@@ -34,8 +40,8 @@ class BlockScan {
 
   scan({buffer, pieces}: Block): Batch {
     const scanned = pieces.map(piece => this.scanPiece(piece, Buffer.from(buffer, piece.start, piece.end - piece.start)));
-    const {marks, touchRows, touchPaths} = this;
-    return {columns: this.table.copy(), tools: this.tools.values, pieces: scanned, marks, touchRows, touchPaths};
+    const {marks, touches, wants} = this;
+    return {columns: this.table.copy(), tools: this.tools.values, pieces: scanned, marks, touches, wants};
   }
 
   private scanPiece({source, format, offset, afterOversizedRecord}: Piece, bytes: Buffer) {
@@ -126,10 +132,10 @@ class BlockScan {
 
   private judgeFact(fact: Parameters<Judge['fact']>[0], row: number) {
     // Which files the evidence holds is not known yet, so a command that runs one is judged again later.
-    const readFile = (path: string) => void this.marks.push({type: 'wants', row, path});
+    const readFile = (path: string) => void addUse(this.wants, row, path);
     const {matches, notAnalysed, files} = this.judge.fact(fact, {cwd: fact.cwd, readFile});
     if (notAnalysed !== undefined) this.marks.push({type: 'not-analysed', row, reason: notAnalysed});
-    for (const {path} of files) this.touch(row, path);
+    for (const {path} of files) addUse(this.touches, row, path);
     return rank(matches[0]?.severity);
   }
 
@@ -146,24 +152,18 @@ class BlockScan {
   }
 
   private markFiles(fact: Fact, row: number) {
-    if (fact.kind === 'backup') for (const {path} of fact.backups) this.touch(row, path);
-    if (fact.kind === 'call' || fact.kind === 'capture') this.touch(row, fact.path);
+    if (fact.kind === 'backup') for (const {path} of fact.backups) addUse(this.touches, row, path);
+    if (fact.kind === 'call' || fact.kind === 'capture') addUse(this.touches, row, fact.path);
     for (const change of (fact.kind === 'call' && fact.changes) || []) {
-      this.touch(row, change.path);
-      if (change.type === 'patch') this.touch(row, change.movedTo);
+      addUse(this.touches, row, change.path);
+      if (change.type === 'patch') addUse(this.touches, row, change.movedTo);
     }
 
     for (const copy of ((fact.kind === 'result' || fact.kind === 'notice') && fact.files) || []) {
-      this.touch(row, copy.path);
+      addUse(this.touches, row, copy.path);
       const match = this.judge.overwrite(copy);
       if (match) this.marks.push({type: 'overwrite', row, match});
     }
-  }
-
-  private touch(row: number, path: string | undefined) {
-    if (!path || (this.touchRows.at(-1) === row && this.touchPaths.at(-1) === path)) return;
-    this.touchRows.push(row);
-    this.touchPaths.push(path);
   }
 }
 

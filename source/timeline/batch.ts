@@ -17,8 +17,6 @@ export type Mark = {row: number} & (
   | {type: 'spawned'; subagent: string}
   | {type: 'delegates'; digest: number}
   | {type: 'output-file'; path: string}
-  /** A file that the rules would have liked to read. */
-  | {type: 'wants'; path: string}
   | {type: 'not-analysed'; reason: string}
   | {type: 'overwrite'; match: Match}
   | {type: 'secret'; sighting: Sighting}
@@ -49,12 +47,16 @@ export type ScannedPiece = {
   sightings: Sighting[];
 };
 
+/** Paths as written, each beside the row that names it. */
+export type PathUses = {rows: number[]; paths: string[]};
+
 /** A scanned block: all that the index needs, and none of the text. */
 export type Batch = {
   columns: Columns;
   tools: string[];
   pieces: ScannedPiece[];
   marks: Mark[];
-  touchRows: number[];
-  touchPaths: string[];
+  touches: PathUses;
+  /** The files that the rules would have liked to read. */
+  wants: PathUses;
 };

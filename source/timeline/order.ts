@@ -1,10 +1,12 @@
 import {eventId, serialsPerPart} from './event-id.ts';
 import type {Rows} from './rows.ts';
 
+type Compare = (a: number, b: number) => number;
+
 /** The rows that are events, in the order of their ids. */
 export class Order {
   /** By position. */
-  rowAt = new Uint32Array();
+  rowAt: Uint32Array = new Uint32Array();
   /** By row; a duplicate has the position of the row that stands for it. */
   positionOfRow = new Uint32Array();
   private serials = new Uint32Array();
@@ -22,11 +24,12 @@ export class Order {
     const compareRecords = (a: number, b: number) =>
       time[a]! - time[b]! || keyOfContext[context[a]!]! - keyOfContext[context[b]!]! || line[a]! - line[b]!;
 
-    const all = new Uint32Array(count);
-    all.set(this.rowAt);
-    let length = this.rowAt.length;
-    for (let row = this.positionOfRow.length; row < count; row++) if ((kept[row] ?? row) === row) all[length++] = row;
-    const rowAt = this.rowAt = sortRuns(all.subarray(0, length), (a, b) => compareRecords(a, b) || part[a]! - part[b]! || a - b);
+    const added = new Uint32Array(count - this.positionOfRow.length);
+    let fresh = 0;
+    for (let row = this.positionOfRow.length; row < count; row++) if ((kept[row] ?? row) === row) added[fresh++] = row;
+    const compare: Compare = (a, b) => compareRecords(a, b) || part[a]! - part[b]! || a - b;
+    const rowAt = this.rowAt = merged(this.rowAt, sorted(added.subarray(0, fresh), compare), compare);
+    const {length} = rowAt;
 
     const serials = this.serials = new Uint32Array(length);
     const positionOfRow = this.positionOfRow = new Uint32Array(count);
@@ -47,5 +50,22 @@ export class Order {
   }
 }
 
-/** Logs are nearly in order already, which an array's own sort makes use of and a typed array's does not. */
-const sortRuns = (rows: Uint32Array, compare: (a: number, b: number) => number) => Uint32Array.from([...rows].sort(compare));
+function merged(a: Uint32Array, b: Uint32Array, compare: Compare) {
+  if (a.length === 0) return b;
+  const both = new Uint32Array(a.length + b.length);
+  for (let [fromA, fromB] = [0, 0]; fromA + fromB < both.length;) {
+    const takesA = fromB === b.length || (fromA < a.length && compare(a[fromA]!, b[fromB]!) < 0);
+    both[fromA + fromB] = takesA ? a[fromA++]! : b[fromB++]!;
+  }
+
+  return both;
+}
+
+/** Logs are nearly in order already. A typed array's own sort makes no use of that, and an array's needs six times the memory. */
+function sorted(rows: Uint32Array, compare: Compare): Uint32Array {
+  if (rows.length < 4096) return rows.every((row, index) => index === 0 || compare(rows[index - 1]!, row) < 0) ? rows : rows.sort(compare);
+  const half = rows.length >>> 1;
+  const [first, second] = [sorted(rows.subarray(0, half), compare), sorted(rows.subarray(half), compare)];
+  if (compare(first.at(-1)!, second[0]!) > 0) rows.set(merged(first, second, compare));
+  return rows;
+}

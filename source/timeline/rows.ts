@@ -19,11 +19,12 @@ export class Rows {
   readonly table = new Table(4096);
   readonly tools = new Interned<string>();
   readonly contexts = new Interned<RowContext>();
-  /** Rows by the path that they name. */
+  /** Rows by the path that they name, and by the script that they run. */
   readonly touches = new Map<string, number[]>();
+  readonly wants = new Map<string, number[]>();
   readonly marks: Marks = {
     'gap': [], 'ending': [], 'task': [], 'no-exit-code': [], 'spawned': [], 'delegates': [], 'output-file': [],
-    'wants': [], 'not-analysed': [], 'overwrite': [], 'secret': [], 'sealed-id': [],
+    'not-analysed': [], 'overwrite': [], 'secret': [], 'sealed-id': [],
   };
 
   readonly attachedSightings: Array<{source: number; sighting: Sighting}> = [];
@@ -54,9 +55,11 @@ export class Rows {
 
   /** Resolves `~` again, for sources whose home was learnt after they were read. */
   resolveHomes() {
-    for (const [path, rows] of [...this.touches].filter(([each]) => each.startsWith('~'))) {
-      this.touches.delete(path);
-      for (const row of rows) this.touch(row, path);
+    for (const byPath of [this.touches, this.wants]) {
+      for (const [path, rows] of [...byPath].filter(([each]) => each.startsWith('~'))) {
+        byPath.delete(path);
+        for (const row of rows) this.listUnder(byPath, row, path);
+      }
     }
   }
 
@@ -86,12 +89,14 @@ export class Rows {
       (this.marks[mark.type] as Mark[]).push(mark);
     }
 
-    for (const [index, path] of batch.touchPaths.entries()) this.touch(base + batch.touchRows[index]!, path);
+    for (const uses of ['touches', 'wants'] as const) {
+      for (const [index, path] of batch[uses].paths.entries()) this.listUnder(this[uses], base + batch[uses].rows[index]!, path);
+    }
   }
 
-  private touch(row: number, path: string) {
+  private listUnder(byPath: Map<string, number[]>, row: number, path: string) {
     const resolved = this.resolve(row, path);
-    if (!this.touches.get(resolved)?.push(row)) this.touches.set(resolved, [row]);
+    if (!byPath.get(resolved)?.push(row)) byPath.set(resolved, [row]);
   }
 
   private tally(piece: ScannedPiece) {

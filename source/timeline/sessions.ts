@@ -19,10 +19,11 @@ export function listSessions(timeline: IndexedTimeline): ListedSession[] {
     return sessions.get(key)!;
   };
 
+  const listed = new Set<string>();
   const byContext = rows.contexts.values.map(({source: index, session: id, subagent, cwd}) => {
     const source = rows.sources[index];
     if (!source || id === undefined) return undefined;
-    if (!source.sessions.includes(id)) source.sessions.push(id);
+    if (listed.size < listed.add(`${index} ${id}`).size) source.sessions.push(id);
     const session = sessionOf(id, source.host, source.format.startsWith('codex') ? 'codex' : 'claude-code');
     session.cwd ??= cwd;
     session.hasTranscript ||= isOneConversation(source) && subagent === undefined;

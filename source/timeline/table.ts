@@ -37,7 +37,7 @@ export class Table {
 
   /** Adds empty rows and returns the first. Pages that are never written cost nothing, so it grows in large steps. */
   add(rows = 1) {
-    if (this.count + rows > this.columns.time.length) this.columns = this.copy((this.count + rows) * 4);
+    if (this.count + rows > this.columns.time.length) this.columns = this.copy((this.count + rows) * 8);
     this.count += rows;
     return this.count - rows;
   }
