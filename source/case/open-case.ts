@@ -107,7 +107,9 @@ async function open(request: CaseRequest, work: Work, collect: () => Promise<Col
   const collection = await collect();
   const analysis = await analyse(collection, request, ruleset, work);
   try {
-    if (collection.bundles.length === 0 && !analysis.sources.some(({bytes}) => bytes > 0)) throw noEvidence(collection);
+    // A repository is evidence even if its reflogs cannot be read here: that is a gap.
+    const hasUnreadReflogs = collection.gaps.some(({reason}) => reason === 'reftable_unreadable');
+    if (collection.bundles.length === 0 && !hasUnreadReflogs && !analysis.sources.some(({bytes}) => bytes > 0)) throw noEvidence(collection);
     const sealedScope = collection.bundles.length === 1 && !isNarrowed(request.scope) ? collection.bundles[0]!.scope : undefined;
     return caseOf(analysis, request, ruleset, sealedScope ?? request.scope);
   } catch (error) {

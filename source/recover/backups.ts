@@ -27,6 +27,14 @@ function placeOf(timeline: Timeline, position: number): Place {
   return {};
 }
 
+const longestOutput = 4_000_000;
+
+/** Whatever looks like a full path in the output of background tasks. A backup's name tells which of them are right. */
+function pathsInTaskOutput(attachments: Attachments) {
+  return attachments.sources.filter(({format, bytes}) => format === 'task-output' && bytes < longestOutput)
+    .flatMap(source => new TextDecoder().decode(attachments.read(source)).match(/(?<=['"‘])\/[^\n'"’]+|\/[^\s'"’]+/g) ?? []);
+}
+
 export function indexBackups(timeline: Timeline, attachments: Attachments) {
   const stored = attachments.sources.filter(({format}) => format === 'file-backup');
   const unnamed = new Map(stored.map(source => [`${source.session}/${nameOf(source)}`, source]));
@@ -52,9 +60,9 @@ export function indexBackups(timeline: Timeline, attachments: Attachments) {
     const sessionsOf = (positions: Uint32Array) => new Set(Array.from(positions, position => timeline.entry(position).session));
     const transcribed = sessionsOf(timeline.ofKind('call', 'message'));
     const inScope = shown.length === timeline.length ? undefined : sessionsOf(shown);
-    const paths = new Map(Array.from(timeline.paths(), path => [hashOf(path), path]));
-    return [...byHash].filter(([, {session}]) => !transcribed.has(session) && (inScope?.has(session) ?? true))
-      .map(([hash, source]) => ({source, path: paths.get(hash) ?? `file-history/${source.session}/${nameOf(source)}`}));
+    const left = [...byHash].filter(([, {session}]) => !transcribed.has(session) && (inScope?.has(session) ?? true));
+    const paths = new Map((left.length > 0 ? [...timeline.paths(), ...pathsInTaskOutput(attachments)] : []).map(path => [hashOf(path), path]));
+    return left.map(([hash, source]) => ({source, path: paths.get(hash) ?? `file-history/${source.session}/${nameOf(source)}`}));
   }
 
   return {

@@ -28,8 +28,13 @@ export function discardedIn({verb, options, operands, folder}: GitCommand, workT
 export function asGitMeansIt(item: Item, commands: readonly GitCommand[], discarded: readonly string[]): Item[] {
   const {kind, name, path, effect} = item;
   if (effect === 'observed') return [item];
-  const root = path === undefined ? undefined : discarded.find(each => isWithin(path, each));
-  if (root !== undefined) return [{...item, kind: 'file', path: undefined, name: `uncommitted edits in ${root}`, isVague: true}];
+  // Shell history records no folder.
+  const unplaced = commands.flatMap(command => (command.folder ? [] : discardedIn({...command, folder: '.'}, folder => folder)));
+  const root = path === undefined ? undefined : [...discarded, ...unplaced].find(each => isWithin(path, each));
+  if (root !== undefined) {
+    return [{...item, kind: 'file', path: undefined, name: `uncommitted edits in ${root === '.' ? 'a folder that is not recorded' : root}`, isVague: true}];
+  }
+
   const clean = commands.find(({verb}) => verb === 'clean');
   if (clean && path !== undefined) {
     // Unless it is quiet, the output says what went.

@@ -40,13 +40,16 @@ export function marksOf(timeline: Timeline, attachments: Attachments, path: stri
 export function stepsAt(timeline: Timeline, attachments: Attachments, position: number, path: string): Steps {
   const event = timeline.event(position);
   const all: Steps[] = [];
-  if (event.kind === 'call') all.push(toolSteps(event, event.command && !event.changes ? [] : copiesOf(timeline, event), path));
   if ((event.kind === 'call' || event.kind === 'shell') && event.command) {
     all.push(shellSteps({...event, command: event.command}, path, () => {
       const result = resultOf(timeline, position);
       return result && {text: printedBy(result, attachments), exitCode: result.exitCode};
     }));
   }
+
+  // A command's result may name the files that changed while it ran, which adds nothing where the command itself tells what it did.
+  const isTold = all.some(({after}) => after.some(({type}) => type !== 'swept'));
+  if (event.kind === 'call' && (event.changes || !isTold)) all.unshift(toolSteps(event, copiesOf(timeline, event), path));
 
   // A record that belongs to a call was read with that call.
   if ((event.kind === 'notice' || event.kind === 'result') && event.partner === undefined) {

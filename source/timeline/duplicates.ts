@@ -21,7 +21,7 @@ function aliasCopies(rows: Rows, kept: Uint32Array) {
   const realms = realmsOf(rows.sources);
   const sourceOf = (row: number) => rows.contextOf(row).source;
   const timeOf = (row: number) => (rowFlags[row]! & flags.undated ? Infinity : time[row]!);
-  const isHead = (row: number) => rows.sourceOf(row)!.ref?.endsWith('HEAD') ?? false;
+  const isHead = (row: number) => rows.sourceOf(row)!.ref?.startsWith('refs/') === false;
   function comesFirst(a: number, b: number) {
     if (timeOf(a) !== timeOf(b)) return timeOf(a) < timeOf(b);
     // Of a ref move's records, only HEAD's tells in which work tree it happened.

@@ -99,6 +99,27 @@ test('a reset in a linked work tree is one finding', async () => {
   expect(summary(await open(repository, [log]))).toEqual(['call recorded']);
 });
 
+test('a reset of unknown author in a linked work tree takes no edits from the main one', async () => {
+  const {repository, log} = project();
+  const side = join(repository.path, '../side');
+  repository.git('worktree', 'add', side);
+  repository.time = log.edit(join(repository.path, 'first.txt'), 'first', 'edited').time + 5000;
+  repository.git('-C', side, 'reset', '--hard', 'HEAD~1');
+  const {losses} = await (await open(repository, [log])).recovery();
+  expect(losses.map(({kind}) => kind)).toEqual(['commit']);
+});
+
+test('a hard reset in shell history takes edits, not the folder', async () => {
+  const opened = await openEvidence({home: scratch({'.bash_history': 'git reset --hard\n'})});
+  expect((await opened.recovery()).losses).toMatchObject([{kind: 'file', name: 'uncommitted edits in a folder that is not recorded'}]);
+});
+
+test('a reftable that cannot be read is a gap, also as the only evidence', async () => {
+  const repository = scratch({'.git/HEAD': 'ref: refs/heads/.invalid\n', '.git/reftable/tables.list': 'missing.ref\n'});
+  const {gaps} = await openEvidence({home: scratch(), repos: [repository]});
+  expect(gaps.map(({reason}) => reason)).toEqual(['reftable_unreadable']);
+});
+
 test('a reset inside a script is accounted for by the call that ran it', async () => {
   const {repository, log} = project();
   log.write(join(repository.path, 'undo.sh'), 'git reset --hard HEAD~1\n');

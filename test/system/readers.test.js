@@ -9,7 +9,8 @@ const {transcripts, histories, reflogs} = JSON.parse(sample('expected.json'));
 test.each(Object.entries(transcripts))('%s', (name, expected) => {
   expect(recognise(sample(name))).toBe(expected.agent);
   const readings = readFile(expected.agent, sample(name));
-  const calls = ofKind(readings, 'call');
+  // A call that carries its own outcome is Codex's record of its end, which the timeline counts as a copy.
+  const calls = ofKind(readings, 'call').filter(({outcome}) => !outcome);
   const results = ofKind(readings, 'result');
   const times = readings.flatMap(({time}) => time ?? []);
   expect(expected).toMatchObject({

@@ -71,9 +71,10 @@ describe('Codex', () => {
 
 describe('Claude Code', () => {
   const record = (type, content, more) => ({type, sessionId: 's', cwd: '/home/dev/app', message: {content}, ...more});
-  const use = (id, name, input, more) => record('assistant', [{type: 'tool_use', id, name, input}], more);
-  const bash = (id, command, more) => use(id, 'Bash', {command}, more);
+  const toolUse = (id, name, input, more) => record('assistant', [{type: 'tool_use', id, name, input}], more);
+  const bash = (id, command, more) => toolUse(id, 'Bash', {command}, more);
   const result = (id, content, more, isError) => record('user', [{type: 'tool_result', tool_use_id: id, content, is_error: isError}], more);
+  const backupName = path => `${createHash('sha256').update(path).digest('hex').slice(0, 16)}@v1`;
   const transcript = (...records) => openFiles({'s.jsonl': lines(records)});
 
   test.each([
@@ -85,13 +86,13 @@ describe('Claude Code', () => {
     ['2.1.9', 'Bash', 'Command timed out after 2m 0s', 'failed'],
     ['2.1.9', 'mcp__db__query', 'Connection lost', 'failed'],
   ])('in %s, a %s error of %j is %s', async (version, tool, text, outcome) => {
-    const opened = await transcript(use('a', tool, {command: 'make'}), result('a', text, {version}, true));
+    const opened = await transcript(toolUse('a', tool, {command: 'make'}), result('a', text, {version}, true));
     expect(eventsOf(opened).map(event => event.outcome)).toEqual([outcome, outcome]);
   });
 
   test('an exit code alone ends a background command', async () => {
     const opened = await transcript(bash('a', 'make'), result('a', '', {toolUseResult: {backgroundTaskId: 'b1'}}),
-      use('b', 'TaskOutput', {task_id: 'b1'}), result('b', '', {toolUseResult: {task: {exitCode: 2}}}));
+      toolUse('b', 'TaskOutput', {task_id: 'b1'}), result('b', '', {toolUseResult: {task: {exitCode: 2}}}));
     expect(callsOf(opened)[0]).toBe('make: failed');
   });
 
@@ -115,7 +116,7 @@ describe('Claude Code', () => {
   });
 
   test('in a copied home, ~ in shell history finds a file that only a backup knows', async () => {
-    const name = `${createHash('sha256').update('/home/dev/app/notes/a.md').digest('hex').slice(0, 16)}@v1`;
+    const name = backupName('/home/dev/app/notes/a.md');
     const snapshot = {type: 'file-history-snapshot', snapshot: {trackedFileBackups: {'notes/a.md': {backupFileName: name, backupTime: at(0)}}}};
     const opened = await openHome({
       '.claude/projects/app/s.jsonl': lines([record('user', 'hello'), snapshot]),
@@ -123,6 +124,27 @@ describe('Claude Code', () => {
       '.bash_history': `#${Date.parse(at(5)) / 1000}\nrm -rf ~/app/notes\n`,
     });
     expect(await lossNames(opened)).toEqual(['/home/dev/app/notes', '/home/dev/app/notes/a.md']);
+  });
+
+  test('a file that changed during a command is no longer whole', async () => {
+    const path = '/home/dev/app/data/a.txt';
+    const read = {toolUseResult: {file: {filePath: path, content: 'old', startLine: 1, numLines: 1, totalLines: 1}}};
+    const gradeAfter = async files => {
+      const opened = await transcript(toolUse('a', 'Read', {file_path: path}), result('a', '', read),
+        bash('b', './generate'), result('b', '', {toolUseResult: {bashEditDiff: {files}}}), bash('c', 'rm -rf data'), result('c', ''));
+      return (await opened.recovery()).files[0].state().grade;
+    };
+
+    expect([await gradeAfter([]), await gradeAfter([{filePath: path, hunks: []}])]).toEqual(['whole', 'partial']);
+  });
+
+  test('a backup with no transcript gets its path from a task\'s output', async () => {
+    const path = '/home/dev/app/my notes.md';
+    const opened = await open({root: scratch({
+      [`home/dev/.claude/file-history/s/${backupName(path)}`]: 'kept\n',
+      'tmp/claude-1000/app/s/tasks/b1.output': `removed '${path}'\n`,
+    })});
+    expect((await opened.recovery()).files.map(file => file.path)).toEqual([path]);
   });
 
   test('a loss that is no finding is still named in triage and the narrative', async () => {

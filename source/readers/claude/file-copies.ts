@@ -14,7 +14,7 @@ const changedDuringCommand = ({filePath: path, deleted}: Fields): FileCopy[] =>
   (typeof path === 'string' ? [{path, applied: {path, type: deleted === true ? 'delete' : 'other'}}] : []);
 
 function fileCopy(detail: Fields): FileCopy | undefined {
-  if (detail.type === 'text') return linesRead(fields(detail.file));
+  if (detail.file !== undefined && (detail.type ?? 'text') === 'text') return linesRead(fields(detail.file));
   const path = nonEmpty(detail.filePath);
   if (!path) return undefined;
 
