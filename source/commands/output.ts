@@ -18,8 +18,9 @@ export async function print(pieces: string | Iterable<string> | AsyncIterable<st
   await flush();
 }
 
-/** JSON leaves C1 controls and direction marks as they are, and a terminal would obey them. */
+/** JSON leaves C1 controls and direction marks as they are, and a terminal would obey them. jq refuses a lone surrogate. */
 export const jsonText = (value: unknown, indent?: number) => JSON.stringify(value, undefined, indent)
+  .replace(/\\(?:\\|ud[89a-f]..)/g, escape => (escape.length === 2 ? escape : '\uFFFD'))
   .replace(/[\x7F-\x9F\u061C\u200E\u200F\u2028-\u202E\u2066-\u2069]/g, mark => `\\u${mark.charCodeAt(0).toString(16).padStart(4, '0')}`);
 
 export const printJson = async (value: unknown) => print(`${jsonText(value, 2)}\n`);
