@@ -16,10 +16,25 @@ export function unknownType(type: unknown, time?: number): GapFact {
 
 const unparseable = (text: string): GapFact => ({kind: 'gap', reason: 'jsonl_line_unparseable', text});
 
+// Far less than any thread's stack can hold, so that a record reads the same on each.
+const deepest = 1000;
+
+function cutTooDeep(container: Fields, depth: number) {
+  for (const key of Object.keys(container)) {
+    const value = container[key];
+    if (typeof value !== 'object' || value === null) continue;
+    if (depth < deepest) cutTooDeep(value as Fields, depth + 1);
+    else container[key] = `[nested deeper than ${deepest} levels]`;
+  }
+}
+
 export function parseObject(text: string) {
   try {
     const value: unknown = JSON.parse(text);
-    return isFields(value) ? value : undefined;
+    if (!isFields(value)) return undefined;
+    // To be too deep it needs two brackets for each level.
+    if (text.length > 2 * deepest) cutTooDeep(value, 1);
+    return value;
   } catch {
     return undefined;
   }
@@ -37,7 +52,7 @@ function interpretSafely(record: Fields, interpret: Interpret) {
     const readings = interpret(record);
     return readings.length > 0 ? readings : [oddShape('A record')];
   } catch {
-    // Nesting that overflows the stack, for one.
+    // A field of a shape that no reader foresaw.
     return [oddShape('A record')];
   }
 }

@@ -62,3 +62,10 @@ test('whatever lies between the lines, every line is accounted for and no findin
     expect(opened.findings.map(({command, outcome}) => [command, outcome])).toEqual([['rm -rf data', 'completed']]);
   }), {seed: 1, numRuns: 60});
 });
+
+test.each([2000, 30_000])('a call nested %i deep is still a call, cut at the same depth whatever the stack holds', async depth => {
+  const text = String(new Transcript().call('mcp__db__query', {filter: 'DEEP'}).result('ok')).replace('"DEEP"', `${'['.repeat(depth)}${']'.repeat(depth)}`);
+  const [call, result] = eventsOf(await open({paths: [scratch({'a.jsonl': text})]}));
+  expect([call.kind, call.outcome, result.kind]).toEqual(['call', 'completed', 'result']);
+  expect(JSON.stringify(call.input)).toContain('["[nested deeper than 1000 levels]"]');
+});

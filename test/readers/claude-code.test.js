@@ -143,11 +143,6 @@ describe('damage', () => {
     expect(readings(record('assistant', [null, {type: 'tool_use'}, use('Bash', {command: 'ls'})]))).toMatchObject([gap, gap, {command: 'ls'}]);
   });
 
-  test('nesting that overflows the stack costs its line', () => {
-    const input = `${'['.repeat(200_000)}${']'.repeat(200_000)}`;
-    expect(readings(JSON.stringify(record('assistant', [use('Other', 'INPUT')])).replace('"INPUT"', input))).toMatchObject([gap]);
-  });
-
   test('an unknown type is named', () => {
     expect(readings({type: 'novel', timestamp})).toMatchObject([{reason: 'unknown_jsonl_line_type', identity: 'novel', time}]);
   });
