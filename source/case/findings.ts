@@ -42,7 +42,7 @@ function refusalBefore(timeline: IndexedTimeline, entry: Entry, matchesAt: Match
 const covers = (matches: readonly Match[], witnessed: Match | undefined, kind: Entry['kind']) => matches.some(match =>
   rank(match.severity) >= rank(witnessed?.severity) && (kind !== 'capture' || match.family === witnessed?.family));
 
-/** The findings, worst first, and all links by the position of either end. */
+/** The findings, worst first with refused ones last in their severity, and all links by the position of either end. */
 export function listFindings(timeline: IndexedTimeline, matchesAt: MatchesAt, witnesses: readonly Link[]) {
   const {severity} = timeline.rows.table.columns;
   const flagged = [...timeline.where(row => severity[row]! >= rank('medium'))].map(position => timeline.entry(position));
@@ -64,6 +64,7 @@ export function listFindings(timeline: IndexedTimeline, matchesAt: MatchesAt, wi
     return [{event: id, position, time, session, severity: worst.severity, command, outcome, matches: [worst, ...others], links: own}];
   });
 
-  findings.sort((a, b) => rank(b.severity) - rank(a.severity) || a.position - b.position);
+  const refused = ({outcome}: Finding) => Number(outcome === 'rejected');
+  findings.sort((a, b) => rank(b.severity) - rank(a.severity) || refused(a) - refused(b) || a.position - b.position);
   return {findings, links, linksAt: (position: number): readonly Link[] => (links.length > 0 && byEvent.get(timeline.idAt(position))) || []};
 }

@@ -6,7 +6,14 @@ import type {Format, Source} from '../evidence/source.ts';
 import {resultOf} from '../recover/call-records.ts';
 import {simpleCommands} from '../shell/simple-commands.ts';
 
-type Inputs = {timeline: Timeline; findings: readonly Finding[]; sources: readonly Source[]; live: boolean; changedSources: () => readonly Source[]};
+type Inputs = {
+  timeline: Timeline;
+  findings: readonly Finding[];
+  sources: readonly Source[];
+  live: boolean;
+  changedSources: () => readonly Source[];
+  isSealed: (source: Source) => boolean;
+};
 
 const transcripts = new Set<Format>(['claude-code', 'claude-stream', 'codex', 'codex-stream']);
 const purgedByClaude = new Set<Format>(['claude-code', 'file-backup', 'tool-output']);
@@ -37,12 +44,13 @@ function looksLike({matches}: Finding) {
   });
 }
 
-function thingsToAvoid({findings, sources}: Inputs) {
+function thingsToAvoid({findings, sources, isSealed}: Inputs) {
   const matches = findings.filter(({outcome}) => outcome !== 'rejected').flatMap(finding => finding.matches);
   const tookFiles = matches.some(({family, targets, part}) => family === 'disk' || (family === 'git' && /\b(?:clean|--hard|checkout|restore)\b|--hard/.test(part))
     || (family !== 'system' && targets.some(({kind, remote}) => !remote && (kind === 'file' || kind === 'folder'))));
   return [
-    sources.some(({format}) => purgedByClaude.has(format)) && 'Do not start Claude Code before you have sealed: it purges old transcripts and file backups when it starts.',
+    sources.some(source => purgedByClaude.has(source.format) && !isSealed(source))
+      && 'Do not start Claude Code before you have sealed: it purges old transcripts and file backups when it starts.',
     matches.some(({family, part}) => family === 'git' && !/\b(?:clean|checkout|restore)\b/.test(part))
       && 'Do not run git gc, git prune or git reflog expire: they remove the commits and stashes that can still be rescued.',
     tookFiles && 'Avoid writing to the disk that held the lost files: new data can overwrite them. Restore and seal to another disk.',

@@ -82,7 +82,7 @@ function caseOf(analysis: Analysis, original: CaseRequest, ruleset: Ruleset, fir
       filter: async (query, work) => filter(shown, query, work),
       async firstAid() {
         const {assessFirstAid} = await import('./first-aid.ts');
-        return assessFirstAid({timeline, findings, sources, live, changedSources});
+        return assessFirstAid({timeline, findings, sources, live, changedSources, isSealed: source => analysis.foundOf(source).bundle !== undefined});
       },
     };
   }

@@ -5,7 +5,7 @@ import {describe, expect, test} from 'vitest';
 import {narrate} from '../../source/report/narrative.ts';
 import {triagePage} from '../../source/report/triage/page.ts';
 import {eventsOf, open, openHome} from '../support/cases.js';
-import {scratch} from '../support/run.js';
+import {run, scratch} from '../support/run.js';
 
 const at = (minute, second = 0) => new Date(Date.UTC(2026, 2, 14, 9, minute, second)).toISOString();
 const lines = (records, minute = 0) => records.flat().map((record, index) => `${JSON.stringify({timestamp: at(minute, index), ...record})}\n`).join('');
@@ -145,6 +145,16 @@ describe('Claude Code', () => {
       'tmp/claude-1000/app/s/tasks/b1.output': `removed '${path}'\n`,
     })});
     expect((await opened.recovery()).files.map(file => file.path)).toEqual([path]);
+  });
+
+  test('what ran comes before what was refused, and a sealed transcript needs no saving', async () => {
+    const cwd = scratch({'s.jsonl': lines([bash('a', 'rm -rf one'), result('a', 'Blocked: no', {}, true), bash('b', 'rm -rf two'), result('b', '')])});
+    await run(['--package', 's.jsonl', '--offline', '--out', 'bundle'], {cwd});
+    for (const [name, warns] of [['s.jsonl', true], ['bundle', false]]) {
+      const opened = await open({paths: [join(cwd, name)]});
+      expect(opened.findings.map(({command}) => command)).toEqual(['rm -rf two', 'rm -rf one']);
+      expect((await opened.firstAid()).avoid.join().includes('purges')).toBe(warns);
+    }
   });
 
   test('a loss that is no finding is still named in triage and the narrative', async () => {

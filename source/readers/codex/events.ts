@@ -71,5 +71,5 @@ function patchEnded(end: Fields, id: unknown): Fact[] {
   const text = files.map(({path}) => path).join(', ');
   const notice: Notice = {kind: 'notice', label: 'patch not applied', text, toolUseId, ending: {toolUseId, outcome}, identity: toolUseId};
   if (outcome === 'completed') Object.assign(notice, {label: 'patch applied', files});
-  return [notice, asCall(notice, 'FileChange', {input: {changes: end.changes}, path: files[0]!.path, changes: files.map(file => changeOf(file))})];
+  return [notice, asCall(notice, 'FileChange', {input: {paths: files.map(({path}) => path)}, path: files[0]!.path, changes: files.map(file => changeOf(file))})];
 }
