@@ -65,7 +65,7 @@ function statusLines(state: State, {left, right}: {left: Line; right: Line}, wid
   const {notice, progress, prompt, form} = state;
   if (notice) return wrap([span(notice.text, notice.tone === 'plain' ? 'strong' : notice.tone)], width).slice(0, 5);
   if (progress) return [rule(progressLine(progress), [], width)];
-  if (prompt) return [rule([span(promptHint(prompt), 'faint')], [], width)];
+  if (prompt) return [rule([], [], width), ...wrap([span(promptHint(prompt), 'faint')], width).slice(0, 3)];
   return [form ? rule([], [], width) : rule(left, right, width)];
 }
 

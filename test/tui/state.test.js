@@ -14,7 +14,7 @@ const after = (...actions) => actions.reduce((state, action) => reduce(state, ac
 
 test.each([
   [{cursor: 0, top: 0}, {lines: -1}, {cursor: 0, top: 0}],
-  [{cursor: 9, top: 0}, {lines: 1}, {cursor: 10, top: 1}],
+  [{cursor: 7, top: 0}, {lines: 1}, {cursor: 8, top: 1}],
   [{cursor: 3, top: 0}, {pages: 1}, {cursor: 13, top: 10}],
   [{cursor: 30, top: 25}, {pages: -0.5}, {cursor: 25, top: 20}],
   [{cursor: 0, top: 0}, {to: 50}, {cursor: 50, top: 45}],

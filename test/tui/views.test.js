@@ -70,7 +70,7 @@ test('with no findings it does not say that all is well', async () => {
 test('the timeline folds results into their calls and marks subagents and gaps', async () => {
   const screen = await open(wide);
   const text = await screen.press('2');
-  expect(text).toMatch(/sub› Bash +TF_TOKEN=.*CRITICAL failed/);
+  expect(text).toMatch(/Bash +subagent› TF_TOKEN=.*CRITICAL failed/);
   expect(text).toMatch(/git push --force.*\n.*GAP/);
   expect(text).not.toMatch(/\d \w+ +result /);
   expect(await screen.press('&kind:result "index.html"\r')).toMatch(/result +index.html/);

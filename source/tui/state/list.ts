@@ -10,10 +10,11 @@ export const clamp = (value: number, least: number, most: number) => Math.max(le
 const distance = (motion: {lines: number} | {pages: number}, height: number) =>
   ('lines' in motion ? motion.lines : Math.sign(motion.pages) * Math.max(1, Math.floor(Math.abs(motion.pages) * height)));
 
-/** The place with its cursor on a row and in view, whatever has happened to the list or the window. */
+/** The place with its cursor on a row and in view, whatever has happened to the list or the window. A row or two stay in sight on either side. */
 export function settle(place: Place, {total, height}: Bounds): Place {
   const cursor = clamp(place.cursor, 0, total - 1);
-  return {cursor, top: clamp(clamp(place.top, cursor - height + 1, cursor), 0, total - height)};
+  const margin = Math.min(2, Math.floor(height / 5));
+  return {cursor, top: clamp(clamp(place.top, cursor - height + 1 + margin, cursor - margin), 0, total - height)};
 }
 
 /** A jump to a row that is out of sight centres it, so that what came before and after shows too. */

@@ -7,7 +7,15 @@ export type Field = {label: string; values: readonly Line[]; tone?: Tone};
 export type Passage = {heading?: string; lines(most: number): readonly Line[]};
 
 /** Something to read. It is shown squeezed into a pane, or whole as a page that scrolls. */
-export type Sheet = {title: Line; corner?: Line; lead?: Passage; fields: readonly Field[]; passages?: readonly Passage[]};
+export type Sheet = {
+  title: Line;
+  corner?: Line;
+  lead?: Passage;
+  fields: readonly Field[];
+  passages?: readonly Passage[];
+  /** A few lesser fields that end a page. They must leave room for the end of the last passage above them. */
+  closing?: readonly Field[];
+};
 
 type Value = string | Line | false | undefined;
 
@@ -67,7 +75,8 @@ const leastForPassages = 3;
 export function squeezeSheet({lead, fields, passages = []}: Sheet, width: number, height: number): Line[] {
   const start = (passage: Passage, room: number) =>
     passage.lines(width * height).slice(0, room + 1).flatMap(each => wrap(cut(each, width * (room + 1)), width));
-  const leadRoom = passages.length + fields.length > 0 ? Math.max(1, Math.floor(height / 3)) : height + 1;
+  const spare = height - squeezeFields(fields, width, height).length - (passages.length > 0 ? Math.ceil(height / 2) : 0);
+  const leadRoom = passages.length + fields.length > 0 ? Math.max(1, Math.floor(height / 3), spare) : height + 1;
   const leading = lead ? start(lead, leadRoom) : [];
   const lines = leading.length > leadRoom ? [...leading.slice(0, leadRoom - 1), cut(leading.slice(leadRoom - 1).flat(), width)] : leading;
   lines.push(...squeezeFields(fields, width, Math.max(1, height - lines.length)));
@@ -81,12 +90,14 @@ export function squeezeSheet({lead, fields, passages = []}: Sheet, width: number
 
 const mostOnPage = 1_000_000;
 
-export function wholeSheet({lead, fields, passages = []}: Sheet, width: number): Line[] {
+export function wholeSheet({lead, fields, passages = [], closing = []}: Sheet, width: number): Line[] {
   const whole = (passage: Passage) => [...headingOf(passage, width), ...passage.lines(mostOnPage).flatMap(each => wrap(each, width))];
+  const wholeFields = (some: readonly Field[]) => some.flatMap(each => labelled(each, each.values.flatMap(value => wrap(value, width - labelWidth))));
   const blocks = [
     lead ? whole(lead) : [],
-    fields.flatMap(each => labelled(each, each.values.flatMap(value => wrap(value, width - labelWidth)))),
+    wholeFields(fields),
     ...passages.map(passage => whole(passage)),
+    closing.length > 0 && passages.length > 0 ? [rule([], [], width), ...wholeFields(closing)] : wholeFields(closing),
   ];
   return blocks.filter(block => block.length > 0).flatMap((block, index) => (index > 0 ? [[], ...block] : block));
 }

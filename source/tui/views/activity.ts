@@ -12,8 +12,11 @@ const bars = '▁▂▃▄▅▆▇█';
 export function activityStrip({opened, clock}: Lens, width: number): ((selected: number | undefined) => Line) | undefined {
   const period = periodOf(opened);
   if (!period) return undefined;
-  const start = line(span(`${clock.short(period.from).slice(0, -3)} `, 'faint'));
-  const end = line(span(` ${clock.short(period.to).slice(0, -3)} ${zoneName(period.to, clock.zone)}`, 'faint'));
+  // The rows below may show only the time of day, so the strip says which day it is.
+  const [from, to] = [clock.full(period.from), clock.full(period.to)];
+  const upTo = period.to - period.from < 600_000 ? 19 : 16;
+  const start = line(span(`${from.slice(0, upTo)} `, 'faint'));
+  const end = line(span(` ${to.slice(from.slice(0, 10) === to.slice(0, 10) ? 11 : 0, upTo)} ${zoneName(period.to, clock.zone)}`, 'faint'));
   const columns = Math.max(1, width - widthOf(start) - widthOf(end));
   const step = (period.to - period.from + 1) / columns;
   const columnOf = (time: number | undefined) => (time === undefined ? -1 : Math.floor((time - period.from) / step));

@@ -4,7 +4,7 @@ import type {Attachments, Event, EventOf} from '../../evidence/event.ts';
 import type {Match} from '../../evidence/finding.ts';
 import {printedBy} from '../../recover/call-records.ts';
 import {highlight, span} from '../text/line.ts';
-import {textLines, type Passage} from '../text/sheet.ts';
+import {field, textLines, type Field, type Passage} from '../text/sheet.ts';
 import {changePassage} from './changes.ts';
 
 function withMatches({mask}: Case, text: string, matches: readonly Match[], heading?: string): Passage {
@@ -22,6 +22,10 @@ function withMatches({mask}: Case, text: string, matches: readonly Match[], head
 export const leadOf = (opened: Case, event: Event): Passage => (event.kind === 'call' && event.changes && !event.command
   ? {lines: () => [[span(opened.summary(event.position))]]}
   : withMatches(opened, event.text, opened.matchesAt(event.position).filter(({script}) => !script)));
+
+/** A command that runs a script looks harmless, so the line of the script that matched is shown with it. */
+export const scriptMatchField = ({matchesAt, mask}: Case, position: number): Field[] =>
+  field('It runs', {each: [...new Set(matchesAt(position).filter(({script}) => script).map(({part}) => mask(part)))].map(part => [span(part, 'matched')])}, 'bad');
 
 function scriptPassages(opened: Case, position: number): Passage[] {
   const matches = opened.matchesAt(position);

@@ -7,10 +7,11 @@ import {rememberLast} from '../remember.ts';
 import {cell, line, span, widthOf, wrap, type Line, type Span} from '../text/line.ts';
 import {field, prose, type Sheet} from '../text/sheet.ts';
 import {activityStrip} from './activity.ts';
-import {causeFields, claimField, lossField, noteFields, resultField, witnessFields} from './cause.ts';
-import {leadOf, passagesOf} from './content.ts';
+import {causeFields, noteFields} from './cause.ts';
+import {leadOf, passagesOf, scriptMatchField} from './content.ts';
+import {claimField, lossFields, rescueField, resultField, secretField, witnessField} from './effect.ts';
 import {firstAidLines} from './first-aid.ts';
-import {cornerOf, titleOf} from './inspector.ts';
+import {cornerOf} from './inspector.ts';
 import {oneAfterAnother, rowsOf, type Lens, type Listing, type Row} from './listing.ts';
 import {previewSheet} from './timeline.ts';
 import {folderName, gist, hostCell, noteSign, outcomeTones, severityWord} from './words.ts';
@@ -22,30 +23,34 @@ function columns(lens: Lens, entry: Entry, {grade, text, outcome}: {grade: Span;
   return line(left, cell(text, width - widthOf(left) - widthOf(right)), right);
 }
 
-function findingSheet(lens: Lens, position: number): Sheet {
+function findingSheet(lens: Lens, {position, matches: [{title}]}: Finding): Sheet {
   const event = lens.opened.timeline.event(position);
   return {
-    title: titleOf(lens, event),
+    title: line(span(title, 'strong')),
     corner: cornerOf(lens, event),
     lead: leadOf(lens.opened, event),
     fields: [
       ...noteFields(lens, event),
       ...field('By', event.kind !== 'call' && actorWords(event)),
+      ...scriptMatchField(lens.opened, position),
       ...causeFields(lens, event, {brief: false}),
       ...resultField(lens, event, {withOutput: true}),
-      ...lossField(lens, event),
-      ...witnessFields(lens, event),
+      ...lossFields(lens, event),
+      ...rescueField(lens, event),
+      ...secretField(lens, event),
+      ...witnessField(lens, event),
       ...claimField(lens, event),
     ],
     passages: passagesOf(lens.opened, event),
   };
 }
 
-function findingRow(lens: Lens, {position, severity, outcome}: Finding): Row {
+function findingRow(lens: Lens, finding: Finding): Row {
+  const {position, severity, outcome} = finding;
   const {opened} = lens;
   return {
     position,
-    sheet: () => findingSheet(lens, position),
+    sheet: () => findingSheet(lens, finding),
     line(width) {
       const entry = opened.timeline.entry(position);
       const dismissed = lens.notesOn(entry.id).some(({type}) => type === 'dismissed');
@@ -64,6 +69,7 @@ const doubtRow = (lens: Lens, position: number, grade: string): Row => ({
 /** The findings, worst first, and after them what could hide one: commands that could not be judged, and gaps. */
 export function findingsListing(lens: Lens, firstAid: FirstAid | undefined): Listing {
   const {findings, notAnalysed, gaps, counts} = lens.opened;
+  const losses = lens.recovery?.losses.length ?? 0;
   const strip = rememberLast((width: number) => activityStrip(lens, width));
   const noFindings = `No findings: no rule matched in ${counted(counts.calls, 'call')}. That does not mean that nothing was harmed.`;
   return {
@@ -79,7 +85,10 @@ export function findingsListing(lens: Lens, firstAid: FirstAid | undefined): Lis
     ],
     empty: {
       title: line('What to try'),
-      lead: prose('Press 2 to read the timeline, / to search all its text, or 5 to see which sources were found and which were not.'),
+      lead: prose(
+        losses > 0 && line(span(`Even so, ${counted(losses, 'loss', 'losses')} can be seen in the record. Press 3 for what can be got back.`, 'warning')),
+        'Press 2 to read the timeline, / to search all its text, or 5 to see which sources were found and which were not.',
+      ),
       fields: [],
     },
   };

@@ -39,7 +39,7 @@ export function firstAidSheet(lens: Lens, firstAid: FirstAid | undefined): Sheet
       : 'The record shows no flagged command that is still running.'),
     fields: [
       ...firstFew(running, each => describe(lens, each)).flatMap(each => field('Running?', each, 'alarm')),
-      ...avoid.flatMap(advice => field('Avoid', advice, 'warning')),
+      ...avoid.flatMap(advice => field('Take care', advice, 'warning')),
       ...field('Preserve', 'Press p to seal a copy of the evidence before anything changes it.', 'good'),
     ],
   };

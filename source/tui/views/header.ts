@@ -3,7 +3,7 @@ import {groupBy} from '../../evidence/lists.ts';
 import {counted, withCommas} from '../../evidence/text.ts';
 import type {Evidence} from '../material.ts';
 import {viewNames, type ViewName} from '../state/state.ts';
-import {cut, joined, line, span, spread, widthOf, type Line, type Span} from '../text/line.ts';
+import {cut, joined, line, span, spread, widthOf, type Line} from '../text/line.ts';
 import {hostsOf} from './lens.ts';
 import {severityTones, shortSession} from './words.ts';
 
@@ -25,11 +25,11 @@ function partsOf({opened, session}: Evidence): Part[] {
   ];
 }
 
-export function headerLine(evidence: Evidence | undefined, seal: Span | undefined, width: number): Line {
+export function headerLine(evidence: Evidence | undefined, seal: Line, width: number): Line {
   const parts = evidence ? partsOf(evidence) : [];
   const from = (least: number) => line(span('depose-tui', 'strong'), '  ', joined(parts.map(({text, importance}) => importance >= least && text)));
-  const room = width - (seal ? seal.text.length + 2 : 0);
-  return spread(from([0, 1, 2, 3, 4, 5].find(least => widthOf(from(least)) <= room) ?? 6), line(seal), width);
+  const room = width - widthOf(seal) - 2;
+  return spread(from([0, 1, 2, 3, 4, 5].find(least => widthOf(from(least)) <= room) ?? 6), seal, width);
 }
 
 export function tabsLine(current: ViewName, evidence: Evidence | undefined, width: number): Line {

@@ -1,11 +1,13 @@
 import type {Entry, Event} from '../../evidence/event.ts';
+import {baseName} from '../../evidence/paths.ts';
 import {actorWords} from '../../report/wording.ts';
 import {joined, line, span, type Line} from '../text/line.ts';
 import {field, firstFew, type Field, type Sheet} from '../text/sheet.ts';
-import {causeFields, noteFields, resultField, witnessFields} from './cause.ts';
+import {causeFields, noteFields} from './cause.ts';
 import {leadOf, passagesOf, rawPassage} from './content.ts';
+import {lossFields, resultField, witnessField} from './effect.ts';
 import type {Lens} from './listing.ts';
-import {mention, outcomeTones, severityWord, shortFileName, shortSession, sourceLine} from './words.ts';
+import {mention, outcomeTones, severityWord, shortFileName, shortSession, sourceLine, witnessWord} from './words.ts';
 
 export type Relation = 'parent' | 'result' | 'witness' | 'subagent' | 'planted' | 'previous' | 'next';
 
@@ -38,16 +40,15 @@ export function related({opened, backgroundAt}: Lens, position: number, relation
 
 const kindNames: Partial<Record<Entry['kind'], string>> = {
   prompt: 'Human prompt', brief: 'Brief to a subagent', message: 'The agent\'s words, which are only a claim', thinking: 'The agent\'s reasoning',
-  shell: 'Typed by a person', ref: 'Reflog entry', gap: 'Gap in the record', backup: 'File backups', notice: 'Notice',
+  shell: 'Shell command', ref: 'Reflog entry', gap: 'Gap in the record', backup: 'File backups', notice: 'Notice',
 };
 
-export function titleOf({opened, findingAt}: Lens, entry: Entry): Line {
+export function titleOf(lens: Lens, entry: Entry): Line {
+  const {opened, findingAt} = lens;
   const finding = findingAt(entry.position);
   if (finding) return line(severityWord(finding.severity), ' ', span(finding.matches[0].title, 'strong'));
   const name = span(kindNames[entry.kind] ?? `${opened.mask(entry.tool ?? '')} ${entry.kind}`.trim(), 'strong');
-  const witnessed = opened.linksAt(entry.position).some(({type}) => type === 'witness');
-  const backing = entry.kind === 'call' && span(witnessed ? 'witnessed' : 'transcript only', witnessed ? 'good' : 'faint');
-  return joined([name, entry.outcome && span(entry.outcome, outcomeTones[entry.outcome]), backing]);
+  return joined([name, entry.outcome && span(entry.outcome, outcomeTones[entry.outcome]), witnessWord(lens, entry)]);
 }
 
 export const cornerOf = (lens: Lens, entry: Entry) => line(span(sourceLine(lens, entry, shortFileName) ?? 'inferred', 'faint'));
@@ -66,19 +67,23 @@ export function doubtFields(lens: Lens, event: Event): Field[] {
   ];
 }
 
-function originFields(lens: Lens, entry: Entry): Field[] {
-  const {clock, opened: {mask}} = lens;
-  const {kind, session, host, cwd} = entry;
+function whenField({clock, opened: {mask}}: Lens, entry: Entry): Field[] {
+  const {kind, session, time} = entry;
   const actor = ['call', 'shell', 'ref', 'message'].includes(kind) && actorWords(entry);
+  return field('When', joined([clock.full(time), actor, session && `session ${shortSession(mask(session))}`]));
+}
+
+function placeFields(lens: Lens, entry: Entry): Field[] {
+  const {mask} = lens.opened;
+  const {host, cwd} = entry;
   return [
-    ...field('When', joined([clock.full(entry.time), actor, session && `session ${shortSession(mask(session))}`])),
     ...field('Where', (host ?? cwd) && joined([host && mask(host), cwd && mask(cwd)])),
-    ...field('Source', sourceLine(lens, entry)),
+    ...field('File', sourceLine(lens, entry)),
     ...field('Event', entry.id),
   ];
 }
 
-/** Everything about one event. */
+/** Everything about one event. Only the essentials stand above its output, so that a small screen shows both. */
 export function inspectorSheet(lens: Lens, position: number): Sheet {
   const {opened} = lens;
   const event = opened.timeline.event(position);
@@ -92,12 +97,15 @@ export function inspectorSheet(lens: Lens, position: number): Sheet {
       ...noteFields(lens, event),
       ...field('Rule', {each: rules}),
       ...doubtFields(lens, event),
-      ...resultField(lens, event, {withOutput: false}),
+      ...resultField(lens, event, {withOutput: event.kind === 'call' && event.outcome === 'failed'}),
+      ...lossFields(lens, event, 2),
       ...(isAction ? causeFields(lens, event, {brief: true}) : []),
-      ...witnessFields(lens, event),
-      ...originFields(lens, event),
+      ...witnessField(lens, event),
+      ...whenField(lens, event),
+      ...field('Source', sourceLine(lens, event, baseName)),
     ],
     passages: passagesOf(opened, event),
+    closing: placeFields(lens, event),
   };
 }
 

@@ -1,6 +1,7 @@
 import type {Case, Recovery} from '../../case/case.ts';
 import type {Note} from '../../evidence/finding.ts';
 import {groupBy} from '../../evidence/lists.ts';
+import {createWitnessCheck} from '../../report/witness.ts';
 import type {Evidence} from '../material.ts';
 import {indexFrom} from '../positions.ts';
 import {rememberLast, rememberRecent} from '../remember.ts';
@@ -19,12 +20,13 @@ export const hostsOf = ({sources, host}: Case) => [...new Set(sources.map(source
 
 // A new note makes a new lens, and should not cost a pass over every finding.
 const findingsByPosition = rememberLast(({findings}: Case) => new Map(findings.map(finding => [finding.position, finding])));
+const witnessCheck = rememberLast(createWitnessCheck);
 const lossesByEvent = rememberLast((recovery: Recovery | undefined) => groupBy(recovery?.losses ?? [], ({event}) => event));
 
 // Most rows of a frame were in the last one, and each summary is a record read and parsed.
 const withRecentSummaries = rememberLast((opened: Case): Case => ({...opened, summary: rememberRecent(500, opened.summary)}));
 
-export function createLens({opened, whole, recovery}: Evidence, notes: readonly Note[], zone: Zone): Lens {
+export function createLens({opened, whole, recovery, secrets = []}: Evidence, notes: readonly Note[], zone: Zone): Lens {
   const hosts = hostsOf(whole);
   const findings = findingsByPosition(whole);
   const losses = lossesByEvent(recovery);
@@ -38,6 +40,8 @@ export function createLens({opened, whole, recovery}: Evidence, notes: readonly 
     backgroundAt: rememberLast((position: number) => ({...opened.background(position)})),
     findingAt: position => findings.get(position),
     lossesOf: event => losses.get(event) ?? [],
+    secretsUsedIn: event => secrets.filter(({usedIn}) => usedIn.includes(event)),
+    witnessAt: witnessCheck(whole),
     notesOn: event => notesByEvent.get(event) ?? [],
   };
 }

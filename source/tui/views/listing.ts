@@ -1,6 +1,6 @@
 import type {Background, Case, Recovery} from '../../case/case.ts';
 import type {EventId} from '../../evidence/event.ts';
-import type {Finding, Note} from '../../evidence/finding.ts';
+import type {Finding, Note, Secret} from '../../evidence/finding.ts';
 import type {Loss} from '../../evidence/loss.ts';
 import type {Clock} from '../text/clock.ts';
 import type {Line} from '../text/line.ts';
@@ -12,6 +12,8 @@ export type Row = {
   sheet(): Sheet;
   /** The event that it stands for, or comes from. */
   position?: number;
+  /** What a search of this list looks in. Without it, the search goes to the timeline. */
+  name?: string;
   /** What Enter does, where that is not to inspect the event. */
   opens?: 'sheet' | {session: string | undefined};
   /** What is copied, where that is not the event's citation. */
@@ -50,5 +52,7 @@ export type Lens = {
   backgroundAt(position: number): Background;
   findingAt(position: number): Finding | undefined;
   lossesOf(event: EventId): readonly Loss[];
+  secretsUsedIn(event: EventId): readonly Secret[];
+  witnessAt(position: number): 'witnessed' | 'transcript only' | undefined;
   notesOn(event: EventId): readonly Note[];
 };

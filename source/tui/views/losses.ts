@@ -10,10 +10,11 @@ import {effectWords, period} from '../../report/wording.ts';
 import {rememberLast} from '../remember.ts';
 import {cell, cut, cutStart, joined, line, span, spread, type Line, type Span, type Tone} from '../text/line.ts';
 import {field, prose, textLines, type Passage, type Sheet} from '../text/sheet.ts';
-import {lossCounts} from './cause.ts';
+import {causeFields} from './cause.ts';
+import {lossCounts, rescueField, resultField} from './effect.ts';
 import {cornerOf} from './inspector.ts';
 import {rowsOf, type Lens, type Listing, type Row} from './listing.ts';
-import {hostCell, mention} from './words.ts';
+import {gist, hostCell, mention} from './words.ts';
 
 /** One row: a heading for the command `event`, or a thing that it destroyed, with whatever can bring that back. */
 type Item = {event?: EventId; loss?: Loss; file?: LostFile; commit?: LostCommit};
@@ -69,6 +70,7 @@ function itemRow(lens: Lens, {event, loss, file, commit}: Item): Row {
   });
   return {
     position,
+    name,
     sheet,
     opens: 'sheet',
     copy: commit ? () => ({what: 'the rescue command', text: mask(commit.rescue)}) : hosted ? ticketCopy(lens, event) : undefined,
@@ -93,7 +95,7 @@ function headingRow(lens: Lens, event: EventId | undefined): Row {
   const entry = opened.timeline.entry(position);
   const losses = lens.lossesOf(event);
   const hosted = losses.some(each => isHosted(each));
-  const command = (): Line => line(span(opened.summary(position), 'strong'));
+  const command = (): Line => line(span(gist(lens, position), 'strong'));
   return {
     position,
     copy: hosted ? ticketCopy(lens, event) : undefined,
@@ -101,7 +103,10 @@ function headingRow(lens: Lens, event: EventId | undefined): Row {
     sheet: () => ({
       title: line(span(lossCounts(losses) || 'Overwritten', 'strong')),
       corner: cornerOf(lens, entry),
-      fields: field('Cause', command()),
+      fields: [
+        ...field('Cause', command()),
+        ...(hosted ? [] : [...resultField(lens, entry, {withOutput: true}), ...rescueField(lens, entry), ...causeFields(lens, entry, {brief: true})]),
+      ],
       passages: hosted ? [{heading: 'For a support ticket (c copies it)', ...prose(...ticketOf(lens, event))}] : [],
     }),
   };

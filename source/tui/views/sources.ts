@@ -21,12 +21,13 @@ function sessionRow(lens: Lens, session: Session, {chosen, findings}: {chosen: b
   const {id, agent, host, cwd, events, firstPrompt, hasTranscript} = session;
   const asked = firstPrompt && flat(mask(firstPrompt));
   return {
+    name: `${mask(id)} ${asked ?? ''}`,
     opens: {session: chosen ? undefined : id},
     copy: () => ({what: 'the session id', text: mask(id)}),
     line: width => spread(
       line(
         chosen ? kindCell('CHOSEN', 'warning') : kindCell('session', 'accent'), hostCell(lens, host), cell(mask(shortSession(id)), 9),
-        width >= 96 && span(`${lens.clock.short(session.firstTime)} `, 'faint'), asked ?? mask(cwd ?? ''),
+        width >= 72 && span(`${lens.clock.short(session.firstTime)} `, 'faint'), asked ?? mask(cwd ?? ''),
       ),
       line(findings > 0 ? span(counted(findings, 'finding'), 'bad') : hasTranscript ? span(counted(events, 'event'), 'faint') : span('no transcript', 'warning')),
       width,
@@ -54,6 +55,7 @@ function fileRow(lens: Lens, source: Source): Row {
   ];
   const size = span(`${sha256.slice(0, 8)} ${byteSize(bytes).padStart(8)}`, 'faint');
   return {
+    name: `${mask(path)} ${sha256}`,
     opens: 'sheet',
     copy: () => ({what: 'the hash and path', text: `${sha256}  ${mask(path)}`}),
     line: width => pathLine(line(kindCell(tally.gaps > 0 ? 'file, gaps' : 'file', tally.gaps > 0 ? 'warning' : 'faint'), hostCell(lens, host)), mask(path), size, width),

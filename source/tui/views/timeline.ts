@@ -8,7 +8,7 @@ import {noteFields} from './cause.ts';
 import {leadOf, passagesOf} from './content.ts';
 import {cornerOf, doubtFields, titleOf} from './inspector.ts';
 import {rowsOf, type Lens, type Listing} from './listing.ts';
-import {flat, folderName, hostCell, noteSign, outcomeTones, severityTones, severityWord} from './words.ts';
+import {flat, folderName, hostCell, noteSign, outcomeTones, severityTones, severityWord, witnessWord} from './words.ts';
 
 const looks: Record<Entry['kind'], {label: string; tone: Tone; isProse?: true}> = {
   prompt: {label: 'prompt', tone: 'strong', isProse: true},
@@ -18,7 +18,7 @@ const looks: Record<Entry['kind'], {label: string; tone: Tone; isProse?: true}> 
   notice: {label: 'notice', tone: 'faint', isProse: true},
   result: {label: 'result', tone: 'faint', isProse: true},
   call: {label: 'call', tone: 'plain'},
-  shell: {label: 'typed', tone: 'plain'},
+  shell: {label: 'history', tone: 'plain'},
   ref: {label: 'reflog', tone: 'plain'},
   backup: {label: 'backup', tone: 'faint'},
   capture: {label: 'capture', tone: 'faint'},
@@ -33,18 +33,18 @@ function timelineLine(lens: Lens, position: number, width: number): Line {
   const {label, tone, isProse} = looks[kind];
   const summary = opened.summary(position);
   const flagged = severity !== undefined && isFlagged(severity);
-  const name = kind === 'call' && tool ? span(opened.mask(tool.replace(/^mcp__.*__/, '')), 'accent') : span(label, tone);
+  const name = kind === 'call' && tool ? span(opened.mask(tool.replace(/^mcp__.*__/, '')), 'accent') : span(kind === 'shell' && entry.agent !== 'shell' ? 'typed' : label, tone === 'plain' ? 'faint' : tone);
   const left = line(
     noteSign(lens, entry),
     span(`${clock.short(entry.time)} `, 'faint'),
     hostCell(lens, entry.host),
     width >= 96 && line(cell(span(folderName(lens, entry) ?? entry.agent, 'faint'), 12), ' '),
-    entry.subagent !== undefined && span('sub› ', 'faint'),
     cell(name, clamp(name.text.length, 7, 16)),
     ' ',
+    entry.subagent !== undefined && span('subagent› ', 'faint'),
   );
   const ending = kind === 'call' && outcome && outcome !== 'completed' && span(outcome, outcomeTones[outcome]);
-  const right = joined([flagged && severityWord(severity), ending], ' ');
+  const right = joined([flagged && severityWord(severity), ending, witnessWord(lens, entry)], ' ');
   const room = width - widthOf(left);
   const text = line(span(isProse ? flat(summary) : summary, flagged ? severityTones[severity] : tone));
   const isPath = kind === 'call' && /^\/\S+$/.test(summary);

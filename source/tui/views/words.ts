@@ -40,6 +40,18 @@ export function noteSign({notesOn}: Lens, {id}: Entry) {
   return span(sign, 'accent');
 }
 
+/** For a result, the call that it answers. */
+export function callOf({opened}: Lens, position: number) {
+  const {kind, partner} = opened.timeline.entry(position);
+  return kind === 'result' ? partner ?? position : position;
+}
+
+/** Whether a capture or a receipt confirms a call. Nothing, where the evidence holds neither. */
+export function witnessWord({witnessAt}: Lens, {position}: Entry) {
+  const word = witnessAt(position);
+  return word && span(word, word === 'witnessed' ? 'good' : 'faint');
+}
+
 /** An event's summary, with the tool's name where the summary is only a path or the like. */
 export function gist({opened}: Lens, position: number) {
   const event = opened.timeline.event(position);

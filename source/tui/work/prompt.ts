@@ -24,6 +24,8 @@ export function cancelPrompt(desk: Desk) {
   desk.dispatch({type: 'end-prompt'});
 }
 
+const askAgain = (desk: Desk) => desk.notify('Nothing is written yet. Type the name of a new folder, or press esc.', 'bad');
+
 /** An answer that cannot be used leaves the prompt open, so that it can be corrected. */
 export function submitPrompt(desk: Desk) {
   const {purpose, editor, event, origin} = desk.state.prompt!;
@@ -31,8 +33,8 @@ export function submitPrompt(desk: Desk) {
   switch (purpose) {
     case 'filter': return applyFilter(desk, text, () => desk.dispatch({type: 'end-prompt'}, {type: 'view', view: 'timeline'}));
     case 'time': return text ? goToTime(desk, text) : cancelPrompt(desk);
-    case 'restore': return text ? restore(desk, text) : cancelPrompt(desk);
-    case 'disclose': return text ? discloseMarked(desk, text) : cancelPrompt(desk);
+    case 'restore': return text ? restore(desk, text) : askAgain(desk);
+    case 'disclose': return text ? discloseMarked(desk, text) : askAgain(desk);
     case 'search': {
       if (typed(editor)) return desk.dispatch({type: 'end-prompt'});
       cancelPrompt(desk);

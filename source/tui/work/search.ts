@@ -47,7 +47,26 @@ function searchTimeline(desk: Desk, sought: string, {step, fresh}: Direction) {
   });
 }
 
-const search = (desk: Desk, sought: string, direction: Direction) => (desk.scene.page ? searchPage : searchTimeline)(desk, sought, direction);
+/** In the losses and the sources, a row with that name comes before the timeline's text. */
+function searchNames(desk: Desk, sought: string, {step, fresh}: Direction) {
+  const {listing, place} = desk.scene;
+  if (desk.state.view !== 'losses' && desk.state.view !== 'sources') return false;
+  const start = place.cursor + (fresh ? 0 : step);
+  for (let count = 0; count < listing.length; count++) {
+    const index = (start + count * step + listing.length) % listing.length;
+    if (listing.at(index).name?.toLowerCase().includes(sought.toLowerCase())) {
+      desk.dispatch({type: 'move', motion: {to: index}});
+      return true;
+    }
+  }
+
+  return false;
+}
+
+function search(desk: Desk, sought: string, direction: Direction) {
+  if (desk.scene.page) searchPage(desk, sought, direction);
+  else if (!searchNames(desk, sought, direction)) searchTimeline(desk, sought, direction);
+}
 
 /** Called after each change to the search prompt. Every attempt starts where the prompt was opened. */
 export function searchAsTyped(desk: Desk, sought: string) {

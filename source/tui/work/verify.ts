@@ -5,7 +5,7 @@ import type {Desk} from '../desk.ts';
 import type {Links, Verification} from '../material.ts';
 import {rememberRecent} from '../remember.ts';
 import {initialState} from '../state/state.ts';
-import {chainRowOf} from '../views/chain.ts';
+import {chainRowOf, receiptVerifications} from '../views/chain.ts';
 
 const linksToABlock = 32;
 const blocksKept = 12;
@@ -46,7 +46,7 @@ async function verifyOne(desk: Desk, record: number, trust: Trust, work: Require
 
 /** Goes to the first fault, unless the user has already gone somewhere. */
 function pointAtFault(desk: Desk) {
-  const {verifications} = desk.material;
+  const verifications = [...desk.material.verifications, ...receiptVerifications(desk.material.evidence!.whole)];
   const record = verifications.findIndex(({report}) => report?.ok === false);
   if (record < 0) return;
   const {report, links, checks} = verifications[record]!;
@@ -55,8 +55,10 @@ function pointAtFault(desk: Desk) {
     ? chainRowOf(verifications, record, broken)
     : chainRowOf(verifications, record) + 1 + checks.findIndex(({status}) => status === 'FAIL');
   const {view, places, pages, prompt, form} = desk.state;
+  // Receipts are only one witness, and their failure must not hide the findings.
+  const isUrgent = record < desk.material.verifications.length || desk.material.evidence!.whole.findings.length === 0;
   const untouched = view === initialState.view && places.findings.cursor === 0 && pages.length === 0 && !prompt && !form;
-  desk.dispatch({type: 'place', view: 'chain', cursor}, ...(untouched ? [{type: 'view', view: 'chain'} as const] : []));
+  desk.dispatch({type: 'place', view: 'chain', cursor}, ...(untouched && isUrgent ? [{type: 'view', view: 'chain'} as const] : []));
 }
 
 /** Checks the bundles sealed in this sitting, newest first, and those among the evidence. */

@@ -1,0 +1,75 @@
+// What came of an event, as the fields of a sheet.
+import type {Entry} from '../../evidence/event.ts';
+import {groupBy} from '../../evidence/lists.ts';
+import type {Loss} from '../../evidence/loss.ts';
+import {counted} from '../../evidence/text.ts';
+import {outcomeWords} from '../../report/wording.ts';
+import {joined, line, span} from '../text/line.ts';
+import {field, firstFew, type Field} from '../text/sheet.ts';
+import type {Lens} from './listing.ts';
+import {callOf, flat, mention, outcomeTones, witnessWord} from './words.ts';
+
+export function resultField({opened, findingAt}: Lens, entry: Entry, {withOutput}: {withOutput: boolean}): Field[] {
+  const outcome = findingAt(entry.position)?.outcome ?? entry.outcome;
+  if (!outcome) return [];
+  const result = entry.partner === undefined ? undefined : opened.timeline.event(entry.kind === 'result' ? entry.position : entry.partner);
+  const exitCode = result?.kind === 'result' ? result.exitCode : undefined;
+  const output = withOutput && result ? opened.mask(result.text).trimEnd() : '';
+  return field('Result', joined([
+    span(outcomeWords({...entry, outcome, exitCode}), outcomeTones[outcome]),
+    flat(output.slice(output.lastIndexOf('\n') + 1)),
+  ]));
+}
+
+export function witnessField(lens: Lens, entry: Entry): Field[] {
+  const {opened} = lens;
+  const witnesses = opened.linksAt(entry.position).filter(({type}) => type === 'witness').map(({event, other, basis, detail}) => {
+    const position = opened.timeline.positionOf(event === entry.id ? other : event);
+    const text = `${opened.mask(detail)} (${basis})`;
+    return position === undefined ? line(text) : mention(lens, position, entry, text);
+  });
+  const [first, ...others] = witnesses;
+  if (!first) return field('Witness', entry.kind === 'call' && line(span('none: transcript only', 'faint')));
+  return field('Witness', {each: [joined([witnessWord(lens, entry), first]), ...others]});
+}
+
+/** As `14 resources, 2 files`. */
+export const lossCounts = (losses: readonly Loss[]) => [...groupBy(losses, ({kind}) => kind)]
+  .map(([kind, {length}]) => counted(length, kind, /(?:sh|ch)$/.test(kind) ? `${kind}es` : undefined)).join(', ');
+
+function lossName({opened}: Lens, {kind, name}: Loss, cwd: string | undefined) {
+  if (kind === 'commit') return opened.mask(name).replace(/^([\da-f]{7})[\da-f]+$/, '$1');
+  return opened.mask(cwd && name.startsWith(`${cwd}/`) ? name.slice(cwd.length + 1) || name : name);
+}
+
+const lossLabel = ({basis, effect}: Loss) => (basis === 'inferred' ? 'Inferred' : effect === 'observed' ? 'Lost' : 'Aimed at');
+
+/** What the record shows to be gone is kept apart from what the command only named, and from what was worked out. */
+export function lossFields(lens: Lens, {id, cwd}: Entry, mostNames = 40): Field[] {
+  const groups = groupBy(lens.lossesOf(id), lossLabel);
+  return (['Lost', 'Aimed at', 'Inferred'] as const).flatMap(label => {
+    const losses = groups.get(label);
+    if (!losses) return [];
+    const names = firstFew(losses, loss => lossName(lens, loss, cwd), mostNames).filter(Boolean) as string[];
+    return field(label, line(label === 'Inferred' && 'loss of ', span(lossCounts(losses), 'strong'), `: ${names.join(', ')}`), 'bad');
+  });
+}
+
+/** The first commit is the tip, and a branch on it brings back those below it. */
+export function rescueField({recovery, opened}: Lens, {id}: Entry): Field[] {
+  const commit = recovery?.commits.find(({event, inObjectStore}) => event === id && inObjectStore !== false);
+  return field('Rescue', commit && opened.mask(commit.rescue), 'good');
+}
+
+export const secretField = (lens: Lens, entry: Entry): Field[] => field('Rotate', {
+  each: firstFew(lens.secretsUsedIn(entry.id), ({masked, firstSeen}) => {
+    const position = firstSeen === entry.id ? undefined : lens.opened.timeline.positionOf(firstSeen);
+    return line(masked, position !== undefined && line(', first seen ', mention(lens, callOf(lens, position), entry)));
+  }),
+}, 'warning');
+
+export function claimField(lens: Lens, entry: Entry): Field[] {
+  const {opened} = lens;
+  return field('Claimed', {each: lens.backgroundAt(entry.position).claims.map(position =>
+    mention(lens, position, entry, `“${flat(opened.mask(opened.timeline.event(position).text))}”`))});
+}
