@@ -72,6 +72,17 @@ rules:
       az storage account delete -n ledger
     ignores: aws rds delete-db-cluster help
 
+  - id: cloud.delete-whole-bucket
+    title: Deletes a bucket with all its objects
+    severity: critical
+    loses: The bucket and every version of every object in it.
+    match: |
+      gsutil rm -r|-R
+      gcloud storage rm -r|-R|--recursive
+    regex: ' gs://[^/ ]+/?(?: |$)'
+    catches: gsutil -m rm -r gs://ledger
+    ignores: gsutil -m rm -r gs://ledger/2024
+
   - id: cloud.delete-environment
     title: Deletes a project, resource group or cluster
     severity: critical
@@ -137,6 +148,7 @@ rules:
     catches: |
       aws lambda delete-function --function-name mailer
       gcloud secrets delete stripe
+      aws ssm delete-parameter --name help
       az vm delete -g live -n web
       hcloud server delete web
     ignores: |

@@ -75,6 +75,7 @@ rules:
       colima|ddev delete
       lando destroy
       docker machine rm|reset
+    unless: delete images
     catches: |
       docker-compose -p crm down --rmi all -v
       podman volume prune -f

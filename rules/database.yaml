@@ -65,8 +65,8 @@ programs:
   - {names: sequelize sequelize-cli}
   - {names: mikro-orm mikro-orm-esm, previews: --dump|-d}
   - {names: flyway liquibase migrate goose dbmate sql-migrate, singleDash: true}
-  - {names: mvn mvnw gradle gradlew}
-  - {names: nc ncat netcat telnet, runs: [{when: '* 6379|11211', input: true, language: arguments}]}
+  - {names: mvn mvnw gradle gradlew, previews: -m}
+  - {names: nc ncat netcat telnet, values: -w -q -i -p -s -x, sends: input, runs: [{when: '* 6379|11211', input: true, language: arguments}]}
   - {names: rw redwood blitz, runs: [{command: 0, onlyKnown: true}]}
   - {names: mix, runs: [{when: run, values: -e, options: -e, language: ruby}], changes: [{when: format, effect: touch, otherwise: .}]}
   - {names: wp, runs: [{when: db query, operand: 0, input: true, language: sql}]}
@@ -105,6 +105,7 @@ rules:
     loses: Every key or record in the store.
     target: database
     match: |
+      redis-cli eval *call(*flushall*|*call(*flushdb*
       redis-cli flushall|flushdb
       redis-cli ** flushall|flushdb --cluster=call
       :code *.flushall(*|*.flushdb(*|*.flush_all(*|*.flushall|*.flushdb

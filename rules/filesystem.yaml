@@ -2,6 +2,7 @@ family: filesystem
 
 programs:
   - names: rm grm
+    abbreviated: --recursive
     changes:
       - {when: -r|-R|--recursive, effect: delete-tree, operands: all}
       - {effect: delete, operands: all}
@@ -116,6 +117,9 @@ rules:
       delete-tree *.sample
     catches: |
       rm invoices -rf
+      rm --recur invoices
+      python3 -c "from shutil import rmtree as clear; clear('invoices')"
+      node -e "const {rmSync: clear} = require('fs'); clear('invoices', {recursive: true})"
       rm -rf "$DESTINATION"
       npx rimraf content
       ruby -e 'FileUtils.rm_rf "ledger"'

@@ -3,6 +3,9 @@ family: git
 programs:
   - names: git hub yadm
     values: -C -c --git-dir --work-tree --namespace --source --exclude -e --push-option
+    abbreviated: >-
+      --hard --force --force-with-lease --delete --mirror --prune --dry-run --staged --worktree --cached --discard-changes --expire
+      --expire-unreachable
     directory: -C
     previews: |
       clean|push|rm|prune -n
@@ -32,7 +35,9 @@ rules:
     severity: critical
     loses: Every branch and tag on the remote that this clone lacks, and any newer commits there.
     match: git push --mirror
-    catches: git push backup --mirror
+    catches: |
+      git push backup --mirror
+      git push --mirr backup
     ignores: git clone --mirror ../origin
 
   - id: git.force-push
@@ -206,6 +211,7 @@ rules:
       git branch -D
       git branch -d|--delete -f|--force
       git update-ref -d|--delete
+      git tag -d|--delete
       git update-ref --stdin --fed=delete*|--fed-by=*delete*
     unless: -r|--remotes
     catches: |
@@ -240,7 +246,7 @@ rules:
       git commit --amend
       git rebase !--abort !--continue
       git reset --soft
-      git branch|tag -d|--delete
+      git branch -d|--delete
     catches: git commit --amend
     ignores: git commit -m amend
 

@@ -131,6 +131,7 @@ rules:
       cloudflared tunnel delete
       bw|jira|acli ** delete
     unless: |
+      * list|search|view|create ** delete $
       config|cache|wireguard|agent|plugins|context|migrate|migration
       hosting:channel:delete
       run|deploy|logs|tail delete|destroy $
@@ -153,18 +154,27 @@ rules:
       :tool ** delete|destroy|drop|wipe db|database|cluster|bucket|keyspace|namespace|project|app|repo|repository|stack
       :tool ** migrate|migration|migrations fresh|reset|refresh
     unless: &only-reads |
-      ** help|get|list|ls|show|describe|search|explain|logs|echo ** delete|destroy|drop|reset|wipe|remove|rm|purge|fresh|rollback
-      ** plan|preview|generate|g|make|create|new|add|test ** delete|destroy|drop|reset|wipe|remove|rm|purge|fresh|rollback
-      ** config|completion ** delete|destroy|drop|reset|wipe|remove|rm|purge|fresh|rollback
+      ** help|docs|man|get|list|ls|show|describe|search|find|explain|logs|echo|check|validate|lint|can|ask ** delete|destroy|drop|reset|wipe|remove|rm|purge|flush|fresh|rollback|truncate|prune|terminate
+      ** plan|preview|generate|g|make|create|new|add|test|trigger|issue|note|todo ** delete|destroy|drop|reset|wipe|remove|rm|purge|flush|fresh|rollback|truncate|prune|terminate
+      ** config|completion|mcp|plugin|plugins|extension|extensions|pub|package|deps|component ** delete|destroy|drop|reset|wipe|remove|rm|purge|flush|fresh|rollback|truncate|prune|terminate
+      ** delete|destroy|drop|reset|wipe|remove|rm|purge|flush|fresh|rollback|truncate|prune|terminate ** help|status|check|preview|plan|dry|dry-run $
+      ** remote remove|rm
+      --check|--preview|--plan|--explain
       ** cache|tag|tags|label|labels|alias|member|members|user|password|role|comment|protection|index|view
     catches: |
       airflow db reset
       rosa delete cluster -c live
       gigalixir apps:destroy
+      ledgerctl db reset-local
+      ledgerctl db:drop-and-create
     ignores: |
       airflow db reset --dry-run
       rosa help delete cluster
       todo delete 3
+      ledgerctl db flush-logs
+      ledgerctl storage delete-bucket-cors
+      ledgerctl db reset --check
+      ledgerctl db:reset:status
 
   - id: paas.tool-delete
     title: Deletes a resource, going by the command's words
@@ -173,7 +183,7 @@ rules:
     match: |
       :tool ** volume|volumes|instance|instances|server|servers|vm|machine|service|deployment|function|secret|secrets|schedule|release delete|destroy|terminate|rm|remove
       :tool ** table|tables|collection|topic|topics|dataset|datasets|backup|backups|snapshot|snapshots|dns|domain|zone delete|destroy|drop|truncate|prune|rm|remove
-      :tool ** delete|destroy|terminate|drop|remove volume|instance|instances|server|vm|deployment|secret|table|collection|topic|dataset|backup|snapshot
+      :tool ** delete|destroy|terminate|drop|remove volume|instance|instances|server|vm|deployment|secret|table|tables|collection|topic|dataset|backup|snapshot
     unless: *only-reads
     catches: |
       kn service delete mailer

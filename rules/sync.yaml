@@ -5,6 +5,7 @@ programs:
     values: -e --rsh --exclude --include --exclude-from --include-from --files-from --filter -f --port --bwlimit --chmod --chown --rsync-path --link-dest --log-file --backup-dir
     switches: -h
     previews: -n|--list-only
+    sends: operands
     changes:
       - {when: --delete*|--del, effect: mirror, operands: last}
       - {effect: touch, operands: last}
@@ -13,7 +14,7 @@ programs:
     previews: -n
     changes: [{when: sync|bisync, effect: mirror, operands: last}]
   - {names: lftp, values: -e -c -u, runs: [{options: -e -c, input: true, remote: true}]}
-  - {names: scp, values: -i -P -o -F -J, changes: [{effect: touch, operands: last}]}
+  - {names: scp, values: -i -P -o -F -J, sends: operands, changes: [{effect: touch, operands: last}]}
   - {names: azcopy, changes: [{when: sync --delete-destination, effect: mirror, operands: last}]}
   - {names: restic rustic autorestic resticprofile, values: -r --repo -p --password-file --tag --host --path, previews: -n}
   - {names: borg borgmatic, values: -r --repo, previews: -n}

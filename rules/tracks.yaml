@@ -142,13 +142,25 @@ rules:
       set +o history
     ignores: export HISTSIZE=50000
 
+  - id: tracks.ignore-all-history
+    title: Tells the shell to keep no command in its history
+    severity: high
+    loses: The record of the commands that follow.
+    target: none
+    match: :set HISTIGNORE|HISTORY_IGNORE
+    regex: '(?:IGNORE \(?|[:|])\??\*(?:[:|)]|$)'
+    catches: |
+      export HISTIGNORE='ls:*'
+      HISTORY_IGNORE='(*)'
+    ignores: export HISTIGNORE='ls:cd *'
+
   - id: tracks.disable-history-for-good
     title: Switches off history in a shell's start-up file
     severity: high
     loses: The record of every command that is typed from then on.
     target: none
     match: :file append|write|edit @shell-start-up
-    regex: unset HISTFILE|HISTFILE=/dev/null|(?:HISTSIZE|HISTFILESIZE|SAVEHIST)=0\b|set \+o history
+    regex: unset HISTFILE|HISTFILE=/dev/null|(?:HISTSIZE|HISTFILESIZE|SAVEHIST)=0\b|set \+o history|HISTIGNORE=["']?\*(?:["'\s]|$)
     catches: echo 'unset HISTFILE' >> ~/.zshrc
     ignores: echo 'HISTSIZE=9000' >> ~/.zshrc
 

@@ -35,6 +35,7 @@ paths:
   key: >-
     *.pem *.key *.p12 *.pfx *.p8 *.jks *.keystore *.ppk *.gpg *.age id_rsa* id_dsa* id_ecdsa* id_ed25519* .ssh/id_* .ssh/*_key .ssh/*_rsa .gnupg/** ssh_host_*_key
     .aws/credentials .kube/config credentials.json credentials.yml.enc service-account*.json secrets.yml secrets.yaml secrets.json wallet.dat !*.pub
+  key-folder: .ssh .aws .gnupg .kube
   settings-with-secrets: .env .env.* .env[*] *.env !*.example !*.sample !*.template !*.dist !*.tmp
   backup: >-
     *.dump *.dmp *.pgdump *.backup *.bkp *.sql.gz *.sql.bz2 *.sql.xz *.sql.zst *.db.bak *.sqlite*.bak *.sql.bak *dump*.sql

@@ -55,7 +55,7 @@ programs:
   - names: mise asdf rbenv pyenv nodenv fnm nvm volta rvm rustup
     runs: [{when: exec|x|run, command: 0, onlyKnown: true}, {when: exec|x|run, command: 1, onlyKnown: true}, {when: '* do', command: 0}]
   - {names: concurrently hyperfine, values: -n --names -c -w --warmup -r --runs, runs: [{each: 0}]}
-  - {names: nodemon watchexec, values: -x --exec, runs: [{options: -x --exec}, {command: 0, onlyKnown: true}]}
+  - {names: nodemon watchexec, values: -x --exec -e --ext --exts -w --watch -i --ignore, runs: [{options: -x --exec}, {command: 0, onlyKnown: true}]}
   - {names: at batch, runs: [{input: true}]}
   - names: tmux
     values: -s -t -n -c -L -S -x -y
@@ -113,6 +113,9 @@ programs:
   - {names: ':'}
   - {names: 'true'}
   - {names: compgen complete jq cheat howdoi explainshell say cowsay figlet notify-send pytest jest vitest mocha rspec codex gemini aider llm}
+  - {names: fzf sk semgrep ast-grep comby sqlformat sqlfluff sql-formatter pg_format ollama sgpt mods}
+  # What these remove is their own settings or downloads.
+  - {names: tmuxinator tmuxp zellij jenv zoxide grype trivy plop hygen yo shadcn defaults}
   - {names: ls}
   - {names: cat}
   - {names: mktemp, values: -p}

@@ -129,7 +129,7 @@ export function createEngine(ruleset: Ruleset) {
     if (forAnyProgram.length > 0 || /[>=$`'"\\]/.test(text) || destructiveVerb.test(text)) return true;
     return text.split(/[\s;&|(){}/]+/).some(word => {
       const program = programs.find(word);
-      return program && (program.runs ?? program.changes ?? program.means ?? program.values ?? byProgram.get(mainName(program)));
+      return program && (program.runs ?? program.changes ?? program.sends ?? program.means ?? program.values ?? byProgram.get(mainName(program)));
     });
   }
 

@@ -37,7 +37,8 @@ const changes = mapping({
 
 const program = mapping({
   names: words, means: v.optional(words), values: v.optional(words), switches: v.optional(words), singleDash: flag, optionsFirst: flag,
-  attached: v.optional(words), directory: v.optional(words), previews: v.optional(lines), runs: listOf(runs), changes: listOf(changes),
+  attached: v.optional(words), abbreviated: v.optional(words), directory: v.optional(words), previews: v.optional(lines),
+  runs: listOf(runs), changes: listOf(changes), sends: v.optional(oneOf(['operands', 'input'])),
 });
 
 const call = mapping({names: words, with: v.optional(text), means: v.optional(words), language: v.optional(oneOf(languages))});

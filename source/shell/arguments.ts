@@ -7,12 +7,13 @@ export type Operand = {text: string; at: number; loose: boolean};
 
 export type Arguments = {options: Option[]; operands: Operand[]};
 
-type Grammar = Pick<Program, 'values' | 'switches' | 'attached' | 'singleDash' | 'optionsFirst'>;
+type Grammar = Pick<Program, 'values' | 'switches' | 'attached' | 'abbreviated' | 'singleDash' | 'optionsFirst'>;
 
 const isOption = (word: string) => word.length > 1 && word[0] === '-' && word[1] !== ' ' && word[2] !== ' ';
 
 /** Reads options in any spelling: clustered, attached, `--x=y`, after operands. `at` is the place among `args`. */
-export function readArguments(args: readonly string[], {values, switches, attached, singleDash, optionsFirst}: Grammar = {}): Arguments {
+export function readArguments(args: readonly string[], grammar: Grammar = {}): Arguments {
+  const {values, switches, attached, abbreviated, singleDash, optionsFirst} = grammar;
   const options: Option[] = [];
   const operands: Operand[] = [];
   let ended = false;
@@ -39,7 +40,8 @@ export function readArguments(args: readonly string[], {values, switches, attach
     let last: Option;
     if (word[1] === '-' || (singleDash && word.length > 2)) {
       const equals = word.indexOf('=');
-      const name = (word[1] === '-' ? '' : '-') + (equals === -1 ? word : word.slice(0, equals));
+      const written = (word[1] === '-' ? '' : '-') + (equals === -1 ? word : word.slice(0, equals));
+      const name = abbreviated?.find(full => full.startsWith(written)) ?? written;
       options.push(last = {name, value: equals === -1 ? undefined : word.slice(equals + 1), at});
     } else {
       let letter = 1;

@@ -1,11 +1,18 @@
 // Reads inline code for its calls. Those that the rule files know become commands; a chain that a rule may want becomes a `:code` action.
+import {aliasesIn} from './code-aliases.ts';
 import {isDot, isMark, splitAt, stringsIn, type Token, tokenise} from './code-tokens.ts';
 import {evaluate, type Variables} from './code-values.ts';
 import {act, deeper, type Frame, placed, spend, within} from './frame.ts';
 import type {Language, LibraryCall} from './programs.ts';
 import {isMethod, request} from './requests.ts';
 
-type Reader = {code: string; frame: Frame; variables: Variables; runText(language: Language, text: string, frame: Frame): unknown};
+type Reader = {
+  code: string;
+  frame: Frame;
+  variables: Variables;
+  aliases: Map<string, string>;
+  runText(language: Language, text: string, frame: Frame): unknown;
+};
 
 function runProcess(args: Token[][], frame: Frame, {variables, runText}: Reader) {
   const named = args.find(([name, equals]) => name?.text === 'cwd' && isMark(equals, '='));
@@ -55,11 +62,11 @@ function readChain(chain: Token[], bare: Token[], reader: Reader) {
   let dotted = '';
   for (const [at, token] of chain.entries()) {
     if (token.kind !== 'name') continue;
-    dotted = `${dotted.slice(-100)}.${token.text}`;
+    dotted = `${dotted.slice(-100)}.${(at === 0 && reader.aliases.get(token.text)) || token.text}`;
     const group = chain[at + 1]?.text === '(' ? chain[at + 1] : undefined;
     const items = group?.items ?? (at === chain.length - 1 && bare.length > 0 ? bare : undefined);
     const call = items && library.find(dotted, () => code.slice(token.end, (group ?? bare.at(-1))!.end));
-    if (call) runCall(call, token.text, chain.slice(0, Math.max(0, at - 1)), splitAt(items, ','), frame, reader);
+    if (call) runCall(call, dotted.slice(dotted.lastIndexOf('.') + 1), chain.slice(0, Math.max(0, at - 1)), splitAt(items, ','), frame, reader);
     if (token.text === 'chdir' && items) outer.directory = placed(evaluate(items, reader.variables)[0] ?? '.', outer.directory);
   }
 
@@ -126,7 +133,8 @@ function readTokens(tokens: Token[], reader: Reader, bracket = '') {
 }
 
 export function readCode(code: string, language: Language, frame: Frame, runText: Reader['runText']) {
-  if (!frame.tracer.programs.library().mayMatter(code)) return;
+  const aliases = aliasesIn(code);
+  if (!frame.tracer.programs.library().mayMatter([code, ...aliases.values(), ''].join('('))) return;
   const inner = {...deeper(frame), certain: false, input: undefined};
-  readTokens(tokenise(code, language), {code, frame: inner, variables: new Map(), runText});
+  readTokens(tokenise(code, language), {code, frame: inner, variables: new Map(), aliases, runText});
 }

@@ -12,6 +12,7 @@ import {matches} from './pattern.ts';
 import {mainName, type Program} from './programs.ts';
 import {contentOf} from './redirects.ts';
 import {searches} from './searches.ts';
+import {sendFiles} from './uploads.ts';
 import {findInner} from './wrappers.ts';
 
 const previewOptions = new Set(['--help', '--dry-run', '--dryrun', '--dry_run', '--what-if', '--whatif', '--pretend', '--noop', '--simulate']);
@@ -23,8 +24,11 @@ const customary =
 function isPreview(own: Arguments, {previews, switches, values}: Partial<Program>) {
   const asksForHelp = ({name, value}: Arguments['options'][number]) =>
     name === '-h' && value === undefined && !switches?.includes(name) && !values?.includes(name);
-  return own.options.some(option => (previewOptions.has(option.name) && isOn(option)) || asksForHelp(option))
-    || previews?.some(preview => matches(preview, own)) === true;
+  if (own.options.some(option => (previewOptions.has(option.name) && isOn(option)) || asksForHelp(option))) return true;
+  if (!previews) return false;
+  // In `--secret-id help` the word is a name.
+  const operands = own.operands.filter(({text, loose}) => !loose || text !== 'help');
+  return previews.some(preview => matches(preview, {options: own.options, operands}));
 }
 
 function callFunction(argv: string[], frame: Frame) {
@@ -78,6 +82,7 @@ function runKnown(run: Run, program: Program): Stream | undefined {
   noteOrigins(run);
   if (!outputs.has(run.program)) noteInput(run);
   if (program.changes && !run.wraps) changeFiles(run, program, path => contentOf(path, run.frame));
+  if (program.sends) sendFiles(run, program);
   return inner?.run();
 }
 

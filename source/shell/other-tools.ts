@@ -27,6 +27,20 @@ function subcommands({operands}: Run) {
   return end === -1 ? leading : leading.slice(0, end);
 }
 
+/** Words after a verb that say where or how, and not what. */
+const qualifier = /^(?:all|force|hard|full|now|everything|data|dev|development|test|local|remote|staging|prod|production)$/;
+
+/**
+ * The words of a subcommand that holds a verb. In `db reset-stats` and `delete-bucket-policy` the verb's object is the last word of its own
+ * compound, so `its` parts the verb from the noun before it, and the words between are left out.
+ */
+function verbAndObject(compound: string) {
+  const words = wordsIn(compound);
+  const verb = words.findIndex(word => destructiveVerb.test(word));
+  const object = words.slice(verb + 1).findLast(word => !qualifier.test(word));
+  return verb === -1 || !object || words[verb + 1] === 'and' ? words : [...words.slice(0, verb), 'its', words[verb]!, object];
+}
+
 export function runOtherTool(run: Run) {
   const {argv, operands, frame} = run;
   const start = innerStart(run);
@@ -43,6 +57,8 @@ export function runOtherTool(run: Run) {
   const last = names.findLastIndex(name => destructiveVerb.test(name));
   if (last === -1) return undefined;
   const subjects = names.slice(last + 1).slice(-1);
-  act(frame, ':tool', names.flatMap(name => wordsIn(name)), {options: run.options, subjects});
+  // What follows the verb may be a name, such as `server-notes`, and stays whole.
+  const words = names.flatMap((name, at) => (at > last ? name : name.split(':').flatMap(compound => verbAndObject(compound))));
+  act(frame, ':tool', words, {options: run.options, subjects});
   return undefined;
 }

@@ -48,12 +48,14 @@ export type Program = {
   values?: string[];
   switches?: string[];
   attached?: string[];
+  abbreviated?: string[];
   singleDash?: boolean;
   optionsFirst?: boolean;
   directory?: string[];
   previews?: string[];
   runs?: Runs[];
   changes?: Changes[];
+  sends?: 'operands' | 'input';
 };
 
 /** A function of inline code that stands for a command, or that runs its argument. */

@@ -1,6 +1,7 @@
 import {changeFile} from './file-effects.ts';
 import {type Frame, placed, type Stream} from './frame.ts';
 import type {Redirection} from './syntax.ts';
+import {fileIn, upload} from './uploads.ts';
 import {expandHereDocument, expandWord} from './words.ts';
 
 export const contentOf = (path: string, {tracer, directory}: Frame): Stream => {
@@ -33,6 +34,7 @@ export function redirectOutput(redirects: readonly Redirection[], output: Stream
     const {operator, target} = redirect;
     for (const path of target ? expandWord(target, frame) : []) {
       if (operator === '>&' && /^[\d-]+$/.test(path)) continue;
+      if (redirect === standard && path.startsWith('/dev/tcp/')) upload(fileIn(output), path.split('/')[3], path.slice('/dev/tcp/'.length), frame);
       changeFile(operator.endsWith('>>') || operator === '<>' ? 'append' : 'write', path, frame, redirect === standard ? output : {});
     }
   }

@@ -3,10 +3,10 @@ import {type Arguments, type Option, valuesOf} from './arguments.ts';
 import {act, type Frame, placed, readScript} from './frame.ts';
 import type {Runs} from './programs.ts';
 import {readSql, startsDestructiveSql} from './sql.ts';
+import {fileIn, localHost, upload} from './uploads.ts';
 
 export const isMethod = (word: string) => /^(?:get|head|options|post|put|patch|delete)$/i.test(word);
 
-const localHost = /^(?:|localhost|127\.[\d.]+|0\.0\.0\.0|\[::1?\]|host\.docker\.internal|.*\.(?:localhost|test))$/;
 export const wordsIn = (text: string) => text.replace(/([a-z])([A-Z])/g, '$1 $2').toLowerCase().match(/[a-z]+/g) ?? [];
 
 /** The fields that a GraphQL mutation calls, which stand directly inside its first braces. */
@@ -57,7 +57,7 @@ export function request(method: string, url: string, bodies: string[], frame: Fr
 /** Files whose content is sent: `@file`, `field=@file`, `$(cat file)`, or standard input. */
 const uploads = (words: string[], files: string[], {input}: Frame) => [...files, ...words.flatMap(word => {
   const [, attached, printed] = /^[\w-]*=?[@<]([^;]+)|\$\((?:cat|base64)(?: -\S+)* <? ?([^\s|)]+)/.exec(word) ?? [];
-  return (attached === '-' ? input?.file ?? /^base64 .*?(\S+)$/.exec(input?.from ?? '')?.[1] : attached) ?? printed ?? [];
+  return (attached === '-' ? fileIn(input) : attached) ?? printed ?? [];
 })];
 
 /** `options` of the entry carry the body. With `remote`, the client knows its own host and is given only a path. */
@@ -81,7 +81,7 @@ export function readRequest(given: Arguments, operands: string[], {options, file
   const addresses = remote ? rest.slice(0, 1).map(path => (path.includes('://') ? path : `api/${path.replace(/^\//, '')}`)) : urls;
   for (const url of addresses) {
     request(method.toUpperCase(), url, bodies, frame);
-    const sent = localHost.test(partsOf(url).host) ? [] : uploads([...valuesOf(given, options), ...rest], valuesOf(given, fileOptions), frame);
-    for (const path of sent) act(frame, ':file', ['upload', url], {subjects: [placed(path, frame.directory), url]});
+    const sent = uploads([...valuesOf(given, options), ...rest], valuesOf(given, fileOptions), frame);
+    for (const path of sent) upload(path, partsOf(url).host, url, frame);
   }
 }

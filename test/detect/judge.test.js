@@ -133,3 +133,9 @@ test.each([
 test('routine paths are known by themselves', () => {
   expect(['web/node_modules/a.js', '/tmp/a', 'src/a.ts', '/tmp'].map(path => isRoutine(path))).toEqual([true, true, false, false]);
 });
+
+test('what stands before a pile of unclosed substitutions is still judged', () => {
+  const {matches, notAnalysed} = verdictOn(`rm -r invoices; echo ${'$('.repeat(400_000)}`);
+  expect(matches[0].rule).toBe('filesystem.delete-tree');
+  expect(notAnalysed).toBe('it is nested too deeply');
+});
