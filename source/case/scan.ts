@@ -132,7 +132,11 @@ class BlockScan {
 
   private judgeFact(fact: Parameters<Judge['fact']>[0], row: number) {
     // Which files the evidence holds is not known yet, so a command that runs one is judged again later.
-    const readFile = (path: string) => void addUse(this.wants, row, path);
+    const readFile = (path: string) => {
+      addUse(this.wants, row, path);
+      return undefined;
+    };
+
     const {matches, notAnalysed, files} = this.judge.fact(fact, {cwd: fact.cwd, readFile});
     if (notAnalysed !== undefined) this.marks.push({type: 'not-analysed', row, reason: notAnalysed});
     for (const {path} of files) addUse(this.touches, row, path);

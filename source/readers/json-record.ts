@@ -20,7 +20,7 @@ const unparseable = (text: string): GapFact => ({kind: 'gap', reason: 'jsonl_lin
 const deepest = 1000;
 
 function cutTooDeep(container: Fields, depth: number) {
-  for (const key of Object.keys(container)) {
+  for (const key in container) {
     const value = container[key];
     if (typeof value !== 'object' || value === null) continue;
     if (depth < deepest) cutTooDeep(value as Fields, depth + 1);

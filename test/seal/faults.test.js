@@ -44,7 +44,9 @@ test.each([
 test('a source that never settles does not stop the rest', async () => {
   const {opened, history} = await openWithHistory();
   let version = 0;
-  const onProgress = ({step}) => step === 'Copying the sources' && writeFileSync(history, `echo ${++version}\n`);
+  const rewrite = () => writeFileSync(history, `echo ${++version}\n`);
+  rewrite();
+  const onProgress = ({step}) => step === 'Putting events in order' && rewrite();
   const {path, notices} = await sealed(opened, {}, {onProgress});
   expect(eventsIn(path).flatMap(({payload}) => payload.reason ?? [])).toEqual(['source_changed']);
   expect(textIn(path, 'events.jsonl')).toContain('rm -rf /srv/uploads');
