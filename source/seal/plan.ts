@@ -1,10 +1,10 @@
 import type {Case} from '../case/case.ts';
 import {usageError} from '../evidence/error.ts';
-import {authoritiesOf} from './authority.ts';
-import {destinationOf, sharesDisk} from './destination.ts';
+import {authoritiesOf} from './timestamp/authority.ts';
+import {destinationOf, sharesDisk} from './output/destination.ts';
 import type {SealCounts, SealOptions, SealPlan} from './options.ts';
-import {type Selected, selectSources} from './selection.ts';
-import {existingSigner} from './signer.ts';
+import {type Selected, selectSources} from './narrowing/selection.ts';
+import {existingSigner} from './keys/signer.ts';
 
 // An event's line, and its share of the narrative and the diffs, on real transcripts.
 const bytesPerEvent = 1300;

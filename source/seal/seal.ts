@@ -5,17 +5,17 @@ import {openCase} from '../case/open-case.ts';
 import {isNarrowed} from '../case/scope.ts';
 import {DeposeError} from '../evidence/error.ts';
 import {counted} from '../evidence/text.ts';
-import {attestationFiles, type Attested, clockNotice, timestamped} from './attest.ts';
-import type {Authorities} from './authority.ts';
-import {writeBundle} from './bundle-writer.ts';
-import {type Occasion, writeContents} from './contents.ts';
-import type {Destination} from './destination.ts';
+import {attestationFiles, type Attested, clockNotice, timestamped} from './timestamp/attest.ts';
+import type {Authorities} from './timestamp/authority.ts';
+import {writeBundle} from './output/bundle-writer.ts';
+import {type Occasion, writeContents} from './contents/contents.ts';
+import type {Destination} from './output/destination.ts';
 import type {SealOptions, SealResult} from './options.ts';
 import {checkOptions, countsOf, listed, refuseEmpty} from './plan.ts';
-import {checkUnchanged, SourceChanged} from './raw-copy.ts';
-import {readSources} from './selection.ts';
-import {existingSigner, newSigner} from './signer.ts';
-import {signed} from './signing-key.ts';
+import {checkUnchanged, SourceChanged} from './contents/raw-copy.ts';
+import {readSources} from './narrowing/selection.ts';
+import {existingSigner, newSigner} from './keys/signer.ts';
+import {signed} from './keys/signing-key.ts';
 import {ulid} from './ulid.ts';
 
 const mostTries = 3;
@@ -74,7 +74,7 @@ async function sealWhole(opened: Case, attempt: Try, work: Work): Promise<SealRe
 async function sealOnce(opened: Case, attempt: Try, work: Work) {
   const withNotes = {...attempt, options: {...attempt.options, notes: mergeNotes(...opened.bundles.map(({notes}) => notes), attempt.options.notes)}};
   if (!isNarrowed(opened.request.scope)) return sealWhole(opened, withNotes, work);
-  const narrowed = await (await import('./narrowed-case.ts')).narrowedCase(opened, attempt.onChange, work);
+  const narrowed = await (await import('./narrowing/narrowed-case.ts')).narrowedCase(opened, attempt.onChange, work);
   try {
     return await sealWhole(narrowed, withNotes, work);
   } finally {

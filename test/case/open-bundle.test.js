@@ -2,7 +2,7 @@ import {renameSync, rmSync, symlinkSync, writeFileSync} from 'node:fs';
 import {join} from 'node:path';
 import {expect, test} from 'vitest';
 import {collectBundle, verifySealed} from '../../source/case/open-bundle.ts';
-import {disclose} from '../../source/seal/disclose.ts';
+import {disclose} from '../../source/seal/disclosure/disclose.ts';
 import {eventsOf, open, openHome} from '../support/cases.js';
 import {scratch} from '../support/run.js';
 import {eventsIn, incident, jsonIn, sealed, textIn} from '../support/sealing.js';

@@ -3,7 +3,7 @@ import {once} from 'node:events';
 import {appendFileSync, mkdirSync, readdirSync, rmSync, symlinkSync, writeFileSync} from 'node:fs';
 import {join} from 'node:path';
 import {afterAll, expect, test, vi} from 'vitest';
-import {writeBundle} from '../../source/seal/bundle-writer.ts';
+import {writeBundle} from '../../source/seal/output/bundle-writer.ts';
 import {planSeal} from '../../source/seal/plan.ts';
 import {startAuthority} from '../support/authority.js';
 import {open} from '../support/cases.js';

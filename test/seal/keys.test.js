@@ -4,9 +4,9 @@ import fs, {existsSync, mkdirSync, readFileSync, rmSync, statSync} from 'node:fs
 import {syncBuiltinESMExports} from 'node:module';
 import {join} from 'node:path';
 import {afterEach, beforeEach, expect, test, vi} from 'vitest';
-import {catalog, revokeKey, rotateKey} from '../../source/seal/key-catalog.ts';
-import {findKey, keysFolder, storedKey, storedOrNewKey} from '../../source/seal/key-store.ts';
-import {readKey} from '../../source/seal/signing-key.ts';
+import {catalog, revokeKey, rotateKey} from '../../source/seal/keys/key-catalog.ts';
+import {findKey, keysFolder, storedKey, storedOrNewKey} from '../../source/seal/keys/key-store.ts';
+import {readKey} from '../../source/seal/keys/signing-key.ts';
 import {openHome} from '../support/cases.js';
 import {projectPath, run, runFile, scratch} from '../support/run.js';
 import {incident, jsonIn, sealed, textIn} from '../support/sealing.js';

@@ -4,7 +4,7 @@ import {readdirSync, readFileSync, writeFileSync} from 'node:fs';
 import {createServer, request} from 'node:http';
 import {join} from 'node:path';
 import {afterAll, afterEach, expect, test, vi} from 'vitest';
-import {anchor} from '../../source/seal/anchor.ts';
+import {anchor} from '../../source/seal/timestamp/anchor.ts';
 import {startAuthority} from '../support/authority.js';
 import {openHome} from '../support/cases.js';
 import {run, scratch} from '../support/run.js';

@@ -17,7 +17,7 @@ export default defineCommand({
   examples: ['depose-tui anchor incident.zip', 'depose-tui anchor incident --tsa https://tsa.example.org --tsa-root root.pem'],
   async run([path, ...others], flags) {
     if (path === undefined || others.length > 0) throw usageError('Name one bundle.', `Usage: ${usage}`);
-    const {anchor} = await import('../../seal/anchor.ts');
+    const {anchor} = await import('../../seal/timestamp/anchor.ts');
     const result = await withProgress(async onProgress => anchor(path, {...timestampOptions(flags), keyFile: flags.key}, {onProgress}));
     if (flags.json) return printJson(result);
     const {timestamp, notices} = result;

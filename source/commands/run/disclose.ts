@@ -36,7 +36,7 @@ export default defineCommand({
     if (events.length === 0) throw usageError('Say which events to disclose, with --events.', 'Give their ids with commas between them, or "findings".');
     if (out === undefined && !dryRun) throw usageError('Say where to write the disclosure, with --out.', `Usage: ${usage}`);
     const options = {events: events.flatMap(list => list.split(/[\s,]+/)).filter(Boolean), out: out ?? '-', revealSecrets};
-    const {disclose, planDisclosure} = await import('../../seal/disclose.ts');
+    const {disclose, planDisclosure} = await import('../../seal/disclosure/disclose.ts');
     const result = await withProgress(async onProgress =>
       (dryRun ? planDisclosure(path, options, {onProgress}) : disclose(path, options, {onProgress, onPlan})));
     const text = `${json ? jsonText(result, 2) : lines(result, dryRun).map(line => printable(line)).join('\n')}\n`;

@@ -16,7 +16,7 @@ type Action = (given: FlagValues<typeof flags>, operand: string) => Promise<{tex
 
 const show: Action = async given => {
   const [{privateKeyPath, storedOrNewKey}, {readKey}, {displayFingerprint}] =
-    await Promise.all([import('../../seal/key-store.ts'), import('../../seal/signing-key.ts'), import('../../format/keys.ts')]);
+    await Promise.all([import('../../seal/keys/key-store.ts'), import('../../seal/keys/signing-key.ts'), import('../../format/keys.ts')]);
   const path = given.key ?? privateKeyPath();
   const {key: {fingerprint, publicKeyPem}, isNew} = given.key ? {key: readKey(given.key), isNew: false} : storedOrNewKey();
   const news = isNew ? '\nThere was no signing key, so this new one was made. Give its fingerprint to those who will check your bundles.\n' : '';
@@ -27,14 +27,14 @@ const show: Action = async given => {
 };
 
 const rotate: Action = async () => {
-  const {rotateKey} = await import('../../seal/key-catalog.ts');
+  const {rotateKey} = await import('../../seal/keys/key-catalog.ts');
   const json = await rotateKey();
   const retired = json.retired ? `Retired key  ${json.retired}\nThe retired key is archived, and what it signed still verifies.\n` : '';
   return {json, text: `New key      ${json.fingerprint}\n${retired}`};
 };
 
 const revoke: Action = async (given, operand) => {
-  const [{revokeKey}, {parseFingerprint}] = await Promise.all([import('../../seal/key-catalog.ts'), import('../../format/keys.ts')]);
+  const [{revokeKey}, {parseFingerprint}] = await Promise.all([import('../../seal/keys/key-catalog.ts'), import('../../format/keys.ts')]);
   const fingerprint = parseFingerprint(operand);
   if (!fingerprint) throw usageError(`${operand} is not a fingerprint.`, 'Give all 64 hex digits, as "depose-tui key catalog" lists them.');
   const json = await revokeKey(fingerprint, given);
@@ -56,7 +56,7 @@ export default defineCommand({
     }
 
     if (given.key && verb !== 'show') throw usageError(`"key ${verb}" acts on the stored keys, not on --key.`, 'Leave --key out.');
-    if (!action) return printJson((await import('../../seal/key-catalog.ts')).catalog());
+    if (!action) return printJson((await import('../../seal/keys/key-catalog.ts')).catalog());
     const {text, json} = await action(given, operands[0] ?? '');
     return given.json ? printJson(json) : print(text);
   },

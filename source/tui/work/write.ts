@@ -87,7 +87,7 @@ export const bundleToDisclose = ({sealed, evidence}: Material) =>
 
 export function askToDisclose(desk: Desk) {
   desk.tasks.start('select', async work => {
-    const {planDisclosure} = await import('../../seal/disclose.ts');
+    const {planDisclosure} = await import('../../seal/disclosure/disclose.ts');
     const plan = await planDisclosure(bundleToDisclose(desk.material)!, {events: markedEvents(desk.material), out: '-', revealSecrets: false}, work);
     work.signal.throwIfAborted();
     desk.dispatch({type: 'prompt', purpose: 'disclose'});
@@ -98,7 +98,7 @@ export function askToDisclose(desk: Desk) {
 export function discloseMarked(desk: Desk, place: string) {
   desk.tasks.start('write', async work => {
     const out = placeTyped(place);
-    const {disclose} = await import('../../seal/disclose.ts');
+    const {disclose} = await import('../../seal/disclosure/disclose.ts');
     const result = await disclose(bundleToDisclose(desk.material)!, {events: markedEvents(desk.material), out, revealSecrets: false}, work);
     report(desk, {sheet: disclosedSheet(result), copy: () => ({what: 'the place', text: result.path})});
   });

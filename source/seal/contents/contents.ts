@@ -1,0 +1,105 @@
+// Writes every listed file of a bundle, and gives the manifest that lists them.
+import {hostname, userInfo} from 'node:os';
+import version from '#generated/version';
+import {artifactPaths} from '../../case/bundle/sealed-case.ts';
+import type {Case, Work} from '../../case/case.ts';
+import {isNarrowed} from '../../case/scope.ts';
+import {isoTime} from '../../evidence/text.ts';
+import {extensionMarker, extensionPaths} from '../../format/extension.ts';
+import {bundlePaths, type Manifest} from '../../format/manifest.ts';
+import type {Custody} from '../../report/custody.ts';
+import {narrate} from '../../report/narrative.ts';
+import type {BundleWriter} from '../output/bundle-writer.ts';
+import {maskedCopy, writeCaseFiles} from './case-files.ts';
+import {diffsOf} from './diffs.ts';
+import {eventItems} from '../events/event-items.ts';
+import {type EventLog, writeEventLog} from '../events/event-log.ts';
+import {instructions} from './instructions.ts';
+import type {SealOptions} from '../options.ts';
+import {copySources, type OnChange} from './raw-copy.ts';
+import type {Signer} from '../keys/signer.ts';
+
+export type Occasion = {bundleId: string; sealedAt: string; signer: Signer; options: SealOptions; onChange: OnChange} & {
+  /** Files can be written side by side, and a changed source ends this try, so the events need not wait for the copies. */
+  overlaps: boolean;
+};
+
+function accountName() {
+  try {
+    return userInfo().username;
+  } catch {
+    // A container can run as a number that has no name.
+    return undefined;
+  }
+}
+
+function custodyOf({request}: Case, {bundleId, sealedAt, signer, options}: Occasion, log: EventLog, rulesetSha256: string): Custody {
+  const unnamed = new Set(isNarrowed(request.scope) ? [...request.paths, ...request.repos] : []);
+  const {timeZone} = new Intl.DateTimeFormat().resolvedOptions();
+  return {
+    bundleId,
+    sealedAt,
+    examiner: options.examiner,
+    caseName: options.caseName,
+    sealedOn: {host: hostname(), user: accountName(), platform: `${process.platform} ${process.arch}`, timeZone: timeZone ?? 'UTC'},
+    toolVersion: version,
+    options: process.argv.slice(2).map(word => (unnamed.has(word.replace(/^--repo=/, '')) ? '(evidence)' : word)),
+    events: log.events,
+    rootHash: log.rootHash,
+    rulesetSha256,
+    keyFingerprint: signer.key.fingerprint,
+    keyOrigin: signer.origin,
+  };
+}
+
+/** It travels with every disclosure, so it names no session, host, person or path. */
+function manifestOf(opened: Case, {bundleId, sealedAt, signer}: Occasion, log: EventLog, written: BundleWriter['written']): Manifest {
+  const agentId = log.agents.size === 1 ? [...log.agents][0]! : 'unknown';
+  const bound = (time: number) => (Number.isFinite(time) ? isoTime(time)! : sealedAt);
+  const host = {os: process.platform, arch: process.arch, nodeVersion: process.version, kernel: ''};
+  return {
+    schemaVersion: 3,
+    bundleId,
+    producedAt: sealedAt,
+    producer: {tool: 'depose-tui', version, mode: 'signed', keyFingerprint: signer.key.fingerprint, host},
+    session: {agentId, sessionId: bundleId, startedAt: bound(log.firstTime), endedAt: bound(log.lastTime), host: null},
+    rootHash: log.rootHash,
+    merkleRoot: log.merkleRoot,
+    eventsJsonlSha256: written.get(bundlePaths.events)!.sha256,
+    rulesetHash: written.get(bundlePaths.ruleset)!.sha256,
+    files: Object.fromEntries([...written].sort(([a], [b]) => (a < b ? -1 : 1))),
+    counts: {
+      events: log.events, destructiveOperations: opened.findings.length, gaps: log.gaps,
+      artifactsPre: 0, artifactsPost: 0, capturesAttributed: log.captures, capturesExcluded: 0,
+    },
+    signatures: [],
+    timestamps: [],
+    anchorStatus: 'pending',
+    deposeTui: extensionMarker,
+  };
+}
+
+export async function writeContents(opened: Case, writer: BundleWriter, occasion: Occasion, work: Work) {
+  const {onChange, options, overlaps} = occasion;
+  const {copied, bytes, originOf} = copySources(opened, writer, onChange, overlaps ? {} : work);
+  if (!overlaps) await copied;
+  const logged = (async () => {
+    const items = eventItems(opened, {originOf, onChange});
+    return {items, log: await writeEventLog(opened, writer, {...work, items, bytes})};
+  })();
+  // Nothing may still be writing when a failure has the folder removed.
+  await Promise.allSettled([copied, logged]);
+  const [sources, {items, log}] = [await copied, await logged];
+
+  work.onProgress?.({step: 'Writing the narrative', done: 0, total: 0});
+  if (log.changes.length > 0) await writer.add(artifactPaths.diffs, diffsOf(opened.timeline, log.changes));
+  const ruleset = await writer.add(bundlePaths.ruleset, await opened.ruleset());
+  const custody = maskedCopy(custodyOf(opened, occasion, log, ruleset.sha256), opened.mask);
+  const notes = options.notes.filter(({event}) => items.isSealed(event));
+  const {markdown, html} = await narrate(opened, {notes, custody});
+  await writer.add(extensionPaths.narrativeMarkdown, markdown);
+  await writer.add(extensionPaths.narrativeHtml, html);
+  await writeCaseFiles(opened, writer, {sources, custody, notes, matched: log.matched});
+  await writer.add(bundlePaths.instructions, instructions);
+  return {manifest: manifestOf(opened, occasion, log, writer.written), notesLeftOut: options.notes.length - notes.length};
+}

@@ -1,0 +1,59 @@
+// artifacts/changes.diff: what the agent did to files with its file tools, in order. It is for reading; recovery goes by raw/.
+import {structuredPatch} from 'diff';
+import type {Timeline} from '../../evidence/event.ts';
+import type {FileChange} from '../../evidence/fact.ts';
+import {isoTime, printable} from '../../evidence/text.ts';
+
+const mostEditLength = 300;
+
+const marked = (mark: string, text: string) => (text === '' ? '' : `${mark}${text.replace(/\n$/, '').replaceAll('\n', `\n${mark}`)}\n`);
+const lineCount = (text: string) => (text === '' ? 0 : text.replace(/\n$/, '').split('\n').length);
+
+/** The lines that both sides begin and end with are context. */
+function editHunk(before: string, after: string) {
+  const [old, now] = [before.split('\n'), after.split('\n')];
+  const most = Math.min(old.length, now.length);
+  let [start, end] = [0, 0];
+  while (start < most && old[start] === now[start]) start++;
+  while (end < most - start && old.at(-1 - end) === now.at(-1 - end)) end++;
+  const lines = (mark: string, run: string[]) => run.map(line => `${mark}${line}\n`).join('');
+  const changed = lines('-', old.slice(start, old.length - end)) + lines('+', now.slice(start, now.length - end));
+  return `@@\n${lines(' ', old.slice(0, start))}${changed}${lines(' ', old.slice(old.length - end))}`;
+}
+
+function writeHunks(before: string | null | undefined, after: string) {
+  const hunks = before ? structuredPatch('', '', before, after, '', '', {maxEditLength: mostEditLength})?.hunks : undefined;
+  if (hunks) return hunks.map(hunk => `@@ -${hunk.oldStart},${hunk.oldLines} +${hunk.newStart},${hunk.newLines} @@\n${hunk.lines.join('\n')}\n`).join('');
+  if (before === undefined) return `@@ the earlier content is not recorded\n${marked('+', after)}`;
+  return `@@ -${before ? 1 : 0},${lineCount(before ?? '')} +1,${lineCount(after)} @@\n${marked('-', before ?? '')}${marked('+', after)}`;
+}
+
+function hunksOf(change: FileChange, before: () => string | null | undefined) {
+  switch (change.type) {
+    case 'write': return writeHunks(before(), change.content);
+    case 'edit': return change.edits.map(edit => editHunk(edit.old, edit.new)).join('');
+    case 'patch': return marked('', change.hunks);
+    case 'delete': return '';
+    case 'other': return '@@ changed in a way that the log does not spell out\n';
+  }
+}
+
+/** `positions` are calls that asked for changes. One that failed or was refused made none. */
+export function* diffsOf(timeline: Timeline, positions: readonly number[]) {
+  yield '# Each change that the agent made with a file tool or a patch, under the id of its call in events.jsonl.\n';
+  for (const position of positions) {
+    const call = timeline.event(position);
+    if (call.kind !== 'call' || call.outcome === 'failed' || call.outcome === 'rejected') continue;
+    const copies = () => {
+      const result = call.partner === undefined ? undefined : timeline.event(call.partner);
+      return result?.kind === 'result' ? result.files : undefined;
+    };
+
+    yield `\n# ${call.id} ${isoTime(call.time) ?? 'undated'} ${printable(call.tool)} ${call.outcome}\n`;
+    for (const change of call.changes ?? []) {
+      const target = change.type === 'delete' ? '/dev/null' : (change.type === 'patch' && change.movedTo) || change.path;
+      yield `--- ${printable(change.path)}\n+++ ${printable(target)}\n`;
+      yield hunksOf(change, () => copies()?.find(({path}) => path === change.path)?.before);
+    }
+  }
+}

@@ -1,0 +1,89 @@
+// Writes events.jsonl and commitments.json. Other threads render the lines; this one chains them.
+import {randomBytes} from 'node:crypto';
+import type {Case, Work} from '../../case/case.ts';
+import {genesis, linkHash} from '../../format/chain.ts';
+import {commitmentsHeader} from '../../format/commitments.ts';
+import {bundlePaths} from '../../format/manifest.ts';
+import {chainLeaf, MerkleRoot} from '../../format/merkle.ts';
+import {runInOrder} from '../../platform/worker-pool.ts';
+import type {BundleWriter} from '../output/bundle-writer.ts';
+import {batchesOf, type eventItems, type Pending} from './event-items.ts';
+import {jsonLists} from '../output/json-lists.ts';
+import {SourceChanged} from '../contents/raw-copy.ts';
+import {chainHashKey, renderJob} from './render-job.ts';
+
+// commitments.json comes after events.jsonl. Openings past this length are not held until then, but rendered again.
+const mostHeldOpenings = 16_000_000;
+
+export type EventLog = Awaited<ReturnType<typeof writeEventLog>>;
+type Options = Work & {items: ReturnType<typeof eventItems>; bytes: number};
+
+export async function writeEventLog(opened: Case, writer: BundleWriter, {items, bytes, signal, onProgress}: Options) {
+  const setup = {secrets: [...opened.secretValues(), ...items.secretHashes], seed: randomBytes(32).toString('hex')};
+  const spare: ArrayBuffer[] = [];
+  const render = (pendings: Iterable<Pending>) => runInOrder(renderJob, batchesOf(pendings, spare), {setup, bytes, signal});
+  const tree = new MerkleRoot();
+  const tally = {events: 0, gaps: 0, captures: 0, agents: new Set<string>(), firstTime: Infinity, lastTime: -Infinity};
+  const changes: number[] = [];
+  const matched: number[] = [];
+  const openings = {held: [] as string[], length: 0, count: 0, later: [] as number[]};
+  let rootHash = genesis;
+
+  function* numbered() {
+    for (const pending of items.inOrder()) {
+      const {item} = pending;
+      item.index = tally.events++;
+      if (item.kind === 'gap') tally.gaps++;
+      if (item.kind === 'capture') tally.captures++;
+      if (item.kind === 'call') tally.agents.add(item.agent);
+      if (pending.isMatched) matched.push(item.position);
+      tally.firstTime = Math.min(tally.firstTime, item.time ?? Infinity);
+      tally.lastTime = Math.max(tally.lastTime, item.time ?? -Infinity);
+      yield pending;
+    }
+  }
+
+  async function* chained() {
+    for await (const rendered of render(numbered())) {
+      const lines = Buffer.from(rendered.lines.buffer, 0, rendered.lines.length);
+      let at = 0;
+      for (const text of rendered.linkTexts) {
+        rootHash = linkHash(rootHash, text);
+        tree.add(chainLeaf(rootHash));
+        at = lines.indexOf(chainHashKey, at) + chainHashKey.length;
+        lines.write(rootHash, at, 'latin1');
+        at = lines.indexOf(10, at);
+      }
+
+      for (const position of rendered.changes) changes.push(position);
+      for (const {position, texts} of rendered.openings) {
+        openings.count += texts.length;
+        for (const {length} of texts) openings.length += length;
+        if (openings.length > mostHeldOpenings) openings.later.push(position);
+        else openings.held.push(...texts);
+      }
+
+      onProgress?.({step: 'Chaining events', done: tree.size, total: items.length});
+      yield lines;
+      spare.push(rendered.lines.buffer);
+    }
+  }
+
+  function* again() {
+    for (const position of openings.later) {
+      const pending = items.pendingAt(position);
+      if (pending.item.kind !== opened.timeline.entry(position).kind) throw new SourceChanged();
+      yield pending;
+    }
+  }
+
+  async function* allOpenings() {
+    yield* openings.held;
+    if (openings.later.length === 0) return;
+    for await (const rendered of render(again())) for (const {texts} of rendered.openings) yield* texts;
+  }
+
+  await writer.add(bundlePaths.events, chained());
+  if (openings.count > 0) await writer.add(bundlePaths.commitments, jsonLists(commitmentsHeader, {openings: allOpenings()}));
+  return {...tally, rootHash, merkleRoot: tree.root(), changes, matched};
+}

@@ -1,0 +1,73 @@
+// Cuts a value from the evidence down to what belongs in events.jsonl. The whole stays in raw/.
+import type {JsonObject} from '../../format/canonical-json.ts';
+
+/** Under these names a text is kept whole, as far as there is room: prompts, prose, commands and paths. */
+const keptWhole = new Set(['text', 'message', 'command', 'cmd', 'argv', 'path', 'file_path', 'cwd']);
+const headLength = 800;
+const tailLength = 300;
+const deepest = 64;
+const longestKey = 1000;
+const costOfEntry = 8;
+const omitted = '[…]';
+
+export const excerptLength = 1200;
+
+export type Leaning = {
+  /** The longest text that is kept whole. A value as a whole gets twice this. */
+  room: number;
+  /** Sees each text in full, before it is cut, and gives what is to stand for it. */
+  text(text: string): string;
+  onCut?(field: string, whole: string): void;
+};
+
+const excerpt = (text: string) =>
+  `${text.slice(0, headLength)}\n... [${text.length - headLength - tailLength} characters truncated by depose-tui]\n${text.slice(-tailLength)}`;
+
+/** Leans one value, within one budget. */
+class Leaner {
+  private budget: number;
+
+  constructor(private readonly leaning: Leaning) {
+    this.budget = 2 * leaning.room;
+  }
+
+  value(item: unknown, field: string, isWhole: boolean, depth: number): unknown {
+    if (typeof item === 'string') return this.text(item, field, isWhole);
+    // A long number may be a PIN.
+    if (typeof item === 'number' && item >= 100_000) return this.leaning.text(String(item)) === String(item) ? item : this.leaning.text(String(item));
+    if (typeof item !== 'object' || item === null) return item;
+    if (depth >= deepest) return omitted;
+    return Array.isArray(item) ? this.list(item, field, isWhole, depth + 1) : this.object(item as JsonObject, field, depth + 1);
+  }
+
+  private text(item: string, field: string, isWhole: boolean) {
+    const text = this.leaning.text(item);
+    const fits = text.length <= (isWhole ? this.leaning.room : excerptLength);
+    if (!fits) this.leaning.onCut?.(field, item);
+    this.budget -= fits ? text.length : excerptLength;
+    return fits ? text : excerpt(text);
+  }
+
+  private list(items: unknown[], field: string, isWhole: boolean, depth: number) {
+    const kept = [];
+    for (const item of items) {
+      if ((this.budget -= costOfEntry) < 0) return [...kept, omitted];
+      kept.push(this.value(item, `${field}.${kept.length}`, isWhole, depth));
+    }
+
+    return kept;
+  }
+
+  private object(object: JsonObject, field: string, depth: number) {
+    const kept: Array<[string, unknown]> = [];
+    for (const key in object) {
+      const name = this.leaning.text(key).slice(0, longestKey);
+      if ((this.budget -= costOfEntry + name.length) < 0) return Object.fromEntries([...kept, [omitted, omitted]]);
+      kept.push([name, this.value(object[key], `${field}.${name.slice(0, 40)}`, keptWhole.has(key), depth)]);
+    }
+
+    return Object.fromEntries(kept);
+  }
+}
+
+export const lean = (value: unknown, name: string, leaning: Leaning, isWhole = keptWhole.has(name)) => new Leaner(leaning).value(value, name, isWhole, 0);

@@ -1,0 +1,30 @@
+import type {Case} from '../../case/case.ts';
+import {gitFacts, type GitFacts} from '../../case/git-facts.ts';
+import {moveKey} from '../../timeline/ref-moves.ts';
+
+const only = <T>(record: Record<string, T>, keep: (key: string, value: T) => boolean) =>
+  Object.fromEntries(Object.entries(record).filter(([key, value]) => keep(key, value)));
+
+/** Git was asked with every session in view. This keeps the answers that the narrowed case itself has a use for. */
+export async function factsWithin(narrowed: Case) {
+  const {timeline, hostFacts, sources} = narrowed;
+  const {files, commits} = await narrowed.recovery();
+  const all = gitFacts(hostFacts);
+  const shown = new Set(narrowed.shown);
+  const isShown = (id: string) => shown.has(timeline.positionOf(id) ?? -1);
+  const lost = new Set(files.map(({path}) => path));
+  const moves = new Set(Array.from(timeline.ofKind('ref'), position => timeline.event(position)).map(event => event.kind === 'ref' && moveKey(event)));
+
+  const treesOf = only(all.treesOf, isShown);
+  const trees = Object.values(treesOf).flat().map(key => [key, only(all.trees[key] ?? {}, path => lost.has(path) || timeline.touching(path).length > 0)] as const);
+  const git: GitFacts = {
+    treesOf,
+    trees: Object.fromEntries(trees),
+    drops: only(all.drops, key => moves.has(key)),
+    stashes: only(all.stashes, isShown),
+    commits: only(all.commits, (name, commit) => commits.some(({id}) => id === (commit?.id ?? name))),
+    failures: only(all.failures, name => sources.some(({repository}) => repository === name)),
+  };
+  const blobs = new Set(trees.flatMap(([, tree]) => Object.values(tree).map(({blob}) => blob)));
+  return {git, blobs: only(hostFacts['blobs'] as Record<string, string> | undefined ?? {}, id => blobs.has(id))};
+}

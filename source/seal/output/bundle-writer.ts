@@ -1,0 +1,131 @@
+// All or nothing: a bundle is written under a hidden name beside its place, checked, synced, and only then renamed.
+import {mkdirSync, renameSync, rmdirSync, rmSync} from 'node:fs';
+import {dirname} from 'node:path';
+import {setImmediate as yieldToEvents} from 'node:timers/promises';
+import {promisify} from 'node:util';
+import {createSha256} from '#sha256';
+import {usageError} from '../../evidence/error.ts';
+import {isWithin} from '../../evidence/paths.ts';
+import {bytesToHex} from '../../format/bytes.ts';
+import type {FileEntry} from '../../format/manifest.ts';
+import {problemOfWritten} from './check-written.ts';
+import {withCleanUp} from './clean-up.ts';
+import {cannotWrite, type Destination, refuseExisting} from './destination.ts';
+import {partialPath, syncPath} from '../../platform/durable-file.ts';
+import {fillFile, folderSink, type Sink} from './sink.ts';
+
+type Piece = string | Uint8Array;
+export type Content = Piece | Iterable<Piece> | AsyncIterable<Piece>;
+
+export type BundleWriter = {
+  add(path: string, content: Content): Promise<FileEntry>;
+  readonly written: ReadonlyMap<string, FileEntry>;
+};
+
+const gatheredLength = 262_144;
+const millisecondsBetweenPauses = 3;
+
+/** Short texts are gathered, so that each is not a write of its own. */
+async function* inBytes(content: Content) {
+  let text = '';
+  for await (const piece of typeof content === 'string' || content instanceof Uint8Array ? [content] : content) {
+    if (typeof piece === 'string' && (text += piece).length < gatheredLength) continue;
+    if (text) yield Buffer.from(text);
+    text = '';
+    if (typeof piece !== 'string') yield piece;
+  }
+
+  if (text) yield Buffer.from(text);
+}
+
+function hashingWriter(sink: Sink, signal: AbortSignal | undefined): BundleWriter {
+  const written = new Map<string, FileEntry>();
+  let nextPause = 0;
+  return {
+    written,
+    async add(path, content) {
+      const hash = createSha256();
+      let bytes = 0;
+      await sink.add(path, (async function* () {
+        for await (const piece of inBytes(content)) {
+          hash.update(piece);
+          bytes += piece.length;
+          yield piece;
+          if (performance.now() < nextPause) continue;
+          await yieldToEvents();
+          signal?.throwIfAborted();
+          nextPause = performance.now() + millisecondsBetweenPauses;
+        }
+      })());
+      const entry = {bytes, sha256: bytesToHex(hash.digest())};
+      written.set(path, entry);
+      return entry;
+    },
+  };
+}
+
+type Options = {signal?: AbortSignal; replace?: boolean};
+type Fill<T> = (writer: BundleWriter) => Promise<T>;
+
+async function fillSink<T>(sink: Sink, fill: Fill<T>, signal: AbortSignal | undefined) {
+  const writer = hashingWriter(sink, signal);
+  const result = await fill(writer);
+  await sink.finish();
+  signal?.throwIfAborted();
+  return {result, written: writer.written};
+}
+
+async function fillZipFile<T>(path: string, fill: Fill<T>, signal: AbortSignal | undefined) {
+  const {zipSink} = await import('./zip-sink.ts');
+  let filled: Awaited<ReturnType<typeof fillSink<T>>>;
+  const {synced} = await fillFile(path, async write => {
+    filled = await fillSink(zipSink(write), fill, signal);
+  });
+  await synced;
+  return filled!;
+}
+
+async function stream<T>(fill: Fill<T>, signal: AbortSignal | undefined) {
+  if (process.stdout.isTTY) throw usageError('--out - writes a zip, and standard output is a terminal.', 'Send it to a file or a pipe: --out - > incident.zip');
+  const {zipSink} = await import('./zip-sink.ts');
+  // A closed pipe ends the program at once, and half a zip is no success.
+  const {exitCode} = process;
+  process.exitCode = 2;
+  const {result} = await fillSink(zipSink(promisify<Uint8Array>(process.stdout.write.bind(process.stdout))), fill, signal);
+  process.exitCode = exitCode;
+  return result;
+}
+
+/** Removes the folders that were made to hold a bundle, as far as they are empty. */
+function removeMade(folder: string, first: string | undefined) {
+  try {
+    for (let each = folder; first && isWithin(each, first); each = dirname(each)) rmdirSync(each);
+  } catch {}
+}
+
+export async function writeBundle<T>({form, path}: Destination, fill: Fill<T>, {signal, replace}: Options) {
+  if (form === 'stream') return stream(fill, signal);
+  const folder = dirname(path);
+  const partial = partialPath(folder);
+  let firstMade: string | undefined;
+  const cleanUp = () => {
+    rmSync(partial, {recursive: true, force: true});
+    removeMade(folder, firstMade);
+  };
+
+  return withCleanUp(cleanUp, async () => {
+    try {
+      firstMade = mkdirSync(folder, {recursive: true, mode: 0o700});
+      const {result, written} = await (form === 'zip' ? fillZipFile(partial, fill, signal) : fillSink(folderSink(partial), fill, signal));
+      const problem = await problemOfWritten(partial, written);
+      if (problem) throw cannotWrite(path, new Error(`it did not come back as it was written (${problem})`));
+      if (!replace) refuseExisting(path);
+      renameSync(partial, path);
+      syncPath(folder);
+      return result;
+    } catch (error) {
+      const remedy = replace ? 'It is unchanged. Copy it to a place that you can write to, and use the copy.' : undefined;
+      throw error instanceof Error && 'syscall' in error ? cannotWrite(path, error, remedy) : error;
+    }
+  });
+}

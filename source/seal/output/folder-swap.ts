@@ -1,0 +1,67 @@
+// Several files cannot be replaced in one step. So a whole new folder is made, and the two are exchanged: each is valid throughout.
+import {accessSync, constants, copyFileSync, existsSync, linkSync, mkdirSync, renameSync, rmSync, statSync, writeFileSync} from 'node:fs';
+import {dirname, join, resolve} from 'node:path';
+import {partialPath, syncPath} from '../../platform/durable-file.ts';
+import {withCleanUp} from './clean-up.ts';
+import {cannotWrite} from './destination.ts';
+
+type Updates = ReadonlyMap<string, string | Uint8Array>;
+
+/** Where the old folder lies between the two renames. It is in plain sight, since a kill can leave it there. */
+const asidePath = (root: string) => `${root}.before-anchor`;
+
+/** Puts back a folder whose exchange was killed half way. */
+export function undoHalfSwap(path: string) {
+  const root = resolve(path);
+  if (!existsSync(root) && existsSync(asidePath(root))) renameSync(asidePath(root), root);
+}
+
+function linkOrCopy(from: string, to: string) {
+  try {
+    linkSync(from, to);
+  } catch {
+    // The FAT file systems of USB sticks have no links.
+    copyFileSync(from, to);
+    syncPath(to);
+  }
+}
+
+function makeCopy(root: string, copy: string, paths: Iterable<string>, updates: Updates) {
+  const {mode} = statSync(root);
+  const folders = new Set([copy]);
+  for (const path of new Set([...paths, ...updates.keys()])) {
+    const [to, content] = [join(copy, path), updates.get(path)];
+    mkdirSync(dirname(to), {recursive: true, mode});
+    folders.add(dirname(to));
+    if (content === undefined) linkOrCopy(join(root, path), to);
+    else writeFileSync(to, content, {mode: mode & 0o666, flush: true});
+  }
+
+  for (const folder of folders) syncPath(folder);
+}
+
+function swap(root: string, copy: string) {
+  renameSync(root, asidePath(root));
+  try {
+    renameSync(copy, root);
+  } finally {
+    undoHalfSwap(root);
+  }
+
+  syncPath(dirname(root));
+  renameSync(asidePath(root), copy);
+}
+
+/** `paths` are the folder's files. Nothing here pauses, so no signal can act between the renames. */
+export async function updateFolder(root: string, paths: Iterable<string>, updates: Updates) {
+  const copy = partialPath(dirname(root));
+  await withCleanUp(() => rmSync(copy, {recursive: true, force: true}), async () => {
+    try {
+      accessSync(root, constants.W_OK);
+      makeCopy(root, copy, paths, updates);
+      swap(root, copy);
+    } catch (error) {
+      throw cannotWrite(root, error, 'Copy the bundle into a folder that you can write to, and anchor the copy.');
+    }
+  });
+}

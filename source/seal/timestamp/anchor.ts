@@ -1,0 +1,84 @@
+// Adds a timestamp to a bundle. Timestamps lie outside the signature, so this needs no key.
+import {realpathSync, statSync} from 'node:fs';
+import type {Work} from '../../case/case.ts';
+import {DeposeError, usageError} from '../../evidence/error.ts';
+import {isWithin} from '../../evidence/paths.ts';
+import {fingerprintOf, keyOfPem} from '../../format/keys.ts';
+import {bundlePaths, type Manifest} from '../../format/manifest.ts';
+import {readJson} from '../../verify/read.ts';
+import {isLitter, type RecordFiles} from '../../verify/record-files.ts';
+import {attestationFiles, clockNotice, timestamped} from './attest.ts';
+import {authoritiesOf} from './authority.ts';
+import {writeBundle} from '../output/bundle-writer.ts';
+import {refuseWindows} from '../output/destination.ts';
+import {undoHalfSwap, updateFolder} from '../output/folder-swap.ts';
+import {findKey} from '../keys/key-store.ts';
+import type {TimestampOptions} from '../options.ts';
+import {openSigned, refuseDamaged} from '../sealed-input.ts';
+import {readKey} from '../keys/signing-key.ts';
+
+export type AnchorResult = {
+  bundleId: string;
+  anchorStatus: 'anchored';
+  /** Absent if it had one already, and so was not changed. */
+  timestamp?: {authority: string; time: string};
+  notices: string[];
+};
+
+async function rewriteZip(path: string, files: RecordFiles, manifest: Manifest, {signal}: Work) {
+  const updates = new Map(attestationFiles(manifest));
+  await writeBundle({form: 'zip', path}, async writer => {
+    for (const name of files.entries.keys()) if (!updates.has(name) && !isLitter(name)) await writer.add(name, files.stream(name));
+    for (const [name, content] of updates) await writer.add(name, content);
+  }, {signal, replace: true});
+}
+
+/** The key is needed only if the bundle is dated in the future, and must be signed again. */
+function signerKey({signatures, producedAt}: Manifest, keyFile: string | undefined) {
+  const fingerprint = fingerprintOf(keyOfPem(signatures[0]!.publicKey)!);
+  const given = keyFile === undefined ? undefined : readKey(keyFile);
+  if (given && given.fingerprint !== fingerprint) {
+    throw usageError(`${keyFile} is not the key that signed this bundle, ${fingerprint}.`, 'Leave --key out: a timestamp can be added without it.');
+  }
+
+  return () => {
+    const key = signatures.length === 1 ? given ?? findKey(fingerprint) : undefined;
+    if (key) return key;
+    throw new DeposeError({
+      code: 'dated-in-future',
+      message: `The sealing machine's clock was fast: the bundle is dated ${producedAt}, and an earlier timestamp would make it fail. It is unchanged.`,
+      remedy: 'Anchor it after that time, or now with the key that signed it: --key FILE.',
+    });
+  };
+}
+
+export async function anchor(path: string, options: TimestampOptions & {keyFile?: string}, work: Work = {}): Promise<AnchorResult> {
+  refuseWindows();
+  undoHalfSwap(path);
+  const {files, manifest: {bundleId, timestamps}} = await openSigned(path);
+  if (timestamps.length > 0 || files.entries.has(bundlePaths.anchor)) return {bundleId, anchorStatus: 'anchored', notices: []};
+  const authorities = authoritiesOf(options);
+  if (authorities.urls.length === 0) {
+    throw usageError('A timestamp needs the network, and --offline or DEPOSE_OFFLINE forbids it.', 'Anchor the bundle on a machine that may use the network.');
+  }
+
+  await refuseDamaged(files, work);
+  const pending = (await readJson(files, bundlePaths.manifest, Infinity)).value as Manifest;
+  const {manifest, problem, clockAheadMs} = await timestamped(pending, {authorities, key: signerKey(pending, options.keyFile), signal: work.signal});
+  if (problem) {
+    throw new DeposeError({
+      code: 'timestamp-unavailable',
+      message: `No trusted timestamp could be had (${problem}), so the bundle is unchanged.`,
+      remedy: 'Try again, or name another authority with --tsa URL.',
+    });
+  }
+
+  const real = realpathSync(path);
+  const notices = [
+    ...clockAheadMs ? [clockNotice(clockAheadMs)] : [],
+    ...isWithin(process.cwd(), real) ? [`The folder was exchanged for its anchored copy, so your shell must enter it again: ${real}`] : [],
+  ];
+  await (statSync(real).isDirectory() ? updateFolder(real, files.entries.keys(), new Map(attestationFiles(manifest))) : rewriteZip(real, files, manifest, work));
+  const {tsa: authority, timestamp: time} = manifest.timestamps[0]!;
+  return {bundleId, anchorStatus: 'anchored', timestamp: {authority, time}, notices};
+}

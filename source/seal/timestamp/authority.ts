@@ -1,0 +1,92 @@
+// The RFC 3161 client. It sends a hash and a nonce, and nothing else.
+import {randomBytes} from 'node:crypto';
+import {readFileSync} from 'node:fs';
+import {sha256} from '#sha256';
+import {causeOf, usageError} from '../../evidence/error.ts';
+import {pemBlocks} from '../../format/bytes.ts';
+import {type Manifest, signingBytes, type TimestampBlock} from '../../format/manifest.ts';
+import type {TimestampOptions} from '../options.ts';
+
+/** Whom to ask, and which roots to trust besides the built-in ones. No URLs means offline. */
+export type Authorities = {urls: URL[]; roots: string[]};
+export type Stamp = {block: TimestampBlock} | {problem: string};
+
+// DigiCert serves plain HTTP only. That is safe: the token is signed, and carries our nonce.
+const usualAuthorities = ['https://freetsa.org/tsr', 'http://timestamp.digicert.com'];
+const patienceMs = 5000;
+
+function authorityUrl(text: string) {
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  if (url && /^https?:$/.test(url.protocol)) return url;
+  throw usageError('A --tsa value is not an http or https URL.', 'Give the whole address, such as https://freetsa.org/tsr.');
+}
+
+function readRoot(path: string) {
+  try {
+    const pem = readFileSync(path, 'utf8');
+    if (pemBlocks(pem, 'CERTIFICATE').length === 0) throw new Error('it holds no PEM certificate');
+    return pem;
+  } catch (error) {
+    throw usageError(`Cannot use --tsa-root ${path}: ${causeOf(error)}.`, 'Give the authority\'s root certificate as a PEM file.');
+  }
+}
+
+export function authoritiesOf({offline, authorities, rootFiles}: TimestampOptions): Authorities {
+  const urls = (authorities.length > 0 ? authorities : usualAuthorities).map(text => authorityUrl(text));
+  return {urls: offline ? [] : urls, roots: rootFiles.map(path => readRoot(path))};
+}
+
+/** Follows HTTP_PROXY, HTTPS_PROXY and NO_PROXY. */
+async function connect(mostBytes: number) {
+  const {default: {EnvHttpProxyAgent}} = await import('undici');
+  const {emitWarning} = process;
+  // It would print that it is experimental, across the investigator's screen.
+  process.emitWarning = () => undefined;
+  try {
+    // Many proxies refuse to tunnel to port 80, so plain HTTP is sent to them as it is.
+    const options = {maxResponseSize: mostBytes, connect: {timeout: patienceMs}, proxyTunnel: false};
+    return new EnvHttpProxyAgent(options);
+  } finally {
+    process.emitWarning = emitWarning;
+  }
+}
+
+function whyUnanswered(error: unknown) {
+  const {name, code} = error as {name?: string; code?: unknown};
+  if (name === 'TimeoutError') return `no answer within ${patienceMs / 1000} seconds`;
+  return {ECONNREFUSED: 'the connection was refused', ENOTFOUND: 'its name was not found', EAI_AGAIN: 'its name was not found'}[String(code)] ?? causeOf(error);
+}
+
+/** Asks all the authorities at once, and keeps the first token that is sound, trusted and for this very request. */
+export async function askForTimestamp(manifest: Manifest, {urls, roots}: Authorities, stop?: AbortSignal): Promise<Stamp> {
+  if (urls.length === 0) return {problem: 'the network was not used'};
+  const {mostTokenBytes, timestampRequest, verifyTimestampToken} = await import('../../format/timestamp.ts');
+  const digest = sha256(signingBytes(manifest));
+  const agent = await connect(mostTokenBytes).catch((error: unknown) => causeOf(error));
+  if (typeof agent === 'string') return {problem: `the proxy settings cannot be used (${agent})`};
+  const timeout = AbortSignal.timeout(patienceMs);
+  const ended = Promise.race([timeout, stop].flatMap(signal => (signal
+    ? new Promise<never>((_, reject) => { signal.addEventListener('abort', () => reject(signal.reason as Error)); }) : [])));
+
+  async function ask({origin, pathname, search, username, password}: URL): Promise<TimestampBlock> {
+    const nonce = randomBytes(8);
+    const login = username && `Basic ${Buffer.from(decodeURIComponent(`${username}:${password}`)).toString('base64')}`;
+    const headers = {'content-type': 'application/timestamp-query', ...login && {authorization: login}};
+    const {statusCode, body} = await (agent as Exclude<typeof agent, string>)
+      .request({origin, path: pathname + search, method: 'POST', headers, body: timestampRequest(digest, nonce)});
+    const token = Buffer.from(await body.arrayBuffer());
+    if (statusCode !== 200) throw new Error(`it answered with HTTP status ${statusCode}`);
+    const result = await verifyTimestampToken(token, {digest, nonce, roots});
+    if (!result.ok) throw new Error(`its token was not kept, because ${result.reason}${result.code === 'untrusted' ? ' (see --tsa-root)' : ''}`);
+    return {tsa: result.authority, timestamp: new Date(result.time).toISOString(), tokenBase64: token.toString('base64')};
+  }
+
+  try {
+    return {block: await Promise.any(urls.map(async url => Promise.race([ask(url), ended])))};
+  } catch (error) {
+    stop?.throwIfAborted();
+    return {problem: (error as AggregateError).errors.map((each, index) => `${urls[index]!.host}: ${whyUnanswered(each)}`).join('; ')};
+  } finally {
+    await agent.destroy();
+  }
+}
