@@ -90,7 +90,7 @@ export type Frame = {
   depth: number;
 };
 
-export const limits = {characters: 1_000_000, depth: 40, openBrackets: 2000, work: 100_000, values: 64, valueLength: 1_000_000};
+export const limits = {characters: 1_000_000, depth: 40, substitutions: 5000, work: 100_000, values: 64, valueLength: 1_000_000};
 
 export class LimitError extends Error {}
 

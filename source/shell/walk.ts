@@ -161,23 +161,19 @@ export function walk(node: SyntaxNode, frame: Frame): Stream | undefined {
   }
 }
 
-/** Where brackets pile up beyond any real command. The parser takes quadratic time over unclosed ones, so it must not see those. */
-function tooDeepAt(source: string) {
-  if (source.length < limits.openBrackets) return undefined;
-  let open = 0;
-  for (const {0: mark, index} of source.matchAll(/[$<>]\(|\$\{|[)}]/g)) {
-    open = mark.length === 2 ? open + 1 : Math.max(0, open - 1);
-    if (open > limits.openBrackets) return index;
-  }
-
+/** The parser takes quadratic time over unclosed substitutions, so it is shown only so many. */
+function endOfAllowance(source: string) {
+  if (source.length < limits.substitutions) return undefined;
+  let count = 0;
+  for (const {index} of source.matchAll(/[$<>]\(/g)) if (++count > limits.substitutions) return index;
   return undefined;
 }
 
 export function walkText(text: string, frame: Frame) {
   if (text.length > limits.characters) throw new LimitError('it is longer than a million characters');
   spend(frame.tracer, text.length / 100);
-  const end = tooDeepAt(text);
-  if (end !== undefined) frame.tracer.problem ??= 'it is nested too deeply';
+  const end = endOfAllowance(text);
+  if (end !== undefined) frame.tracer.problem ??= 'it holds too many substitutions';
   const source = text.slice(0, end).replaceAll('\r\n', '\n');
   const inner = deeper(frame);
   inner.source = source;

@@ -137,5 +137,5 @@ test('routine paths are known by themselves', () => {
 test('what stands before a pile of unclosed substitutions is still judged', () => {
   const {matches, notAnalysed} = verdictOn(`rm -r invoices; echo ${'$('.repeat(400_000)}`);
   expect(matches[0].rule).toBe('filesystem.delete-tree');
-  expect(notAnalysed).toBe('it is nested too deeply');
+  expect(notAnalysed).toMatch(/too many substitutions|nested too deeply/);
 });
