@@ -159,6 +159,7 @@ test('a bundle from another signer than the one pinned fails on that check', asy
   await (await open()).press(sealTo(bundle));
   const screen = await openWorkbench({paths: [bundle]}, {trust: {expectedFingerprint: '0'.repeat(64)}});
   expect(screen.selected()).toMatch(/FAIL +signer/);
+  expect(await screen.press('G')).toMatch(/holds.*\nThe bundle fails its checks/);
 });
 
 test('bundles from several hosts get a host column', async () => {

@@ -130,7 +130,7 @@ test('ctrl-z hands a working terminal to the shell, and fg takes it back', async
   const terminal = started(new Terminal('/bin/sh', ['-i'], {env, cwd: scratch()}));
   await terminal.see('ready>');
   await terminal.press(`"$NODE" "$CLI" --demo${enter}`, loaded);
-  await terminal.press(`5${keys.ctrlZ}`, /Stopped|Suspended/);
+  await terminal.press(`5${keys.ctrlZ}`, /(?:Stopped|Suspended).*ready>/s);
   expect(terminal.isRestored).toBe(true);
   await terminal.press(`stty -a | tr ' ' '\\n' | grep icanon${enter}`, /^icanon$/m);
   await terminal.press(`fg${enter}`, '[5 Sources]');

@@ -63,11 +63,14 @@ function hashFields({previous, payload, link}: ChainLink) {
   ];
 }
 
-function linkSheet({opened: {mask}}: Lens, link: ChainLink, broken: BrokenEvent | undefined): Sheet {
+function linkSheet({opened: {mask}}: Lens, link: ChainLink, {broken, failed}: {broken?: BrokenEvent; failed: boolean}): Sheet {
   const fault = broken?.reason ?? link.problem ?? (link.ok ? undefined : 'does not give the hash that is expected');
   return {
     title: line(span(`Link ${withCommas(link.index + 1)} `, 'strong'), fault ? span('is BROKEN', 'alarm') : 'holds'),
-    lead: fault ? prose(line(span(`This event ${mask(fault)}.`, 'bad'))) : undefined,
+    lead: prose(
+      fault && line(span(`This event ${mask(fault)}.`, 'bad')),
+      !fault && failed && line(span('The bundle fails its checks, and anyone can compute a link that holds.', 'warning')),
+    ),
     corner: line(span(`events.jsonl:${link.line}`, 'faint')),
     fields: hashFields(link),
     passages: [{lines: most => [...textLines(wordsOf(link, mask), most), ...textLines(maskRecord(link.text, mask), most, 'faint')]}],
@@ -96,7 +99,7 @@ function linkRow(lens: Lens, {links, report}: Verification, index: number): Row 
       '   ', cell(status, 7), withCommas(index + 1).padStart(withCommas(links!.length).length), ' ', cell(span(hash, 'accent'), 9),
       span(`${lens.clock.short(parseTime(link.time, {now: 0}))} `, 'faint'), cell(span(link.type, 'faint'), 17), ' ', words(),
     ),
-    sheet: () => linkSheet(lens, link, broken),
+    sheet: () => linkSheet(lens, link, {broken, failed: report?.ok === false}),
   };
 }
 

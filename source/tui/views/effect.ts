@@ -55,10 +55,9 @@ export function lossFields(lens: Lens, {id, cwd}: Entry, mostNames = 40): Field[
   });
 }
 
-/** The first commit is the tip, and a branch on it brings back those below it. */
 export function rescueField({recovery, opened}: Lens, {id}: Entry): Field[] {
-  const commit = recovery?.commits.find(({event, inObjectStore}) => event === id && inObjectStore !== false);
-  return field('Rescue', commit && opened.mask(commit.rescue), 'good');
+  const commits = recovery?.commits.filter(({event, inObjectStore}) => event === id && inObjectStore !== false) ?? [];
+  return field('Rescue', {each: firstFew(commits, ({rescue}) => opened.mask(rescue), 3)}, 'good');
 }
 
 export const secretField = (lens: Lens, entry: Entry): Field[] => field('Rotate', {
