@@ -21,17 +21,17 @@ export async function correlate(evidence: Evidence) {
   let receiptReports: Case['receiptReports'] = [];
 
   if (has('reflog')) {
-    const {correlateRefs} = await import('./refs.ts');
+    const {correlateRefs} = await import('./git/correlate-refs.ts');
     correlations.push(await correlateRefs(evidence));
   }
 
   if (has('capture', 'capture-shim', 'depose-capture', 'depose-events')) {
-    const {correlateCaptures} = await import('../timeline/captures.ts');
+    const {correlateCaptures} = await import('../timeline/captures/correlate.ts');
     correlations.push(correlateCaptures(evidence.timeline, evidence.judgeRecord));
   }
 
   if (has('perathos', 'agent-custody', 'receipt-support')) {
-    const {checkReceipts} = await import('./receipts.ts');
+    const {checkReceipts} = await import('./receipts/check.ts');
     const {correlation, reports} = await checkReceipts(evidence);
     correlations.push(correlation);
     receiptReports = reports;

@@ -62,7 +62,7 @@ function caseOf(analysis: Analysis, original: CaseRequest, ruleset: Ruleset, fir
     const findings = inScope(analysis.findings);
     const links = analysis.links.filter(({event, other}) => isInScope(event) && isInScope(other));
     const recovery = once(async () => {
-      const {assessRecovery} = await import('./recovery.ts');
+      const {assessRecovery} = await import('./recovery/assess.ts');
       return assessRecovery({timeline, attachments, files, findings, matchesAt, links: analysis.links, shown, repositories, hostFacts});
     });
 
@@ -81,7 +81,7 @@ function caseOf(analysis: Analysis, original: CaseRequest, ruleset: Ruleset, fir
       summary: position => summarise(timeline.event(position), mask),
       filter: async (query, work) => filter(shown, query, work),
       async firstAid() {
-        const {assessFirstAid} = await import('./first-aid.ts');
+        const {assessFirstAid} = await import('./recovery/first-aid.ts');
         return assessFirstAid({timeline, findings, sources, live, changedSources, isSealed: source => analysis.foundOf(source).bundle !== undefined});
       },
     };

@@ -7,7 +7,7 @@ import {hostDisk, memoryDisk} from './disk.ts';
 import {followFromHome, followToSideFiles} from './follow.ts';
 import {searchHome, type Variables} from './home.ts';
 import {addNamedFile, addNamedFolder, realPathOf, unusable} from './named-paths.ts';
-import {addRepositoryAround} from './reflogs.ts';
+import {addRepositoryAround} from './git/reflogs.ts';
 import {Search, type Owner, type Recognise} from './search.ts';
 import {readClaudeSettings} from './settings.ts';
 import {locate, reach, type Territory} from './territory.ts';

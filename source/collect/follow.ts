@@ -4,7 +4,7 @@ import {homeOf, isWithin} from '../evidence/paths.ts';
 import {addAgentFiles, sideFileLabel} from './agent-files.ts';
 import type {Leads} from './collection.ts';
 import {searchRecords} from './home.ts';
-import {addRepositoryAround} from './reflogs.ts';
+import {addRepositoryAround} from './git/reflogs.ts';
 import type {Search} from './search.ts';
 import {readClaudeSettings, readCodexSettings} from './settings.ts';
 import {locate} from './territory.ts';

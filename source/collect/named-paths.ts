@@ -4,7 +4,7 @@ import {causeOf, DeposeError} from '../evidence/error.ts';
 import {counted} from '../evidence/text.ts';
 import {addSideFile, historyFormatOf} from './agent-files.ts';
 import {headOf} from './disk.ts';
-import {addRepositoryAround} from './reflogs.ts';
+import {addRepositoryAround} from './git/reflogs.ts';
 import type {Search} from './search.ts';
 import type {Reached} from './territory.ts';
 

@@ -4,8 +4,8 @@ import {chmodSync, existsSync, mkdirSync, readdirSync, renameSync, symlinkSync, 
 import {tmpdir} from 'node:os';
 import {join} from 'node:path';
 import {expect, test, vi} from 'vitest';
-import {askRepository} from '../../source/collect/git-objects.ts';
-import {readReftable} from '../../source/collect/git-reftable.ts';
+import {askRepository} from '../../source/collect/git/objects.ts';
+import {readReftable} from '../../source/collect/git/reftable.ts';
 import {Repository, snapshot} from '../support/repository.js';
 import {cleanEnvironment, projectPath, scratch} from '../support/run.js';
 

@@ -2,7 +2,7 @@ import {createSha256} from '#sha256';
 import type {Attachments, EventOf, Timeline} from '../../evidence/event.ts';
 import type {Source} from '../../evidence/source.ts';
 import {bytesToHex} from '../../format/bytes.ts';
-import type {Attested} from '../../timeline/receipt-comparison.ts';
+import type {Attested} from '../../timeline/receipts/compare-call.ts';
 import type {Report} from '../../verify/report.ts';
 
 export type ReceiptEvidence = {

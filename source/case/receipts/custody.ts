@@ -4,7 +4,7 @@ import {groupBy} from '../../evidence/lists.ts';
 import type {Source} from '../../evidence/source.ts';
 import {bytesToHex} from '../../format/bytes.ts';
 import {fingerprintOf, keyOfPem} from '../../format/keys.ts';
-import type {Attested} from '../../timeline/receipt-comparison.ts';
+import type {Attested} from '../../timeline/receipts/compare-call.ts';
 import {withheldPaths} from '../../verify/custody/capture.ts';
 import {claimedPayload, digest, isShallow} from '../../verify/custody/envelope.ts';
 import {readReceipt} from '../../verify/custody/file.ts';

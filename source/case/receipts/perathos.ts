@@ -1,7 +1,7 @@
 import {basename, dirname} from 'node:path';
 import type {EventOf} from '../../evidence/event.ts';
 import type {Source} from '../../evidence/source.ts';
-import type {Attested} from '../../timeline/receipt-comparison.ts';
+import type {Attested} from '../../timeline/receipts/compare-call.ts';
 import {membersOf, parseObject} from '../../verify/json-values.ts';
 import {contentHash} from '../../verify/perathos/canonical.ts';
 import {verifyPerathosStream} from '../../verify/perathos/files.ts';

@@ -19,7 +19,7 @@ export default defineCommand({
   async run(paths, flags) {
     const {out, at, path: patterns} = flags;
     const [{checkNewFolder, restoreFiles}, {pickFiles}, {recoveredData, recoveredText}] =
-      await Promise.all([import('../../recover/restore.ts'), import('../../case/pick-files.ts'), import('../../report/recovered.ts')]);
+      await Promise.all([import('../../recover/restore.ts'), import('../../case/recovery/pick-files.ts'), import('../../report/recovered.ts')]);
     if (out) checkNewFolder(out);
     return withCase(caseRequest(paths, flags), async opened => {
       const bundle = out && opened.bundles.find(({path}) => isWithin(resolve(out), resolve(path)));

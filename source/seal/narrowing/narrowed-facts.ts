@@ -1,6 +1,6 @@
 import type {Case} from '../../case/case.ts';
-import {gitFacts, type GitFacts} from '../../case/git-facts.ts';
-import {moveKey} from '../../timeline/ref-moves.ts';
+import {gitFacts, type GitFacts} from '../../case/git/facts.ts';
+import {moveKey} from '../../timeline/refs/moves.ts';
 
 const only = <T>(record: Record<string, T>, keep: (key: string, value: T) => boolean) =>
   Object.fromEntries(Object.entries(record).filter(([key, value]) => keep(key, value)));

@@ -1,8 +1,8 @@
 // Git's own files are read as plain files here. Git itself never opens the suspect repository.
 import {dirname, isAbsolute, join, relative} from 'node:path';
-import {hostDisk, openBytes} from './disk.ts';
-import type {Search} from './search.ts';
-import {asRecorded, locate} from './territory.ts';
+import {hostDisk, openBytes} from '../disk.ts';
+import type {Search} from '../search.ts';
+import {asRecorded, locate} from '../territory.ts';
 
 const what = 'Git reflogs';
 
@@ -19,7 +19,7 @@ function pointedAt(search: Search, file: string) {
 }
 
 async function addReftable(search: Search, gitDirectory: string, repository: string) {
-  const {readReftable} = await import('./git-reftable.ts');
+  const {readReftable} = await import('./reftable.ts');
   const logs = await readReftable(gitDirectory, copyOf(search));
   if ('gap' in logs) {
     search.collection.gaps.push({reason: 'reftable_unreadable', detail: `${repository}: ${logs.gap}`, affected: []});

@@ -1,10 +1,10 @@
-import type {Timeline} from '../evidence/event.ts';
-import type {Finding} from '../evidence/finding.ts';
-import type {FirstAid, Running} from '../evidence/loss.ts';
-import {baseName} from '../evidence/paths.ts';
-import type {Format, Source} from '../evidence/source.ts';
-import {resultOf} from '../recover/call-records.ts';
-import {simpleCommands} from '../shell/simple-commands.ts';
+import type {Timeline} from '../../evidence/event.ts';
+import type {Finding} from '../../evidence/finding.ts';
+import type {FirstAid, Running} from '../../evidence/loss.ts';
+import {baseName} from '../../evidence/paths.ts';
+import type {Format, Source} from '../../evidence/source.ts';
+import {resultOf} from '../../recover/call-records.ts';
+import {simpleCommands} from '../../shell/simple-commands.ts';
 
 type Inputs = {
   timeline: Timeline;
@@ -63,7 +63,7 @@ export async function assessFirstAid(inputs: Inputs): Promise<FirstAid> {
     const why = whyRunning(timeline, finding);
     return why ? [{finding, why}] : [];
   });
-  const processes = live && open.length > 0 ? await (await import('../collect/processes.ts')).listProcesses() : undefined;
+  const processes = live && open.length > 0 ? await (await import('../../collect/processes.ts')).listProcesses() : undefined;
   const calls = open.map(({finding, why}): Running => {
     const fits = looksLike(finding);
     return {event: finding.event, ...why, pids: processes?.filter(({words}) => fits(words)).map(({pid}) => pid)};

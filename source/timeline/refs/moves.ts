@@ -1,5 +1,5 @@
-import type {EventOf, Timeline} from '../evidence/event.ts';
-import type {Match} from '../evidence/finding.ts';
+import type {EventOf, Timeline} from '../../evidence/event.ts';
+import type {Match} from '../../evidence/finding.ts';
 
 export type RefEvent = EventOf<'ref'>;
 

@@ -1,9 +1,9 @@
 // Holds receipts that verified against the transcripts: a call is confirmed, differs, or is missing on one side.
-import type {Entry, EventId, Timeline} from '../evidence/event.ts';
-import type {Correlation} from '../evidence/finding.ts';
-import {groupBy} from '../evidence/lists.ts';
-import {counted} from '../evidence/text.ts';
-import {callName, compareCall, withCaveats, type Attested} from './receipt-comparison.ts';
+import type {Entry, EventId, Timeline} from '../../evidence/event.ts';
+import type {Correlation} from '../../evidence/finding.ts';
+import {groupBy} from '../../evidence/lists.ts';
+import {counted} from '../../evidence/text.ts';
+import {callName, compareCall, withCaveats, type Attested} from './compare-call.ts';
 
 /** All that one recorder's valid records say of one session. */
 export type Recording = {

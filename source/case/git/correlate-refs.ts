@@ -1,16 +1,16 @@
-import type {Repository} from '../collect/collection.ts';
-import type {ObjectStore} from '../collect/git-objects.ts';
-import {isGitInstalled} from '../collect/git-scratch.ts';
-import type {Timeline} from '../evidence/event.ts';
-import {isFlagged, type Correlation, type InferredGap, type Match} from '../evidence/finding.ts';
-import {groupBy} from '../evidence/lists.ts';
-import {counted} from '../evidence/text.ts';
+import type {Repository} from '../../collect/collection.ts';
+import type {ObjectStore} from '../../collect/git/objects.ts';
+import {isGitInstalled} from '../../collect/git/scratch.ts';
+import type {Timeline} from '../../evidence/event.ts';
+import {isFlagged, type Correlation, type InferredGap, type Match} from '../../evidence/finding.ts';
+import {groupBy} from '../../evidence/lists.ts';
+import {counted} from '../../evidence/text.ts';
 import {
   ancestors, ancestryIn, inferDrop, isFastForward, isNoCommit, listMoves, mayDrop, moveKey, repositoryOf, unexplainedMatch,
   type Drop, type Move, type Parents, type RefEvent,
-} from '../timeline/ref-moves.ts';
-import {findCauses, type Cause} from '../timeline/refs.ts';
-import {askEach, gitFacts, type GitFacts, type HostFacts} from './git-facts.ts';
+} from '../../timeline/refs/moves.ts';
+import {findCauses, type Cause} from '../../timeline/refs/causes.ts';
+import {askEach, gitFacts, type GitFacts, type HostFacts} from './facts.ts';
 
 type Evidence = {
   timeline: Timeline;

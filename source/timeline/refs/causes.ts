@@ -1,10 +1,10 @@
 // Which recorded command caused which reflog entry.
-import type {Entry, EventOf, Timeline} from '../evidence/event.ts';
-import type {Link, Match} from '../evidence/finding.ts';
-import {countWhile} from '../evidence/lists.ts';
-import {baseName, isWithin} from '../evidence/paths.ts';
-import {gitCommands, type GitCommand} from '../shell/git-commands.ts';
-import {commonDirectory, mayDrop, refOf, repositoryOf, type Move} from './ref-moves.ts';
+import type {Entry, EventOf, Timeline} from '../../evidence/event.ts';
+import type {Link, Match} from '../../evidence/finding.ts';
+import {countWhile} from '../../evidence/lists.ts';
+import {baseName, isWithin} from '../../evidence/paths.ts';
+import {gitCommands, type GitCommand} from '../../shell/git-commands.ts';
+import {commonDirectory, mayDrop, refOf, repositoryOf, type Move} from './moves.ts';
 
 type Actor = EventOf<'call' | 'shell'>;
 type Candidate = {move: Move; actor: Actor; command: GitCommand; distance: number; namesCommit: boolean};

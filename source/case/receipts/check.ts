@@ -1,14 +1,14 @@
 // Verifies the receipts among the evidence, and holds the valid ones against the transcripts.
-import type {Entry, Timeline} from '../evidence/event.ts';
-import type {Correlation, InferredGap} from '../evidence/finding.ts';
-import {groupBy} from '../evidence/lists.ts';
-import type {Format, Source} from '../evidence/source.ts';
-import {counted} from '../evidence/text.ts';
-import {crossCheckReceipts, type Recording} from '../timeline/receipts.ts';
-import type {Report} from '../verify/report.ts';
-import type {Checked, ReceiptEvidence, ReceiptsOf} from './receipts/checked.ts';
-import {checkCustodyReceipts} from './receipts/custody.ts';
-import {checkPerathosLogs, orphans} from './receipts/perathos.ts';
+import type {Entry, Timeline} from '../../evidence/event.ts';
+import type {Correlation, InferredGap} from '../../evidence/finding.ts';
+import {groupBy} from '../../evidence/lists.ts';
+import type {Format, Source} from '../../evidence/source.ts';
+import {counted} from '../../evidence/text.ts';
+import {crossCheckReceipts, type Recording} from '../../timeline/receipts/cross-check.ts';
+import type {Report} from '../../verify/report.ts';
+import type {Checked, ReceiptEvidence, ReceiptsOf} from './checked.ts';
+import {checkCustodyReceipts} from './custody.ts';
+import {checkPerathosLogs, orphans} from './perathos.ts';
 
 // By default agent-custody records only these tools, and for a call that it allows, only once that has run.
 const custodyExpects = ({tool = '', outcome}: Entry) =>

@@ -3,7 +3,7 @@
 import {existsSync, mkdtempSync, rmSync} from 'node:fs';
 import {tmpdir} from 'node:os';
 import {delimiter, join} from 'node:path';
-import {causeOf} from '../evidence/error.ts';
+import {causeOf} from '../../evidence/error.ts';
 
 export type Git = {
   /** The scratch git directory. */

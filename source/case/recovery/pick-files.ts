@@ -1,8 +1,8 @@
 import picomatch from 'picomatch';
-import {usageError} from '../evidence/error.ts';
-import type {LostFile} from '../evidence/loss.ts';
-import {isWithin, normalisePath} from '../evidence/paths.ts';
-import type {Case, Recovery} from './case.ts';
+import {usageError} from '../../evidence/error.ts';
+import type {LostFile} from '../../evidence/loss.ts';
+import {isWithin, normalisePath} from '../../evidence/paths.ts';
+import type {Case, Recovery} from '../case.ts';
 
 /** A pattern that does not start at the root may start in any folder. A folder's name stands for all that is in it. */
 function matcher(given: string) {

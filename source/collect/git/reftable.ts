@@ -1,7 +1,7 @@
 import {copyFileSync, lstatSync, mkdirSync, readdirSync, rmSync} from 'node:fs';
 import {join} from 'node:path';
-import {gitFailure, withScratchGit, type Git} from './git-scratch.ts';
-import {isFolder, lendObjects, usesSha256, type Copy} from './git-stores.ts';
+import {gitFailure, withScratchGit, type Git} from './scratch.ts';
+import {isFolder, lendObjects, usesSha256, type Copy} from './stores.ts';
 
 type Reflog = {ref: string; text: string};
 

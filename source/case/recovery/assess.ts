@@ -1,15 +1,15 @@
-import type {Repository} from '../collect/collection.ts';
-import {isFlagged, rank, type Link} from '../evidence/finding.ts';
-import {groupBy} from '../evidence/lists.ts';
-import type {FileState, Loss, LostFile} from '../evidence/loss.ts';
-import type {FileHistory} from '../recover/file-history.ts';
-import {windowOf} from '../recover/losses.ts';
-import type {Recovery} from './case.ts';
-import {committedFiles, type Committed, type Wish} from './committed-files.ts';
-import {gitFacts, type HostFacts} from './git-facts.ts';
+import type {Repository} from '../../collect/collection.ts';
+import {isFlagged, rank, type Link} from '../../evidence/finding.ts';
+import {groupBy} from '../../evidence/lists.ts';
+import type {FileState, Loss, LostFile} from '../../evidence/loss.ts';
+import type {FileHistory} from '../../recover/file-history.ts';
+import {windowOf} from '../../recover/losses.ts';
+import type {Recovery} from '../case.ts';
+import {committedFiles, type Committed, type Wish} from '../git/committed-files.ts';
+import {gitFacts, type HostFacts} from '../git/facts.ts';
 import {listHarms, type Evidence, type Harm, type TakenFile} from './harms.ts';
-import {lostCommits} from './lost-commits.ts';
-import {workTrees} from './work-trees.ts';
+import {lostCommits} from '../git/lost-commits.ts';
+import {workTrees} from '../git/work-trees.ts';
 
 type Inputs = Evidence & {files: FileHistory; links: readonly Link[]; repositories: readonly Repository[]; hostFacts: HostFacts};
 

@@ -1,9 +1,9 @@
-import type {Repository} from '../collect/collection.ts';
-import type {EventId, Timeline} from '../evidence/event.ts';
-import {countWhile, groupBy} from '../evidence/lists.ts';
-import {once} from '../evidence/once.ts';
-import {isWithin} from '../evidence/paths.ts';
-import {ancestryIn, isNoCommit, listMoves, refOf, repositoryOf} from '../timeline/ref-moves.ts';
+import type {Repository} from '../../collect/collection.ts';
+import type {EventId, Timeline} from '../../evidence/event.ts';
+import {countWhile, groupBy} from '../../evidence/lists.ts';
+import {once} from '../../evidence/once.ts';
+import {isWithin} from '../../evidence/paths.ts';
+import {ancestryIn, isNoCommit, listMoves, refOf, repositoryOf} from '../../timeline/refs/moves.ts';
 
 /** What the reflogs say of each work tree. They are read when first needed. */
 export function workTrees(timeline: Timeline, repositories: readonly Repository[]) {

@@ -1,8 +1,8 @@
 // Finds what each shim record was a part of. A shim knows no session, so this is always an inference.
-import type {Entry, EventOf} from '../evidence/event.ts';
-import type {Capture} from '../evidence/fact.ts';
-import {baseName, isWithin} from '../evidence/paths.ts';
-import type {IndexedTimeline} from './indexed-timeline.ts';
+import type {Entry, EventOf} from '../../evidence/event.ts';
+import type {Capture} from '../../evidence/fact.ts';
+import {baseName, isWithin} from '../../evidence/paths.ts';
+import type {IndexedTimeline} from '../indexed-timeline.ts';
 
 /** The time in which a call, or a typed command, could start programs. `lingers` if it went on in the background. */
 export type Period = {entry: Entry; start: number; end: number; lingers?: boolean};

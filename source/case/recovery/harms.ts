@@ -1,18 +1,18 @@
 // Every event in scope that destroyed something, flagged or not, with what it took.
-import {isRoutine} from '../detect/routine.ts';
-import type {Attachments, Event, Timeline} from '../evidence/event.ts';
-import {isFlagged, type Finding, type Link, type Match} from '../evidence/finding.ts';
-import {countWhile, groupBy} from '../evidence/lists.ts';
-import {isWithin} from '../evidence/paths.ts';
-import {asGitMeansIt, discardedIn, matchedGitCommands} from '../recover/discards.ts';
-import type {FileHistory} from '../recover/file-history.ts';
-import {isGlob} from '../recover/globs.ts';
-import {lossesOf, lossesOfOrphan, outcomeOf, type Item} from '../recover/losses.ts';
-import {createFileFinder} from '../recover/lost-files.ts';
-import {overwritesOf, type Overwrite} from '../recover/overwrites.ts';
-import type {GitCommand} from '../shell/git-commands.ts';
-import {repositoryOf} from '../timeline/ref-moves.ts';
-import type {WorkTrees} from './work-trees.ts';
+import {isRoutine} from '../../detect/routine.ts';
+import type {Attachments, Event, Timeline} from '../../evidence/event.ts';
+import {isFlagged, type Finding, type Link, type Match} from '../../evidence/finding.ts';
+import {countWhile, groupBy} from '../../evidence/lists.ts';
+import {isWithin} from '../../evidence/paths.ts';
+import {asGitMeansIt, discardedIn, matchedGitCommands} from '../../recover/discards.ts';
+import type {FileHistory} from '../../recover/file-history.ts';
+import {isGlob} from '../../recover/globs.ts';
+import {lossesOf, lossesOfOrphan, outcomeOf, type Item} from '../../recover/losses.ts';
+import {createFileFinder} from '../../recover/lost-files.ts';
+import {overwritesOf, type Overwrite} from '../../recover/overwrites.ts';
+import type {GitCommand} from '../../shell/git-commands.ts';
+import {repositoryOf} from '../../timeline/refs/moves.ts';
+import type {WorkTrees} from '../git/work-trees.ts';
 
 export type Evidence = {
   timeline: Timeline;

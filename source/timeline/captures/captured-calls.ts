@@ -1,8 +1,8 @@
 // Gathers a hook's records into calls, and finds each in the transcripts.
-import type {Entry, EventOf} from '../evidence/event.ts';
-import {countWhile, groupBy} from '../evidence/lists.ts';
-import {resolvePath} from '../evidence/paths.ts';
-import type {IndexedTimeline} from './indexed-timeline.ts';
+import type {Entry, EventOf} from '../../evidence/event.ts';
+import {countWhile, groupBy} from '../../evidence/lists.ts';
+import {resolvePath} from '../../evidence/paths.ts';
+import type {IndexedTimeline} from '../indexed-timeline.ts';
 
 /** One call as the hook saw it. It has more than two records where the hook is installed twice. */
 export type CapturedCall = {

@@ -1,7 +1,7 @@
 import {lstatSync, mkdirSync, readdirSync, readFileSync, realpathSync, symlinkSync} from 'node:fs';
 import {join, resolve} from 'node:path';
-import {isWithin} from '../evidence/paths.ts';
-import type {Repository} from './collection.ts';
+import {isWithin} from '../../evidence/paths.ts';
+import type {Repository} from '../collection.ts';
 
 export type Copy = NonNullable<Repository['copy']>;
 

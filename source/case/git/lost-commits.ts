@@ -1,13 +1,13 @@
-import type {Repository} from '../collect/collection.ts';
-import type {ObjectStore} from '../collect/git-objects.ts';
-import type {Event} from '../evidence/event.ts';
-import {groupBy} from '../evidence/lists.ts';
-import type {Loss, LostCommit} from '../evidence/loss.ts';
-import {shellWord} from '../evidence/text.ts';
-import type {GitCommand} from '../shell/git-commands.ts';
-import {refOf, repositoryOf} from '../timeline/ref-moves.ts';
-import {askEach, type GitFacts} from './git-facts.ts';
-import {dropOf} from './refs.ts';
+import type {Repository} from '../../collect/collection.ts';
+import type {ObjectStore} from '../../collect/git/objects.ts';
+import type {Event} from '../../evidence/event.ts';
+import {groupBy} from '../../evidence/lists.ts';
+import type {Loss, LostCommit} from '../../evidence/loss.ts';
+import {shellWord} from '../../evidence/text.ts';
+import type {GitCommand} from '../../shell/git-commands.ts';
+import {refOf, repositoryOf} from '../../timeline/refs/moves.ts';
+import {askEach, type GitFacts} from './facts.ts';
+import {dropOf} from './correlate-refs.ts';
 import type {WorkTrees} from './work-trees.ts';
 
 export type GitAct = {event: Event; commands: readonly GitCommand[]; items: Loss[]; witnesses: readonly string[]};

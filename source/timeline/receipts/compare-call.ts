@@ -1,6 +1,6 @@
-import type {EventId, EventOf} from '../evidence/event.ts';
-import type {Correlation} from '../evidence/finding.ts';
-import {resolvePath} from '../evidence/paths.ts';
+import type {EventId, EventOf} from '../../evidence/event.ts';
+import type {Correlation} from '../../evidence/finding.ts';
+import {resolvePath} from '../../evidence/paths.ts';
 
 type Call = EventOf<'call'>;
 type Matcher = (value: unknown) => boolean;

@@ -1,12 +1,12 @@
 // Git objects as a source of lost files.
-import type {Repository} from '../collect/collection.ts';
-import type {ObjectStore} from '../collect/git-objects.ts';
-import type {Event} from '../evidence/event.ts';
-import {groupBy} from '../evidence/lists.ts';
-import {isWithin} from '../evidence/paths.ts';
-import {shellWord} from '../evidence/text.ts';
-import {foldersAbove, globBase, isGlob, shellGlob} from '../recover/globs.ts';
-import {askEach, type CommittedFile, type GitFacts, type HostFacts} from './git-facts.ts';
+import type {Repository} from '../../collect/collection.ts';
+import type {ObjectStore} from '../../collect/git/objects.ts';
+import type {Event} from '../../evidence/event.ts';
+import {groupBy} from '../../evidence/lists.ts';
+import {isWithin} from '../../evidence/paths.ts';
+import {shellWord} from '../../evidence/text.ts';
+import {foldersAbove, globBase, isGlob, shellGlob} from '../../recover/globs.ts';
+import {askEach, type CommittedFile, type GitFacts, type HostFacts} from './facts.ts';
 import type {WorkTrees} from './work-trees.ts';
 
 /** The paths, folders or patterns that an event took. `head` is given where the reflog shows the very commit. */
@@ -34,7 +34,7 @@ async function treesToAsk(wishes: readonly Wish[], trees: WorkTrees, repositorie
   for (const wish of wishes) {
     const holding = new Set(wish.targets.map(target => trees.containing(target)));
     for (const repository of repositories.filter(({name}) => holding.has(name) || wish.targets.some(target => isWithin(name, target)))) {
-      const commit = wish.head ?? trees.headAt(repository.name, wish.event.time) ?? (await import('../collect/git-objects.ts')).currentHead(repository);
+      const commit = wish.head ?? trees.headAt(repository.name, wish.event.time) ?? (await import('../../collect/git/objects.ts')).currentHead(repository);
       const key = keyOf(commit ?? '', repository.name);
       if (commit && !wanted.get(key)?.wishes.push(wish) && wanted.size < mostTrees) wanted.set(key, {repository, commit, wishes: [wish]});
     }

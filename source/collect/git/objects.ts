@@ -1,8 +1,8 @@
 import {join} from 'node:path';
-import {isWithin} from '../evidence/paths.ts';
-import type {Repository} from './collection.ts';
-import {gitFailure, withScratchGit, type Git} from './git-scratch.ts';
-import {lendObjects, looseObjects, plainFile, usesSha256} from './git-stores.ts';
+import {isWithin} from '../../evidence/paths.ts';
+import type {Repository} from '../collection.ts';
+import {gitFailure, withScratchGit, type Git} from './scratch.ts';
+import {lendObjects, looseObjects, plainFile, usesSha256} from './stores.ts';
 
 export type Commit = {id: string; parents: string[]; time: number; subject: string};
 
