@@ -40,6 +40,9 @@ function checkedWords(words: string[], flags: Record<string, Flag>, remedy: stri
     if (/^-\S/.test(word) && !bySpelling.has(name)) throw usageError(`Unknown option ${name}.`, remedy);
     const takes = bySpelling.get(name)?.value;
     if (takes === undefined) {
+      // The parser would read any other value as false, and so turn --dry-run=yes into a real run.
+      const isUnclear = bySpelling.has(name) && ![undefined, 'true', 'false'].includes(attached);
+      if (isUnclear) throw usageError(`${name} takes no value.`, `Give ${name} by itself, or leave it out.`);
       argv.push(word);
       continue;
     }
@@ -74,10 +77,15 @@ function parse(words: string[], flags: Record<string, Flag>, usage: string) {
   return {operands: input, values: Object.fromEntries(values) as unknown};
 }
 
+function asksForHelp(argv: string[]) {
+  const options = argv.includes('--') ? argv.slice(0, argv.indexOf('--')) : argv;
+  return options.includes('--help') || options.includes('-h');
+}
+
 /** One table of flags feeds both the parser and `--help`. */
 export function defineCommand<const Flags extends Record<string, Flag>>(definition: Definition<Flags>): Command {
   return async argv => {
-    if (argv.includes('--help') || argv.includes('-h')) {
+    if (asksForHelp(argv)) {
       process.stdout.write(helpText(definition));
       return 0;
     }

@@ -14,11 +14,12 @@ test.each(['-', '-kind:call', '007', '1e3', 'a=b', 'a, b', '"quoted"', '\'a\' or
 });
 
 test('an option can repeat, and -- ends the options', async () => {
-  expect(await parsed('--tsa=a', '--tsa', 'b', '--', '--odd')).toMatchObject({tsa: ['a', 'b'], operands: ['--odd']});
+  expect(await parsed('--tsa=a', '--tsa', 'b', '--', '--odd', '-h')).toMatchObject({tsa: ['a', 'b'], operands: ['--odd', '-h']});
 });
 
 test.each([
-  [['--out'], /needs a value/], [['--out', ''], /needs a value/], [['--out', '--dry-run'], /needs a value/], [['--out', 'a', '--out', 'b'], /only once/], [['-x'], /Unknown option -x/],
+  [['--out'], /needs a value/], [['--out', ''], /needs a value/], [['--out', '--dry-run'], /needs a value/],
+  [['--out', 'a', '--out', 'b'], /only once/], [['-x'], /Unknown option -x/], [['--dry-run=yes'], /takes no value/],
 ])('%j is refused', async (argv, message) => {
   await expect(parsed(...argv)).rejects.toThrow(message);
 });
