@@ -76,6 +76,15 @@ test('a place that is taken, unusable or inside the evidence is refused', async 
   expect(readdirSync(folder).sort()).toEqual(['empty', 'file', 'link', 'raced']);
 });
 
+test('recovered files are not written into a bundle, not even through a link', async () => {
+  const {path} = await sealed(await open({demo: true}));
+  const link = join(scratch(), 'link');
+  symlinkSync(path, link);
+  const result = await run(['recover', path, '--out', join(link, 'restored')]);
+  expect(result).toMatchObject({code: 2, stderr: expect.stringContaining('lies inside the bundle')});
+  await expectVerified(path);
+});
+
 test('native Windows is refused', async ({onTestFinished}) => {
   const {opened} = await openWithHistory();
   const platform = vi.spyOn(process, 'platform', 'get').mockReturnValue('win32');

@@ -1,6 +1,4 @@
-import {resolve} from 'node:path';
-import {usageError} from '../../evidence/error.ts';
-import {isWithin} from '../../evidence/paths.ts';
+import {refuseInsideBundle} from '../../seal/output/destination.ts';
 import {defineCommand} from '../command.ts';
 import {caseRequest, evidenceFlags, withCase} from '../evidence-flags.ts';
 import {print, printJson} from '../output.ts';
@@ -22,8 +20,7 @@ export default defineCommand({
       await Promise.all([import('../../recover/restore.ts'), import('../../case/recovery/pick-files.ts'), import('../../report/recovered.ts')]);
     if (out) checkNewFolder(out);
     return withCase(caseRequest(paths, flags), async opened => {
-      const bundle = out && opened.bundles.find(({path}) => isWithin(resolve(out), resolve(path)));
-      if (bundle) throw usageError(`${out} is inside the bundle ${bundle.path}, which would then fail to verify.`, 'Name a folder outside it.');
+      if (out) refuseInsideBundle(out, opened.bundles.map(({path}) => path));
       const recovery = await opened.recovery();
       const files = pickFiles(opened, recovery, {at, patterns});
       const isPicked = at !== undefined || patterns.length > 0;

@@ -21,7 +21,17 @@ export function refuseExisting(path: string) {
   if (lstatSync(path, {throwIfNoEntry: false})) throw usageError(`${path} already exists.`, 'Nothing is ever replaced. Give --out a new name.');
 }
 
-/** Checks, without writing, that something new can be put at `out`. It may not lie inside any of `bundles`, which that would spoil. */
+/** Links are followed, so that none leads into a bundle unnoticed. */
+export function refuseInsideBundle(out: string, bundles: readonly string[]) {
+  const path = resolve(out);
+  const existing = nearestExisting(path);
+  const real = join(realpathSync(existing), relative(existing, path));
+  const inside = bundles.find(bundle => existsSync(bundle) && isWithin(real, realpathSync(bundle)));
+  if (!inside) return;
+  throw usageError(`${path} lies inside the bundle ${inside}, which would then fail to verify.`, 'Give --out a place outside it.');
+}
+
+/** Checks, without writing, that something new can be put at `out`. `bundles` are those among the evidence. */
 export function destinationOf(out: string, bundles: readonly string[]): Destination {
   refuseWindows();
   if (out === '-') return {form: 'stream', path: out};
@@ -35,9 +45,7 @@ export function destinationOf(out: string, bundles: readonly string[]): Destinat
   }
 
   refuseExisting(path);
-  const real = join(realpathSync(folder), relative(folder, path));
-  const inside = bundles.find(bundle => existsSync(bundle) && isWithin(real, realpathSync(bundle)));
-  if (inside) throw usageError(`${path} lies inside the bundle ${inside}, which would then fail to verify.`, 'Give --out a place outside it.');
+  refuseInsideBundle(path, bundles);
   return {form: /\.zip$/i.test(path) ? 'zip' : 'folder', path};
 }
 
