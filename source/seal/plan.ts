@@ -1,6 +1,6 @@
 import type {Case} from '../case/case.ts';
 import {usageError} from '../evidence/error.ts';
-import {authoritiesOf} from './timestamp/authority.ts';
+import {addressOf, authoritiesOf} from './timestamp/authority.ts';
 import {destinationOf, sharesDisk} from './output/destination.ts';
 import type {SealCounts, SealOptions, SealPlan} from './options.ts';
 import {type Selected, selectSources} from './narrowing/selection.ts';
@@ -51,7 +51,7 @@ export async function planSeal(opened: Case, options: SealOptions): Promise<Seal
     sources,
     bytes: sources.reduce((sum, {bytes}) => sum + bytes, fixedBytes + bytesPerEvent * opened.shown.length),
     counts: countsOf(opened),
-    authorities: authorities.urls.map(({origin, pathname}) => origin + pathname),
+    authorities: authorities.urls.map(url => addressOf(url)),
     onDamagedDisk: isOnDisk && sharesDisk(destination, places),
     keyFingerprint: signer?.key.fingerprint,
   };

@@ -63,6 +63,14 @@ test('DEPOSE_OFFLINE wins over --tsa', async () => {
   expect(authority.requests).toHaveLength(asked);
 });
 
+test('an authority\'s login and query are not recorded in the bundle', async () => {
+  const url = `${authority.url.replace('//', '//examiner:pw@')}?ticket=hush`;
+  const {path} = (await run(['--package', '--demo', '--json', '--tsa', url, `--tsa=${url}`])).json();
+  const {href} = new URL(authority.url);
+  expect(jsonIn(path, 'case.json').hostFacts.custody.options.slice(-3)).toEqual(['--tsa', href, `--tsa=${href}`]);
+  expect(textIn(path, 'narrative.md')).not.toMatch(/examiner:pw|hush/);
+});
+
 test('a fast clock does not spoil the bundle', async () => {
   setClockAhead();
   const {path, notices} = await sealIncident(asking(authority.url));

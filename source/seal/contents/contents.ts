@@ -1,56 +1,25 @@
 // Writes every listed file of a bundle, and gives the manifest that lists them.
-import {hostname, userInfo} from 'node:os';
 import version from '#generated/version';
 import {artifactPaths} from '../../case/bundle/sealed-case.ts';
 import type {Case, Work} from '../../case/case.ts';
-import {isNarrowed} from '../../case/scope.ts';
 import {isoTime} from '../../evidence/text.ts';
 import {extensionMarker, extensionPaths} from '../../format/extension.ts';
 import {bundlePaths, type Manifest} from '../../format/manifest.ts';
-import type {Custody} from '../../report/custody.ts';
 import {narrate} from '../../report/narrative.ts';
 import type {BundleWriter} from '../output/bundle-writer.ts';
 import {maskedCopy, writeCaseFiles} from './case-files.ts';
+import {custodyRecord, type Sealing} from './custody-record.ts';
 import {diffsOf} from './diffs.ts';
 import {eventItems} from '../events/event-items.ts';
 import {type EventLog, writeEventLog} from '../events/event-log.ts';
 import {instructions} from './instructions.ts';
-import type {SealOptions} from '../options.ts';
 import {copySources, type OnChange} from './raw-copy.ts';
-import type {Signer} from '../keys/signer.ts';
 
-export type Occasion = {bundleId: string; sealedAt: string; signer: Signer; options: SealOptions; onChange: OnChange} & {
+export type Occasion = Sealing & {
+  onChange: OnChange;
   /** Files can be written side by side, and a changed source ends this try, so the events need not wait for the copies. */
   overlaps: boolean;
 };
-
-function accountName() {
-  try {
-    return userInfo().username;
-  } catch {
-    // A container can run as a number that has no name.
-    return undefined;
-  }
-}
-
-function custodyOf({request}: Case, {bundleId, sealedAt, signer, options}: Occasion, log: EventLog, rulesetSha256: string): Custody {
-  const unnamed = new Set(isNarrowed(request.scope) ? [...request.paths, ...request.repos] : []);
-  const {timeZone} = new Intl.DateTimeFormat().resolvedOptions();
-  return {
-    bundleId,
-    sealedAt,
-    examiner: options.examiner,
-    caseName: options.caseName,
-    sealedOn: {host: hostname(), user: accountName(), platform: `${process.platform} ${process.arch}`, timeZone: timeZone ?? 'UTC'},
-    toolVersion: version,
-    options: process.argv.slice(2).map(word => (unnamed.has(word.replace(/^--repo=/, '')) ? '(evidence)' : word)),
-    events: log.events,
-    rootHash: log.rootHash,
-    rulesetSha256,
-    keyFingerprint: signer.key.fingerprint,
-    keyOrigin: signer.origin,
-  };
-}
 
 /** It travels with every disclosure, so it names no session, host, person or path. */
 function manifestOf(opened: Case, {bundleId, sealedAt, signer}: Occasion, log: EventLog, written: BundleWriter['written']): Manifest {
@@ -94,7 +63,8 @@ export async function writeContents(opened: Case, writer: BundleWriter, occasion
   work.onProgress?.({step: 'Writing the narrative', done: 0, total: 0});
   if (log.changes.length > 0) await writer.add(artifactPaths.diffs, diffsOf(opened.timeline, log.changes));
   const ruleset = await writer.add(bundlePaths.ruleset, await opened.ruleset());
-  const custody = maskedCopy(custodyOf(opened, occasion, log, ruleset.sha256), opened.mask);
+  const hashes = {events: log.events, rootHash: log.rootHash, rulesetSha256: ruleset.sha256};
+  const custody = maskedCopy(custodyRecord(opened.request, occasion, hashes), opened.mask);
   const notes = options.notes.filter(({event}) => items.isSealed(event));
   const {markdown, html} = await narrate(opened, {notes, custody});
   await writer.add(extensionPaths.narrativeMarkdown, markdown);

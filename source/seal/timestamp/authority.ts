@@ -21,6 +21,9 @@ function authorityUrl(text: string) {
   throw usageError('A --tsa value is not an http or https URL.', 'Give the whole address, such as https://freetsa.org/tsr.');
 }
 
+/** An authority's URL as it may be shown or recorded: its login and its query can hold a credential. */
+export const addressOf = ({origin, pathname}: URL) => origin + pathname;
+
 function readRoot(path: string) {
   try {
     const pem = readFileSync(path, 'utf8');
