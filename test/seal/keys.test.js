@@ -1,14 +1,13 @@
 import {execFileSync} from 'node:child_process';
 import {createHash} from 'node:crypto';
-import fs, {existsSync, mkdirSync, readFileSync, rmSync, statSync} from 'node:fs';
-import {syncBuiltinESMExports} from 'node:module';
+import {existsSync, mkdirSync, readFileSync, rmSync, statSync} from 'node:fs';
 import {join} from 'node:path';
 import {afterEach, beforeEach, expect, test, vi} from 'vitest';
 import {catalog, revokeKey, rotateKey} from '../../source/seal/keys/key-catalog.ts';
 import {findKey, keysFolder, storedKey, storedOrNewKey} from '../../source/seal/keys/key-store.ts';
 import {readKey} from '../../source/seal/keys/signing-key.ts';
 import {openHome} from '../support/cases.js';
-import {projectPath, run, runFile, scratch} from '../support/run.js';
+import {killedAtRename, projectPath, run, runFile, scratch} from '../support/run.js';
 import {incident, jsonIn, sealed, textIn} from '../support/sealing.js';
 import {homeFiles} from '../support/transcript.js';
 
@@ -79,21 +78,29 @@ test('a home that cannot be written gives the cause and a way round', async () =
   await expect(sealIncident()).rejects.toMatchObject({message: expect.stringContaining('Cannot write to'), remedy: expect.stringContaining('--key')});
 });
 
-test.each([1, 2, 3, 4, 5, 6])('a rotation that stops at its step %i loses no key, and can be run again', async step => {
-  const old = storedOrNewKey().key.fingerprint;
-  const {renameSync} = fs;
-  let steps = 0;
-  const spy = vi.spyOn(fs, 'renameSync').mockImplementation((from, to) => {
-    if (++steps >= step) throw new Error('stopped');
-    renameSync(from, to);
-  });
-  syncBuiltinESMExports();
-  await expect(rotateKey()).rejects.toThrow('stopped').finally(() => {
-    spy.mockRestore();
-    syncBuiltinESMExports();
-  });
+const renamesOfRotation = 6;
+const rotateUntil = async rename => run(['key', 'rotate'], {env: {DEPOSE_HOME: process.env.DEPOSE_HOME, ...killedAtRename(rename)}});
 
-  expect(statuses()[storedKey().fingerprint]).toBe('active');
+test('the kills below reach every step of a rotation', async () => {
+  storedOrNewKey();
+  expect((await rotateUntil(renamesOfRotation + 1)).code).toBe(0);
+});
+
+const steps = Array.from({length: renamesOfRotation}, (_, index) => index + 1);
+
+test.each(steps)('a rotation that is killed at step %i loses no key, and can be run again', async step => {
+  const old = storedOrNewKey().key.fingerprint;
+  expect((await rotateUntil(step)).signal).toBe('SIGKILL');
+
+  const active = storedKey();
+  expect(findKey(old)?.fingerprint).toBe(old);
+  expect(statuses()).toEqual({[old]: 'rotated', [active.fingerprint]: 'active'});
+  const publicKeys = existsSync(join(keysFolder(), 'signing.pub')) ? [textIn(keysFolder(), 'signing.pub')] : [];
+  expect(publicKeys.filter(text => text !== active.publicKeyPem)).toEqual([]);
+  expect((await sealIncident()).keyFingerprint).toBe(active.fingerprint);
+
+  // Waiting for the lock to go stale has its own test.
+  rmSync(join(keysFolder(), '.lock'), {recursive: true});
   const {fingerprint: latest} = await rotateKey();
   expect(statuses()).toMatchObject({[old]: 'rotated', [latest]: 'active'});
   expect(Object.keys(statuses()).filter(each => !findKey(each))).toEqual([]);

@@ -7,7 +7,7 @@ import {afterAll, afterEach, expect, test, vi} from 'vitest';
 import {anchor} from '../../source/seal/timestamp/anchor.ts';
 import {startAuthority} from '../support/authority.js';
 import {openHome} from '../support/cases.js';
-import {run, scratch} from '../support/run.js';
+import {killedAtRename, run, scratch} from '../support/run.js';
 import {expectVerified, filesOf, incident, jsonIn, sealed, textIn} from '../support/sealing.js';
 import {homeFiles} from '../support/transcript.js';
 
@@ -126,16 +126,9 @@ test('a bundle that was dated in the future is anchored with its key, and never 
   expect((await expectVerified(path, stamped)).bundle.rootHash).toBe(rootHash);
 });
 
-const killAtRename = count => `
-  const fs = require('node:fs');
-  const {renameSync} = fs;
-  let renames = 0;
-  fs.renameSync = (...paths) => (++renames === ${count} ? process.kill(process.pid, 'SIGKILL') : renameSync(...paths));
-`;
-
 test.each([1, 2, 3])('anchoring that is killed at rename %i leaves a valid bundle, and anchoring again finishes', async count => {
   const {path} = await sealIncident();
-  const env = {...authority.env, NODE_OPTIONS: `--require ${join(scratch({'kill.cjs': killAtRename(count)}), 'kill.cjs')}`};
+  const env = {...authority.env, ...killedAtRename(count)};
   expect((await run(['anchor', path, ...authority.flags], {env})).code).toBeNull();
   await expectVerified(count === 2 ? `${path}.before-anchor` : path, {tsaRoots: stamped.tsaRoots});
   await anchor(path, asking(authority.url));

@@ -1,5 +1,5 @@
 // The keys under $DEPOSE_HOME/keys, laid out as the original DEPOSE lays them out.
-import {constants, copyFileSync, existsSync, linkSync, mkdirSync, readdirSync} from 'node:fs';
+import {constants, copyFileSync, existsSync, linkSync, mkdirSync, readdirSync, rmSync} from 'node:fs';
 import {join} from 'node:path';
 import {causeOf, DeposeError, errorCode} from '../../evidence/error.ts';
 import {deposeHome} from '../../platform/depose-home.ts';
@@ -79,6 +79,8 @@ export function replaceKey(old: SigningKey) {
   syncPath(archiveFolder());
   syncPath(keysFolder());
   const key = generateKey();
+  // Should we be killed between the two files, no public key is better than the retired one.
+  rmSync(publicKeyPath(), {force: true});
   writePair(keysFolder(), key);
   return key;
 }
