@@ -32,13 +32,13 @@ function recordedArguments({scope, paths, repos}: CaseRequest, {authorities}: Se
 }
 
 export function custodyRecord(request: CaseRequest, {bundleId, sealedAt, signer, options}: Sealing, hashes: Hashes): Custody {
-  const {timeZone = 'UTC'} = new Intl.DateTimeFormat().resolvedOptions();
+  const {timeZone} = new Intl.DateTimeFormat().resolvedOptions();
   return {
     bundleId,
     sealedAt,
     examiner: options.examiner,
     caseName: options.caseName,
-    sealedOn: {host: hostname(), user: accountName(), platform: `${process.platform} ${process.arch}`, timeZone},
+    sealedOn: {host: hostname(), user: accountName(), platform: `${process.platform} ${process.arch}`, timeZone: timeZone ?? 'UTC'},
     toolVersion: version,
     options: recordedArguments(request, options),
     ...hashes,
