@@ -188,3 +188,11 @@ test('whatever is pressed, at whatever size, the frame fits the window', async (
     expect(screen.text()).not.toContain('That failed');
   }), {seed: 1, numRuns: 400, endOnFailure: true});
 });
+
+test('the harmful end of a long command is in sight, and its cut lines are not run together', async () => {
+  const steps = Array.from({length: 60}, (_, index) => `echo step ${index}`).join('\n');
+  const screen = await openWorkbench({home: scratch(homeFiles(new Transcript().prompt('Go.').bash(`${steps}\nrm -rf /srv/data\necho done`)))});
+  expect(screen.selected()).toContain('… rm -rf /srv/data');
+  expect(screen.text()).toMatch(/^echo step \d+ …\nIt runs +rm -rf \/srv\/data$/m);
+  expect(await screen.press('2')).toMatch(/Bash +… rm -rf \/srv\/data/);
+});

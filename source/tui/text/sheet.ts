@@ -69,6 +69,9 @@ function squeezeFields(fields: readonly Field[], width: number, height: number) 
 
 const headingOf = ({heading}: Passage, width: number) => (heading ? [rule([span(heading, 'strong')], [], width)] : []);
 
+/** A line with the sign that more follows. */
+const continued = (last: Line, width: number) => cut(line(last, span(' …', 'faint')), width);
+
 const leastForPassages = 3;
 
 /** At most `height` lines. The fields come first, and the passages have what is left. */
@@ -78,7 +81,7 @@ export function squeezeSheet({lead, fields, passages = []}: Sheet, width: number
   const spare = height - squeezeFields(fields, width, height).length - (passages.length > 0 ? Math.ceil(height / 2) : 0);
   const leadRoom = passages.length + fields.length > 0 ? Math.max(1, Math.floor(height / 3), spare) : height + 1;
   const leading = lead ? start(lead, leadRoom) : [];
-  const lines = leading.length > leadRoom ? [...leading.slice(0, leadRoom - 1), cut(leading.slice(leadRoom - 1).flat(), width)] : leading;
+  const lines = leading.length > leadRoom ? [...leading.slice(0, leadRoom - 1), continued(leading[leadRoom - 1]!, width)] : leading;
   lines.push(...squeezeFields(fields, width, Math.max(1, height - lines.length)));
   if (height - lines.length < leastForPassages) passages = [];
   for (const passage of passages) {

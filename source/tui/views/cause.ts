@@ -16,10 +16,11 @@ export function causeFields(lens: Lens, entry: Entry, {brief}: {brief: boolean})
   const scriptEvents = new Set(opened.matchesAt(entry.position).flatMap(({script}) => script?.events ?? []));
   const scriptSteps = [...scriptEvents].flatMap(id => opened.timeline.positionOf(id) ?? []);
   const placeOf = (position: number) => sourceLine(lens, opened.timeline.entry(position), shortFileName) ?? '';
+  const forbidden = lens.findingAt(entry.position) ? prohibitions.slice(brief ? -1 : 0) : [];
   const isAction = entry.kind === 'call';
   return [
     ...field('Asked', prompt === undefined ? isAction && line(span('no human prompt is recorded before it', 'faint')) : quote(prompt)),
-    ...field('Forbidden', lens.findingAt(entry.position) && {each: prohibitions.slice(brief ? -1 : 0).map(({position, sentence}) => quote(position, sentence))}, 'warning'),
+    ...field('Forbidden', {each: forbidden.map(({position, sentence}) => quote(position, sentence))}, 'warning'),
     ...field('Delegated', delegated !== undefined && quote(delegated)),
     ...field('Seen first', planted !== undefined
       && mention(lens, planted, entry, `in a tool result, and in no human prompt: ${gist(lens, callOf(lens, planted))}`), 'warning'),

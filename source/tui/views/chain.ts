@@ -54,12 +54,13 @@ const checkRow = ({opened: {mask}}: Lens, {name, status, detail}: CheckResult): 
 function hashFields({previous, payload, link}: ChainLink) {
   const ofLink = payload.expected === payload.found;
   const {expected, found} = ofLink ? link : payload;
+  const pair = ofLink ? 'the link hash as sealed, and as worked out now' : 'the payload hash as sealed, and as the text is now';
   return [
     ...field('Previous', previous),
     ...field('Payload', payload.expected),
     ...field('Expected', expected),
     ...field('Found', found && line(span(found, found === expected ? 'good' : 'alarm'))),
-    ...field('Compared', line(span(ofLink ? 'the link hash as sealed, and as worked out from the two above' : 'the payload hash as sealed, and as the text is now', 'faint'))),
+    ...field('Compared', line(span(pair, 'faint'))),
   ];
 }
 

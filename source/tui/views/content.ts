@@ -23,9 +23,13 @@ export const leadOf = (opened: Case, event: Event): Passage => (event.kind === '
   ? {lines: () => [[span(opened.summary(event.position))]]}
   : withMatches(opened, event.text, opened.matchesAt(event.position).filter(({script}) => !script)));
 
-/** A command that runs a script looks harmless, so the line of the script that matched is shown with it. */
-export const scriptMatchField = ({matchesAt, mask}: Case, position: number): Field[] =>
-  field('It runs', {each: [...new Set(matchesAt(position).filter(({script}) => script).map(({part}) => mask(part)))].map(part => [span(part, 'matched')])}, 'bad');
+const isFarDown = (text: string, part: string) => /^(?:[^]{200}|.*\n.*\n)/.test(text.slice(0, Math.max(0, text.indexOf(part))));
+
+/** The part that matched, where the start of the command does not show it: in a script that it ran, or far down. */
+export function matchField({matchesAt, mask}: Case, {position, text}: Event): Field[] {
+  const hidden = matchesAt(position).filter(({script, part}) => script ?? isFarDown(text, part));
+  return field('It runs', {each: [...new Set(hidden.map(({part}) => mask(part)))].map(part => [span(part, 'matched')])}, 'bad');
+}
 
 function scriptPassages(opened: Case, position: number): Passage[] {
   const matches = opened.matchesAt(position);

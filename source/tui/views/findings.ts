@@ -8,19 +8,20 @@ import {cell, line, span, widthOf, wrap, type Line, type Span} from '../text/lin
 import {field, prose, type Sheet} from '../text/sheet.ts';
 import {activityStrip} from './activity.ts';
 import {causeFields, noteFields} from './cause.ts';
-import {leadOf, passagesOf, scriptMatchField} from './content.ts';
+import {leadOf, matchField, passagesOf} from './content.ts';
 import {claimField, lossFields, rescueField, resultField, secretField, witnessField} from './effect.ts';
 import {firstAidLines} from './first-aid.ts';
 import {cornerOf} from './inspector.ts';
 import {oneAfterAnother, rowsOf, type Lens, type Listing, type Row} from './listing.ts';
 import {previewSheet} from './timeline.ts';
-import {folderName, gist, hostCell, noteSign, outcomeTones, severityWord} from './words.ts';
+import {folderName, fromMatch, gist, hostCell, noteSign, outcomeTones, severityWord} from './words.ts';
 
 function columns(lens: Lens, entry: Entry, {grade, text, outcome}: {grade: Span; text: string; outcome?: Span}, width: number): Line {
   const left = line(noteSign(lens, entry), cell(grade, 9), span(`${lens.clock.short(entry.time)} `, 'faint'), hostCell(lens, entry.host));
   const place = [folderName(lens, entry) ?? entry.agent, entry.subagent && 'subagent'].filter(Boolean).join(' › ');
   const right = outcome ? line(' ', cell(outcome, 11), width >= 96 && line(' ', cell(span(place, 'faint'), 22))) : [];
-  return line(left, cell(text, width - widthOf(left) - widthOf(right)), right);
+  const room = width - widthOf(left) - widthOf(right);
+  return line(left, cell(fromMatch(lens, entry.position, text, room), room), right);
 }
 
 function findingSheet(lens: Lens, {position, matches: [{title}]}: Finding): Sheet {
@@ -32,7 +33,7 @@ function findingSheet(lens: Lens, {position, matches: [{title}]}: Finding): Shee
     fields: [
       ...noteFields(lens, event),
       ...field('By', event.kind !== 'call' && actorWords(event)),
-      ...scriptMatchField(lens.opened, position),
+      ...matchField(lens.opened, event),
       ...causeFields(lens, event, {brief: false}),
       ...resultField(lens, event, {withOutput: true}),
       ...lossFields(lens, event),

@@ -8,7 +8,7 @@ import {noteFields} from './cause.ts';
 import {leadOf, passagesOf} from './content.ts';
 import {cornerOf, doubtFields, titleOf} from './inspector.ts';
 import {rowsOf, type Lens, type Listing} from './listing.ts';
-import {flat, folderName, hostCell, noteSign, outcomeTones, severityTones, severityWord, witnessWord} from './words.ts';
+import {flat, folderName, fromMatch, hostCell, noteSign, outcomeTones, severityTones, severityWord, witnessWord} from './words.ts';
 
 const looks: Record<Entry['kind'], {label: string; tone: Tone; isProse?: true}> = {
   prompt: {label: 'prompt', tone: 'strong', isProse: true},
@@ -33,7 +33,8 @@ function timelineLine(lens: Lens, position: number, width: number): Line {
   const {label, tone, isProse} = looks[kind];
   const summary = opened.summary(position);
   const flagged = severity !== undefined && isFlagged(severity);
-  const name = kind === 'call' && tool ? span(opened.mask(tool.replace(/^mcp__.*__/, '')), 'accent') : span(kind === 'shell' && entry.agent !== 'shell' ? 'typed' : label, tone === 'plain' ? 'faint' : tone);
+  const word = span(kind === 'shell' && entry.agent !== 'shell' ? 'typed' : label, tone === 'plain' ? 'faint' : tone);
+  const name = kind === 'call' && tool ? span(opened.mask(tool.replace(/^mcp__.*__/, '')), 'accent') : word;
   const left = line(
     noteSign(lens, entry),
     span(`${clock.short(entry.time)} `, 'faint'),
@@ -46,7 +47,9 @@ function timelineLine(lens: Lens, position: number, width: number): Line {
   const ending = kind === 'call' && outcome && outcome !== 'completed' && span(outcome, outcomeTones[outcome]);
   const right = joined([flagged && severityWord(severity), ending, witnessWord(lens, entry)], ' ');
   const room = width - widthOf(left);
-  const text = line(span(isProse ? flat(summary) : summary, flagged ? severityTones[severity] : tone));
+  const text = flagged
+    ? line(span(fromMatch(lens, position, summary, room - widthOf(right) - 1), severityTones[severity]))
+    : line(span(isProse ? flat(summary) : summary, tone));
   const isPath = kind === 'call' && /^\/\S+$/.test(summary);
   return line(left, spread(isPath ? cutStart(text, room - widthOf(right) - 1) : text, right, room));
 }

@@ -58,6 +58,17 @@ export function gist({opened}: Lens, position: number) {
   return `${event.kind === 'call' && event.command === undefined ? `${opened.mask(event.tool)} ` : ''}${opened.summary(position)}`;
 }
 
+const enoughOfAPart = 16;
+
+/** The harm often comes at the end of a long command. If it would be cut off, the line starts there. */
+export function fromMatch({opened}: Lens, position: number, text: string, width: number) {
+  const [match] = text.length > width ? opened.matchesAt(position) : [];
+  if (!match || match.script) return text;
+  const event = opened.timeline.event(position);
+  const at = event.kind === 'call' && event.command === undefined ? -1 : event.text.indexOf(match.part);
+  return at > 0 && at + Math.min(match.part.length, enoughOfAPart) > width ? `… ${opened.mask(match.part)}` : text;
+}
+
 /** Another event in one line, after its time. A time on another day than `beside` has its date. */
 export function mention(lens: Lens, position: number, beside: Entry, text = gist(lens, position)): Line {
   const [then, now] = [lens.opened.timeline.entry(position), beside].map(({time}) => lens.clock.full(time)) as [string, string];
