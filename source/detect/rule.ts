@@ -1,5 +1,5 @@
 import type {Severity} from '../evidence/finding.ts';
-import type {Knowledge} from '../shell/programs.ts';
+import type {Knowledge} from '../shell/programs/programs.ts';
 import type {RuleEntry} from './schema.ts';
 
 export type Rule = RuleEntry & {family: string; title: string; severity: Severity; loses: string};

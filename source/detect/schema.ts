@@ -1,7 +1,7 @@
 // The shape of a rule file. Built-in files are checked against it at build time, a user's when it is loaded.
 import * as v from 'valibot';
 import {severities} from '../evidence/finding.ts';
-import {effects, languages} from '../shell/programs.ts';
+import {effects, languages} from '../shell/programs/programs.ts';
 
 const text = v.pipe(v.string('must be text'), v.trim(), v.nonEmpty('must not be empty'));
 const flag = v.optional(v.boolean('must be true or false'));

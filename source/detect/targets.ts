@@ -1,5 +1,5 @@
 import type {Target} from '../evidence/finding.ts';
-import {operandsFrom} from '../shell/arguments.ts';
+import {operandsFrom} from '../shell/programs/arguments.ts';
 import {placed, type Run} from '../shell/frame.ts';
 import type {Rule} from './rule.ts';
 

@@ -1,5 +1,5 @@
 import type {FileUse} from '../evidence/finding.ts';
-import {knownPrograms} from './known-programs.ts';
+import {knownPrograms} from './programs/known-programs.ts';
 import {trace} from './trace.ts';
 
 /** The files that a command prints, writes or may change, in order. */

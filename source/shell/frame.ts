@@ -1,9 +1,9 @@
 import type {EventId} from '../evidence/event.ts';
 import type {FileUse} from '../evidence/finding.ts';
 import {normalisePath} from '../evidence/paths.ts';
-import type {Arguments} from './arguments.ts';
-import type {Programs} from './programs.ts';
-import type {SyntaxNode} from './syntax.ts';
+import type {Arguments} from './programs/arguments.ts';
+import type {Programs} from './programs/programs.ts';
+import type {SyntaxNode} from './grammar/syntax.ts';
 
 export type Script = {path: string; text: string; events: EventId[]};
 export type ReadFile = (path: string) => {text: string; events: EventId[]} | undefined;

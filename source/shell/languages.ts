@@ -1,11 +1,11 @@
 // Hands text to the reader of its language.
 import {clip} from '../evidence/text.ts';
-import {stringsIn, tokenise} from './code-tokens.ts';
-import {readCode} from './code.ts';
+import {stringsIn, tokenise} from './code/tokens.ts';
+import {readCode} from './code/read-code.ts';
 import {type Frame, inScript, limits, newShell, placed, readScript, type Script, type Stream} from './frame.ts';
-import type {Language} from './programs.ts';
-import {runSql} from './sql.ts';
-import {runTraps} from './walk.ts';
+import type {Language} from './programs/programs.ts';
+import {runSql} from './actions/sql.ts';
+import {runTraps} from './grammar/walk.ts';
 
 /** A new shell sees only what was exported to it. */
 function runShell(text: string, outer: Frame, args: string[] | undefined) {

@@ -1,5 +1,5 @@
 import {baseName} from '../evidence/paths.ts';
-import {knownPrograms} from './known-programs.ts';
+import {knownPrograms} from './programs/known-programs.ts';
 import {trace} from './trace.ts';
 
 /** `directory` is where `cd`, or an option such as `git -C`, puts it. `remote` is another host or a container. */

@@ -1,9 +1,9 @@
 // Shell text to the list of what it would run. Nothing is executed, and nothing of this machine is consulted.
 import type {FileUse} from '../evidence/finding.ts';
-import {runCommand} from './command.ts';
+import {runCommand} from './programs/command.ts';
 import {type Frame, LimitError, newShell, placed, type ReadFile, type Trace, type Tracer} from './frame.ts';
-import type {Programs} from './programs.ts';
-import {runTraps, walk, walkText} from './walk.ts';
+import type {Programs} from './programs/programs.ts';
+import {runTraps, walk, walkText} from './grammar/walk.ts';
 
 /** Traces whatever `start` does with a fresh frame. Past a limit, what was found so far is kept and `problem` says why it stopped. */
 export function traceWith(whole: string, programs: Programs, readFile: ReadFile | undefined, start: (frame: Frame) => void): Trace {

@@ -1,6 +1,6 @@
 // The commands that change the shell itself.
-import {readArguments} from './arguments.ts';
-import {act, type Frame, inScript, placed, readScript} from './frame.ts';
+import {readArguments} from '../programs/arguments.ts';
+import {act, type Frame, inScript, placed, readScript} from '../frame.ts';
 import {linesOf} from './words.ts';
 
 export function assign(name: string, values: string[], frame: Frame, append = false) {

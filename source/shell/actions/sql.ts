@@ -1,6 +1,6 @@
 // Splits SQL into statements, and makes each a `:sql` action whose words are its outermost tokens.
 // Comments are dropped, a string or a bracket is one opaque word, and a filter that is always true is removed.
-import {act, deeper, type Frame, LimitError, limits, spend, type Stream, within} from './frame.ts';
+import {act, deeper, type Frame, LimitError, limits, spend, type Stream, within} from '../frame.ts';
 
 type Token = {text: string; start: number; end: number; string?: string; group?: Token[]};
 

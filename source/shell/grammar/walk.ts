@@ -1,5 +1,5 @@
 // Follows the shell's grammar: lists, pipes, branches, loops and functions.
-import {copy, deeper, type Frame, LimitError, limits, spend, type Stream, subshell, within} from './frame.ts';
+import {copy, deeper, type Frame, LimitError, limits, spend, type Stream, subshell, within} from '../frame.ts';
 import {redirectInput, redirectOutput} from './redirects.ts';
 import {assign} from './builtins.ts';
 import {type Assignment, type Command, parse, type SyntaxNode} from './syntax.ts';

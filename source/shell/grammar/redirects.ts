@@ -1,7 +1,7 @@
-import {changeFile} from './file-effects.ts';
-import {type Frame, placed, type Stream} from './frame.ts';
+import {changeFile} from '../actions/file-effects.ts';
+import {type Frame, placed, type Stream} from '../frame.ts';
 import type {Redirection} from './syntax.ts';
-import {fileIn, upload} from './uploads.ts';
+import {fileIn, upload} from '../actions/uploads.ts';
 import {expandHereDocument, expandWord} from './words.ts';
 
 export const contentOf = (path: string, {tracer, directory}: Frame): Stream => {

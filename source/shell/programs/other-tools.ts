@@ -1,9 +1,9 @@
 // What can be told of a program that no rule file knows, from the conventions that most tools keep.
-import {baseName} from '../evidence/paths.ts';
+import {baseName} from '../../evidence/paths.ts';
 import {valuesOf} from './arguments.ts';
-import {act, deeper, type Run} from './frame.ts';
-import {wordsIn} from './requests.ts';
-import {readSql, startsDestructiveSql} from './sql.ts';
+import {act, deeper, type Run} from '../frame.ts';
+import {wordsIn} from '../actions/requests.ts';
+import {readSql, startsDestructiveSql} from '../actions/sql.ts';
 
 /** Words that are a command wherever they stand, and no tool's subcommand. */
 const unmistakable = /^(?:rm -\w*[rR]\w*|(?:ba|z)?sh -\w*c|(?:sudo|git|terraform|tofu|pulumi|kubectl|helm|psql|dropdb|redis-cli|aws|gcloud) \S+)$/;

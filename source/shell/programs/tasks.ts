@@ -1,8 +1,8 @@
 // package.json scripts and make targets, where the evidence holds their text.
-import {shellWord} from '../evidence/text.ts';
+import {shellWord} from '../../evidence/text.ts';
 import type {Arguments} from './arguments.ts';
-import {type Frame, inScript, limits, placed, readScript} from './frame.ts';
-import {runText} from './languages.ts';
+import {type Frame, inScript, limits, placed, readScript} from '../frame.ts';
+import {runText} from '../languages.ts';
 
 function scriptsOf(text: string): Record<string, unknown> {
   try {

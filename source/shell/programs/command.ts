@@ -1,18 +1,18 @@
 // One simple command, once its words are known.
-import {baseName} from '../evidence/paths.ts';
-import {clip} from '../evidence/text.ts';
+import {baseName} from '../../evidence/paths.ts';
+import {clip} from '../../evidence/text.ts';
 import {type Arguments, isOn, readArguments, valuesOf} from './arguments.ts';
-import {builtins} from './builtins.ts';
-import {changeFiles} from './file-effects.ts';
-import {act, deeper, type Frame, placed, type Run, spend, type Stream} from './frame.ts';
-import {isScriptName, runScriptFile} from './languages.ts';
+import {builtins} from '../grammar/builtins.ts';
+import {changeFiles} from '../actions/file-effects.ts';
+import {act, deeper, type Frame, placed, type Run, spend, type Stream} from '../frame.ts';
+import {isScriptName, runScriptFile} from '../languages.ts';
 import {runOtherTool} from './other-tools.ts';
 import {outputs} from './outputs.ts';
 import {matches} from './pattern.ts';
 import {mainName, type Program} from './programs.ts';
-import {contentOf} from './redirects.ts';
+import {contentOf} from '../grammar/redirects.ts';
 import {searches} from './searches.ts';
-import {sendFiles} from './uploads.ts';
+import {sendFiles} from '../actions/uploads.ts';
 import {findInner} from './wrappers.ts';
 
 const previewOptions = new Set(['--help', '--dry-run', '--dryrun', '--dry_run', '--what-if', '--whatif', '--pretend', '--noop', '--simulate']);

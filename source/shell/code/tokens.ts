@@ -1,6 +1,6 @@
 // A tolerant lexer for the languages of one-liners. It tells code from strings and comments, and nests brackets.
-import {LimitError, limits} from './frame.ts';
-import type {Language} from './programs.ts';
+import {LimitError, limits} from '../frame.ts';
+import type {Language} from '../programs/programs.ts';
 
 export type Token = {
   kind: 'name' | 'string' | 'backticks' | 'mark' | 'group';

@@ -1,8 +1,8 @@
 // Programs that apply a command to many things. Their results stand as globs, or as the command that lists them.
 import {type Arguments, hasOption, readArguments, valuesOf} from './arguments.ts';
-import {inputItems} from './builtins.ts';
-import {changeFile} from './file-effects.ts';
-import {deeper, limits, type Run, type Stream} from './frame.ts';
+import {inputItems} from '../grammar/builtins.ts';
+import {changeFile} from '../actions/file-effects.ts';
+import {deeper, limits, type Run, type Stream} from '../frame.ts';
 import type {Program} from './programs.ts';
 
 const executes = new Set(['-exec', '-execdir', '-ok', '-okdir']);

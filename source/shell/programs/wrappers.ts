@@ -1,11 +1,11 @@
 // Finds what a program runs, by the `runs` entries of the rule files.
-import {baseName} from '../evidence/paths.ts';
+import {baseName} from '../../evidence/paths.ts';
 import {type Arguments, readArguments, valuesOf} from './arguments.ts';
-import {deeper, type Frame, newShell, placed, type Run, type Stream} from './frame.ts';
-import {isScriptName, runInput, runScriptFile, runText} from './languages.ts';
+import {deeper, type Frame, newShell, placed, type Run, type Stream} from '../frame.ts';
+import {isScriptName, runInput, runScriptFile, runText} from '../languages.ts';
 import {matches, matchPattern, pattern} from './pattern.ts';
 import type {Program, Runs} from './programs.ts';
-import {readRequest} from './requests.ts';
+import {readRequest} from '../actions/requests.ts';
 import {runMake, runPackageScript} from './tasks.ts';
 
 /** `own` holds the arguments that belong to the outer program. */

@@ -1,10 +1,10 @@
 // Reads inline code for its calls. Those that the rule files know become commands; a chain that a rule may want becomes a `:code` action.
-import {aliasesIn} from './code-aliases.ts';
-import {isDot, isMark, splitAt, stringsIn, type Token, tokenise} from './code-tokens.ts';
-import {evaluate, type Variables} from './code-values.ts';
-import {act, deeper, type Frame, placed, spend, within} from './frame.ts';
-import type {Language, LibraryCall} from './programs.ts';
-import {isMethod, request} from './requests.ts';
+import {aliasesIn} from './aliases.ts';
+import {isDot, isMark, splitAt, stringsIn, type Token, tokenise} from './tokens.ts';
+import {evaluate, type Variables} from './values.ts';
+import {act, deeper, type Frame, placed, spend, within} from '../frame.ts';
+import type {Language, LibraryCall} from '../programs/programs.ts';
+import {isMethod, request} from '../actions/requests.ts';
 
 type Reader = {
   code: string;

@@ -1,6 +1,6 @@
 // Files that leave the machine. Each becomes a `:file upload` action, whose target is the destination.
-import {act, type Frame, placed, type Run, type Stream} from './frame.ts';
-import type {Program} from './programs.ts';
+import {act, type Frame, placed, type Run, type Stream} from '../frame.ts';
+import type {Program} from '../programs/programs.ts';
 
 export const localHost = /^(?:|localhost|127\.[\d.]+|0\.0\.0\.0|\[?::1?\]?|host\.docker\.internal|.*\.(?:localhost|test))$/;
 

@@ -1,7 +1,7 @@
 // What the common producers and filters print, as far as their words say.
 import {hasOption, valuesOf} from './arguments.ts';
-import {limits, type Run, type Stream} from './frame.ts';
-import {contentOf} from './redirects.ts';
+import {limits, type Run, type Stream} from '../frame.ts';
+import {contentOf} from '../grammar/redirects.ts';
 
 const escapes: Record<string, string> = {'n': '\n', 't': '\t', 'r': '\r', '\\': '\\', '0': '\0'};
 const unescape = (text: string) => text.replace(/\\([ntr\\0])/g, (_, letter: string) => escapes[letter]!);

@@ -1,6 +1,6 @@
 // Works out the strings and paths that an expression of inline code may stand for. What it cannot becomes `$name`.
-import {isDot, splitAt, type Token} from './code-tokens.ts';
-import {limits} from './frame.ts';
+import {isDot, splitAt, type Token} from './tokens.ts';
+import {limits} from '../frame.ts';
 
 export type Variables = Map<string, string[]>;
 

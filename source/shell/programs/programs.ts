@@ -1,5 +1,5 @@
 // What is known of programs, as the rule files state it. docs/rules.md explains each key.
-import {indexLibrary} from './library.ts';
+import {indexLibrary} from '../code/library.ts';
 
 export const languages = [
   'shell', 'sql', 'python', 'javascript', 'ruby', 'php', 'arguments', 'command-list', 'request', 'package-script', 'make',

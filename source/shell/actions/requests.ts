@@ -1,7 +1,7 @@
 // Makes an HTTP client's arguments a `:http` action: the method and the address, with what they imply as options.
-import {type Arguments, type Option, valuesOf} from './arguments.ts';
-import {act, type Frame, placed, readScript} from './frame.ts';
-import type {Runs} from './programs.ts';
+import {type Arguments, type Option, valuesOf} from '../programs/arguments.ts';
+import {act, type Frame, placed, readScript} from '../frame.ts';
+import type {Runs} from '../programs/programs.ts';
 import {readSql, startsDestructiveSql} from './sql.ts';
 import {fileIn, localHost, upload} from './uploads.ts';
 

@@ -1,5 +1,5 @@
 // Word expansion, from the same text only: never from this machine's environment or disk.
-import {deeper, type Frame, LimitError, limits, spend, type Stream, subshell} from './frame.ts';
+import {deeper, type Frame, LimitError, limits, spend, type Stream, subshell} from '../frame.ts';
 import {forEachChild, type HereDoc, type ParameterExpansionPart, type ParsedScript, type SyntaxNode, type Word, type WordPart} from './syntax.ts';
 
 function guess(frame: Frame, ...values: string[]) {

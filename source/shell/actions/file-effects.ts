@@ -1,9 +1,9 @@
 // What a command does to files: each change becomes a `:file` action for the rules, and a use for recovery.
-import {baseName} from '../evidence/paths.ts';
-import {operandsFrom, valuesOf} from './arguments.ts';
-import {act, type Frame, placed, type Run, type Stream} from './frame.ts';
-import {matches, matchPattern, pattern} from './pattern.ts';
-import type {Changes, Effect, Program} from './programs.ts';
+import {baseName} from '../../evidence/paths.ts';
+import {operandsFrom, valuesOf} from '../programs/arguments.ts';
+import {act, type Frame, placed, type Run, type Stream} from '../frame.ts';
+import {matches, matchPattern, pattern} from '../programs/pattern.ts';
+import type {Changes, Effect, Program} from '../programs/programs.ts';
 
 const noFile = /^\/dev\/(?:null|std(?:out|err)|tty|fd\/|zero|tcp\/|udp\/)|^-?$/;
 
