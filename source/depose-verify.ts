@@ -2,7 +2,7 @@
 // The recipient's program: one file, with nothing of the investigator in it.
 import version from '#generated/version';
 import {main} from './commands/main.ts';
-import {verifyCommand} from './commands/verify-command.ts';
+import {verifyCommand} from './commands/verifying/verify-command.ts';
 
 await main('depose-verify', async argv => {
   if (argv.length === 1 && ['--version', 'version'].includes(argv[0]!)) {

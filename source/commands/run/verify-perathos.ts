@@ -1,7 +1,7 @@
 import {usageError} from '../../evidence/error.ts';
 import {defineCommand} from '../command.ts';
 import {print, printJson} from '../output.ts';
-import {perathosFlags, perathosTrust, receiptFlags} from '../receipt-flags.ts';
+import {perathosFlags, perathosTrust, receiptFlags} from '../verifying/receipt-flags.ts';
 import {trustFlags} from '../trust-flags.ts';
 
 const usage = 'depose-tui verify-perathos LOG|PACK';

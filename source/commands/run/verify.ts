@@ -1,3 +1,3 @@
-import {verifyCommand} from '../verify-command.ts';
+import {verifyCommand} from '../verifying/verify-command.ts';
 
 export default verifyCommand('depose-tui verify', async () => (await import('../../platform/verify-job.ts')).onAllCores);

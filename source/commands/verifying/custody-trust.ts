@@ -1,10 +1,10 @@
 import {createReadStream, readFileSync} from 'node:fs';
-import {usageError} from '../evidence/error.ts';
-import {fromBase64, hexToBytes} from '../format/bytes.ts';
-import {keyOfPem} from '../format/keys.ts';
-import {parseRecord} from '../verify/custody/envelope.ts';
-import type {CustodyTrust} from '../verify/custody/statement.ts';
-import {logRoots} from '../verify/custody/tree.ts';
+import {usageError} from '../../evidence/error.ts';
+import {fromBase64, hexToBytes} from '../../format/bytes.ts';
+import {keyOfPem} from '../../format/keys.ts';
+import {parseRecord} from '../../verify/custody/envelope.ts';
+import type {CustodyTrust} from '../../verify/custody/statement.ts';
+import {logRoots} from '../../verify/custody/tree.ts';
 import type {CustodyFlags} from './receipt-flags.ts';
 
 const publicKeys = (paths: readonly string[]) => paths.map(path => {

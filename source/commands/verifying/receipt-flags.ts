@@ -1,6 +1,6 @@
-import type {MaskerFor} from '../verify/masking.ts';
-import type {FlagValues} from './command.ts';
-import type {trustFlags} from './trust-flags.ts';
+import type {MaskerFor} from '../../verify/masking.ts';
+import type {FlagValues} from '../command.ts';
+import type {trustFlags} from '../trust-flags.ts';
 
 export const perathosFlags = {
   key: {value: 'HEX', repeatable: true, help: 'Perathos: pin the recorder\'s key, the content of its verify.key'},
@@ -37,7 +37,7 @@ export type CustodyFlags = FlagValues<typeof custodyFlags> & SharedFlags;
 
 const masking = ({revealSecrets}: SharedFlags): {maskerFor?: MaskerFor} => (revealSecrets ? {} : {
   async maskerFor(text) {
-    const [{findSecrets}, {createMasker}] = await Promise.all([import('../detect/secrets/find.ts'), import('../detect/secrets/mask.ts')]);
+    const [{findSecrets}, {createMasker}] = await Promise.all([import('../../detect/secrets/find.ts'), import('../../detect/secrets/mask.ts')]);
     return createMasker(findSecrets(text).map(({value}) => value)).mask;
   },
 });

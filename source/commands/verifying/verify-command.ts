@@ -1,9 +1,9 @@
-import {usageError} from '../evidence/error.ts';
-import type {BatchRunner} from '../verify/bundle/event-batch.ts';
-import {defineCommand} from './command.ts';
-import {print, printJson} from './output.ts';
+import {usageError} from '../../evidence/error.ts';
+import type {BatchRunner} from '../../verify/bundle/event-batch.ts';
+import {defineCommand} from '../command.ts';
+import {print, printJson} from '../output.ts';
 import {receiptFlags} from './receipt-flags.ts';
-import {trustFlags} from './trust-flags.ts';
+import {trustFlags} from '../trust-flags.ts';
 
 /** `depose-tui verify` and `depose-verify` are this one command. */
 export const verifyCommand = (program: string, loadRunner?: () => Promise<BatchRunner>) => defineCommand({
@@ -19,7 +19,7 @@ export const verifyCommand = (program: string, loadRunner?: () => Promise<BatchR
   ],
   async run([path, ...others], flags) {
     if (path === undefined || others.length > 0) throw usageError('Give one path to check.', `Usage: ${program} PATH`);
-    const [{verdictOn}, runBatches] = await Promise.all([import('./verify-verdict.ts'), loadRunner?.()]);
+    const [{verdictOn}, runBatches] = await Promise.all([import('./verdict.ts'), loadRunner?.()]);
     const {ok, text, json} = await verdictOn(path, flags, runBatches);
     await (flags.json ? printJson(json) : print(text));
     return ok ? 0 : 1;

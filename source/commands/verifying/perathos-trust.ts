@@ -1,12 +1,12 @@
 import {lstatSync, readFileSync} from 'node:fs';
 import {basename, dirname, join, resolve} from 'node:path';
-import {usageError} from '../evidence/error.ts';
-import {openRecord} from '../platform/record-files.ts';
-import {sideRecords} from '../verify/perathos/files.ts';
-import {mostReceiptBytes} from '../verify/perathos/log.ts';
-import type {PerathosTrust} from '../verify/perathos/types.ts';
+import {usageError} from '../../evidence/error.ts';
+import {openRecord} from '../../platform/record-files.ts';
+import {sideRecords} from '../../verify/perathos/files.ts';
+import {mostReceiptBytes} from '../../verify/perathos/log.ts';
+import type {PerathosTrust} from '../../verify/perathos/types.ts';
 import type {PerathosFlags} from './receipt-flags.ts';
-import {readTsaRoots} from './trust-flags.ts';
+import {readTsaRoots} from '../trust-flags.ts';
 
 const isHexKey = (key: string) => /^[\da-f]{64}$/i.test(key.trim());
 const readText = (path: string) => new TextDecoder().decode(readFileSync(path));
