@@ -12,7 +12,7 @@ Usage:
   depose-tui anchor BUNDLE                 Timestamp a bundle that was sealed offline
   depose-tui disclose BUNDLE               Write a verifiable excerpt
   depose-tui key show|rotate|revoke|catalog
-  depose-tui capture install|uninstall|status
+  depose-tui capture install|uninstall|status|prune
   depose-tui rules list|test|check
 
 Evidence:

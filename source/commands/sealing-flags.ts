@@ -1,9 +1,10 @@
 import type {SealOptions, TimestampOptions} from '../seal/options.ts';
 import type {FlagValues} from './command.ts';
+import {trustFlags} from './trust-flags.ts';
 
 export const timestampFlags = {
   tsa: {value: 'URL', repeatable: true, help: 'Ask this timestamp authority, in place of FreeTSA and DigiCert'},
-  tsaRoot: {value: 'PEM', repeatable: true, help: 'Also trust timestamps under this root certificate'},
+  tsaRoot: trustFlags.tsaRoot,
   offline: {help: 'Never use the network (or set DEPOSE_OFFLINE=1)'},
 } as const;
 

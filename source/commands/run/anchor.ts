@@ -1,7 +1,7 @@
 import {usageError} from '../../evidence/error.ts';
-import {printable} from '../../evidence/text.ts';
 import {defineCommand} from '../command.ts';
-import {print, printJson, withProgress} from '../output.ts';
+import {withProgress} from '../output.ts';
+import {printResult} from '../print-lines.ts';
 import {timestampFlags, timestampOptions} from '../sealing-flags.ts';
 
 const usage = 'depose-tui anchor BUNDLE [--key FILE]';
@@ -19,11 +19,10 @@ export default defineCommand({
     if (path === undefined || others.length > 0) throw usageError('Name one bundle.', `Usage: ${usage}`);
     const {anchor} = await import('../../seal/timestamp/anchor.ts');
     const result = await withProgress(async onProgress => anchor(path, {...timestampOptions(flags), keyFile: flags.key}, {onProgress}));
-    if (flags.json) return printJson(result);
     const {timestamp, notices} = result;
     const outcome = timestamp
       ? `Anchored ${path}: ${timestamp.authority} attests that it existed by ${timestamp.time}.`
       : `${path} already has a timestamp, and was not changed. "depose-tui verify" checks it.`;
-    return print([outcome, ...notices].map(line => `${printable(line)}\n`));
+    return printResult(result, [outcome, ...notices], flags);
   },
 });

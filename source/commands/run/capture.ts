@@ -1,11 +1,11 @@
 import {statSync} from 'node:fs';
 import type {Setup} from '../../capture/install.ts';
 import {DeposeError, usageError} from '../../evidence/error.ts';
-import {byteSize, counted, printable} from '../../evidence/text.ts';
+import {byteSize, counted} from '../../evidence/text.ts';
 import {parseTime} from '../../evidence/time.ts';
 import {deposeHome} from '../../platform/depose-home.ts';
-import {type Command, defineCommand, type FlagValues, spelling} from '../command.ts';
-import {print, printJson} from '../output.ts';
+import {type Command, defineCommand, type FlagValues, givenNames, spelling} from '../command.ts';
+import {type Lines, printResult} from '../print-lines.ts';
 
 const usage = 'depose-tui capture install|uninstall|status|prune';
 
@@ -18,8 +18,7 @@ const flags = {
 } as const;
 
 type Given = FlagValues<typeof flags>;
-type Line = string | false | undefined;
-type Action = {takes: string[]; run(setup: Setup, given: Given): Promise<{json: unknown; lines: Line[]; code?: number}>};
+type Action = {takes: string[]; run(setup: Setup, given: Given): Promise<{json: unknown; lines: Lines; code?: number}>};
 
 const listed = (label: string, names: string[] = []) => names.length > 0 && `${label}${names.join(', ')}`;
 
@@ -28,6 +27,7 @@ const install: Action = {
   async run(setup) {
     const json = (await import('../../capture/install.ts')).install(setup);
     const {settings, changed, hooksDisabled, shims, store, pathLine} = json;
+    const advice = 'To use the shims, end your shell\'s start-up file with this line, and start the agent from a new shell:';
     const lines = [
       `Hooks    ${changed ? 'installed' : 'already installed'} in ${settings}`,
       hooksDisabled && '         They will not run until you remove disableAllHooks from that file.',
@@ -35,7 +35,7 @@ const install: Action = {
       listed('         Not on PATH, so not shimmed: ', shims?.absent),
       listed('         Left alone, since another file has the name: ', shims?.taken),
       `Records  ${store}`,
-      ...shims?.shimmed.length ? ['', 'To use the shims, end your shell\'s start-up file with this line, and start the agent from a new shell:', `  ${pathLine}`] : [],
+      ...shims?.shimmed.length ? ['', advice, `  ${pathLine}`] : [],
       '',
       'The records lie on this host, within the agent\'s reach. To check the setup: depose-tui capture status',
     ];
@@ -69,7 +69,8 @@ const prune: Action = {
     const before = parseTime(olderThan, {now: Date.now()});
     if (before === undefined) throw usageError('Say which records to delete.', 'Give an age or a date, as in --older-than 90d or --older-than 2026-03-01.');
     const json = (await import('../../capture/store.ts')).prune(home, before, {dryRun});
-    return {json, lines: [`${dryRun ? 'Would delete' : 'Deleted'} ${counted(json.removed.length, 'file')} (${byteSize(json.bytes)}), keeping ${json.kept}.`]};
+    const deleted = `${counted(json.removed.length, 'file')} (${byteSize(json.bytes)})`;
+    return {json, lines: [`${dryRun ? 'Would delete' : 'Deleted'} ${deleted}, keeping ${json.kept}.`]};
   },
 };
 
@@ -78,7 +79,7 @@ function actionFor([verb = '', ...operands]: string[], given: Given) {
   const remedy = `Usage: ${usage}\nAdd --help to list the options.`;
   if (!action) throw usageError(verb ? `There is no command "capture ${verb}".` : 'Say what to do about capture.', remedy);
   if (operands.length > 0) throw usageError(`"capture ${verb}" takes no argument.`, remedy);
-  const [stray] = Object.entries(given).find(([name, value]) => [value].flat().some(Boolean) && ![...action.takes, 'json'].includes(name)) ?? [];
+  const stray = givenNames(given).find(name => name !== 'json' && !action.takes.includes(name));
   if (stray) throw usageError(`"capture ${verb}" does not take ${spelling(stray)}.`, remedy);
   return action;
 }
@@ -104,7 +105,7 @@ const manage = defineCommand({
     }
 
     const {json, lines, code} = await action.run({home: deposeHome(), project, shims: shim.flatMap(names => names.split(','))}, given);
-    await (given.json ? printJson(json) : print(lines.filter(line => typeof line === 'string').map(line => `${printable(line)}\n`)));
+    await printResult(json, lines, given);
     return code;
   },
 });

@@ -1,8 +1,9 @@
 import {usageError} from '../../evidence/error.ts';
-import {byteSize, counted, printable, withCommas} from '../../evidence/text.ts';
+import {byteSize, counted, withCommas} from '../../evidence/text.ts';
 import type {DisclosurePlan} from '../../seal/options.ts';
 import {defineCommand} from '../command.ts';
-import {jsonText, print, withProgress} from '../output.ts';
+import {withProgress} from '../output.ts';
+import {printResult} from '../print-lines.ts';
 
 const usage = 'depose-tui disclose BUNDLE --events IDS --out DIR';
 const largeBytes = 20_000_000;
@@ -13,12 +14,15 @@ function onPlan({bytes, withheld}: DisclosurePlan) {
     + 'For a smaller one, stop now, seal less with --session or --since, and disclose from that.\n');
 }
 
-const lines = ({path, disclosed, withheld, closedFields, bytes, notices}: DisclosurePlan, dryRun: boolean) => [
-  `${dryRun ? `Would write about ${byteSize(bytes)}` : `Wrote ${path === '-' ? 'a zip to standard output' : path} (${byteSize(bytes)})`}: `
-  + `${counted(disclosed, 'event')} shown, ${withCommas(withheld)} withheld.`,
-  ...closedFields > 0 ? [`Closed for holding a secret or a hash of one: ${counted(closedFields, 'field')}. --reveal-secrets opens them.`] : [],
-  ...notices,
-];
+function resultLines({path, disclosed, withheld, closedFields, bytes, notices}: DisclosurePlan, dryRun: boolean) {
+  const place = path === '-' ? 'a zip to standard output' : path;
+  const outcome = dryRun ? `Would write about ${byteSize(bytes)}` : `Wrote ${place} (${byteSize(bytes)})`;
+  return [
+    `${outcome}: ${counted(disclosed, 'event')} shown, ${withCommas(withheld)} withheld.`,
+    closedFields > 0 && `Closed for holding a secret or a hash of one: ${counted(closedFields, 'field')}. --reveal-secrets opens them.`,
+    ...notices,
+  ];
+}
 
 export default defineCommand({
   usage,
@@ -39,8 +43,6 @@ export default defineCommand({
     const {disclose, planDisclosure} = await import('../../seal/disclosure/disclose.ts');
     const result = await withProgress(async onProgress =>
       (dryRun ? planDisclosure(path, options, {onProgress}) : disclose(path, options, {onProgress, onPlan})));
-    const text = `${json ? jsonText(result, 2) : lines(result, dryRun).map(line => printable(line)).join('\n')}\n`;
-    if (out === '-' && !dryRun) process.stderr.write(text);
-    else await print(text);
+    await printResult(result, resultLines(result, dryRun), {json, besideZip: out === '-' && !dryRun});
   },
 });

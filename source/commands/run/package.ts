@@ -1,10 +1,10 @@
-import {existsSync} from 'node:fs';
-import {usageError} from '../../evidence/error.ts';
-import {byteSize, counted, printable} from '../../evidence/text.ts';
+import {byteSize, counted} from '../../evidence/text.ts';
 import type {SealCounts, SealPlan, SealResult} from '../../seal/options.ts';
 import {defineCommand} from '../command.ts';
 import {caseRequest, evidenceFlags, withCase} from '../evidence-flags.ts';
-import {jsonText, print, withProgress} from '../output.ts';
+import {existingNotes} from '../notes-flag.ts';
+import {withProgress} from '../output.ts';
+import {printResult} from '../print-lines.ts';
 import {sealingFlags, sealOptions} from '../sealing-flags.ts';
 
 const sourcesListed = 10;
@@ -28,8 +28,8 @@ const planLines = (plan: SealPlan) => [
   ...sourceRows(plan.sources, Infinity),
   row('Key', plan.keyFingerprint ?? 'a new one'),
   row('Timestamp', plan.authorities.length > 0 ? `a hash would be sent to ${plan.authorities.join(' and ')}` : 'pending: offline'),
-  ...plan.counts.secrets > 0 ? ['The bundle would hold those secrets in clear.'] : [],
-  ...plan.onDamagedDisk ? ['That place is on the same disk as the evidence, where writing can overwrite deleted files.'] : [],
+  plan.counts.secrets > 0 && 'The bundle would hold those secrets in clear.',
+  plan.onDamagedDisk && 'That place is on the same disk as the evidence, where writing can overwrite deleted files.',
 ];
 
 const resultLines = (result: SealResult) => [
@@ -44,13 +44,6 @@ const resultLines = (result: SealResult) => [
   'Write down the root hash and the key\'s fingerprint somewhere other than this host.',
   ...result.notices,
 ];
-
-/** The investigator makes this file when it is missing. Here that would be a typing mistake, and the notes would go unsealed. */
-async function notesIn(path: string | undefined) {
-  if (path === undefined) return [];
-  if (!existsSync(path)) throw usageError(`The notes file ${path} does not exist.`, 'Check the path, or leave --notes out.');
-  return (await import('../../case/notes-file.ts')).loadNotes(path);
-}
 
 export default defineCommand({
   usage: 'depose-tui --package [evidence] [--out DIR] [--dry-run] [--json]',
@@ -70,19 +63,16 @@ export default defineCommand({
   ],
   async run(paths, flags) {
     const request = caseRequest(paths, flags);
-    const notes = await notesIn(flags.notes);
-    const options = {...sealOptions(flags), notes};
-    const text = (value: unknown, lines: string[]) => `${flags.json ? jsonText(value, 2) : lines.map(line => printable(line)).join('\n')}\n`;
+    const options = {...sealOptions(flags), notes: existingNotes(flags.notes)};
 
     if (flags.dryRun) {
       const {planSeal} = await import('../../seal/plan.ts');
       const plan = await withCase(request, async opened => planSeal(opened, options));
-      return print(text(plan, planLines(plan)));
+      return printResult(plan, planLines(plan), flags);
     }
 
     const {sealEvidence} = await import('../../seal/seal.ts');
     const result = await withProgress(async onProgress => sealEvidence(request, options, {onProgress}));
-    if (result.path === '-') process.stderr.write(text(result, resultLines(result)));
-    else await print(text(result, resultLines(result)));
+    await printResult(result, resultLines(result), {json: flags.json, besideZip: result.path === '-'});
   },
 });

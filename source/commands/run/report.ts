@@ -1,17 +1,11 @@
-import {existsSync} from 'node:fs';
-import {loadNotes, mergeNotes} from '../../case/notes-file.ts';
-import {usageError} from '../../evidence/error.ts';
+import {mergeNotes} from '../../case/notes-file.ts';
 import {checkBundles} from '../../report/bundle-checks.ts';
 import {custodyOf} from '../../report/custody.ts';
 import {choice} from '../choice.ts';
 import {defineCommand} from '../command.ts';
 import {caseRequest, evidenceFlags, withCase} from '../evidence-flags.ts';
+import {existingNotes} from '../notes-flag.ts';
 import {print} from '../output.ts';
-
-function readNotes(path: string) {
-  if (existsSync(path)) return loadNotes(path);
-  throw usageError(`There are no notes at ${path}.`, 'Give the file that you gave to the investigator with --notes.');
-}
 
 export default defineCommand({
   usage: 'depose-tui report [evidence] --format md|html',
@@ -24,7 +18,7 @@ export default defineCommand({
   examples: ['depose-tui report --demo --format md', 'depose-tui report --demo --format html > report.html'],
   async run(paths, flags) {
     const format = choice('--format', flags.format ?? 'md', ['md', 'html']);
-    const ownNotes = flags.notes === undefined ? [] : readNotes(flags.notes);
+    const ownNotes = existingNotes(flags.notes);
     const {narrate} = await import('../../report/narrative.ts');
     await withCase(caseRequest(paths, flags), async opened => {
       const notes = mergeNotes(...opened.bundles.map(bundle => bundle.notes), ownNotes);

@@ -1,15 +1,14 @@
 import {readFile} from 'node:fs/promises';
 import {causeOf, DeposeError, usageError} from '../../evidence/error.ts';
 import {isFlagged, type Match, type Target} from '../../evidence/finding.ts';
-import {counted, printable} from '../../evidence/text.ts';
+import {counted} from '../../evidence/text.ts';
 import type {Ruleset} from '../../detect/ruleset.ts';
 import {defineCommand} from '../command.ts';
 import {evidenceFlags} from '../evidence-flags.ts';
-import {print, printJson} from '../output.ts';
+import {printJson} from '../output.ts';
+import {printLines} from '../print-lines.ts';
 
 const usage = 'depose-tui rules list|test|check COMMAND [--rules FILE] [--json]';
-const printLines = async (lines: string[]) => print(lines.map(line => `${printable(line).trimEnd()}\n`));
-
 async function list(ruleset: Ruleset, json: boolean) {
   const {inForce} = await import('../../detect/ruleset.ts');
   const rules = inForce(ruleset).rules.filter(({enabled}) => enabled !== false)
@@ -67,10 +66,9 @@ export default defineCommand({
   flags: {rules: evidenceFlags.rules, json: {help: 'Print JSON'}},
   examples: ['depose-tui rules list', 'depose-tui rules test --rules team.yaml', 'depose-tui rules check \'git push --force origin main\''],
   async run([action, ...words], flags) {
-    if (action === 'check' ? words.length === 0 : (action !== 'list' && action !== 'test') || words.length > 0) {
-      throw usageError(action === 'check' ? 'rules check needs a command, in quotes.' : 'Say one of list, test or check.', `Usage: ${usage}`);
-    }
-
+    if (action === 'check' && words.length === 0) throw usageError('rules check needs a command, in quotes.', `Usage: ${usage}`);
+    const isKnown = action === 'check' || ((action === 'list' || action === 'test') && words.length === 0);
+    if (!isKnown) throw usageError('Say one of list, test or check.', `Usage: ${usage}`);
     const {loadRuleset} = await import('../../detect/ruleset.ts');
     const ruleset = await loadRuleset(await Promise.all(flags.rules.map(async path => readRules(path))));
     if (action === 'check') return check(ruleset, flags.json, words.join(' '));

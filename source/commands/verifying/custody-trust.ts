@@ -15,7 +15,8 @@ const publicKeys = (paths: readonly string[]) => paths.map(path => {
 
 /** The name is never repeated: a secret may have been given in its place. */
 function variable(flag: string, name: string | undefined) {
-  if (name === undefined || process.env[name]) return name && process.env[name];
+  if (name === undefined) return undefined;
+  if (process.env[name]) return process.env[name];
   throw usageError(`The variable that ${flag} names is not set.`, 'Export it, and give its name, not its value.');
 }
 

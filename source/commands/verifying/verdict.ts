@@ -7,19 +7,23 @@ import {refusal} from '../../verify/refusal.ts';
 import {reportJson, reportText} from '../../verify/report-text.ts';
 import {formatNames, type Report} from '../../verify/report.ts';
 import {kindOf, verifyReceipts} from '../../verify/verify-record.ts';
-import {spelling, type FlagValues} from '../command.ts';
+import {type FlagValues, givenNames, spelling} from '../command.ts';
 import {withProgress} from '../output.ts';
 import {custodyFlags, custodyTrust, perathosFlags, perathosTrust, receiptFlags} from './receipt-flags.ts';
 import {trustOf, type trustFlags} from '../trust-flags.ts';
 
 type Flags = FlagValues<typeof trustFlags & typeof receiptFlags>;
 
+const signerFlags: Partial<Record<Report['format'], string>> = {
+  'depose-bundle': '--expected-key-fingerprint',
+  'agent-custody-receipt': '--issuer-key',
+};
+
 /** A pin that is ignored would pass a record that the user meant to fail. */
 function refuseFlags(table: object, flags: Flags, format: Report['format']) {
-  const given = Object.keys(table).find(name => [flags[name as keyof Flags]].flat().some(Boolean));
+  const given = givenNames(flags).find(name => name in table);
   if (!given) return;
-  const pin = {'depose-bundle': '--expected-key-fingerprint', 'agent-custody-receipt': '--issuer-key'}[format as string] ?? '--key';
-  throw usageError(`${spelling(given)} does not apply to this ${formatNames[format]}.`, `Leave it out. To name the signer, use ${pin}.`);
+  throw usageError(`${spelling(given)} does not apply to this ${formatNames[format]}.`, `Leave it out. To name the signer, use ${signerFlags[format] ?? '--key'}.`);
 }
 
 function kindMeant({issuerKey, gatewayKey, key, verifyKey}: Flags) {
