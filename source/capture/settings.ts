@@ -18,7 +18,7 @@ const shape = object({hooks: v.optional(object(Object.fromEntries(hookEvents.map
 
 type Hook = {command?: unknown};
 type Group = {matcher?: unknown; hooks?: Hook[]};
-export type Settings = {hooks?: Record<string, Group[] | undefined>; disableAllHooks?: unknown};
+type Settings = {hooks?: Record<string, Group[] | undefined>; disableAllHooks?: unknown};
 
 /** A project gets the hooks in its local file, which is not committed: they hold this machine's paths. */
 export const settingsPath = (project?: string) => (project === undefined

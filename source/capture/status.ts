@@ -14,7 +14,7 @@ import {ownGroup, ownHooks, readSettings, settingsPath} from './settings.ts';
 import {installedShims, isCurrent, realProgram, shimFolder, wantedShims} from './shims.ts';
 import {storedFiles, storeFolder, totalBytes} from './store.ts';
 
-export type Check = {name: string; status: 'ok' | 'warn' | 'fail'; detail: string};
+type Check = {name: string; status: 'ok' | 'warn' | 'fail'; detail: string};
 type Verdict = [Check['status'], string];
 
 const token = 'depose-trial';

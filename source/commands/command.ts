@@ -2,7 +2,7 @@ import meow from 'meow';
 import {usageError} from '../evidence/error.ts';
 
 /** `value` names what the flag takes, as in `--out DIR`. A flag without one is a switch. */
-export type Flag = {help: string; value?: string; repeatable?: true};
+type Flag = {help: string; value?: string; repeatable?: true};
 
 export type FlagValues<Flags extends Record<string, Flag>> = {
   [Name in keyof Flags]: Flags[Name] extends {repeatable: true} ? string[]

@@ -3,7 +3,7 @@ import {writeHash} from './bytes.ts';
 import {canonicalJson} from './canonical-json.ts';
 
 /** The fields of an event that the chain covers. */
-export type Envelope = {
+type Envelope = {
   id: string;
   wallTs: string;
   /** A decimal string; a number only in schema 2. */
@@ -23,8 +23,6 @@ export const mostLineBytes = 10_485_759;
 
 /** What stands before the first event. */
 export const genesis = '0'.repeat(64);
-
-export const hashPayload = (payload: unknown) => sha256Hex(canonicalJson(payload ?? null));
 
 /** `payloadHash ‖ meta`: the part of a link that does not depend on the events before it. */
 export const linkText = ({agentId, id, monoNs, parentEventId = null, payloadHash, sessionId, type, wallTs}: Envelope) =>

@@ -3,7 +3,7 @@ import {isHash} from './bytes.ts';
 import {canonicalJson, isObject} from './canonical-json.ts';
 
 /** What stands in a payload for a committed field. */
-export type Placeholder = {$commitment: string};
+type Placeholder = {$commitment: string};
 
 /** `path` is `/` and the name of a top-level payload field. */
 export type Opening = {eventId: string; path: string; salt: string; value: unknown};

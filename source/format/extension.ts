@@ -1,5 +1,4 @@
 // What depose-tui adds to DEPOSE schema 3.
-import type {Placeholder} from './commitments.ts';
 
 /** The signed manifest's `deposeTui` field. */
 export const extensionMarker = {version: 1, origins: 'raw-range-sha256'} as const;
@@ -18,14 +17,6 @@ export const extensionPaths = {
 
 /** The record that an event came from, without its line ending. In a compressed file the range is of the decompressed bytes. */
 export type SealedOrigin = {file: string; line: number; offset: number; length: number; compression?: 'zstd'};
-
-/** In every payload. Only an event of type `gap` may lack the origin and its hash. */
-export type PayloadExtension = {
-  salt: string;
-  origin?: SealedOrigin;
-  /** SHA-256 of the origin's bytes; a commitment to it when the record holds a secret. */
-  originHash?: string | Placeholder;
-};
 
 /** The name of the masked copy that stands beside a committed field. */
 export const maskedName = (field: string) => `${field}Masked`;

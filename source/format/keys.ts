@@ -2,7 +2,7 @@
 import {hashes, verify} from '@noble/ed25519';
 import {sha512} from '@noble/hashes/sha2.js';
 import {sha256Hex} from '#sha256';
-import {concatBytes, equalBytes, hexToBytes, pemBlocks, toBase64} from './bytes.ts';
+import {bytesToHex, concatBytes, equalBytes, fromBase64, hexToBytes, pemBlocks, toBase64} from './bytes.ts';
 
 hashes.sha512 = sha512;
 
@@ -14,7 +14,7 @@ export function verifyEd25519(signature: Uint8Array, message: Uint8Array, public
   return signature.length === 64 && publicKey.length === 32 && verify(signature, message, publicKey, {zip215: false});
 }
 
-export const spkiOf = (publicKey: Uint8Array): Uint8Array => concatBytes(spkiPrefix, publicKey);
+const spkiOf = (publicKey: Uint8Array): Uint8Array => concatBytes(spkiPrefix, publicKey);
 
 export const keyOfSpki = (der: Uint8Array) =>
   (der.length === 44 && equalBytes(der.subarray(0, 12), spkiPrefix) ? der.subarray(12) : undefined);
@@ -37,6 +37,6 @@ export function parseFingerprint(text: string) {
   const bare = text.trim().replace(/^sha256:/i, '');
   const hex = bare.replace(/[\s:]/g, '').toLowerCase();
   if (/^[\da-f]{64}$/.test(hex)) return hex;
-  if (!/^[A-Za-z\d+/]{43}=?$/.test(bare)) return undefined;
-  return Array.from(atob(bare), character => character.charCodeAt(0).toString(16).padStart(2, '0')).join('');
+  const bytes = /^[A-Za-z\d+/]{43}=?$/.test(bare) ? fromBase64(bare.padEnd(44, '=')) : undefined;
+  return bytes && bytesToHex(bytes);
 }

@@ -27,9 +27,9 @@ export type SignatureBlock = {scheme: string; signature: string; publicKey: stri
 export type TimestampBlock = {tsa: string; timestamp: string; tokenBase64: string};
 
 export type FileEntry = {sha256: string; bytes: number};
-export type Host = {os: string; arch: string; nodeVersion: string; kernel: string};
+type Host = {os: string; arch: string; nodeVersion: string; kernel: string};
 
-export type Counts = {
+type Counts = {
   events: number;
   /** In our bundles, the number of findings in findings.json. */
   destructiveOperations: number;
@@ -73,16 +73,6 @@ export const signingBytes = (manifest: object): Uint8Array => utf8ToBytes(canoni
 /** In our bundles the files outside the signature have exactly one spelling, so that no byte of them can change unnoticed. */
 export const manifestText = (manifest: object) => canonicalJson(manifest);
 export const signaturesText = (blocks: readonly object[]) => canonicalJson({blocks});
-
-/** `attestations/anchor.json`. Its countersignature covers the canonical JSON of the rest. */
-export type Anchor = {
-  schemaVersion: 1;
-  bundleId: string;
-  anchoredAt: string;
-  manifestSha256: string;
-  timestamps: Array<TimestampBlock & {file: string}>;
-  countersignature: SignatureBlock;
-};
 
 export type Disclosure = {
   schemaVersion: 1;

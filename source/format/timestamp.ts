@@ -7,7 +7,7 @@ import {builtInRootPems} from './timestamp-roots.ts';
 
 export {readCertificates} from './timestamp-signer.ts';
 
-export type TokenExpectation = {
+type TokenExpectation = {
   /** The SHA-256 that the token must be for. */
   digest: Uint8Array;
   /** PEM texts of further roots to trust. A root that the token carries is never trusted for that. */
@@ -20,7 +20,7 @@ export type TokenExpectation = {
   allowModifications?: boolean;
 };
 
-export type TokenResult =
+type TokenResult =
   /** `time` is the token's own, in milliseconds. `authority` and `root` are the names in their certificates. */
   | {ok: true; time: number; authority: string; root: string}
   | {ok: false; code: TokenFault['code']; reason: string};

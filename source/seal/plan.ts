@@ -10,7 +10,7 @@ import {existingSigner} from './keys/signer.ts';
 const bytesPerEvent = 1300;
 const fixedBytes = 200_000;
 
-export const defaultName = (bundleId = '<id>') => `incident-${bundleId}`;
+const defaultName = (bundleId = '<id>') => `incident-${bundleId}`;
 
 /** What can be found wrong with the place and the timestamp options before any evidence is read. */
 export function checkOptions(options: SealOptions, bundles: readonly string[], bundleId?: string) {

@@ -8,7 +8,7 @@ import type {RecordFiles} from './record-files.ts';
 import {formatNames, type Report} from './report.ts';
 import type {Trust} from './trust.ts';
 
-export type ReceiptFormat = NonNullable<Awaited<ReturnType<typeof receiptFormatOf>>>;
+type ReceiptFormat = NonNullable<Awaited<ReturnType<typeof receiptFormatOf>>>;
 
 /** Receipts name their keys in their own ways. */
 export type RecordTrust = Trust & {perathos?: PerathosTrust; custody?: CustodyTrust};

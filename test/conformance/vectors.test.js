@@ -1,11 +1,13 @@
 import {readFileSync} from 'node:fs';
 import {expect, test} from 'vitest';
-import {genesis, hashPayload, link} from '../../source/format/chain.ts';
+import {canonicalJson} from '../../source/format/canonical-json.ts';
+import {genesis, link} from '../../source/format/chain.ts';
 import {commitmentOf} from '../../source/format/commitments.ts';
 import {fingerprintOf, keyOfPem, pemOf, verifyEd25519} from '../../source/format/keys.ts';
 import {signingBytes} from '../../source/format/manifest.ts';
 import {chainLeaf, merkleTree} from '../../source/format/merkle.ts';
 import {exactJson, JsonFault, parseStrict} from '../../source/format/strict-json.ts';
+import {sha256} from '../support/forge.js';
 
 const vectors = JSON.parse(readFileSync(new URL('vectors.json', import.meta.url), 'utf8'));
 
@@ -20,7 +22,7 @@ test.each(vectors.refused)('refused: $name', ({json}) => {
 test('the chain', () => {
   const events = vectors.chain.map(line => JSON.parse(line));
   for (const [index, event] of events.entries()) {
-    expect([hashPayload(event.payload), link(events[index - 1]?.chainHash ?? genesis, event)]).toEqual([event.payloadHash, event.chainHash]);
+    expect([sha256(canonicalJson(event.payload ?? null)), link(events[index - 1]?.chainHash ?? genesis, event)]).toEqual([event.payloadHash, event.chainHash]);
   }
 });
 

@@ -2,7 +2,7 @@
 import {readFileSync} from 'node:fs';
 import {expect, test} from 'vitest';
 import {canonicalJson} from '../../source/format/canonical-json.ts';
-import {genesis, hashPayload, link} from '../../source/format/chain.ts';
+import {genesis, link} from '../../source/format/chain.ts';
 import {commitmentOf} from '../../source/format/commitments.ts';
 import {signingBytes} from '../../source/format/manifest.ts';
 import {chainLeaf, isConsistent, leafHash, merkleTree, nodeHash, rootOfAuditPath} from '../../source/format/merkle.ts';
@@ -39,7 +39,7 @@ test('commitments', () => {
   for (const opening of vectors('commitment')) expect(commitmentOf(opening)).toBe(opening.expected);
   const {plaintextPayload, openings, committedPayloadHash} = json('upstream/conformance/commitment-vectors.json').eventVector;
   const placeholders = openings.map(opening => [opening.path.slice(1), {$commitment: commitmentOf(opening)}]);
-  expect(hashPayload({...plaintextPayload, ...Object.fromEntries(placeholders)})).toBe(committedPayloadHash);
+  expect(sha256(canonicalJson({...plaintextPayload, ...Object.fromEntries(placeholders)}))).toBe(committedPayloadHash);
 });
 
 test('Merkle trees', () => {

@@ -15,7 +15,7 @@ import {partialPath, syncPath} from '../../platform/durable-file.ts';
 import {fillFile, folderSink, type Sink} from './sink.ts';
 
 type Piece = string | Uint8Array;
-export type Content = Piece | Iterable<Piece> | AsyncIterable<Piece>;
+type Content = Piece | Iterable<Piece> | AsyncIterable<Piece>;
 
 export type BundleWriter = {
   add(path: string, content: Content): Promise<FileEntry>;

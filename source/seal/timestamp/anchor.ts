@@ -17,7 +17,7 @@ import type {TimestampOptions} from '../options.ts';
 import {openSigned, refuseDamaged} from '../sealed-input.ts';
 import {readKey} from '../keys/signing-key.ts';
 
-export type AnchorResult = {
+type AnchorResult = {
   bundleId: string;
   anchorStatus: 'anchored';
   /** Absent if it had one already, and so was not changed. */

@@ -9,7 +9,7 @@ import type {TimestampOptions} from '../options.ts';
 
 /** Whom to ask, and which roots to trust besides the built-in ones. No URLs means offline. */
 export type Authorities = {urls: URL[]; roots: string[]};
-export type Stamp = {block: TimestampBlock} | {problem: string};
+type Stamp = {block: TimestampBlock} | {problem: string};
 
 // DigiCert serves plain HTTP only. That is safe: the token is signed, and carries our nonce.
 const usualAuthorities = ['https://freetsa.org/tsr', 'http://timestamp.digicert.com'];

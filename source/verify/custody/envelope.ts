@@ -50,7 +50,7 @@ export function trustedSignatures(envelope: unknown, keys: readonly Uint8Array[]
   return {payloadType, tried, claimedSigner: signatures[0]?.keyid};
 }
 
-export type Opened = {keyid: string; payloadType: string; payload: JsonObject};
+type Opened = {keyid: string; payloadType: string; payload: JsonObject};
 
 /** The payload, or why it cannot be trusted. The first signature by one of `keys` decides. */
 export function openEnvelope(envelope: unknown, keys: readonly Uint8Array[], expectedType?: string): Opened | string {

@@ -5,7 +5,6 @@ import {reportOf} from './report.ts';
 import type {PerathosOptions, PerathosReport} from './types.ts';
 
 export {formatPerathosReport} from './report.ts';
-export type {PerathosOptions, PerathosReport} from './types.ts';
 
 /** Verifies the text of a Perathos receipt log. A log that does not hold is a result, never an error. */
 export function verifyPerathosLog(text: string, options: PerathosOptions = {}): PerathosReport {

@@ -2,7 +2,7 @@ import {hexToBytes, isHash} from '../../format/bytes.ts';
 import {verifyEd25519} from '../../format/keys.ts';
 import {membersOf} from '../json-values.ts';
 
-export type Signed = {key: string; code?: undefined} | {key?: undefined; code: string};
+type Signed = {key: string; code?: undefined} | {key?: undefined; code: string};
 
 /** The key that signed a hash, or Perathos's code for why the block does not hold. The message is the hash's 32 bytes. */
 export function signerOf(block: unknown, hash: unknown): Signed {
