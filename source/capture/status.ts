@@ -5,6 +5,7 @@ import {dirname, join} from 'node:path';
 import {isDeepStrictEqual} from 'node:util';
 import {failuresName} from '../evidence/capture-store.ts';
 import {causeOf, DeposeError} from '../evidence/error.ts';
+import {totalBytes} from '../evidence/lists.ts';
 import {byteSize, counted, isoTime} from '../evidence/text.ts';
 import {hookEvents} from './hook.ts';
 import {hookProgram, pathLine, type Setup} from './install.ts';
@@ -12,7 +13,7 @@ import {isExecutable, pathFolders} from './programs.ts';
 import {hookCommand, shimScript} from './scripts.ts';
 import {ownGroup, ownHooks, readSettings, settingsPath} from './settings.ts';
 import {installedShims, isCurrent, realProgram, shimFolder, wantedShims} from './shims.ts';
-import {storedFiles, storeFolder, totalBytes} from './store.ts';
+import {storedFiles, storeFolder} from './store.ts';
 
 type Check = {name: string; status: 'ok' | 'warn' | 'fail'; detail: string};
 type Verdict = [Check['status'], string];

@@ -1,6 +1,7 @@
 import {chmodSync, existsSync, lstatSync, mkdirSync, readdirSync, rmSync} from 'node:fs';
 import {join} from 'node:path';
 import {failuresName, storedFormatOf, storeName} from '../evidence/capture-store.ts';
+import {totalBytes} from '../evidence/lists.ts';
 
 export const storeFolder = (home: string) => join(home, storeName);
 
@@ -18,8 +19,6 @@ export function storedFiles(home: string) {
     return file?.isFile() ? {path, bytes: file.size, modified: file.mtimeMs} : [];
   });
 }
-
-export const totalBytes = (files: Array<{bytes: number}>) => files.reduce((sum, {bytes}) => sum + bytes, 0);
 
 /** Removes whole files that were last written before a time. None is rewritten, so no writer loses a record. */
 export function prune(home: string, before: number, {dryRun}: {dryRun: boolean}) {

@@ -11,6 +11,14 @@ export function countWhile<T>(items: ArrayLike<T>, holds: (item: T) => boolean) 
   return low;
 }
 
+export function sumOf<T>(items: Iterable<T>, valueOf: (item: T) => number) {
+  let sum = 0;
+  for (const item of items) sum += valueOf(item);
+  return sum;
+}
+
+export const totalBytes = (items: Iterable<{bytes: number}>) => sumOf(items, ({bytes}) => bytes);
+
 /** `Map.groupBy`, which Node 20 lacks. Items with no key are left out. */
 export function groupBy<T, Key>(items: Iterable<T>, keyOf: (item: T) => Key | undefined) {
   const groups = new Map<Key, T[]>();

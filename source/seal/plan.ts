@@ -1,5 +1,6 @@
 import type {Case} from '../case/case.ts';
 import {usageError} from '../evidence/error.ts';
+import {totalBytes} from '../evidence/lists.ts';
 import {addressOf, authoritiesOf} from './timestamp/authority.ts';
 import {destinationOf, sharesDisk} from './output/destination.ts';
 import type {SealCounts, SealOptions, SealPlan} from './options.ts';
@@ -49,7 +50,7 @@ export async function planSeal(opened: Case, options: SealOptions): Promise<Seal
   return {
     path: destination.path,
     sources,
-    bytes: sources.reduce((sum, {bytes}) => sum + bytes, fixedBytes + bytesPerEvent * opened.shown.length),
+    bytes: totalBytes(sources) + fixedBytes + bytesPerEvent * opened.shown.length,
     counts: countsOf(opened),
     authorities: authorities.urls.map(url => addressOf(url)),
     onDamagedDisk: isOnDisk && sharesDisk(destination, places),

@@ -4,6 +4,7 @@ import {mergeNotes} from '../case/notes-file.ts';
 import {openCase} from '../case/open-case.ts';
 import {isNarrowed} from '../case/scope.ts';
 import {DeposeError} from '../evidence/error.ts';
+import {totalBytes} from '../evidence/lists.ts';
 import {counted} from '../evidence/text.ts';
 import {attestationFiles, type Attested, clockNotice, timestamped} from './timestamp/attest.ts';
 import type {Authorities} from './timestamp/authority.ts';
@@ -65,7 +66,7 @@ async function sealWhole(opened: Case, attempt: Try, work: Work): Promise<SealRe
       timestamp: stamp && {authority: stamp.tsa, time: stamp.timestamp},
       counts,
       sources: readSources(opened).map(source => listed(opened, {source, bytes: source.bytes})),
-      bytes: [...writer.written.values()].reduce((sum, {bytes}) => sum + bytes, 0),
+      bytes: totalBytes(writer.written.values()),
       notices: noticesOf(attempt, attested, {secrets: counts.secrets, notesLeftOut}),
     };
   }, {signal});

@@ -1,4 +1,5 @@
 import {createSha256} from '#sha256';
+import {totalBytes} from '../evidence/lists.ts';
 import {bytesToHex} from '../format/bytes.ts';
 import type {RecordFiles} from './record-files.ts';
 import type {Watch} from './report.ts';
@@ -6,7 +7,7 @@ import type {Watch} from './report.ts';
 /** The same files, hashed whenever a check reads one to its end, so that none needs a second reading. */
 export function withDigests(original: RecordFiles, {signal, onProgress}: Watch = {}) {
   const digests = new Map<string, string>();
-  const total = [...original.entries.values()].reduce((sum, {bytes}) => sum + bytes, 0);
+  const total = totalBytes(original.entries.values());
   let done = 0;
 
   async function* stream(path: string) {

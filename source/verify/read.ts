@@ -1,4 +1,5 @@
 // Reading a hostile record in bounded memory.
+import {sumOf} from '../evidence/lists.ts';
 import {byteSize, withCommas} from '../evidence/text.ts';
 import {JsonFault, parseStrict, strictText} from '../format/strict-json.ts';
 import type {RecordFiles} from './record-files.ts';
@@ -28,13 +29,15 @@ export function streamOf(files: RecordFiles, path: string) {
   return files.stream(path);
 }
 
-/** A new array that shares its buffer with nothing, so it can be moved to another thread. */
+/** Not `concatBytes`, since a hostile record can come in more pieces than a call takes arguments. The result has its own buffer. */
 export function joined(pieces: readonly Uint8Array[]) {
-  const whole = new Uint8Array(pieces.reduce((sum, {length}) => sum + length, 0));
-  pieces.reduce((offset, piece) => {
+  const whole = new Uint8Array(sumOf(pieces, ({length}) => length));
+  let offset = 0;
+  for (const piece of pieces) {
     whole.set(piece, offset);
-    return offset + piece.length;
-  }, 0);
+    offset += piece.length;
+  }
+
   return whole;
 }
 

@@ -1,15 +1,14 @@
 import {join} from 'node:path';
 import * as v from 'valibot';
-import {createSha256} from '#sha256';
 import {type Collection, emptyCollection, type Found, type Sealed} from '../../collect/collection.ts';
 import {hostDisk} from '../../collect/disk.ts';
 import {DeposeError} from '../../evidence/error.ts';
 import type {Match} from '../../evidence/finding.ts';
 import type {Searched, SourceLabel} from '../../evidence/source.ts';
-import {bytesToHex} from '../../format/bytes.ts';
 import {extensionPaths} from '../../format/extension.ts';
 import {bundlePaths} from '../../format/manifest.ts';
 import {openRecord} from '../../platform/record-files.ts';
+import {withDigests} from '../../verify/digests.ts';
 import {readJsonLists} from '../../verify/json-lists.ts';
 import {absence, readAll, RecordFault} from '../../verify/read.ts';
 import type {RecordFiles} from '../../verify/record-files.ts';
@@ -68,11 +67,10 @@ async function eventsOnly(files: RecordFiles, form: Form, host: string | undefin
 
 /** What our own bundles hold besides events. A file whose hash is not the manifest's is left unread. */
 async function readExtension(files: RecordFiles, listed: Record<string, {sha256: string}>) {
+  const {digestOf} = withDigests(files);
   async function ifIntact<T>(path: string, read: (path: string) => Promise<T>) {
     if (absence(files, path)) return undefined;
-    const hash = createSha256();
-    for await (const piece of files.stream(path)) hash.update(piece);
-    return bytesToHex(hash.digest()) === listed[path]?.sha256 ? read(path) : undefined;
+    return await digestOf(path) === listed[path]?.sha256 ? read(path) : undefined;
   }
 
   const shaped = async <Schema extends v.GenericSchema>(path: string, schema: Schema) =>

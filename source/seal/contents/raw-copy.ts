@@ -4,6 +4,7 @@ import type {SealedSource} from '../../case/bundle/sealed-case.ts';
 import type {Case, Work} from '../../case/case.ts';
 import {storedBytes} from '../../collect/source-bytes.ts';
 import type {Origin} from '../../evidence/event.ts';
+import {totalBytes} from '../../evidence/lists.ts';
 import type {Source, SourceLabel} from '../../evidence/source.ts';
 import {bytesToHex} from '../../format/bytes.ts';
 import {extensionPaths, type SealedOrigin} from '../../format/extension.ts';
@@ -56,7 +57,7 @@ function fileName(number: number, {path, compression}: Source) {
 /** Starts the copying. `originOf` leaves out a source once its copy has turned out to differ. */
 export function copySources(opened: Case, writer: BundleWriter, onChange: OnChange, {onProgress}: Work) {
   const sources = readSources(opened);
-  const total = sources.reduce((sum, {bytes}) => sum + bytes, 0);
+  const total = totalBytes(sources);
   const files = new Map(sources.map((source, index) => [source, fileName(index + 1, source)]));
 
   async function copy() {

@@ -38,7 +38,8 @@ async function findingIds({files, isOurs}: Bundle, work: Work) {
 }
 
 async function wantedIds(bundle: Bundle, names: readonly string[], work: Work) {
-  const ids = new Set([...names.filter(name => name !== 'findings'), ...names.includes('findings') ? await findingIds(bundle, work) : []]);
+  const findings = names.includes('findings') ? await findingIds(bundle, work) : [];
+  const ids = new Set([...names.filter(name => name !== 'findings'), ...findings]);
   if (ids.size > 0) return ids;
   throw usageError(names.length > 0 ? 'The bundle has no findings to disclose.' : 'No event was named.', 'Give --events the ids of the events to show.');
 }
@@ -64,14 +65,17 @@ async function readEvents({files}: Bundle, wanted: ReadonlySet<string>, onValue:
   throw usageError(`The bundle has no event ${absent}.`, 'Give whole ids, as "depose-tui export BUNDLE --format jsonl" lists them, or "findings".');
 }
 
+export type Chosen = Awaited<ReturnType<typeof chooseEvents>>;
+
 export async function chooseEvents(bundle: Bundle, {events, revealSecrets}: DisclosureOptions, work: Work) {
   const {files, isOurs} = bundle;
   const wanted = await wantedIds(bundle, events, work);
   // We commit a field only for a secret. Another producer commits whole kinds of field and masks nothing, so there we must look.
   const mustLook = !isOurs && !revealSecrets;
-  const values = new Set<string>();
+  const secrets = new Set<string>();
   const onValue = (value: unknown) => {
-    for (const text of mustLook ? stringsOf(value) : []) for (const secret of findSecrets(text)) values.add(secret.value);
+    if (!mustLook) return;
+    for (const text of stringsOf(value)) for (const secret of findSecrets(text)) secrets.add(secret.value);
   };
 
   const {chainHashes, shown} = await readEvents(bundle, wanted, onValue, work);
@@ -85,7 +89,7 @@ export async function chooseEvents(bundle: Bundle, {events, revealSecrets}: Disc
     });
   }
 
-  const masker = createMasker([...values]);
+  const masker = createMasker([...secrets]);
   const holdsSecret = (value: unknown) => [...stringsOf(value)].some(text => masker.holdsSecret(text));
   const exposed = mustLook ? shown.find(({payload}) => holdsSecret(payload)) : undefined;
   if (exposed) {
@@ -95,5 +99,6 @@ export async function chooseEvents(bundle: Bundle, {events, revealSecrets}: Disc
 
   const isOpened = ({value}: Opening) => revealSecrets || (mustLook && !holdsSecret(value));
   const opened = openings.filter(opening => isOpened(opening));
-  return {chainHashes, shown, opened, openedTexts: opened.map(opening => canonicalJson(opening)), closed: openings.filter(opening => !isOpened(opening))};
+  const closed = openings.filter(opening => !isOpened(opening));
+  return {chainHashes, shown, opened, closed, openedTexts: opened.map(opening => canonicalJson(opening))};
 }

@@ -1,6 +1,7 @@
 // Which sources go into a bundle, and how much of each.
 import type {Case} from '../../case/case.ts';
 import {isNarrowed} from '../../case/scope.ts';
+import {sumOf} from '../../evidence/lists.ts';
 import type {Source} from '../../evidence/source.ts';
 import {isOneConversation} from '../../timeline/rows.ts';
 
@@ -41,7 +42,7 @@ function narrowed(opened: Case, sources: readonly Source[]): Selected[] {
   return sources.flatMap(source => {
     if (isOwn(source)) return {source, bytes: source.bytes};
     const records = [...kept.get(source) ?? []].sort(([a], [b]) => a - b).map(([, record]) => record);
-    const bytes = records.reduce((sum, {length}) => sum + length, source.tally.lines);
+    const bytes = sumOf(records, ({length}) => length) + source.tally.lines;
     return records.length > 0 ? {source, bytes, records: records.map(({position}) => position)} : [];
   });
 }
