@@ -18,9 +18,11 @@ function noteFailure(home: string, by: string, cause: string) {
  * The whole guard stands in the settings, since any file that it relied on could go missing too.
  * The two variables are for the user's own programs: one can break Node, and the other doubles its start.
  */
-export const hookCommand = (program: string[], home: string) =>
-  `{ unset NODE_OPTIONS NODE_EXTRA_CA_CERTS; ${[...program, home].map(word => shellWord(word)).join(' ')} `
-  + `|| { umask 077; ${noteFailure(home, 'hook', 'its program was missing or did not finish')}; ${call('cat')}; }; } >/dev/null 2>&1; exit 0 ${hookMark}`;
+export function hookCommand(program: string[], home: string) {
+  const run = `unset NODE_OPTIONS NODE_EXTRA_CA_CERTS; ${[...program, home].map(word => shellWord(word)).join(' ')}`;
+  const onFailure = `umask 077; ${noteFailure(home, 'hook', 'its program was missing or did not finish')}; ${call('cat')}`;
+  return `{ ${run} || { ${onFailure}; }; } >/dev/null 2>&1; exit 0 ${hookMark}`;
+}
 
 /** Its variables have a prefix, since setting one that the caller exports would change it for the program. It forks once, for the time. */
 export const shimScript = (name: string, home: string) => `${shimOpening} It records the call, then becomes the real program.

@@ -57,7 +57,8 @@ function hooks({home, project}: Setup): Verdict {
   const remedy = `Run: depose-tui capture install${project === undefined ? '' : ' --project DIR'}`;
   const installed = hookEvents.map(event => ownHooks(readSettings(path), event));
   const lacking = hookEvents.filter((_, index) => installed[index]!.length === 0);
-  if (lacking.length > 0) return ['fail', `Not installed in ${path}${lacking.length < hookEvents.length ? ` for ${lacking.join(', ')}` : ''}. ${remedy}`];
+  const forWhich = lacking.length < hookEvents.length ? ` for ${lacking.join(', ')}` : '';
+  if (lacking.length > 0) return ['fail', `Not installed in ${path}${forWhich}. ${remedy}`];
   const wanted = ownGroup(hookCommand(hookProgram(), home));
   const different = installed.flat().find(group => !isDeepStrictEqual(group, wanted));
   const gone = hookProgram().some(word => word.startsWith('/') && !existsSync(word));
@@ -65,7 +66,8 @@ function hooks({home, project}: Setup): Verdict {
 
   // From the most particular file to the most general: the first that speaks decides.
   const local = settingsPath(project ?? '.');
-  const deciding = [local, join(dirname(local), 'settings.json'), settingsPath()].find(each => readSettings(each).disableAllHooks !== undefined);
+  const files = [local, join(dirname(local), 'settings.json'), settingsPath()];
+  const deciding = files.find(each => readSettings(each).disableAllHooks !== undefined);
   if (deciding && readSettings(deciding).disableAllHooks === true) return ['fail', `disableAllHooks in ${deciding} turns the hooks off. Remove it.`];
   return hookWorks(home) ? ['ok', `Installed in ${path}. A trial call was recorded.`] : ['fail', `A trial call was not recorded. ${remedy}`];
 }
@@ -89,8 +91,9 @@ function order({home}: Setup): Verdict | undefined {
     const first = pathFolders().map(folder => join(folder, name)).find(path => isExecutable(path));
     return !first || realpathSync(first) !== realpathSync(join(shimFolder(home), name));
   });
-  return passedBy.length === 0 ? ['ok', 'The shims come first on PATH.']
-    : ['fail', `The shims are not first on PATH, so nothing records ${passedBy.join(', ')}. End your shell's start-up file with: ${pathLine(home)}`];
+  if (passedBy.length === 0) return ['ok', 'The shims come first on PATH.'];
+  const remedy = `End your shell's start-up file with: ${pathLine(home)}`;
+  return ['fail', `The shims are not first on PATH, so nothing records ${passedBy.join(', ')}. ${remedy}`];
 }
 
 function store({home}: Setup): Verdict {

@@ -1,5 +1,5 @@
 // Reads are synchronous, which for thousands of small files is several times as fast, with pauses for the event loop.
-import {closeSync, constants, fstatSync, lstatSync, openSync, readdirSync, readSync, realpathSync, statSync} from 'node:fs';
+import {closeSync, constants, fstatSync, lstatSync, openSync, readdirSync, readSync, realpathSync, type Stats, statSync} from 'node:fs';
 import {basename, join} from 'node:path';
 import {setImmediate as yieldToEvents} from 'node:timers/promises';
 import {causeOf, DeposeError} from '../evidence/error.ts';
@@ -41,6 +41,11 @@ async function* inflate(pieces: AsyncIterable<Uint8Array>) {
   yield* pipeline(pieces, createInflateRaw({chunkSize: pieceBytes}), () => undefined);
 }
 
+function typeOf(status: Stats | undefined) {
+  if (status?.isFile()) return 'file';
+  return status?.isSymbolicLink() ? 'symlink' : 'special';
+}
+
 function openFolder(root: string): RecordFiles {
   const entries = new Map<string, {type: 'file' | 'symlink' | 'special'; bytes: number}>();
   const folders = [''];
@@ -49,7 +54,7 @@ function openFolder(root: string): RecordFiles {
       // A name that is not UTF-8 cannot be found again by its text.
       const status = lstatSync(join(root, folder, name), {throwIfNoEntry: false});
       if (status?.isDirectory()) folders.push(`${folder}${name}/`);
-      else entries.set(folder + name, {type: status?.isFile() ? 'file' : (status?.isSymbolicLink() ? 'symlink' : 'special'), bytes: status?.size ?? 0});
+      else entries.set(folder + name, {type: typeOf(status), bytes: status?.size ?? 0});
       if (entries.size + folders.length > mostEntries) throw new RecordFault(`The folder holds more than ${withCommas(mostEntries)} entries.`);
     }
   }

@@ -73,7 +73,8 @@ async function sealWhole(opened: Case, attempt: Try, work: Work): Promise<SealRe
 }
 
 async function sealOnce(opened: Case, attempt: Try, work: Work) {
-  const withNotes = {...attempt, options: {...attempt.options, notes: mergeNotes(...opened.bundles.map(({notes}) => notes), attempt.options.notes)}};
+  const notes = mergeNotes(...opened.bundles.map(bundle => bundle.notes), attempt.options.notes);
+  const withNotes = {...attempt, options: {...attempt.options, notes}};
   if (!isNarrowed(opened.request.scope)) return sealWhole(opened, withNotes, work);
   const narrowed = await (await import('./narrowing/narrowed-case.ts')).narrowedCase(opened, attempt.onChange, work);
   try {
@@ -106,7 +107,11 @@ export async function sealEvidence(request: CaseRequest, options: SealOptions, w
           canRetry = false;
         },
         onChange({path}) {
-          if (!canRetry) return void changed.add(path);
+          if (!canRetry) {
+            changed.add(path);
+            return;
+          }
+
           notices.push(`${path} changed or vanished after it was read, so the evidence was read again.`);
           throw new SourceChanged();
         },

@@ -20,8 +20,10 @@ export const membersOf = (value: unknown): JsonObject => (isObject(value) ? valu
 
 export const textOf = (value: unknown) => (typeof value === 'string' ? value : undefined);
 
+const timeWithZone = /^\d{4}-\d\d-\d\dT.+(?:Z|[+-]\d\d:\d\d)$/;
+
 /** NaN for what is not a time, so that every comparison with it fails. */
-export const instantOf = (value: unknown) => (typeof value === 'string' && /^\d{4}-\d\d-\d\dT.+(?:Z|[+-]\d\d:\d\d)$/.test(value) ? Date.parse(value) : Number.NaN);
+export const instantOf = (value: unknown) => (typeof value === 'string' && timeWithZone.test(value) ? Date.parse(value) : Number.NaN);
 
 /** A value from a record, short enough for a message. */
 export function shown(value: unknown) {

@@ -1,5 +1,5 @@
 // artifacts/changes.diff: what the agent did to files with its file tools, in order. It is for reading; recovery goes by raw/.
-import {structuredPatch} from 'diff';
+import {structuredPatch, type StructuredPatchHunk} from 'diff';
 import type {Timeline} from '../../evidence/event.ts';
 import type {FileChange} from '../../evidence/fact.ts';
 import {isoTime, printable} from '../../evidence/text.ts';
@@ -21,9 +21,12 @@ function editHunk(before: string, after: string) {
   return `@@\n${lines(' ', old.slice(0, start))}${changed}${lines(' ', old.slice(old.length - end))}`;
 }
 
+const hunkText = ({oldStart, oldLines, newStart, newLines, lines}: StructuredPatchHunk) =>
+  `@@ -${oldStart},${oldLines} +${newStart},${newLines} @@\n${lines.join('\n')}\n`;
+
 function writeHunks(before: string | null | undefined, after: string) {
   const hunks = before ? structuredPatch('', '', before, after, '', '', {maxEditLength: mostEditLength})?.hunks : undefined;
-  if (hunks) return hunks.map(hunk => `@@ -${hunk.oldStart},${hunk.oldLines} +${hunk.newStart},${hunk.newLines} @@\n${hunk.lines.join('\n')}\n`).join('');
+  if (hunks) return hunks.map(hunk => hunkText(hunk)).join('');
   if (before === undefined) return `@@ the earlier content is not recorded\n${marked('+', after)}`;
   return `@@ -${before ? 1 : 0},${lineCount(before ?? '')} +1,${lineCount(after)} @@\n${marked('-', before ?? '')}${marked('+', after)}`;
 }

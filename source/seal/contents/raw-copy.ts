@@ -30,7 +30,9 @@ async function* bytesNow(opened: Case, source: Source, buffer: Buffer, onPiece?:
       onPiece?.(piece);
       yield piece;
     }
-  } catch {}
+  } catch {
+    // Reported as a changed source.
+  }
 }
 
 /** For a stream, which cannot be taken back once a change shows. */

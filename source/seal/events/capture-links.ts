@@ -24,6 +24,20 @@ const details: Record<string, string> = {
 const pairingKey = ({session, toolUseId, inputHash, tool, command, path}: EventOf<'capture'>) =>
   JSON.stringify([session, toolUseId ?? inputHash ?? [tool, command, path]]);
 
+/** A null hash is a file that was not there. With no hash from before the call, nothing is claimed. */
+function changeOf(before: string | null | undefined, after: string | null) {
+  if (before === undefined) return undefined;
+  if (before === after) return 'unchanged';
+  if (before === null) return 'created';
+  return after === null ? 'deleted' : 'modified';
+}
+
+/** The capture itself may have no outcome, but the call that it witnesses has. */
+function wasRefused({linksAt, timeline}: Case, position: number) {
+  const linked = linksAt(position).flatMap(({event, other}) => [event, other]);
+  return linked.some(id => timeline.entry(timeline.positionOf(id) ?? position).outcome === 'rejected');
+}
+
 /** `positions` are the captures that are sealed as such. `fixed` holds the fields that verifiers read, which may never be committed. */
 export function linkCaptures(opened: Case, positions: Iterable<number>) {
   const fixed = new Map<number, JsonObject>();
@@ -41,7 +55,8 @@ export function linkCaptures(opened: Case, positions: Iterable<number>) {
   }
 
   function intent(event: EventOf<'capture'>, captured: Captured) {
-    if ([...captured.files].some(([path, file]) => lastHash.has(path) && lastHash.get(path) !== file.sha256)) addGap('unwitnessed_file_change', captured, true);
+    const changedUnseen = [...captured.files].some(([path, file]) => lastHash.has(path) && lastHash.get(path) !== file.sha256);
+    if (changedUnseen) addGap('unwitnessed_file_change', captured, true);
     if (event.phase === 'before') waiting.set(pairingKey(event), [...waiting.get(pairingKey(event)) ?? [], captured]);
     const fileArgs = Array.from(captured.files, ([path, file]) => ({path, preSha256: file.sha256, sizeBytes: file.bytes}));
     return {source: event.phase === 'before' ? 'claude-pretooluse' : 'shell-shim', fileArgs};
@@ -54,9 +69,7 @@ export function linkCaptures(opened: Case, positions: Iterable<number>) {
     const files = Array.from(captured.files, ([path, {sha256: postSha256, bytes: sizeBytes}]) => {
       const preSha256 = start?.files.get(path)?.sha256;
       lastHash.set(path, postSha256);
-      const change = preSha256 === postSha256 ? 'unchanged' : preSha256 === null ? 'created' : postSha256 === null ? 'deleted' : 'modified';
-      // With no hash from before the call, nothing is claimed about the change.
-      return {path, preSha256, postSha256, sizeBytes, change: preSha256 === undefined ? undefined : change};
+      return {path, preSha256, postSha256, sizeBytes, change: changeOf(preSha256, postSha256)};
     });
     const intentEventIdSource = start ? (event.toolUseId ? 'recorded' : 'correlated') : 'none';
     return {kind: 'effect', source: 'claude-posttooluse', toolName: asName(event.tool), intentEventId: start?.id ?? null, intentEventIdSource, files};
@@ -72,8 +85,6 @@ export function linkCaptures(opened: Case, positions: Iterable<number>) {
     fixed.set(position, {...fields, captureSchemaVersion: 3, capturedAt: isoTime(time) ?? '', capturedAtSource: 'recorded'});
   }
 
-  const wasRefused = ({position}: Captured) => opened.linksAt(position)
-    .some(({event, other}) => [event, other].some(id => opened.timeline.entry(opened.timeline.positionOf(id) ?? position).outcome === 'rejected'));
-  for (const captured of [...waiting.values()].flat()) addGap('intent_without_effect', captured, wasRefused(captured));
+  for (const captured of [...waiting.values()].flat()) addGap('intent_without_effect', captured, wasRefused(opened, captured.position));
   return {fixed, secretHashes: secret.hashes, gaps: gaps.sort((a, b) => (a.id < b.id ? -1 : 1))};
 }

@@ -34,10 +34,15 @@ class Leaner {
   value(item: unknown, field: string, isWhole: boolean, depth: number): unknown {
     if (typeof item === 'string') return this.text(item, field, isWhole);
     // A long number may be a PIN.
-    if (typeof item === 'number' && item >= 100_000) return this.leaning.text(String(item)) === String(item) ? item : this.leaning.text(String(item));
+    if (typeof item === 'number' && item >= 100_000) return this.number(item);
     if (typeof item !== 'object' || item === null) return item;
     if (depth >= deepest) return omitted;
     return Array.isArray(item) ? this.list(item, field, isWhole, depth + 1) : this.object(item as JsonObject, field, depth + 1);
+  }
+
+  private number(item: number) {
+    const text = this.leaning.text(String(item));
+    return text === String(item) ? item : text;
   }
 
   private text(item: string, field: string, isWhole: boolean) {

@@ -42,7 +42,9 @@ export function createPayloads(secrets: readonly string[], seed: string) {
     const openings: Opening[] = [];
     const excerpts: Array<{field: string; length: number; sha256: string}> = [];
     const whole = type === 'assistant_message' || undefined;
-    let [field, fieldHoldsSecret, eventHoldsSecret] = ['', false, record?.holdsSecret ?? false];
+    let field = '';
+    let fieldHoldsSecret = false;
+    let eventHoldsSecret = record?.holdsSecret ?? false;
 
     const put = (name: string, value: unknown) => value !== undefined && members.push(`"${name}":${jsonOf(value)}`);
     function commit(name: string, value: unknown) {
@@ -68,7 +70,8 @@ export function createPayloads(secrets: readonly string[], seed: string) {
         continue;
       }
 
-      [field, fieldHoldsSecret] = [name, false];
+      field = name;
+      fieldHoldsSecret = false;
       const clear = lean(fields[name], name, inClear, whole);
       const masked = fieldHoldsSecret ? lean(fields[name], name, {room, text: name === 'argv' ? maskArgument : mask}, whole) : clear;
       // They are alike when the secret lay in the part that was cut out.
@@ -76,7 +79,8 @@ export function createPayloads(secrets: readonly string[], seed: string) {
       eventHoldsSecret ||= fieldHoldsSecret;
       if (differs) put(maskedName(name), masked);
       // Evidence that looks like a commitment would be taken for one, so it goes behind a real one.
-      (differs || isPlaceholder(clear) ? commit : put)(name, clear);
+      if (differs || isPlaceholder(clear)) commit(name, clear);
+      else put(name, clear);
     }
 
     for (const name in fixed) put(name, fixed[name]);

@@ -1,4 +1,5 @@
-// The hash of a file that holds a secret would confirm a guess at it. Verifiers read these hashes, so they cannot be committed: they stay in raw/.
+// The hash of a file that holds a secret would confirm a guess at it.
+// Verifiers read these hashes, so they cannot be committed: they stay in raw/.
 import type {Case} from '../../case/case.ts';
 
 /** A capture, the events that it witnesses, and their results. */

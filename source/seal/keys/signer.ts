@@ -9,7 +9,8 @@ export type Signer = {key: SigningKey; origin: Custody['keyOrigin']; notice?: st
 /** The key that would sign, if there is one yet. */
 export function existingSigner(keyFile: string | undefined): Signer | undefined {
   const key = keyFile === undefined ? storedKey() : readKey(keyFile);
-  if (!key || !isRevoked(key.fingerprint)) return key && {key, origin: keyFile === undefined ? 'stored' : 'supplied'};
+  if (!key) return undefined;
+  if (!isRevoked(key.fingerprint)) return {key, origin: keyFile === undefined ? 'stored' : 'supplied'};
   throw new DeposeError({
     code: 'key-revoked',
     message: `The key ${key.fingerprint} is revoked, so recipients would refuse what it signs.`,

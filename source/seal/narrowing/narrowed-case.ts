@@ -15,17 +15,19 @@ const gatheredBytes = 262_144;
 /** The kept records on their own lines, with every other line blank, so that ids stay the same. */
 async function* excerptOf({timeline}: Case, records: readonly number[]) {
   let pieces: Uint8Array[] = [];
-  let [line, size] = [1, 0];
-  for (const position of records) {
+  let line = 1;
+  let size = 0;
+  for (const [index, position] of records.entries()) {
     const record = Buffer.from(timeline.record(position) ?? []);
     const start = timeline.entry(position).origin!.line;
     // Two records share a line only where a crash left NULs between them.
-    pieces.push(start === line && (size > 0 || pieces.length > 0) ? Buffer.of(0) : Buffer.alloc(start - line, '\n'), record);
+    pieces.push(start === line && index > 0 ? Buffer.of(0) : Buffer.alloc(start - line, '\n'), record);
     size += start - line + record.length;
     line = start + countLineBreaks(record);
     if (size < gatheredBytes) continue;
     yield Buffer.concat(pieces);
-    [pieces, size] = [[], 1];
+    pieces = [];
+    size = 0;
   }
 
   yield Buffer.concat([...pieces, Buffer.from('\n')]);

@@ -1,6 +1,5 @@
 // What a narrowed bundle says about the search. It admits to every place and every failure, but names only its own.
 import type {Case} from '../../case/case.ts';
-import type {Collection} from '../../collect/collection.ts';
 import type {InferredGap} from '../../evidence/finding.ts';
 import {groupBy} from '../../evidence/lists.ts';
 import {homeOf, isWithin} from '../../evidence/paths.ts';
@@ -15,6 +14,7 @@ const usualPlaces = [
 ];
 
 const unnamed = '(outside the scope)';
+const pathInText = /(?<![\w.*-])~?\/[^\s"'():*,]+/g;
 const belowAgentFolder = /\/\.(?:claude|codex)\/(?!.*\/\.(?:claude|codex)\/).*$/;
 
 /** Where a folder that the evidence names may lie on this machine, going by a source of the same copied home or image. */
@@ -24,38 +24,54 @@ function placesOf(cwd: string, {path, recordedPath = path, home}: Source) {
   return [...inHome, path.endsWith(recordedPath) ? path.slice(0, -recordedPath.length) + cwd : cwd];
 }
 
-export function coverageWithin(opened: Case, selection: readonly Selected[], gaps: InferredGap[]): Pick<Collection, 'searched' | 'settings' | 'gaps'> {
-  const sources = selection.map(({source}) => source);
-  const cwds = opened.sessions.flatMap(({cwd}) => cwd ?? []);
-  const folders = opened.sessions.flatMap(({id, cwd}) => {
-    const source = sources.find(({sessions}) => sessions.includes(id));
+/** Tells whether a path is, or lies above, one of the sealed sources or the sessions' folders. */
+function ownPlaces({sessions}: Case, sources: readonly Source[]) {
+  const folders = sessions.flatMap(({id, cwd}) => {
+    const source = sources.find(each => each.sessions.includes(id));
     return cwd !== undefined && source ? placesOf(cwd, source) : [];
   });
   const own = [...sources.map(({path}) => path), ...folders];
-  const leadsToOwn = (path: string) => own.some(each => isWithin(each, path));
-  const settings = opened.settings.filter(({path}) => leadsToOwn(path.replace(belowAgentFolder, '')))
-    // A user's own settings list other projects by path.
-    .map(each => ({...each, entries: each.entries.filter(({name, value}) => !namesOtherPlace(`${name} ${value}`))}));
+  return (path: string) => own.some(each => isWithin(each, path));
+}
 
-  function namesOtherPlace(text: string) {
-    return (text.match(/(?<![\w.*-])~?\/[^\s"'():*,]+/g) ?? []).some(path => !cwds.some(cwd => isWithin(path.replace(/^\/+/, '/'), cwd)));
-  }
+/** A user's own settings list other projects by path, so those entries stay out. */
+function ownSettings({sessions, settings}: Case, leadsToOwn: (path: string) => boolean) {
+  const cwds = sessions.flatMap(({cwd}) => cwd ?? []);
+  const isOwn = (path: string) => cwds.some(cwd => isWithin(path.replace(/^\/+/, '/'), cwd));
+  const namesOnlyOwn = (text: string) => (text.match(pathInText) ?? []).every(path => isOwn(path));
+  return settings
+    .filter(({path}) => leadsToOwn(path.replace(belowAgentFolder, '')))
+    .map(each => ({...each, entries: each.entries.filter(({name, value}) => namesOnlyOwn(`${name} ${value}`))}));
+}
 
-  const isInOwnHome = (path: string) => usualPlaces.some(place => path.endsWith(place) && leadsToOwn(path.slice(0, -place.length)));
-  const isNamed = ({path}: Searched) => ['', unnamed].includes(path) || isInOwnHome(path) || leadsToOwn(path) || settings.some(each => each.path === path);
-  const others = groupBy(opened.searched.filter(place => !isNamed(place)), ({what, status}) => `${what}\n${status}`);
-  const searched = [
-    ...opened.searched.filter(place => isNamed(place)).map(place => (place.path === '' ? {...place, what: 'Not sealed', path: unnamed} : place)),
+/** The places that may not be named are counted, by kind and status. */
+function searchedPlaces({searched}: Case, mayBeNamed: (path: string) => boolean): Searched[] {
+  const isNamed = ({path}: Searched) => path === '' || path === unnamed || mayBeNamed(path);
+  const others = groupBy(searched.filter(place => !isNamed(place)), ({what, status}) => `${what}\n${status}`);
+  return [
+    ...searched.filter(place => isNamed(place)).map(place => (place.path === '' ? {...place, what: 'Not sealed', path: unnamed} : place)),
     ...Array.from(others.values(), places => ({...places[0]!, path: unnamed, detail: counted(places.length, 'place')})),
   ];
+}
 
+function gapsWithin({shown, timeline}: Case, sources: readonly Source[], gaps: InferredGap[]) {
   const sessions = new Set<string | undefined>(sources.flatMap(source => (source.excerpt ? [] : source.session ?? [])));
-  for (const position of opened.shown) {
-    const {origin, session} = opened.timeline.entry(position);
+  for (const position of shown) {
+    const {origin, session} = timeline.entry(position);
     if (origin && session !== undefined) sessions.add(session);
   }
 
-  const isOwn = ({affected, session, detail}: InferredGap) => affected.length > 0 || sessions.has(session) || sources.some(({path}) => detail.includes(path));
+  const isOwn = ({affected, session, detail}: InferredGap) =>
+    affected.length > 0 || sessions.has(session) || sources.some(({path}) => detail.includes(path));
   const withheld = {detail: 'It concerns a source outside the scope, which is not named here.', session: undefined};
-  return {searched, settings, gaps: gaps.map(gap => (isOwn(gap) ? gap : {...gap, ...withheld}))};
+  return gaps.map(gap => (isOwn(gap) ? gap : {...gap, ...withheld}));
+}
+
+export function coverageWithin(opened: Case, selection: readonly Selected[], gaps: InferredGap[]) {
+  const sources = selection.map(({source}) => source);
+  const leadsToOwn = ownPlaces(opened, sources);
+  const settings = ownSettings(opened, leadsToOwn);
+  const isInOwnHome = (path: string) => usualPlaces.some(place => path.endsWith(place) && leadsToOwn(path.slice(0, -place.length)));
+  const searched = searchedPlaces(opened, path => isInOwnHome(path) || leadsToOwn(path) || settings.some(each => each.path === path));
+  return {searched, settings, gaps: gapsWithin(opened, sources, gaps)};
 }

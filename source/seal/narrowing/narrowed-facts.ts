@@ -13,10 +13,12 @@ export async function factsWithin(narrowed: Case) {
   const shown = new Set(narrowed.shown);
   const isShown = (id: string) => shown.has(timeline.positionOf(id) ?? -1);
   const lost = new Set(files.map(({path}) => path));
-  const moves = new Set(Array.from(timeline.ofKind('ref'), position => timeline.event(position)).map(event => event.kind === 'ref' && moveKey(event)));
+  const refEvents = Array.from(timeline.ofKind('ref'), position => timeline.event(position));
+  const moves = new Set(refEvents.flatMap(event => (event.kind === 'ref' ? moveKey(event) : [])));
 
   const treesOf = only(all.treesOf, isShown);
-  const trees = Object.values(treesOf).flat().map(key => [key, only(all.trees[key] ?? {}, path => lost.has(path) || timeline.touching(path).length > 0)] as const);
+  const isConcerned = (path: string) => lost.has(path) || timeline.touching(path).length > 0;
+  const trees = Object.values(treesOf).flat().map(key => [key, only(all.trees[key] ?? {}, isConcerned)] as const);
   const git: GitFacts = {
     treesOf,
     trees: Object.fromEntries(trees),

@@ -100,7 +100,9 @@ async function stream<T>(fill: Fill<T>, signal: AbortSignal | undefined) {
 function removeMade(folder: string, first: string | undefined) {
   try {
     for (let each = folder; first && isWithin(each, first); each = dirname(each)) rmdirSync(each);
-  } catch {}
+  } catch {
+    // One holds the finished bundle, or something of the user's.
+  }
 }
 
 export async function writeBundle<T>({form, path}: Destination, fill: Fill<T>, {signal, replace}: Options) {

@@ -5,7 +5,7 @@ import {partialPath, syncPath} from '../../platform/durable-file.ts';
 import {withCleanUp} from './clean-up.ts';
 import {cannotWrite} from './destination.ts';
 
-type Updates = ReadonlyMap<string, string | Uint8Array>;
+export type Updates = ReadonlyMap<string, string | Uint8Array>;
 
 /** Where the old folder lies between the two renames. It is in plain sight, since a kill can leave it there. */
 const asidePath = (root: string) => `${root}.before-anchor`;

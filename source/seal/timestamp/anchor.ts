@@ -11,7 +11,7 @@ import {attestationFiles, clockNotice, timestamped} from './attest.ts';
 import {authoritiesOf} from './authority.ts';
 import {writeBundle} from '../output/bundle-writer.ts';
 import {refuseWindows} from '../output/destination.ts';
-import {undoHalfSwap, updateFolder} from '../output/folder-swap.ts';
+import {undoHalfSwap, updateFolder, type Updates} from '../output/folder-swap.ts';
 import {findKey} from '../keys/key-store.ts';
 import type {TimestampOptions} from '../options.ts';
 import {openSigned, refuseDamaged} from '../sealed-input.ts';
@@ -25,8 +25,7 @@ type AnchorResult = {
   notices: string[];
 };
 
-async function rewriteZip(path: string, files: RecordFiles, manifest: Manifest, {signal}: Work) {
-  const updates = new Map(attestationFiles(manifest));
+async function rewriteZip(path: string, files: RecordFiles, updates: Updates, {signal}: Work) {
   await writeBundle({form: 'zip', path}, async writer => {
     for (const name of files.entries.keys()) if (!updates.has(name) && !isLitter(name)) await writer.add(name, files.stream(name));
     for (const [name, content] of updates) await writer.add(name, content);
@@ -64,7 +63,8 @@ export async function anchor(path: string, options: TimestampOptions & {keyFile?
 
   await refuseDamaged(files, work);
   const pending = (await readJson(files, bundlePaths.manifest, Infinity)).value as Manifest;
-  const {manifest, problem, clockAheadMs} = await timestamped(pending, {authorities, key: signerKey(pending, options.keyFile), signal: work.signal});
+  const key = signerKey(pending, options.keyFile);
+  const {manifest, problem, clockAheadMs} = await timestamped(pending, {authorities, key, signal: work.signal});
   if (problem) {
     throw new DeposeError({
       code: 'timestamp-unavailable',
@@ -74,11 +74,14 @@ export async function anchor(path: string, options: TimestampOptions & {keyFile?
   }
 
   const real = realpathSync(path);
+  const updates = new Map(attestationFiles(manifest));
   const notices = [
     ...clockAheadMs ? [clockNotice(clockAheadMs)] : [],
     ...isWithin(process.cwd(), real) ? [`The folder was exchanged for its anchored copy, so your shell must enter it again: ${real}`] : [],
   ];
-  await (statSync(real).isDirectory() ? updateFolder(real, files.entries.keys(), new Map(attestationFiles(manifest))) : rewriteZip(real, files, manifest, work));
+  if (statSync(real).isDirectory()) await updateFolder(real, files.entries.keys(), updates);
+  else await rewriteZip(real, files, updates, work);
+
   const {tsa: authority, timestamp: time} = manifest.timestamps[0]!;
   return {bundleId, anchorStatus: 'anchored', timestamp: {authority, time}, notices};
 }

@@ -39,5 +39,7 @@ export const attestationFiles = (manifest: Manifest): Array<[path: string, conte
   [bundlePaths.manifest, manifestText(manifest)],
 ];
 
-export const clockNotice = (aheadMs: number) =>
-  `The sealing machine's clock was at least ${Math.max(1, Math.round(aheadMs / 1000))} s ahead of the authority's, so the manifest is dated by the authority.`;
+export function clockNotice(aheadMs: number) {
+  const seconds = Math.max(1, Math.round(aheadMs / 1000));
+  return `The sealing machine's clock was at least ${seconds} s ahead of the authority's, so the manifest is dated by the authority.`;
+}

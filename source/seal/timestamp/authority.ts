@@ -1,8 +1,9 @@
 // The RFC 3161 client. It sends a hash and a nonce, and nothing else.
 import {randomBytes} from 'node:crypto';
 import {readFileSync} from 'node:fs';
+import type {Dispatcher} from 'undici';
 import {sha256} from '#sha256';
-import {causeOf, usageError} from '../../evidence/error.ts';
+import {causeOf, errorCode, usageError} from '../../evidence/error.ts';
 import {pemBlocks} from '../../format/bytes.ts';
 import {type Manifest, signingBytes, type TimestampBlock} from '../../format/manifest.ts';
 import type {TimestampOptions} from '../options.ts';
@@ -54,41 +55,52 @@ async function connect(mostBytes: number) {
   }
 }
 
+const networkCauses: Record<string, string> = {
+  ECONNREFUSED: 'the connection was refused',
+  ENOTFOUND: 'its name was not found',
+  EAI_AGAIN: 'its name was not found',
+};
+
 function whyUnanswered(error: unknown) {
-  const {name, code} = error as {name?: string; code?: unknown};
-  if (name === 'TimeoutError') return `no answer within ${patienceMs / 1000} seconds`;
-  return {ECONNREFUSED: 'the connection was refused', ENOTFOUND: 'its name was not found', EAI_AGAIN: 'its name was not found'}[String(code)] ?? causeOf(error);
+  if (error instanceof Error && error.name === 'TimeoutError') return `no answer within ${patienceMs / 1000} seconds`;
+  return networkCauses[errorCode(error) ?? ''] ?? causeOf(error);
+}
+
+/** Rejects when the time is up, or the user stops the work. */
+async function deadline(stop: AbortSignal | undefined) {
+  return new Promise<never>((_, reject) => {
+    for (const signal of [AbortSignal.timeout(patienceMs), stop]) signal?.addEventListener('abort', () => reject(signal.reason as Error));
+  });
+}
+
+async function ask(agent: Dispatcher, url: URL, digest: Uint8Array, roots: string[]): Promise<TimestampBlock> {
+  const {timestampRequest, verifyTimestampToken} = await import('../../format/timestamp.ts');
+  const {origin, pathname, search, username, password} = url;
+  const nonce = randomBytes(8);
+  const login = username && `Basic ${Buffer.from(decodeURIComponent(`${username}:${password}`)).toString('base64')}`;
+  const headers = {'content-type': 'application/timestamp-query', ...login && {authorization: login}};
+  const answer = await agent.request({origin, path: pathname + search, method: 'POST', headers, body: timestampRequest(digest, nonce)});
+  const token = Buffer.from(await answer.body.arrayBuffer());
+  if (answer.statusCode !== 200) throw new Error(`it answered with HTTP status ${answer.statusCode}`);
+  const result = await verifyTimestampToken(token, {digest, nonce, roots});
+  if (result.ok) return {tsa: result.authority, timestamp: new Date(result.time).toISOString(), tokenBase64: token.toString('base64')};
+  throw new Error(`its token was not kept, because ${result.reason}${result.code === 'untrusted' ? ' (see --tsa-root)' : ''}`);
 }
 
 /** Asks all the authorities at once, and keeps the first token that is sound, trusted and for this very request. */
 export async function askForTimestamp(manifest: Manifest, {urls, roots}: Authorities, stop?: AbortSignal): Promise<Stamp> {
   if (urls.length === 0) return {problem: 'the network was not used'};
-  const {mostTokenBytes, timestampRequest, verifyTimestampToken} = await import('../../format/timestamp.ts');
+  const {mostTokenBytes} = await import('../../format/timestamp.ts');
   const digest = sha256(signingBytes(manifest));
   const agent = await connect(mostTokenBytes).catch((error: unknown) => causeOf(error));
   if (typeof agent === 'string') return {problem: `the proxy settings cannot be used (${agent})`};
-  const timeout = AbortSignal.timeout(patienceMs);
-  const ended = Promise.race([timeout, stop].flatMap(signal => (signal
-    ? new Promise<never>((_, reject) => { signal.addEventListener('abort', () => reject(signal.reason as Error)); }) : [])));
-
-  async function ask({origin, pathname, search, username, password}: URL): Promise<TimestampBlock> {
-    const nonce = randomBytes(8);
-    const login = username && `Basic ${Buffer.from(decodeURIComponent(`${username}:${password}`)).toString('base64')}`;
-    const headers = {'content-type': 'application/timestamp-query', ...login && {authorization: login}};
-    const {statusCode, body} = await (agent as Exclude<typeof agent, string>)
-      .request({origin, path: pathname + search, method: 'POST', headers, body: timestampRequest(digest, nonce)});
-    const token = Buffer.from(await body.arrayBuffer());
-    if (statusCode !== 200) throw new Error(`it answered with HTTP status ${statusCode}`);
-    const result = await verifyTimestampToken(token, {digest, nonce, roots});
-    if (!result.ok) throw new Error(`its token was not kept, because ${result.reason}${result.code === 'untrusted' ? ' (see --tsa-root)' : ''}`);
-    return {tsa: result.authority, timestamp: new Date(result.time).toISOString(), tokenBase64: token.toString('base64')};
-  }
-
+  const ended = deadline(stop);
   try {
-    return {block: await Promise.any(urls.map(async url => Promise.race([ask(url), ended])))};
+    return {block: await Promise.any(urls.map(async url => Promise.race([ask(agent, url, digest, roots), ended])))};
   } catch (error) {
     stop?.throwIfAborted();
-    return {problem: (error as AggregateError).errors.map((each, index) => `${urls[index]!.host}: ${whyUnanswered(each)}`).join('; ')};
+    const causes = (error as AggregateError).errors.map((each, index) => `${urls[index]!.host}: ${whyUnanswered(each)}`);
+    return {problem: causes.join('; ')};
   } finally {
     await agent.destroy();
   }

@@ -12,7 +12,8 @@ async function countFindings({files}: Bundle) {
 
 /** The manifest's summary is what people quote, so it must agree with the content. */
 export async function checkCounts(bundle: Bundle, {events, gaps, fileDiffs}: Replay) {
-  const found = {events, gaps, artifactsPre: fileDiffs, artifactsPost: fileDiffs, ...(bundle.isOurs && {destructiveOperations: await countFindings(bundle)})};
+  const findings = bundle.isOurs ? {destructiveOperations: await countFindings(bundle)} : {};
+  const found = {events, gaps, artifactsPre: fileDiffs, artifactsPost: fileDiffs, ...findings};
   for (const [name, count] of Object.entries(found)) {
     const stated = bundle.manifest.counts[name as keyof typeof found] ?? (bundle.isOurs ? 'nothing' : count);
     if (stated !== count) return fail(`The manifest says ${stated} for counts.${name}, but the bundle holds ${count}.`);

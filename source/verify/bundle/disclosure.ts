@@ -100,12 +100,12 @@ export async function checkDisclosure(bundle: Bundle, replay: Replay) {
   }
 
   const {consistency} = stated;
-  if (consistency && !isConsistent({size: consistency.earlierLeafCount, root: consistency.earlierRoot}, {size, root: merkleRoot}, consistency.proof)) {
+  const earlier = consistency && {size: consistency.earlierLeafCount, root: consistency.earlierRoot};
+  if (earlier && !isConsistent(earlier, {size, root: merkleRoot}, consistency.proof)) {
     return fail(`The proof in ${path} that this bundle continues an earlier one does not hold.`);
   }
 
-  return passUnless(
-    replay.extras.size > 0 ? [`Nothing protects these fields of a disclosed event, so do not rely on them: ${someOf([...replay.extras])}.`] : [],
-    `${withCommas(replay.events)} of the bundle's ${counted(size, 'event')} disclosed, each proved in its place. ${withCommas(size - replay.events)} withheld.`,
-  );
+  const unprotected = `Nothing protects these fields of a disclosed event, so do not rely on them: ${someOf([...replay.extras])}.`;
+  const disclosed = `${withCommas(replay.events)} of the bundle's ${counted(size, 'event')} disclosed, each proved in its place.`;
+  return passUnless(replay.extras.size > 0 ? [unprotected] : [], `${disclosed} ${withCommas(size - replay.events)} withheld.`);
 }

@@ -1,15 +1,14 @@
 // What can be checked of a run of lines without knowing the others, so that runs can be checked on any thread.
-import {isHash, writeHash} from '../../format/bytes.ts';
-import {isObject, type JsonObject} from '../../format/canonical-json.ts';
+import {isObject} from '../../format/canonical-json.ts';
 import {linkHash, linkText, type SealedEvent} from '../../format/chain.ts';
 import {isPlaceholder} from '../../format/commitments.ts';
-import type {SealedOrigin} from '../../format/extension.ts';
 import {chainLeaf} from '../../format/merkle.ts';
 import {JsonFault} from '../../format/strict-json.ts';
 import {eachLine} from '../read.ts';
 import type {BrokenEvent} from '../report.ts';
 import {excerptOf, readEventLine, type LineRules} from './event-line.ts';
 import {idRun, precedes, type IdRun} from './id-list.ts';
+import {gatherOrigins, type OriginClaims} from './origin-claims.ts';
 import {quoted} from './outcome.ts';
 import {stepOf, type Step} from './pairing.ts';
 
@@ -36,47 +35,10 @@ export type Batch = {
   commitments: Commitment[];
   steps: Step[];
   extras: string[];
-  /** For each event: the index of its file in `files` or -1, the offset, the length and the line; and 32 bytes of hash. */
-  origins: {files: string[]; ranges: Float64Array; hashes: Uint8Array; problem?: string};
+  origins: OriginClaims;
 };
 
 const excerptBytes = 2000;
-
-const isCount = (value: unknown) => Number.isSafeInteger(value) && (value as number) >= 0;
-
-function originProblem({origin, originHash, salt}: JsonObject, type: string) {
-  if (typeof salt !== 'string' || salt === '') return 'has no salt';
-  if (origin === undefined && originHash === undefined && type === 'gap') return undefined;
-  if (!isObject(origin) || !(isHash(originHash) || isPlaceholder(originHash))) return 'does not name the record that it came from';
-  const {file, line, offset, length, compression = 'zstd'} = origin;
-  return typeof file === 'string' && isCount(line) && isCount(offset) && isCount(length) && compression === 'zstd' ? undefined : 'has a malformed origin';
-}
-
-/** A file's key in `origins.files`: one letter for how it is stored, then its path. */
-export const originKey = (file: string, isCompressed: boolean) => (isCompressed ? 'z' : 'p') + file;
-
-function gatherOrigins(events: readonly SealedEvent[]): Batch['origins'] {
-  const files = new Map<string, number>();
-  const ranges = new Float64Array(4 * events.length).fill(-1);
-  const hashes = new Uint8Array(32 * events.length);
-  let problem: string | undefined;
-  for (const [index, {id, type, payload}] of events.entries()) {
-    const fields = isObject(payload) ? payload : {};
-    const wrong = originProblem(fields, type);
-    if (wrong) problem ??= `Event ${quoted(id)} ${wrong}.`;
-    if (wrong || !fields['origin']) continue;
-    const {file, line, offset, length, compression} = fields['origin'] as SealedOrigin;
-    const key = originKey(file, compression !== undefined);
-    if (!files.has(key)) files.set(key, files.size);
-    ranges[4 * index] = files.get(key)!;
-    ranges[4 * index + 1] = offset;
-    ranges[4 * index + 2] = length;
-    ranges[4 * index + 3] = line;
-    if (typeof fields['originHash'] === 'string') writeHash(hashes, 32 * index, fields['originHash']);
-  }
-
-  return {files: [...files.keys()], ranges, hashes, problem};
-}
 
 function gatherCommitments(events: readonly SealedEvent[]) {
   const commitments: Commitment[] = [];

@@ -1,5 +1,5 @@
 import {writeHash} from '../../format/bytes.ts';
-import type {Batch} from './event-batch.ts';
+import type {OriginClaims} from './origin-claims.ts';
 
 // Pages, so that growing never copies: 56 bytes an event.
 const pageEvents = 4096;
@@ -8,13 +8,13 @@ const scratch = new Uint8Array(32);
 
 /** The byte range, line and hash that each event claims, by the event's index. */
 export class OriginTable {
-  /** The events that came from each file, under its `originKey`. */
+  /** The events that came from each file, under the key that `fileOfKey` reads. */
   readonly files = new Map<string, number[]>();
   problem: string | undefined;
   readonly #pages: Array<{ranges: Float64Array; hashes: Uint8Array}> = [];
   #size = 0;
 
-  add({files, ranges, hashes, problem}: Batch['origins']) {
+  add({files, ranges, hashes, problem}: OriginClaims) {
     this.problem ??= problem;
     const lists = files.map(key => this.files.get(key) ?? this.files.set(key, []).get(key)!);
     for (let index = 0; 4 * index < ranges.length; index++, this.#size++) {

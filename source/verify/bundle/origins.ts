@@ -4,6 +4,7 @@ import {bytesToHex} from '../../format/bytes.ts';
 import {extensionPaths} from '../../format/extension.ts';
 import {absence, RecordFault} from '../read.ts';
 import type {Bundle} from './manifest.ts';
+import {fileOfKey} from './origin-claims.ts';
 import type {OriginTable} from './origin-table.ts';
 import {fail, pass, quoted, skip} from './outcome.ts';
 
@@ -120,12 +121,13 @@ export async function checkOrigins({files, listed}: Bundle, table: OriginTable) 
   if (table.problem) return fail(table.problem);
   let count = 0;
   for (const [key, events] of table.files) {
-    const path = key.slice(1);
+    const {path, isCompressed} = fileOfKey(key);
     const entry = listed?.get(path);
     if (!entry || !path.startsWith(extensionPaths.raw)) return fail(`An event claims to come from ${quoted(path)}, which is not a sealed source.`);
     if (absence(files, path) || files.entries.get(path)!.bytes !== entry.bytes) return skip(`${quoted(path)} is not as it was sealed.`);
     const check = new RangeCheck(table, quoted(path), events);
-    if (key.startsWith('z')) await checkCompressed(check, files.stream(path), Math.max(alwaysAllowedBytes, mostExpansion * entry.bytes), quoted(path));
+    const limit = Math.max(alwaysAllowedBytes, mostExpansion * entry.bytes);
+    if (isCompressed) await checkCompressed(check, files.stream(path), limit, quoted(path));
     else for await (const piece of files.stream(path)) check.push(piece);
     check.finish();
     count += events.length;

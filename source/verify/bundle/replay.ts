@@ -55,7 +55,8 @@ export class Replay {
   #breakAtJoint({claims: [first]}: Batch, {isChained, isDisclosure}: LineRules) {
     if (!first) return undefined;
     const {index, line, id, text} = first;
-    const wrong = orderBreak(this.last.id, id) ?? (isChained && !isDisclosure ? linkBreak(this.last.chainHash, first.linkText, first.chainHash) : undefined);
+    const isLinked = isChained && !isDisclosure;
+    const wrong = orderBreak(this.last.id, id) ?? (isLinked ? linkBreak(this.last.chainHash, first.linkText, first.chainHash) : undefined);
     return wrong && {...wrong, index, line, id, text};
   }
 

@@ -16,9 +16,8 @@ function namesCall(claim: JsonObject, {receiptId, tool, request, agent, principa
 }
 
 function isEarlier(first: JsonObject, second: JsonObject) {
-  const numbers = [first['leafIndex'], second['leafIndex'], first['treeSize'], second['treeSize']];
-  const [index, laterIndex, size, laterSize] = numbers.map(each => (typeof each === 'number' ? each : Number.NaN));
-  return index! < laterIndex! && size! <= laterSize!;
+  const numberOf = (value: unknown) => (typeof value === 'number' ? value : Number.NaN);
+  return numberOf(first['leafIndex']) < numberOf(second['leafIndex']) && numberOf(first['treeSize']) <= numberOf(second['treeSize']);
 }
 
 /** A gateway's commitment to a call, logged before it passed the call on. */
@@ -28,11 +27,14 @@ export function checkAuthorization({list, predicate, trust}: Examination, receip
   const signature = 'authorization signature (issuer key)';
   if (typeof opened === 'string') return list.fail(signature, opened);
   if (!list.expect(signature, opened.payload['predicateType'] === predicateType, 'it is not an authorization')) return;
-  list.expect('authorization names this call', namesCall(membersOf(opened.payload['predicate']), predicate), 'it is for another call, or does not allow it');
+  const isForThis = namesCall(membersOf(opened.payload['predicate']), predicate);
+  list.expect('authorization names this call', isForThis, 'it is for another call, or does not allow it');
 
   const head = openTreeHead(bundle, trust);
   if (typeof head === 'string') return list.fail('authorization tree head signature', head);
   list.pass('authorization tree head signature');
-  list.expect('authorization log inclusion proof', sizesAgree(bundle, head.payload) && isIncluded(bundle, head.payload), 'the proof does not lead to its tree head');
-  list.expect('authorization logged before execution', isEarlier(membersOf(bundle['inclusion']), membersOf(receipt['inclusion'])), 'it is not earlier in the log than the receipt');
+  const isLogged = sizesAgree(bundle, head.payload) && isIncluded(bundle, head.payload);
+  list.expect('authorization log inclusion proof', isLogged, 'the proof does not lead to its tree head');
+  const cameFirst = isEarlier(membersOf(bundle['inclusion']), membersOf(receipt['inclusion']));
+  list.expect('authorization logged before execution', cameFirst, 'it is not earlier in the log than the receipt');
 }

@@ -24,8 +24,10 @@ function mayBeWithheld([part = '', member, inner]: Path) {
   return !knownParts.has(part) || !['status', 'provenance', ...clearMembers[part] ?? []].includes(member);
 }
 
-const valueAt = (root: unknown, path: Path) =>
-  path.reduce((value, key) => (typeof value === 'object' && value !== null && Object.hasOwn(value, key) ? (value as JsonObject)[key] : undefined), root);
+const ownMember = (value: unknown, key: string) =>
+  (typeof value === 'object' && value !== null && Object.hasOwn(value, key) ? (value as JsonObject)[key] : undefined);
+
+const valueAt = (root: unknown, path: Path) => path.reduce((value, key) => ownMember(value, key), root);
 
 /** The paths that the capture note withholds, or why the note is not legal. Only this list says what is withheld. */
 export function withheldPaths(predicate: JsonObject): Path[] | string {
@@ -68,7 +70,8 @@ function putBack(predicate: JsonObject, path: Path, value: unknown) {
   const parentPath = path.slice(0, -1);
   const parent = valueAt(predicate, parentPath) as JsonObject;
   const isRest = path.at(-1) === '$rest';
-  if (isRest && (!isObject(value) || Object.keys(value).some(key => Object.hasOwn(parent, key) || !mayBeWithheld([...parentPath, key])))) return false;
+  const mayBeAdded = (key: string) => !Object.hasOwn(parent, key) && mayBeWithheld([...parentPath, key]);
+  if (isRest && !(isObject(value) && Object.keys(value).every(key => mayBeAdded(key)))) return false;
   if (isRest) delete parent['$rest'];
   // Not assignment, which would take a key named __proto__ for the prototype.
   Object.defineProperties(parent, Object.getOwnPropertyDescriptors(isRest ? value : {[path.at(-1)!]: value}));
@@ -87,7 +90,8 @@ export async function restore(examination: Examination, paths: readonly Path[]):
     const opening = await openingOf(examination, path, listed[index]);
     const {salt: hex, value} = opening ?? {};
     const salt = typeof hex === 'string' && /^[\da-f]{32}$/i.test(hex) ? hexToBytes(hex) : undefined;
-    const restored = salt !== undefined && salted(salt, value) === membersOf(valueAt(predicate, path))['sha256'] && putBack(predicate, path, value);
+    const isAsCommitted = salt !== undefined && salted(salt, value) === membersOf(valueAt(predicate, path))['sha256'];
+    const restored = isAsCommitted && putBack(predicate, path, value);
     if (opening) list.expect(label, restored, `${shown(path.join('.'))} does not open to the value that was committed`);
     withheld.push({path, salt: restored ? salt : undefined});
   }

@@ -40,18 +40,23 @@ export function checkDelegation({list, predicate, trust: {principalKeys = []}}: 
   }
 
   const grant = verifyGrant(delegation.envelope, principalKeys);
-  const names = ['delegation signature (principal key)', ...(claimedPayload(delegation.envelope)?.['parent'] ? ['delegation chain to the principal'] : [])];
+  const isPassedOn = Boolean(claimedPayload(delegation.envelope)?.['parent']);
+  const names = ['delegation signature (principal key)', ...(isPassedOn ? ['delegation chain to the principal'] : [])];
   if (typeof grant === 'string') {
     for (const name of names) list.fail(name, principalKeys.length > 0 ? grant : `${grant}; pin it with --principal-key`);
     return;
   }
 
   for (const name of names) list.pass(name, `${grant.grants} grant(s) from key ${shortKey(grant.rootKeyid)}`);
-  const binds = grant.principal === principal.id && grant.agent === agent.id && principal.provenance === 'attested' && principal.keyid === grant.rootKeyid;
-  list.expect('delegation binds principal and agent', binds, `the grant is from ${shown(grant.principal)} (key ${shortKey(grant.rootKeyid)}) to ${shown(grant.agent)}`);
+  const isAttested = principal.provenance === 'attested' && principal.keyid === grant.rootKeyid;
+  const binds = isAttested && grant.principal === principal.id && grant.agent === agent.id;
+  const parties = `from ${shown(grant.principal)} (key ${shortKey(grant.rootKeyid)}) to ${shown(grant.agent)}`;
+  list.expect('delegation binds principal and agent', binds, `the grant is ${parties}`);
   const time = instantOf(timestamp);
   const idle = ran(predicate) ? undefined : 'the call did not run';
   const exempt = idle ?? (reconciliation ? 'a reconciliation is exempt' : undefined);
-  list.expect('delegation valid at receipt time', exempt !== undefined || (grant.issuedAt <= time && time <= grant.expiresAt), `${shown(timestamp)} is outside the grant's time`, exempt);
-  list.expect('executed tool within delegated scope', idle !== undefined || grant.scopes.includes(tool.name), `${shown(tool.name)} was not granted`, idle);
+  const isTimely = exempt !== undefined || (grant.issuedAt <= time && time <= grant.expiresAt);
+  list.expect('delegation valid at receipt time', isTimely, `${shown(timestamp)} is outside the grant's time`, exempt);
+  const isInScope = idle !== undefined || grant.scopes.includes(tool.name);
+  list.expect('executed tool within delegated scope', isInScope, `${shown(tool.name)} was not granted`, idle);
 }

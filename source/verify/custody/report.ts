@@ -49,20 +49,25 @@ export function formatCustodyReport({ok, checks, warnings, unchecked, statement,
   ].map(line => printable(line)).join('\n');
 }
 
+function signerAnswer(predicate: Predicate, unpinned: boolean) {
+  const signer = `Signed by ${shortKey(predicate.issuer.keyid)}, which ${unpinned ? 'was not pinned' : 'you pinned'}.`;
+  return `${signer} The issuer is of the kind ${issuerWorth(predicate)}`;
+}
+
 /** The same result in the form that every kind of record shares. */
 export function commonReport({ok, checks, warnings, unchecked, statement, treeHeadByLog}: CustodyResult, unpinned: boolean): Report {
   const held = ok ? statement?.predicate : undefined;
   const caveats = [...(unpinned ? ['signer=unpinned'] : []), 'time=unproven', ...(unchecked.length > 0 ? [`not checked: ${unchecked.join(', ')}`] : [])];
+  const failed = checks.filter(check => !check.ok).map(({name}) => name);
   return {
     ok, warnings, format: 'agent-custody-receipt', checks: checkResults(checks),
     answers: {
       intact: held ? 'The receipt is as it was signed, and is in the log that its tree head describes.' : 'The receipt does not verify, so it confirms nothing.',
-      signer: held ? `Signed by ${shortKey(held.issuer.keyid)}, which ${unpinned ? 'was not pinned' : 'you pinned'}. The issuer is of the kind ${issuerWorth(held)}`
-        : 'The signer is not established.',
+      signer: held ? signerAnswer(held, unpinned) : 'The signer is not established.',
       time: 'No timestamp authority vouches for the time.',
     },
     proves: held ? ['The holder of the issuer key signed this account of one tool call, and it has not changed since.'] : [],
     doesNotProve: [...limits, ...(held && !treeHeadByLog ? [ownTreeHead] : []), ...unchecked.map(part => `Not checked: ${part}.`)],
-    verdict: held ? ['PASS', `receiptId=${held.receiptId}`, ...caveats].join(' ') : `FAIL ${checks.filter(check => !check.ok).map(({name}) => name).join('; ')}`,
+    verdict: held ? ['PASS', `receiptId=${held.receiptId}`, ...caveats].join(' ') : `FAIL ${failed.join('; ')}`,
   };
 }

@@ -47,10 +47,13 @@ const hashOf = (text: string | undefined) => (text === undefined ? undefined : s
 /** The hash of a tool's input or output, as it reached the hook from `JSON.stringify`. A string is hashed without its quotes. */
 export const contentHash = (value: unknown) => hashOf(typeof value === 'string' ? value : canonical(value, String));
 
+const stringOrNumber = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.e+-]*/gi;
+
 /** The same for one part of a valid JSON text, whose numbers keep their spelling: Python tells `1.0` from `1`. */
 export function contentHashOfJson(json: string, select = (value: unknown) => value) {
   const literals: string[] = [];
-  const numbered = json.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.e+-]*/gi, token => (token.startsWith('"') ? token : String(literals.push(token) - 1)));
+  // Each number is replaced by its index in `literals`.
+  const numbered = json.replace(stringOrNumber, token => (token.startsWith('"') ? token : String(literals.push(token) - 1)));
   const value = select(JSON.parse(numbered));
   return hashOf(typeof value === 'string' ? value : canonical(value, index => literals[index]!));
 }

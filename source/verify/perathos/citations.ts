@@ -61,34 +61,46 @@ async function checkApprovals({list, citations}: LogCheck, records: readonly Sid
 
 type Held = {preconditions: ReadonlyMap<unknown, Precondition>; approvals: ReadonlyMap<unknown, Approval>};
 
-function* citationFaults(citation: Citation, {preconditions, approvals}: Held): Iterable<[code: string, cause: string]> {
-  const {guard, ts, argsHash} = citation;
-  if (guard['precondition'] && guard['decision'] === 'allow') {
-    const precondition = preconditions.get(guard['precondition']);
-    if (!precondition) yield ['ERR_PRECONDITION_MISSING', 'no valid precondition has the hash that it cites'];
-    else if (!(instantOf(ts) < instantOf(precondition.expires))) yield ['ERR_PRECONDITION_EXPIRED', `its precondition expired at ${precondition.expires}`];
+type Fault = [code: string, cause: string];
+
+function preconditionFault(precondition: Precondition | undefined, {ts}: Citation): Fault | undefined {
+  if (!precondition) return ['ERR_PRECONDITION_MISSING', 'no valid precondition has the hash that it cites'];
+  if (instantOf(ts) < instantOf(precondition.expires)) return undefined;
+  return ['ERR_PRECONDITION_EXPIRED', `its precondition expired at ${precondition.expires}`];
+}
+
+function approvalFault(approval: Approval | undefined, {ts, argsHash}: Citation): Fault | undefined {
+  if (!approval) return ['ERR_APPROVAL_MISSING', 'no valid Gate receipt has the hash that it cites'];
+  if (approval.decision !== 'approve') return ['ERR_APPROVAL_NOT_APPROVED', 'the approver denied it'];
+  if (approval.argsHash !== argsHash) {
+    return ['ERR_APPROVAL_ARGS_MISMATCH', 'other arguments were approved (Cursor shell approvals up to Perathos 1.4.1 always differ)'];
   }
 
-  if (guard['approval']) {
-    const approval = approvals.get(guard['approval']);
-    if (!approval) yield ['ERR_APPROVAL_MISSING', 'no valid Gate receipt has the hash that it cites'];
-    else if (approval.decision !== 'approve') yield ['ERR_APPROVAL_NOT_APPROVED', 'the approver denied it'];
-    else if (approval.argsHash !== argsHash) yield ['ERR_APPROVAL_ARGS_MISMATCH', 'other arguments were approved (Cursor shell approvals up to Perathos 1.4.1 always differ)'];
-    else if (!(instantOf(ts) < instantOf(approval.validUntil))) yield ['ERR_APPROVAL_EXPIRED', `its approval was valid until ${shown(approval.validUntil)}`];
-  }
+  if (instantOf(ts) < instantOf(approval.validUntil)) return undefined;
+  return ['ERR_APPROVAL_EXPIRED', `its approval was valid until ${shown(approval.validUntil)}`];
+}
 
-  const {receipt, outcome} = gateOf(citation);
-  if (receipt) {
-    const refusal = approvals.get(receipt);
-    if (!refusal) yield ['ERR_GATE_RECEIPT_MISSING', 'no valid Gate receipt has the hash that it cites'];
-    else if (refusal.argsHash !== argsHash) yield ['ERR_GATE_RECEIPT_ARGS_MISMATCH', 'the Gate receipt is for other arguments'];
-    else if (outcome === 'denied' && refusal.decision !== 'deny') yield ['ERR_GATE_RECEIPT_NOT_DENIED', 'the approver approved it'];
-  }
+function refusalFault(refusal: Approval | undefined, citation: Citation): Fault | undefined {
+  if (!refusal) return ['ERR_GATE_RECEIPT_MISSING', 'no valid Gate receipt has the hash that it cites'];
+  if (refusal.argsHash !== citation.argsHash) return ['ERR_GATE_RECEIPT_ARGS_MISMATCH', 'the Gate receipt is for other arguments'];
+  const isContradicted = gateOf(citation)['outcome'] === 'denied' && refusal.decision !== 'deny';
+  return isContradicted ? ['ERR_GATE_RECEIPT_NOT_DENIED', 'the approver approved it'] : undefined;
+}
+
+function citationFaults(citation: Citation, {preconditions, approvals}: Held) {
+  const {precondition, approval, decision} = citation.guard;
+  const {receipt} = gateOf(citation);
+  return [
+    precondition && decision === 'allow' ? preconditionFault(preconditions.get(precondition), citation) : undefined,
+    approval ? approvalFault(approvals.get(approval), citation) : undefined,
+    receipt ? refusalFault(approvals.get(receipt), citation) : undefined,
+  ].filter(fault => fault !== undefined);
 }
 
 /** A host's folder serves every session, so only what this log cites is its concern. */
 function citedBy({citations}: LogCheck, {preconditions, approvals}: SideRecords): SideRecords {
-  const cited = new Set(citations.flatMap(citation => [citation.guard['precondition'], citation.guard['approval'], gateOf(citation)['receipt']]).filter(Boolean));
+  const hashesOf = (citation: Citation) => [citation.guard['precondition'], citation.guard['approval'], gateOf(citation)['receipt']];
+  const cited = new Set(citations.flatMap(citation => hashesOf(citation)).filter(Boolean));
   return {
     preconditions: preconditions.filter(record => cited.has(claimedHash(record, 'precondition_hash'))),
     approvals: approvals.filter(record => cited.has(claimedHash(record, 'receipt_hash'))),

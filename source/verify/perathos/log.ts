@@ -95,7 +95,11 @@ export class LogCheck {
     if (counts.checkpoints === 0) this.#unsigned('ERR_UNSIGNED: the log has no checkpoint, so nothing is sealed');
     if (pins.size === 0) {
       list.warn('no key is pinned (--key): the log is only self-consistent, and anyone can make such a log with a key of their own');
-      if (signers.size > 1) list.fail(labels.oneKey, `${signers.size} keys signed checkpoints: ${[...signers].slice(0, 3).map(key => shortKey(key)).join(', ')}; pin each with --key if the key was rotated`);
+    }
+
+    if (pins.size === 0 && signers.size > 1) {
+      const some = [...signers].slice(0, 3).map(key => shortKey(key)).join(', ');
+      list.fail(labels.oneKey, `${signers.size} keys signed checkpoints: ${some}; pin each with --key if the key was rotated`);
     }
 
     for (const seq of [...this.#openCalls.values()].flat().sort((a, b) => a - b)) {
