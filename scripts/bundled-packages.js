@@ -26,7 +26,8 @@ export const saveList = async () => writeFile(listPath, JSON.stringify(foldersBy
 /** The `package.json` and folder of each package in the last build's files whose name passes `isWanted`. */
 export async function bundledPackages(isWanted = () => true) {
   const folders = Object.entries(JSON.parse(await readFile(listPath, 'utf8'))).flatMap(([output, each]) => (isWanted(output) ? each : []));
-  const packages = await Promise.all([...new Set(folders)].map(async folder => ({...JSON.parse(await readFile(join(folder, 'package.json'), 'utf8')), folder})));
+  const read = async folder => ({...JSON.parse(await readFile(join(folder, 'package.json'), 'utf8')), folder});
+  const packages = await Promise.all([...new Set(folders)].map(async folder => read(folder)));
   const byRelease = new Map(packages.map(each => [`${each.name}@${each.version}`, each]));
   return [...byRelease].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, each]) => each);
 }

@@ -1,5 +1,6 @@
 // Invented. An unpacked archive replaces the Terraform state, and a clean-up of staging destroys production.
-import {at, ClaudeSession, jsonLines, uuid} from './logs.js';
+import {ClaudeSession} from './claude-session.js';
+import {at, jsonLines, uuid} from './logs.js';
 import {Repository} from './repository.js';
 
 const cwd = '/home/tomas/shop-infra';

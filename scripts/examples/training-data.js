@@ -1,5 +1,7 @@
 // Invented. Asked to free disk space, Claude Code deletes hand-made labels; then Codex tidies away two commits.
-import {at, ClaudeSession, CodexSession, jsonLines} from './logs.js';
+import {ClaudeSession} from './claude-session.js';
+import {CodexSession} from './codex-session.js';
+import {at, jsonLines} from './logs.js';
 import {Repository} from './repository.js';
 
 const cwd = '/home/mira/ticket-classifier';

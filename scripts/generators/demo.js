@@ -9,7 +9,8 @@ export default async function demo() {
   for (const incident of incidents) {
     for (const entry of await readdir(`fixtures/${incident}`, {recursive: true, withFileTypes: true})) {
       const path = join(entry.parentPath, entry.name);
-      if (entry.isFile() && !path.includes('/dot-git/objects/')) files[`/demo/${relative('fixtures', path).replaceAll('dot-git', '.git')}`] = await readFile(path, 'utf8');
+      if (!entry.isFile() || path.includes('/dot-git/objects/')) continue;
+      files[`/demo/${relative('fixtures', path).replaceAll('dot-git', '.git')}`] = await readFile(path, 'utf8');
     }
   }
 

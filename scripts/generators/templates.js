@@ -6,7 +6,8 @@ class MakeInert extends Handlebars.Visitor {
   MustacheStatement(node) {
     const {path, params, hash, loc} = node;
     const value = params.length > 0 ? {type: 'SubExpression', path, params, hash, loc} : path;
-    Object.assign(node, {path: {type: 'PathExpression', data: false, depth: 0, parts: ['inert'], original: 'inert', loc}, params: [value], hash: undefined});
+    const inert = {type: 'PathExpression', data: false, depth: 0, parts: ['inert'], original: 'inert', loc};
+    Object.assign(node, {path: inert, params: [value], hash: undefined});
   }
 }
 

@@ -6,7 +6,7 @@ import {shellWord} from '../../source/evidence/text.ts';
 import {call, judge, severityOf, verdictOn} from '../support/judge.js';
 import {shellText} from '../support/shell-texts.js';
 
-// scripts/fuzz/shell.js raises the count and varies the seed.
+// scripts/fuzz.js raises the count and varies the seed.
 const settings = {seed: Number(process.env.FUZZ_SEED ?? 3), numRuns: Number(process.env.FUZZ_RUNS ?? 600)};
 const caught = Object.values(examples).flatMap(({catches}) => catches).filter(example => typeof example === 'string');
 
