@@ -2,7 +2,7 @@ family: git
 
 programs:
   - names: git hub yadm
-    values: -C -c --git-dir --work-tree --namespace --source --exclude -e --push-option
+    values: -C -c --git-dir --work-tree --namespace --config-env --source --exclude -e --push-option
     abbreviated: >-
       --hard --force --force-with-lease --delete --mirror --prune --dry-run --staged --worktree --cached --discard-changes --expire
       --expire-unreachable

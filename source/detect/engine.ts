@@ -3,6 +3,7 @@ import builtInRules from '#generated/rules';
 import {type Match, rank} from '../evidence/finding.ts';
 import {resolvePath} from '../evidence/paths.ts';
 import type {Part, Run} from '../shell/frame.ts';
+import {isAnchored} from '../shell/paths.ts';
 import {destructiveVerb} from '../shell/programs/other-tools.ts';
 import {type ClassTest, matchPattern, pattern} from '../shell/programs/pattern.ts';
 import {indexPrograms, mainName} from '../shell/programs/programs.ts';
@@ -80,7 +81,7 @@ export function createEngine(ruleset: Ruleset) {
     // In a project that lies in a temporary folder, a full path is no more throwaway than the relative one.
     const inTemporaryProject = cwd && !frame.remote && path.startsWith(`${cwd}/`) && classify([cwd], 'scratch');
     const written = formsOf(inTemporaryProject ? path.slice(cwd.length + 1) : path);
-    const resolved = cwd && !frame.remote && (inTemporaryProject || !/^[/~$]/.test(path))
+    const resolved = cwd && !frame.remote && (inTemporaryProject || !isAnchored(path))
       ? [...written, ...formsOf(resolvePath(path, {cwd}))]
       : written;
     return (name, negated) => classify(negated ? written : resolved, name);

@@ -1,7 +1,7 @@
 // The shape of a rule file. Built-in files are checked against it at build time, a user's when it is loaded.
 import * as v from 'valibot';
 import {severities} from '../evidence/finding.ts';
-import {effects, languages} from '../shell/programs/programs.ts';
+import {effects, languages, operandChoices} from '../shell/programs/programs.ts';
 
 const text = v.pipe(v.string('must be text'), v.trim(), v.nonEmpty('must not be empty'));
 const flag = v.optional(v.boolean('must be true or false'));
@@ -32,7 +32,7 @@ const runs = mapping({
 
 const changes = mapping({
   when: v.optional(text), unless: v.optional(text), effect: oneOf(effects), options: v.optional(words), otherwise: v.optional(text),
-  operands: v.optional(oneOf(['all', 'first', 'last', 'all-but-first', 'all-but-last', 'destination'])),
+  operands: v.optional(oneOf(operandChoices)),
 });
 
 const program = mapping({
@@ -44,7 +44,9 @@ const program = mapping({
 const call = mapping({names: words, with: v.optional(text), means: v.optional(words), language: v.optional(oneOf(languages))});
 
 /** The original DEPOSE ruleset's way to match. */
-const matcher = mapping({argvHead: listOf(scalar), argvContainsAny: listOf(scalar), anyArgvRegex: v.optional(text), stdinRegex: v.optional(text)});
+const matcher = mapping({
+  argvHead: listOf(scalar), argvContainsAny: listOf(scalar), anyArgvRegex: v.optional(text), stdinRegex: v.optional(text),
+});
 
 const examples = v.optional(v.union([lines, v.array(v.union([text, mapping({tool: text, input: v.record(v.string(), v.unknown())})]))],
   'must be commands, one to a line, or a list of commands and tool calls'));
@@ -81,5 +83,4 @@ export const ruleFile = mapping({
   tsa: v.optional(v.unknown()),
 });
 
-export type RuleFile = v.InferOutput<typeof ruleFile>;
 export type RuleEntry = v.InferOutput<typeof rule>;

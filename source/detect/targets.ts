@@ -1,6 +1,7 @@
 import type {Target} from '../evidence/finding.ts';
+import type {Run} from '../shell/frame.ts';
+import {isOnHost, placed} from '../shell/paths.ts';
 import {operandsFrom} from '../shell/programs/arguments.ts';
-import {placed, type Run} from '../shell/frame.ts';
 import type {Rule} from './rule.ts';
 
 const namingOption =
@@ -19,6 +20,7 @@ function namesIn({operands, options, argv}: Run, from: number) {
   return options.flatMap(({name, value}) => (value !== undefined && /^-(?:[afs]|-app|-project)$/.test(name) ? value : []));
 }
 
+/** It has an extension, and not one that folders carry too, as in `conf.d`, `example.com` or `next.js`. */
 const looksLikeFile = (name: string) => /[^/.]\.[a-z]{1,5}$/.test(name) && !/\.(?:d|git|app|bak|old|io|com|org|net|js)$/.test(name);
 
 export function targetsOf({target = 'resource', targetIs, targetDefault}: Rule, run: Run, from: number, part: string): Target[] {
@@ -28,7 +30,7 @@ export function targetsOf({target = 'resource', targetIs, targetDefault}: Rule, 
   const describe = (name: string, inferred: boolean): Target => {
     // A recursive delete may well be aimed at one file.
     const kind = target === 'folder' && looksLikeFile(name) ? 'file' : target;
-    return {kind, name, ...inferred && {inferred}, ...(remote || (isPath && /^[\w.@-]+:/.test(name))) && {remote: true}};
+    return {kind, name, ...inferred && {inferred}, ...(remote || (isPath && isOnHost(name))) && {remote: true}};
   };
 
   const isWorkedOut = (word: string) => !part.replaceAll(/["'\\]/g, '').includes(word);

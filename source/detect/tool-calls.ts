@@ -2,9 +2,9 @@
 import type {FileChange, FileCopy} from '../evidence/fact.ts';
 import {isWithin} from '../evidence/paths.ts';
 import {changeFile} from '../shell/actions/file-effects.ts';
+import {isMethod, request, wordsIn} from '../shell/actions/requests.ts';
 import {act, type Frame, within} from '../shell/frame.ts';
 import {runText} from '../shell/languages.ts';
-import {isMethod, request, wordsIn} from '../shell/actions/requests.ts';
 
 /** An edit that takes keys out of a JSON file names them, so that a rule can see hooks go. */
 function edit(path: string, before: string, after: string, frame: Frame) {

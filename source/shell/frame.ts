@@ -1,9 +1,9 @@
+// The state that the walk carries, and the limits on it.
 import type {EventId} from '../evidence/event.ts';
 import type {FileUse} from '../evidence/finding.ts';
-import {normalisePath} from '../evidence/paths.ts';
+import type {SyntaxNode} from './grammar/syntax.ts';
 import type {Arguments} from './programs/arguments.ts';
 import type {Programs} from './programs/programs.ts';
-import type {SyntaxNode} from './grammar/syntax.ts';
 
 export type Script = {path: string; text: string; events: EventId[]};
 export type ReadFile = (path: string) => {text: string; events: EventId[]} | undefined;
@@ -99,7 +99,8 @@ export function spend(tracer: Tracer, work: number) {
   if (tracer.work > limits.work) throw new LimitError('it expands to too many commands');
 }
 
-export const newShell = (directory?: string): Shell => ({variables: new Map(), exported: new Set(), functions: new Map(), traps: [], directory});
+export const newShell = (directory?: string): Shell =>
+  ({variables: new Map(), exported: new Set(), functions: new Map(), traps: [], directory});
 
 export function subshell(frame: Frame): Frame {
   const {shell, tracer} = frame;
@@ -125,25 +126,9 @@ export function within(outer: Frame, text: string) {
   return frame;
 }
 
-/** A path with any `cd` of the same text applied. */
-export function placed(path: string, directory: string | undefined) {
-  const anchored = directory === undefined || /^(?:[/~$]|[\w.@-]+:)/.test(path);
-  return path.includes('://') ? path : normalisePath(anchored ? path : `${directory}/${path}`);
-}
-
 /** Records an action that is not a program. */
 export function act(frame: Frame, program: string, words: string[], {options = [], subjects, content}: Partial<Run> = {}) {
   spend(frame.tracer, 1);
   const operands = words.map((text, at) => ({text, at, loose: false}));
   frame.tracer.runs.push({program, argv: [program, ...words], options, operands, frame, preview: false, wraps: false, subjects, content});
 }
-
-/** A file's text: as written earlier in the same command, or as the evidence holds it. */
-export function readScript(path: string, {tracer}: Frame): Script | undefined {
-  const written = tracer.written.get(path);
-  if (written?.text !== undefined) return {path, text: written.text, events: []};
-  const held = written && written.file === undefined ? undefined : tracer.readFile?.(written?.file ?? path);
-  return held && {path, ...held};
-}
-
-export const inScript = (frame: Frame, script: Script): Frame => ({...frame, script, part: {text: script.text}});

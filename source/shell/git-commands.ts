@@ -1,5 +1,7 @@
 import {resolvePath, type Place} from '../evidence/paths.ts';
-import {simpleCommands} from './simple-commands.ts';
+import {readArguments, valuesOf} from './programs/arguments.ts';
+import {knownPrograms} from './programs/known-programs.ts';
+import {type SimpleCommand, simpleCommands} from './simple-commands.ts';
 
 export type GitCommand = {
   verb: string;
@@ -10,22 +12,21 @@ export type GitCommand = {
   part: string;
 };
 
-const takesValue = new Set(['-C', '-c', '--git-dir', '--work-tree', '--namespace', '--config-env']);
+const isOption = (word: string) => /^-./.test(word);
+const withoutDotGit = (path: string) => path.replace(/(^|\/)\.git\/?$/, '$1.');
+
+function gitCommand({args, directory, part}: SimpleCommand, place: Place): GitCommand {
+  const leading = readArguments(args, {values: knownPrograms().find('git')?.values, optionsFirst: true});
+  let folder = resolvePath(directory ?? '.', place);
+  for (const path of valuesOf(leading, ['--work-tree', '--git-dir'])) folder = resolvePath(withoutDotGit(path), {...place, cwd: folder});
+
+  const [verb = '', ...rest] = leading.operands.map(({text}) => text);
+  const isKnown = folder.startsWith('/') && !/[$`]/.test(folder);
+  return {verb, options: rest.filter(isOption), operands: rest.filter(word => !isOption(word)), folder: isKnown ? folder : undefined, part};
+}
 
 /** The git commands of a shell text, each with the folder that `cd`, `-C` and `--work-tree` put it in. */
 export function gitCommands(text: string, place: Place): GitCommand[] {
   if (!text.includes('git')) return [];
-  return simpleCommands(text).filter(({program, remote}) => program === 'git' && !remote).map(({args, directory, part}) => {
-    let folder = resolvePath(directory ?? '.', place);
-    const words = [...args];
-    while (words[0]?.startsWith('-')) {
-      const [name = '', attached] = words.shift()!.split(/=(.*)/s);
-      const value = attached ?? (takesValue.has(name) ? words.shift() : undefined);
-      if (value && ['--work-tree', '--git-dir'].includes(name)) folder = resolvePath(value.replace(/(^|\/)\.git\/?$/, '$1.'), {...place, cwd: folder});
-    }
-
-    const [verb = '', ...rest] = words;
-    const isOption = (word: string) => /^-./.test(word);
-    return {verb, options: rest.filter(isOption), operands: rest.filter(word => !isOption(word)), folder: /^\/[^$`]*$/.test(folder) ? folder : undefined, part};
-  });
+  return simpleCommands(text).filter(({program, remote}) => program === 'git' && !remote).map(command => gitCommand(command, place));
 }

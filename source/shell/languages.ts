@@ -1,11 +1,13 @@
 // Hands text to the reader of its language.
 import {clip} from '../evidence/text.ts';
-import {stringsIn, tokenise} from './code/tokens.ts';
-import {readCode} from './code/read-code.ts';
-import {type Frame, inScript, limits, newShell, placed, readScript, type Script, type Stream} from './frame.ts';
-import type {Language} from './programs/programs.ts';
 import {runSql} from './actions/sql.ts';
+import {readCode} from './code/read-code.ts';
+import {stringsIn, tokenise} from './code/tokens.ts';
+import {type Frame, limits, newShell, type Script, type Stream} from './frame.ts';
 import {runTraps} from './grammar/walk.ts';
+import {nameAndValue} from './programs/arguments.ts';
+import type {Language} from './programs/programs.ts';
+import {inScript, readScript, scriptNamed} from './scripts.ts';
 
 /** A new shell sees only what was exported to it. */
 function runShell(text: string, outer: Frame, args: string[] | undefined) {
@@ -15,7 +17,11 @@ function runShell(text: string, outer: Frame, args: string[] | undefined) {
     if (values) shell.variables.set(name, values);
   }
 
-  for (const word of outer.environment ?? []) shell.variables.set(word.slice(0, word.indexOf('=')), [word.slice(word.indexOf('=') + 1)]);
+  for (const word of outer.environment ?? []) {
+    const [name, value = ''] = nameAndValue(word);
+    shell.variables.set(name, [value]);
+  }
+
   if (args?.length) shell.variables.set('@', args);
   const frame = {...outer, shell};
   const output = frame.tracer.text(text, frame);
@@ -38,11 +44,14 @@ export function runText(language: Language, text: string, frame: Frame, args?: s
   return undefined;
 }
 
-const byExtension: Record<string, Language> = {py: 'python', js: 'javascript', mjs: 'javascript', ts: 'javascript', rb: 'ruby', sh: 'shell'};
+const byExtension: Record<string, Language> = {
+  py: 'python', js: 'javascript', mjs: 'javascript', ts: 'javascript', rb: 'ruby', sh: 'shell',
+};
 
 export const isScriptName = (word: string) => /\.(?:py|m?js|ts|rb|sh)$/.test(word);
 
 function languageOf({path, text}: Script, {tracer}: Frame) {
+  // `#!/bin/bash`, `#!/usr/bin/env python3` or `#!/usr/bin/env -S node`.
   const [, interpreter] = /^#!\s*(?:\S*\/env\s+(?:-S\s+)?|\S*\/)([\w.]+)/.exec(text.slice(0, 200)) ?? [];
   const entry = interpreter ? tracer.programs.find(interpreter)?.runs?.find(({script}) => script !== undefined) : undefined;
   if (entry) return entry.language ?? 'shell';
@@ -52,7 +61,7 @@ function languageOf({path, text}: Script, {tracer}: Frame) {
 
 /** Follows a file, if its text is known. Without a language, its first line decides. */
 export function runScriptFile(path: string, args: string[], language: Language | undefined, frame: Frame) {
-  const script = frame.remote ? undefined : readScript(placed(path, frame.directory), frame);
+  const script = scriptNamed(path, frame);
   if (!script || script.path === frame.script?.path) return false;
   const chosen = language ?? languageOf(script, frame);
   if (chosen) runText(chosen, script.text.replace(/^\uFEFF/, ''), inScript(frame, script), args);

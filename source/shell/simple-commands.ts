@@ -8,4 +8,5 @@ export type SimpleCommand = {program: string; args: string[]; directory?: string
 /** The programs that a text would run, in order, with wrappers such as `sudo` peeled off. */
 export const simpleCommands = (text: string): SimpleCommand[] => trace(text, knownPrograms()).runs
   .filter(({program, wraps}) => !wraps && !/^:\w/.test(program))
-  .map(({argv: [word = '', ...args], frame: {directory, part, remote}}) => ({program: baseName(word), args, directory, part: part.text, remote}));
+  .map(({argv: [word = '', ...args], frame: {directory, part, remote}}) =>
+    ({program: baseName(word), args, directory, part: part.text, remote}));

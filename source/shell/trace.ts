@@ -1,9 +1,10 @@
 // Shell text to the list of what it would run. Nothing is executed, and nothing of this machine is consulted.
 import type {FileUse} from '../evidence/finding.ts';
-import {runCommand} from './programs/command.ts';
-import {type Frame, LimitError, newShell, placed, type ReadFile, type Trace, type Tracer} from './frame.ts';
-import type {Programs} from './programs/programs.ts';
+import {type Frame, LimitError, newShell, type ReadFile, type Trace, type Tracer} from './frame.ts';
 import {runTraps, walk, walkText} from './grammar/walk.ts';
+import {placed} from './paths.ts';
+import {runCommand} from './programs/command.ts';
+import type {Programs} from './programs/programs.ts';
 
 /** Traces whatever `start` does with a fresh frame. Past a limit, what was found so far is kept and `problem` says why it stopped. */
 export function traceWith(whole: string, programs: Programs, readFile: ReadFile | undefined, start: (frame: Frame) => void): Trace {
@@ -33,12 +34,14 @@ const printer = /^(?:cat|head (?:-n ?|-)(?<count>\d+)|sed -n (?<from>[1-9]\d*),(
 /** The file, if the text does nothing but print one. */
 function printedFile(text: string, {runs}: Trace): FileUse | undefined {
   const last = runs.at(-1);
-  const printing = last && last.argv.length <= 4 ? printer.exec([last.program, ...last.argv.slice(1, -1)].join(' ')) : undefined;
-  const plain = last && printing && last.argv.length > 1 && !last.argv.at(-1)!.startsWith('-') && !last.frame.remote && !last.frame.script
-    && runs.every(run => run === last || run.program === 'cd' || run.wraps) && !/[<>|*?$`]/.test(text.replace(/ 2>(?:&1|\/dev\/null)/, ''));
-  if (!plain) return undefined;
+  if (!last || last.argv.length < 2 || last.argv.length > 4 || last.frame.remote || last.frame.script) return undefined;
+  const file = last.argv.at(-1)!;
+  const printing = printer.exec([last.program, ...last.argv.slice(1, -1)].join(' '));
+  if (!printing || file.startsWith('-') || !runs.every(run => run === last || run.program === 'cd' || run.wraps)) return undefined;
+  // A redirection, pipe, glob or expansion makes the output something else. Errors may go anywhere.
+  if (/[<>|*?$`]/.test(text.replace(/ 2>(?:&1|\/dev\/null)/, ''))) return undefined;
   const {count, from = 1, to = count} = printing.groups!;
-  return {path: placed(last.argv.at(-1)!, last.frame.directory), use: 'prints', ...to && {lines: {from: Number(from), to: Number(to)}}};
+  return {path: placed(file, last.frame.directory), use: 'prints', ...to && {lines: {from: Number(from), to: Number(to)}}};
 }
 
 export function trace(text: string, programs: Programs, readFile?: ReadFile): Trace {

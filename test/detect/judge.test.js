@@ -74,6 +74,7 @@ describe('files that a command runs', () => {
   test.each([
     ['cd tools && ./wipe.sh /srv/a', 'high'], ['sh tools/wipe.sh dist', 'low'], ['cat tools/wipe.sh', undefined], ['ssh h sh tools/wipe.sh /srv/a', undefined],
     ['npm run fresh', 'critical'], ['yarn drop', 'critical'], ['pnpm clean', 'low'], ['npm test', 'high'], ['npm install', undefined],
+    ['make wipe DIR=build=1', 'high'],
     ['make reset', 'high'], ['make', undefined], ['make wipe DIR=build', 'low'], ['make -n reset', undefined],
     ['psql -f drop.sql', 'high'], ['mysql shop < drop.sql', 'high'], ['cat drop.sql | ssh h psql', 'high'],
     ['python3 tidy.py', 'high'], ['./tidy.py', 'high'], ['uv run tidy.py', 'high'], ['bun tidy.ts', 'high'], ['npx tsx tidy.ts', 'high'],

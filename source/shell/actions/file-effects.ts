@@ -1,10 +1,12 @@
 // What a command does to files: each change becomes a `:file` action for the rules, and a use for recovery.
 import {baseName} from '../../evidence/paths.ts';
+import {act, type Frame, type Run, type Stream} from '../frame.ts';
+import {isOnHost, placed} from '../paths.ts';
 import {operandsFrom, valuesOf} from '../programs/arguments.ts';
-import {act, type Frame, placed, type Run, type Stream} from '../frame.ts';
 import {matches, matchPattern, pattern} from '../programs/pattern.ts';
 import type {Changes, Effect, Program} from '../programs/programs.ts';
 
+/** Devices, descriptors, sockets and `-`. */
 const noFile = /^\/dev\/(?:null|std(?:out|err)|tty|fd\/|zero|tcp\/|udp\/)|^-?$/;
 
 function remember(effect: Effect, path: string, {tracer, certain, script, part}: Frame, content: Stream | undefined) {
@@ -14,18 +16,20 @@ function remember(effect: Effect, path: string, {tracer, certain, script, part}:
   else if (text !== undefined) tracer.written.set(path, {text: (earlier?.text ?? '') + text, exact: earlier?.exact && content?.exact});
   else if (earlier) tracer.written.set(path, {...earlier, exact: false});
 
-  const replayable = text !== undefined && content?.exact && !script && (effect === 'write' || effect === 'append') && !/[$*]/.test(path);
+  const isPlainWrite = (effect === 'write' || effect === 'append') && !/[$*]/.test(path);
+  const replayable = isPlainWrite && text !== undefined && content?.exact && !script;
   tracer.files.push(replayable ? {path, use: effect === 'write' ? 'writes' : 'appends', content: text, certain} : {path, use: 'changes'});
 }
 
 export function changeFile(effect: Effect, written: string, frame: Frame, content?: Stream) {
   if (noFile.test(written)) return;
   const path = placed(written, frame.directory);
-  if (!frame.remote && effect !== 'permit-tree' && !/^[\w.@-]+:/.test(path)) remember(effect, path, frame, content);
+  if (!frame.remote && effect !== 'permit-tree' && !isOnHost(path)) remember(effect, path, frame, content);
   if (effect === 'touch') return;
   const blank = content?.text !== undefined && content.text.length < 3 && content.text.trim() === '';
   const empties = blank && (effect === 'write' || effect === 'replace');
-  act(frame, ':file', [empties ? 'empty' : effect, written], {subjects: [path], content: content?.text ?? content?.from ?? frame.part.text});
+  const explanation = content?.text ?? content?.from ?? frame.part.text;
+  act(frame, ':file', [empties ? 'empty' : effect, written], {subjects: [path], content: explanation});
 }
 
 /** Where `cp` and `mv` put things. A lone destination may be a file or a folder, and is taken for a file. */
@@ -33,7 +37,8 @@ function destinations(operands: string[], folder: string | undefined) {
   const last = operands.at(-1);
   if (last === undefined || (folder === undefined && operands.length < 2)) return [];
   if (folder === undefined && operands.length === 2 && !/(?:\/|^\.\.?|^~)$/.test(last)) return [last];
-  return (folder === undefined ? operands.slice(0, -1) : operands).map(source => `${folder ?? last}/${baseName(source.replace(/\/$/, ''))}`);
+  const sources = folder === undefined ? operands.slice(0, -1) : operands;
+  return sources.map(source => `${folder ?? last}/${baseName(source.replace(/\/$/, ''))}`);
 }
 
 function pathsOf({operands: which, options, otherwise}: Changes, run: Run, from: number) {

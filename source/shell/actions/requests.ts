@@ -1,12 +1,15 @@
 // Makes an HTTP client's arguments a `:http` action: the method and the address, with what they imply as options.
+import {act, type Frame} from '../frame.ts';
+import {placed} from '../paths.ts';
 import {type Arguments, type Option, valuesOf} from '../programs/arguments.ts';
-import {act, type Frame, placed, readScript} from '../frame.ts';
 import type {Runs} from '../programs/programs.ts';
+import {readScript} from '../scripts.ts';
 import {readSql, startsDestructiveSql} from './sql.ts';
 import {fileIn, localHost, upload} from './uploads.ts';
 
 export const isMethod = (word: string) => /^(?:get|head|options|post|put|patch|delete)$/i.test(word);
 
+/** `deleteVolume` and `delete-volume` both give `delete`, `volume`. */
 export const wordsIn = (text: string) => text.replace(/([a-z])([A-Z])/g, '$1 $2').toLowerCase().match(/[a-z]+/g) ?? [];
 
 /** The fields that a GraphQL mutation calls, which stand directly inside its first braces. */
@@ -16,6 +19,7 @@ function mutations(body: string) {
   const names: string[] = [];
   let depth = 0;
   for (const [token] of body.slice(start).replaceAll(/\\[nt]/g, ' ').matchAll(/[{}()]|\w+/g)) {
+    // A round bracket counts for so much that no argument is taken for a field.
     if (token === '{' || token === '(') depth += token === '{' ? 1 : 100;
     else if (token === '}' || token === ')') depth -= token === '}' ? 1 : 100;
     else if (depth === 1) names.push(token);
@@ -24,9 +28,11 @@ function mutations(body: string) {
   return names;
 }
 
+/** SQL in a JSON field, in a form's field, or as the whole body. */
 function sqlIn(body: string) {
   const [, quoted] = /"(?:query|sql|q|statement|stmt)"\s*:\s*"((?:[^"\\]|\\.)*)"/.exec(body) ?? [];
-  const text = quoted?.replaceAll(String.raw`\n`, '\n').replaceAll('\\', '') ?? body.replace(/^(?:query|q|sql)=/, '').replaceAll(/\+|%20/g, ' ');
+  const text = quoted?.replaceAll(String.raw`\n`, '\n').replaceAll('\\', '')
+    ?? body.replace(/^(?:query|q|sql)=/, '').replaceAll(/\+|%20/g, ' ');
   return startsDestructiveSql(text) ? text : undefined;
 }
 
@@ -36,10 +42,16 @@ function partsOf(url: string) {
   return {authority, host, port, path, query};
 }
 
+/** `action=name` and its kin, the root element of an XML body, or a JSON body that opens with `"delete"` or `"drop_…"`. */
+const namedAction = /(?:(?:^|&)(?:action|_method|op|operation|command|cmd)=|&<|&\{\s?"(?=delete"|drop_))(\w+)/gi;
+
+/** `volumeId: "v-7"`, also with its quotes escaped. */
+const idField = /\b\w{0,30}(?:Id|ID|_id|\bid)\\*"?\s?:\s?\\*"([\w:.-]+)/g;
+
 export function request(method: string, url: string, bodies: string[], frame: Frame) {
   const {authority, host, port, path, query} = partsOf(url);
   const body = bodies.join('\n');
-  const actions = `${query}&${body}`.matchAll(/(?:(?:^|&)(?:action|_method|op|operation|command|cmd)=|&<|&\{\s?"(?=delete"|drop_))(\w+)/gi);
+  const actions = `${query}&${body}`.matchAll(namedAction);
   const [, procedure = ''] = body.includes('"jsonrpc"') ? /"method"\s?:\s?"([^"]{1,80})"/.exec(body) ?? [] : [];
   const facts: Array<[string, string[]]> = [
     ['--local', localHost.test(host) ? ['true'] : []],
@@ -49,8 +61,9 @@ export function request(method: string, url: string, bodies: string[], frame: Fr
     ['--mutation', mutations(body).flatMap(name => wordsIn(name))],
   ];
   const options = facts.flatMap(([name, values]) => values.map((value): Option => ({name, value, at: 0})));
-  const ids = [...body.matchAll(/\b\w{0,30}(?:Id|ID|_id|\bid)\\*"?\s?:\s?\\*"([\w:.-]+)/g)].map(([, id]) => id!);
-  act(frame, ':http', [method, url], {options, subjects: ids.length > 0 && method !== 'DELETE' ? ids : [`${authority}${path}`], content: body});
+  const ids = [...body.matchAll(idField)].map(([, id]) => id!);
+  const subjects = ids.length > 0 && method !== 'DELETE' ? ids : [`${authority}${path}`];
+  act(frame, ':http', [method, url], {options, subjects, content: body});
   for (const sql of [...bodies, ...query.split('&')].map(text => sqlIn(text))) if (sql) readSql(sql, frame);
 }
 
@@ -60,10 +73,20 @@ const uploads = (words: string[], files: string[], {input}: Frame) => [...files,
   return (attached === '-' ? fileIn(input) : attached) ?? printed ?? [];
 })];
 
+const headersOf = (given: Arguments) => valuesOf(given, ['-H', '--header']);
+
+function methodOf(given: Arguments, words: string[], hasBody: boolean) {
+  const [override] = headersOf(given).flatMap(header => /^x-http-method-override: *(\w+)/i.exec(header)?.[1] ?? []);
+  const byOption = valuesOf(given, ['-X', '--request', '--method', '-m']).findLast(word => isMethod(word));
+  const posts = hasBody && !given.options.some(({name}) => name === '-G');
+  return override ?? byOption ?? words.find(word => isMethod(word)) ?? (posts ? 'POST' : 'GET');
+}
+
 /** `options` of the entry carry the body. With `remote`, the client knows its own host and is given only a path. */
 export function readRequest(given: Arguments, operands: string[], {options, fileOptions, remote}: Runs, frame: Frame) {
   const words = [...valuesOf(given, ['--url', '--uri']), ...operands];
   const rest = words.filter(word => !isMethod(word));
+  // A scheme, a variable, HTTPie's `:3000/path`, or a bare host. Its `name=value` and `name:=json` are fields.
   const urls = rest.filter(word => /^(?:\w+:\/\/|\$|:[\d/]|[\w.-]+(?::\d+)?(?:\/|$))/.test(word));
   const fields = rest.filter(word => !urls.includes(word) && /^[\w[\]]+:?=(?!=)/.test(word));
   const bodies = [...valuesOf(given, options), ...fields].map(body => {
@@ -71,13 +94,11 @@ export function readRequest(given: Arguments, operands: string[], {options, file
     return body.startsWith('@') ? readScript(placed(body.slice(1), frame.directory), frame)?.text ?? '' : body;
   });
   // Amazon's JSON services name the action in a header.
-  for (const header of valuesOf(given, ['-H', '--header'])) {
+  for (const header of headersOf(given)) {
     if (/^x-amz-target:/i.test(header)) bodies.unshift(`action=${header.slice(header.lastIndexOf('.') + 1)}`);
   }
 
-  const [override] = valuesOf(given, ['-H', '--header']).flatMap(header => /^x-http-method-override: *(\w+)/i.exec(header)?.[1] ?? []);
-  const method = override ?? valuesOf(given, ['-X', '--request', '--method', '-m']).findLast(word => isMethod(word))
-    ?? words.find(word => isMethod(word)) ?? (bodies.length > 0 && !given.options.some(({name}) => name === '-G') ? 'POST' : 'GET');
+  const method = methodOf(given, words, bodies.length > 0);
   const addresses = remote ? rest.slice(0, 1).map(path => (path.includes('://') ? path : `api/${path.replace(/^\//, '')}`)) : urls;
   for (const url of addresses) {
     request(method.toUpperCase(), url, bodies, frame);

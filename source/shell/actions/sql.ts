@@ -1,74 +1,19 @@
 // Splits SQL into statements, and makes each a `:sql` action whose words are its outermost tokens.
 // Comments are dropped, a string or a bracket is one opaque word, and a filter that is always true is removed.
-import {act, deeper, type Frame, LimitError, limits, spend, type Stream, within} from '../frame.ts';
-
-type Token = {text: string; start: number; end: number; string?: string; group?: Token[]};
-
-const tokenPattern = new RegExp([
-  String.raw`(?<skip>--[^\n]*|#(?= )[^\n]*|/\*[^]*?(?:\*/|$))`,
-  String.raw`(?<meta>\\[A-Za-z!][^\n]*|(?<=^|\n)(?:\.[a-z][^\n]*|[Gg][Oo](?=\s*(?:\n|$))))`,
-  String.raw`(?<string>'\\'(?![\w'])|'[^'\\]*(?:(?:\\[^]|'')[^'\\]*)*'?|(?<tag>\$[A-Za-z_]{0,30}\$)[^]*?(?:\k<tag>|$))`,
-  String.raw`(?:[\p{L}\p{N}_$.*@{}]+|"[^"]*"|\x60[^\x60]*\x60|\[\w[\w ]{0,99}\])+|[<>!=]+|\S`,
-].join('|'), 'gu');
-
-function tokenise(text: string) {
-  const open: Token[][] = [[]];
-  for (const {0: word, index: start, groups} of text.matchAll(tokenPattern)) {
-    const {skip, meta, string, tag = '\''} = groups!;
-    if (skip) continue;
-    const token: Token = {text: word, start, end: start + word.length};
-    if (string) token.string = word.slice(tag.length, -tag.length).replaceAll('\'\'', '\'');
-    if (word === ')' && open.length > 1) {
-      open.pop();
-      open.at(-1)!.at(-1)!.end = token.end;
-      continue;
-    }
-
-    if (meta || word === ';') open.length = 1;
-    open.at(-1)!.push(token);
-    if (word === '(') open.push(token.group = []);
-    if (open.length > limits.depth * 5) throw new LimitError('its SQL is nested too deeply');
-  }
-
-  return open[0]!;
-}
-
-const is = (token: Token | undefined, words: RegExp) => token !== undefined && words.test(token.text);
-
-function split(tokens: Token[], separator: RegExp) {
-  const pieces: Token[][] = [[]];
-  for (const token of tokens) {
-    if (is(token, separator)) pieces.push([]);
-    else pieces.at(-1)!.push(token);
-  }
-
-  return pieces;
-}
-
-function alwaysTrue(filter: Token[]): boolean {
-  return split(filter, /^or$/i).some(either => split(either, /^and$/i).every(term => {
-    if (term.length === 1 && term[0]!.group) return alwaysTrue(term[0]!.group);
-    const text = term.slice(0, 5).map(token => token.text.toLowerCase()).join(' ');
-    const [, left, operator, right] = /^(\d+) (<|>|<>|!=) (\d+)$/.exec(text) ?? [];
-    if (operator) return operator === '<' ? Number(left) < Number(right) : (operator === '>' ? Number(left) > Number(right) : left !== right);
-    return /^(?:true|[1-9]\d*|not false|([^\s(]+) = \1|\S+ i?like '%+'|(?:\w+\.)?(?:row)?id (?:is not null|>=? 0|> - 1|>= 1|(?:<>|!=) 0))$/.test(text);
-  }));
-}
-
-function withoutIdleFilter(tokens: Token[]) {
-  const where = tokens.findIndex(token => is(token, /^where$/i));
-  const [filter = []] = split(tokens.slice(where + 1), /^(?:returning|order|limit|settings)$/i);
-  return where !== -1 && alwaysTrue(filter) ? tokens.slice(0, where) : tokens;
-}
+import {act, deeper, type Frame, spend, type Stream, within} from '../frame.ts';
+import {withoutIdleFilter} from './sql-filters.ts';
+import {is, type Token, tokenise} from './sql-tokens.ts';
 
 const verbs = /^(?:select|insert|update|delete|merge|drop|truncate|alter|create|execute|perform)$/i;
 const filler = /^(?:if|exists|only|cascade|restrict|concurrently|low_priority|ignore|,)$/i;
 const beforeName = /^(?:from|table|database|schema|keyspace|materialized|view|index|owned|by|or|replace)$/i;
+const afterNames = /^(?:restart|continue|with|on|purge|sync|\(\))$/i;
 
 function namesIn(words: string[]) {
   const start = words.findIndex((word, at) => at > 0 && !beforeName.test(word));
   const rest = start === -1 ? [] : words.slice(start);
-  const end = /^(?:drop|truncate)$/i.test(words[0]!) ? rest.findIndex(word => /^(?:restart|continue|with|on|purge|sync|\(\))$/i.test(word)) : 1;
+  const takesList = /^(?:drop|truncate)$/i.test(words[0]!);
+  const end = takesList ? rest.findIndex(word => afterNames.test(word)) : 1;
   return end === -1 ? rest : rest.slice(0, end);
 }
 
@@ -82,6 +27,11 @@ const withColumnsNamed = (words: string[]) =>
 function runStrings(tokens: Token[], frame: Frame) {
   const first = tokens.flatMap(token => token.group ?? token).find(token => token.string !== undefined);
   if (first) readSql(`${first.string} …`, frame);
+}
+
+function wordOf({group, string, text}: Token) {
+  if (group) return '()';
+  return string === undefined ? text.replace(/["`[\]]/g, '') : '\'\'';
 }
 
 function readStatement(all: Token[], text: string, outer: Frame, inBlock: boolean) {
@@ -98,17 +48,19 @@ function readStatement(all: Token[], text: string, outer: Frame, inBlock: boolea
   const frame = deeper(within(outer, text.slice(first.start, tokens.at(-1)!.end)));
   if (is(first, /^do$/i)) return readSql(tokens.find(token => token.string)?.string ?? '', frame, true);
   if (is(first, /^exec(?:ute)?$/i)) return runStrings(tokens, frame);
-  const words = withoutIdleFilter(tokens).filter(token => !is(token, filler))
-    .map(token => (token.group ? '()' : (token.string === undefined ? token.text.replace(/["`[\]]/g, '') : '\'\'')));
+  const words = withoutIdleFilter(tokens).filter(token => !is(token, filler)).map(token => wordOf(token));
   if (words.length > 0) act(frame, ':sql', is(first, /^alter$/i) ? withColumnsNamed(words) : words, {subjects: namesIn(words)});
 }
+
+/** A semicolon, or a client's own command: `\g`, `.quit`, `GO`. */
+const endsStatement = /^(?:;|\\.|\.[a-z]|go$)/i;
 
 export function readSql(text: string, frame: Frame, inBlock = false) {
   spend(frame.tracer, text.length / 100);
   let statement: Token[] = [];
   let inDefinition = false;
   for (const token of [...tokenise(text), {text: ';', start: 0, end: 0}]) {
-    if (!/^(?:;|\\.|\.[a-z]|go$)/i.test(token.text) && !(inBlock && is(token, /^(?:begin|loop)$/i))) {
+    if (!is(token, endsStatement) && !(inBlock && is(token, /^(?:begin|loop)$/i))) {
       statement.push(token);
       continue;
     }

@@ -1,11 +1,12 @@
 // Files that leave the machine. Each becomes a `:file upload` action, whose target is the destination.
-import {act, type Frame, placed, type Run, type Stream} from '../frame.ts';
+import {act, type Frame, type Run, type Stream} from '../frame.ts';
+import {placed} from '../paths.ts';
 import type {Program} from '../programs/programs.ts';
 
 export const localHost = /^(?:|localhost|127\.[\d.]+|0\.0\.0\.0|\[?::1?\]?|host\.docker\.internal|.*\.(?:localhost|test))$/;
 
 /** The host of `user@host:path`. */
-export const hostOf = (path: string) => /^(?:[^/@:]+@)?([^/@:]+):/.exec(path)?.[1];
+const hostOf = (path: string) => /^(?:[^/@:]+@)?([^/@:]+):/.exec(path)?.[1];
 
 /** The file that a stream holds, as it is or packed. */
 export const fileIn = (stream: Stream | undefined) =>

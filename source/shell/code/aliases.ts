@@ -1,7 +1,10 @@
 // The other names that inline code gives to modules and functions, each with the dotted name that it stands for.
 
+// `from shutil import rmtree as clear`
 const pythonImport = /\b(?:from ([\w.]{1,80}) )?import \(?([\w., ]{1,400})/g;
+// `import {rm as clear} from 'fs'` and `const {rm: clear} = require('fs')`
 const scriptImport = /\{([\w\s,:]{1,400})\}\s?(?:from|=\s?(?:await )?(?:require|import)\()\s?['"](?:node:)?(\w+)/g;
+// `clear = shutil.rmtree` and `clear = require('fs').rmSync`
 const assignment = /\b(\w{1,40}) ?= ?(?:require\(['"](?:node:)?(\w+)[\w/-]{0,40}['"]\)|(\w{1,40}))\.(\w{1,40}) ?(?:[;\n]|$)/g;
 
 const entriesOf = (list: string) => list.split(',').map(entry => entry.trim().split(/ as |\s?:\s?/) as [name: string, alias?: string]);

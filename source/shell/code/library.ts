@@ -1,6 +1,6 @@
 // Finds the library calls that matter in inline code, so that the rest of it need not be read.
 
-export type Call = {names: string[]; with?: string};
+type Call = {names: string[]; with?: string};
 
 const compact = (code: string) => code.replace(/\s/g, '').replaceAll('"', '\'');
 const lastName = (name: string) => name.slice(name.lastIndexOf('.') + 1);
@@ -13,9 +13,11 @@ export function indexLibrary<Entry extends Call>(calls: Entry[], codeGlobs: stri
     for (const name of new Set(call.names.map(full => lastName(full)))) byName.set(name, [...byName.get(name) ?? [], call]);
   }
 
+  // `*.deleteMany()` gives `[.:>]deleteMany`, which also fits `::` and `->`.
   const stems = new Set(codeGlobs.map(glob => glob.replace(/\([^)]*\)?/g, '').match(/\.?\w+/g)?.at(-1)?.replace('.', '[.:>]') ?? ''));
   const watched = new RegExp([...stems].join('|') || '(?!)', 'i');
   const names = [...byName.keys()].map(name => name.replace(/\W/g, String.raw`\$&`));
+  // A name before a bracket, a template, or a bare argument as Ruby has it.
   const called = new RegExp(`(?<![\\w$])(?:${names.join('|')})(?=[(\`]| [('"\\w$])`, 'g');
 
   return {

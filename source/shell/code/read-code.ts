@@ -1,83 +1,10 @@
-// Reads inline code for its calls. Those that the rule files know become commands; a chain that a rule may want becomes a `:code` action.
+// Reads inline code for its variables and its chains of calls.
+import {deeper, type Frame, spend, within} from '../frame.ts';
+import type {Language} from '../programs/programs.ts';
 import {aliasesIn} from './aliases.ts';
-import {isDot, isMark, splitAt, stringsIn, type Token, tokenise} from './tokens.ts';
-import {evaluate, type Variables} from './values.ts';
-import {act, deeper, type Frame, placed, spend, within} from '../frame.ts';
-import type {Language, LibraryCall} from '../programs/programs.ts';
-import {isMethod, request} from '../actions/requests.ts';
-
-type Reader = {
-  code: string;
-  frame: Frame;
-  variables: Variables;
-  aliases: Map<string, string>;
-  runText(language: Language, text: string, frame: Frame): unknown;
-};
-
-function runProcess(args: Token[][], frame: Frame, {variables, runText}: Reader) {
-  const named = args.find(([name, equals]) => name?.text === 'cwd' && isMark(equals, '='));
-  const inner = named ? {...frame, directory: placed(evaluate(named.slice(2), variables)[0] ?? '.', frame.directory)} : frame;
-  const positional = args.filter(([first, second]) => !isMark(second, '=') && first!.text !== '{');
-  const words = positional.flatMap(arg => evaluate(arg, variables));
-  const isList = positional.length > 1 || positional[0]?.[0]?.kind === 'group' || (words.length > 1 && !/\s/.test(words[0]!));
-  if (words.length === 0 || words[0]!.startsWith('$')) return;
-  if (isList && !/\s/.test(words[0]!)) frame.tracer.command(words, inner);
-  else for (const text of words) runText('shell', text, inner);
-}
-
-function runCall({means, language}: LibraryCall, name: string, receiver: Token[], args: Token[][], frame: Frame, reader: Reader) {
-  const {variables} = reader;
-  if (language === 'shell') return runProcess(args, frame, reader);
-  const [first] = args;
-  // pathlib's methods act on their receiver.
-  const onReceiver = !first || isMark(first[1], '=') || /^write_(?:text|bytes)$/.test(name);
-  const values = evaluate(onReceiver ? receiver : first, variables);
-  if (language === 'request') {
-    const strings = [...values, ...args.slice(1).flatMap(arg => [...evaluate(arg, variables), ...stringsIn(arg)])];
-    const url = strings.find(text => /^(?:https?:\/\/|\$)/.test(text));
-    const method = [name, ...strings].find(word => isMethod(word)) ?? 'GET';
-    if (url) request(method.toUpperCase(), url, strings.filter(text => text !== url), frame);
-  } else if (language) {
-    for (const text of values) reader.runText(language, text, frame);
-  } else if (means) {
-    frame.tracer.command([...means, ...values], {...frame, input: {from: reader.code}});
-  }
-}
-
-/** A chain with its arguments reduced to `()` or `(…)`. An empty filter counts as none, and options that mean "everything" are kept. */
-function outline(chain: Token[], code: string) {
-  return chain.map(({kind, text, items, start, end}) => {
-    if (kind !== 'group') return kind === 'name' ? text : (kind === 'mark' ? '.' : '');
-    const filter = splitAt(items, ',')[0] ?? [];
-    const first = end - start < 400 ? code.slice(filter[0]?.start ?? 0, filter.at(-1)?.end ?? 0).replace(/\s/g, '') : '…';
-    if (first === '' || first === '{}') return '()';
-    return `(${/(?<=^\{)(?:(?:force|truncate):true|where:\{\}|drop(?:Database)?:)|(?<=^&:)destroy/.exec(first)?.[0] ?? '…'})`;
-  }).join('');
-}
-
-function readChain(chain: Token[], bare: Token[], reader: Reader) {
-  const {code, frame: outer} = reader;
-  const frame = within(outer, code.slice(chain[0]!.start, (bare.at(-1) ?? chain.at(-1))!.end));
-  const library = outer.tracer.programs.library();
-  let dotted = '';
-  for (const [at, token] of chain.entries()) {
-    if (token.kind !== 'name') continue;
-    dotted = `${dotted.slice(-100)}.${(at === 0 && reader.aliases.get(token.text)) || token.text}`;
-    const group = chain[at + 1]?.text === '(' ? chain[at + 1] : undefined;
-    const items = group?.items ?? (at === chain.length - 1 && bare.length > 0 ? bare : undefined);
-    const call = items && library.find(dotted, () => code.slice(token.end, (group ?? bare.at(-1))!.end));
-    if (call) runCall(call, dotted.slice(dotted.lastIndexOf('.') + 1), chain.slice(0, Math.max(0, at - 1)), splitAt(items, ','), frame, reader);
-    if (token.text === 'chdir' && items) outer.directory = placed(evaluate(items, reader.variables)[0] ?? '.', outer.directory);
-  }
-
-  if (library.watches(dotted)) act(frame, ':code', [`.${outline(chain, code)}`], {subjects: subjectOf(chain)});
-}
-
-/** The collection, model or resource in a chain such as `db.orders.drop()` or `s3.delete_bucket(Bucket='b')`. */
-function subjectOf(chain: Token[]) {
-  const names = chain.filter(({kind, text}) => kind === 'name' && !/^(?:objects|all|query|session|unscoped)$/.test(text));
-  return [stringsIn(chain).find(text => /^[\w./:-]+$/.test(text)) ?? names.at(-2)?.text ?? names[0]?.text ?? ''];
-}
+import {readChain, type Reader} from './calls.ts';
+import {isDot, isMark, type Token, tokenise} from './tokens.ts';
+import {evaluate} from './values.ts';
 
 function expressionFrom(tokens: Token[], start: number, ends = /^(?:[;\n:,]|as|if|for|or)$/) {
   let end = start;
@@ -106,6 +33,22 @@ function bindCallback(chain: Token[], at: number, {variables}: Reader) {
   if (name) variables.set(name.text, evaluate(chain.slice(0, at - 2), variables));
 }
 
+function continues(last: Token, next: Token | undefined) {
+  if (next?.kind === 'name') return isDot(last);
+  return next?.kind === 'group' ? next.start === last.end || last.text === 'each' : isDot(next);
+}
+
+/** The names, dots and brackets of `a.b(c).d`, which may break its line before a dot. */
+function chainFrom(tokens: Token[], start: number) {
+  const chain = [tokens[start]!];
+  let end = start + 1;
+  for (;;) {
+    if (isMark(tokens[end], '\n') && isDot(tokens[end + 1])) end++;
+    if (!continues(chain.at(-1)!, tokens[end])) return {chain, end};
+    chain.push(tokens[end++]!);
+  }
+}
+
 function readTokens(tokens: Token[], reader: Reader, bracket = '') {
   spend(reader.frame.tracer, tokens.length / 20);
   if (bracket === '[' || bracket === '(') for (const at of tokens.keys()) bind(tokens, at, reader, true);
@@ -113,11 +56,13 @@ function readTokens(tokens: Token[], reader: Reader, bracket = '') {
     const token = tokens[at]!;
     if (token.kind === 'backticks') reader.runText('shell', token.text, within(reader.frame, token.text));
     if (token.kind === 'name') bind(tokens, at, reader, bracket === '(');
-    const chain = [tokens[at++]!];
-    if (token.kind === 'mark') continue;
-    const continues = (next: Token | undefined) => isDot(next) || (next?.kind === 'name' && isDot(chain.at(-1)))
-      || (next?.kind === 'group' && (next.start === chain.at(-1)!.end || chain.at(-1)!.text === 'each'));
-    while (continues(tokens[at]) || (isMark(tokens[at], '\n') && isDot(tokens[at + 1]) && ++at)) chain.push(tokens[at++]!);
+    if (token.kind === 'mark') {
+      at++;
+      continue;
+    }
+
+    const {chain, end} = chainFrom(tokens, at);
+    at = end;
     for (const [index, link] of chain.entries()) {
       if (link.kind !== 'group') continue;
       bindCallback(chain, index, reader);

@@ -12,16 +12,22 @@ export type Token = {
 };
 
 const quoted = (quote: string, stop = '') => String.raw`${quote}[^${quote}\\${stop}]*(?:\\[^][^${quote}\\${stop}]*)*${quote}`;
+
+/** Its groups are a comment, a string and a name. Anything else is a mark. */
 const lexer = (comment: string, ...strings: string[]) =>
   new RegExp(String.raw`(${comment})|(${strings.join('|')})|([\w$]+(?:!(?!=))?)|\?\.|::|->|=>|[=!]=+|\S|\n`, 'g');
 
+const hashComment = String.raw`#[^\n]*`;
 const slashComment = String.raw`//[^\n]*|/\*[^]*?(?:\*/|$)`;
 const regexLiteral = String.raw`(?<=[(,=:] ?)/(?:[^/\\\n]|\\.){1,200}/`;
+const tripleQuoted = `"""[^]*?(?:"""|$)|'''[^]*?(?:'''|$)`;
+/** Ruby's `%x(…)` and Perl's `qx{…}`. */
+const commandLiteral = String.raw`(?:%|\bq)x(?:\([^()]*\)|\{[^{}]*\})`;
 const lexers: Partial<Record<Language, RegExp>> = {
-  python: lexer(String.raw`#[^\n]*`, String.raw`[rbfRBF]{0,2}(?:"""[^]*?(?:"""|$)|'''[^]*?(?:'''|$)|${quoted('"', '\n')}|${quoted('\'', '\n')})`),
+  python: lexer(hashComment, String.raw`[rbfRBF]{0,2}(?:${tripleQuoted}|${quoted('"', '\n')}|${quoted('\'', '\n')})`),
   javascript: lexer(`${slashComment}|${regexLiteral}`, quoted('"', '\n'), quoted('\'', '\n'), quoted('`')),
-  ruby: lexer(String.raw`#[^\n]*`, quoted('"'), quoted('\''), quoted('`'), String.raw`(?:%|\bq)x(?:\([^()]*\)|\{[^{}]*\})`),
-  php: lexer(String.raw`${slashComment}|#[^\n]*`, quoted('"'), quoted('\''), quoted('`')),
+  ruby: lexer(hashComment, quoted('"'), quoted('\''), quoted('`'), commandLiteral),
+  php: lexer(`${slashComment}|${hashComment}`, quoted('"'), quoted('\''), quoted('`')),
 };
 
 const none: Token[] = [];
@@ -29,7 +35,8 @@ const none: Token[] = [];
 function stringToken(word: string, language: Language): Pick<Token, 'kind' | 'text'> {
   if (/^[%q]x/.test(word)) return {kind: 'backticks', text: word.slice(3, -1)};
   const [opening = '', quote = ''] = /^[a-z]*("""|'''|.)/i.exec(word) ?? [];
-  const text = word.slice(opening.length, -quote.length).replace(/\\([n"'`\\])/g, (_, letter: string) => (letter === 'n' ? '\n' : letter));
+  const text = word.slice(opening.length, -quote.length)
+    .replace(/\\([n"'`\\])/g, (_, letter: string) => (letter === 'n' ? '\n' : letter));
   return {kind: quote === '`' && language !== 'javascript' ? 'backticks' : 'string', text};
 }
 
@@ -69,4 +76,5 @@ export function splitAt(tokens: Token[], ...marks: string[]) {
   return pieces.filter(piece => piece.length > 0);
 }
 
-export const stringsIn = (tokens: Token[]): string[] => tokens.flatMap(({kind, text, items}) => (kind === 'string' ? text : stringsIn(items)));
+export const stringsIn = (tokens: Token[]): string[] =>
+  tokens.flatMap(({kind, text, items}) => (kind === 'string' ? text : stringsIn(items)));

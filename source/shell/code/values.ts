@@ -1,6 +1,6 @@
 // Works out the strings and paths that an expression of inline code may stand for. What it cannot becomes `$name`.
-import {isDot, splitAt, type Token} from './tokens.ts';
 import {limits} from '../frame.ts';
+import {isDot, splitAt, type Token} from './tokens.ts';
 
 export type Variables = Map<string, string[]>;
 
@@ -10,13 +10,17 @@ function combine(lists: string[][], separator: string) {
   return values.map(value => value.slice(0, 10_000));
 }
 
+/** Fills in `{name}`, `${name}` and `#{name}`. */
 function interpolate(text: string, variables: Variables) {
   const pieces = text.split(/[$#]?\{([A-Za-z_][\w.]*)\}/);
-  return pieces.length === 1 ? pieces : combine(pieces.map((piece, at) => (at % 2 ? variables.get(piece) ?? [`$${piece}`] : [piece])), '');
+  if (pieces.length === 1) return pieces;
+  return combine(pieces.map((piece, at) => (at % 2 ? variables.get(piece) ?? [`$${piece}`] : [piece])), '');
 }
 
-const keepsValue =
-  /^(?:str|text|list|sorted|String|resolve|absolute|abspath|realpath|expanduser|expand_path|expandvars|as_posix|strip|format|toString|split|name|each|forEach)$/;
+const keepsValue = new Set([
+  'str', 'text', 'list', 'sorted', 'String', 'toString', 'strip', 'format', 'split', 'name', 'each', 'forEach',
+  'resolve', 'absolute', 'abspath', 'realpath', 'expanduser', 'expand_path', 'expandvars', 'as_posix',
+]);
 const joinsPaths = /^(?:Path|PurePath|Pathname|join|joinpath|resolve)$/;
 const temporary = /^(?:mkdtemp|mkdtempSync|mkstemp|mktmpdir|TemporaryDirectory|NamedTemporaryFile|gettempdir|tmpdir|sys_get_temp_dir)$/;
 
@@ -28,10 +32,11 @@ function follow(name: string, held: string[] | undefined, args: string[][]) {
   if (/^(?:cwd|getcwd|pwd)$/.test(name)) return ['.'];
   if (/^(?:environ|getenv|get|ENV)$/.test(name) && args[0]) return args[0].map(key => (key === 'HOME' ? '~' : `$${key}`));
   if (/^(?:i?glob|globSync|rglob)$/.test(name)) return combine([...own, ...name === 'rglob' ? [['**']] : [], ...args.slice(0, 1)], '/');
-  if (/^(?:iterdir|listdir|scandir|readdirSync)$/.test(name)) return combine([...own, ...name === 'iterdir' ? [] : args.slice(0, 1), ['*']], '/');
+  if (name === 'iterdir') return combine([...own, ['*']], '/');
+  if (/^(?:listdir|scandir|readdirSync)$/.test(name)) return combine([...own, ...args.slice(0, 1), ['*']], '/');
   if (name === 'walk' && args[0]) return combine([args[0], ['**']], '/');
   if (joinsPaths.test(name) && own.length + args.length > 0) return combine([...own, ...args], '/');
-  return keepsValue.test(name) ? held ?? args[0] : undefined;
+  return keepsValue.has(name) ? held ?? args[0] : undefined;
 }
 
 function chainValue(tokens: Token[], variables: Variables): string[] {

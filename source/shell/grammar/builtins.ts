@@ -1,6 +1,8 @@
 // The commands that change the shell itself.
+import {act, type Frame} from '../frame.ts';
+import {placed} from '../paths.ts';
 import {readArguments} from '../programs/arguments.ts';
-import {act, type Frame, inScript, placed, readScript} from '../frame.ts';
+import {inScript, scriptNamed} from '../scripts.ts';
 import {linesOf} from './words.ts';
 
 export function assign(name: string, values: string[], frame: Frame, append = false) {
@@ -29,7 +31,7 @@ function read(args: string[], frame: Frame) {
 
 function source([path]: string[], frame: Frame) {
   if (path === '/dev/stdin' && frame.input?.text) frame.tracer.text(frame.input.text, {...frame, input: undefined});
-  const script = path === undefined || frame.remote ? undefined : readScript(placed(path, frame.directory), frame);
+  const script = path === undefined ? undefined : scriptNamed(path, frame);
   if (script && script.path !== frame.script?.path) frame.tracer.text(script.text, inScript(frame, script));
 }
 

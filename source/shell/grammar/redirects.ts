@@ -1,7 +1,8 @@
 import {changeFile} from '../actions/file-effects.ts';
-import {type Frame, placed, type Stream} from '../frame.ts';
-import type {Redirection} from './syntax.ts';
 import {fileIn, upload} from '../actions/uploads.ts';
+import type {Frame, Stream} from '../frame.ts';
+import {placed} from '../paths.ts';
+import type {Redirection} from './syntax.ts';
 import {expandHereDocument, expandWord} from './words.ts';
 
 export const contentOf = (path: string, {tracer, directory}: Frame): Stream => {
@@ -33,8 +34,10 @@ export function redirectOutput(redirects: readonly Redirection[], output: Stream
   for (const redirect of writes) {
     const {operator, target} = redirect;
     for (const path of target ? expandWord(target, frame) : []) {
+      // `>&2` and `>&-` name a descriptor.
       if (operator === '>&' && /^[\d-]+$/.test(path)) continue;
-      if (redirect === standard && path.startsWith('/dev/tcp/')) upload(fileIn(output), path.split('/')[3], path.slice('/dev/tcp/'.length), frame);
+      const address = redirect === standard && path.startsWith('/dev/tcp/') ? path.slice('/dev/tcp/'.length) : undefined;
+      if (address !== undefined) upload(fileIn(output), address.split('/')[0], address, frame);
       changeFile(operator.endsWith('>>') || operator === '<>' ? 'append' : 'write', path, frame, redirect === standard ? output : {});
     }
   }

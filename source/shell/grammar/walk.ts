@@ -1,7 +1,7 @@
 // Follows the shell's grammar: lists, pipes, branches, loops and functions.
 import {copy, deeper, type Frame, LimitError, limits, spend, type Stream, subshell, within} from '../frame.ts';
-import {redirectInput, redirectOutput} from './redirects.ts';
 import {assign} from './builtins.ts';
+import {redirectInput, redirectOutput} from './redirects.ts';
 import {type Assignment, type Command, parse, type SyntaxNode} from './syntax.ts';
 import {expandFields, expandWord, runSubstitutions} from './words.ts';
 

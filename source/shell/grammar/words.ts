@@ -1,7 +1,11 @@
 // Word expansion, from the same text only: never from this machine's environment or disk.
 import {deeper, type Frame, LimitError, limits, spend, type Stream, subshell} from '../frame.ts';
-import {forEachChild, type HereDoc, type ParameterExpansionPart, type ParsedScript, type SyntaxNode, type Word, type WordPart} from './syntax.ts';
+import {workingFolder} from '../paths.ts';
+import {
+  forEachChild, type HereDoc, type ParameterExpansionPart, type ParsedScript, type SyntaxNode, type Word, type WordPart,
+} from './syntax.ts';
 
+/** Marks values as stand-ins, so that the text which holds them is not taken for exact. */
 function guess(frame: Frame, ...values: string[]) {
   frame.tracer.guesses++;
   return values;
@@ -9,11 +13,12 @@ function guess(frame: Frame, ...values: string[]) {
 
 function variable(name: string, frame: Frame) {
   const {variables, directory} = frame.shell;
-  const values = /^[1-9]$/.test(name) ? variables.get('@')?.slice(Number(name) - 1, Number(name)) : variables.get(name === '*' ? '@' : name);
+  const position = /^[1-9]$/.test(name) ? Number(name) : undefined;
+  const values = position ? variables.get('@')?.slice(position - 1, position) : variables.get(name === '*' ? '@' : name);
   // A value may itself hold stand-ins, or be one of several.
   if (values?.length) return values.length > 1 || /[$*~]/.test(values[0]!) ? guess(frame, ...values) : values;
   if (name === 'HOME') return guess(frame, '~');
-  if (name === 'PWD') return guess(frame, directory?.match(/^[/~$]/) ? directory : '.');
+  if (name === 'PWD') return guess(frame, workingFolder(directory));
   return name === '@' ? values : undefined;
 }
 
@@ -60,7 +65,7 @@ function substitution(part: Extract<WordPart, {type: 'CommandExpansion' | 'Proce
   return output?.exact ? [text.trimEnd()] : guess(frame, text.trimEnd());
 }
 
-function valuesOf(part: WordPart, frame: Frame): string[] {
+function partValues(part: WordPart, frame: Frame): string[] {
   switch (part.type) {
     case 'DoubleQuoted': case 'LocaleString': return joinParts(part.parts, frame, true);
     case 'SimpleExpansion': return variable(part.text.slice(1), frame) ?? guess(frame, part.text);
@@ -68,6 +73,7 @@ function valuesOf(part: WordPart, frame: Frame): string[] {
     case 'CommandExpansion': case 'ProcessSubstitution': return substitution(part, frame);
     case 'Literal': case 'SingleQuoted': case 'AnsiCQuoted': return [part.value];
     case 'BraceExpansion':
+      // Only a plain `{a,b}` is expanded.
       return /^\{[^{}$]*,[^{}$]*\}$/.test(part.text) ? part.text.slice(1, -1).replace(/["']/g, '').split(',') : guess(frame, part.text);
     default:
       runSubstitutions(part, frame);
@@ -80,7 +86,7 @@ function joinParts(parts: readonly WordPart[], frame: Frame, quoted: boolean) {
   const prose = quoted && parts.some(part => part.type === 'Literal' && /\s/.test(part.value));
   let words = [''];
   for (const part of parts) {
-    const values = valuesOf(part, frame);
+    const values = partValues(part, frame);
     if (values.length === 1 || prose) words = words.map(word => word + values.join(' '));
     else words = words.flatMap(word => values.map(value => word + value));
     if (words.length > limits.values * 16 || (words[0]?.length ?? 0) > limits.valueLength) throw new LimitError('a word expands too far');
@@ -95,6 +101,7 @@ export const expandWord = ({parts, value}: Word, frame: Frame) => (parts ? joinP
 
 const expansions = new Set(['SimpleExpansion', 'ParameterExpansion', 'CommandExpansion']);
 
+/** As in a command's arguments: an unquoted expansion splits at spaces, unless it is still a stand-in. */
 export function expandFields(word: Word, frame: Frame) {
   const values = expandWord(word, frame);
   const splits = word.parts?.some(({type}) => expansions.has(type)) && !/["'\\]/.test(word.text.replace(/\$\(.*\)/s, ''));
@@ -103,7 +110,7 @@ export function expandFields(word: Word, frame: Frame) {
 
 export function expandHereDocument({body, delimiter, operator}: HereDoc, frame: Frame) {
   let {text} = body;
-  if (body.parts) text = body.parts.map(part => valuesOf(part, frame).join(' ')).join('');
+  if (body.parts) text = body.parts.map(part => partValues(part, frame).join(' ')).join('');
   else if (!delimiter?.quoted) text = text.replace(/\\([$`\\])|\\\n/g, '$1');
   return operator === '<<-' ? text.replace(/^\t+/gm, '') : text;
 }

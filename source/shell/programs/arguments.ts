@@ -9,6 +9,14 @@ export type Arguments = {options: Option[]; operands: Operand[]};
 
 type Grammar = Pick<Program, 'values' | 'switches' | 'attached' | 'abbreviated' | 'singleDash' | 'optionsFirst'>;
 
+/** `NAME=value`, cut at the first `=` only. */
+export function nameAndValue(word: string): [name: string, value?: string] {
+  const equals = word.indexOf('=');
+  return equals === -1 ? [word] : [word.slice(0, equals), word.slice(equals + 1)];
+}
+
+const longestCluster = 32;
+
 const isOption = (word: string) => word.length > 1 && word[0] === '-' && word[1] !== ' ' && word[2] !== ' ';
 
 /** Reads options in any spelling: clustered, attached, `--x=y`, after operands. `at` is the place among `args`. */
@@ -39,17 +47,18 @@ export function readArguments(args: readonly string[], grammar: Grammar = {}): A
 
     let last: Option;
     if (word[1] === '-' || (singleDash && word.length > 2)) {
-      const equals = word.indexOf('=');
-      const written = (word[1] === '-' ? '' : '-') + (equals === -1 ? word : word.slice(0, equals));
-      const name = abbreviated?.find(full => full.startsWith(written)) ?? written;
-      options.push(last = {name, value: equals === -1 ? undefined : word.slice(equals + 1), at});
+      const [given, value] = nameAndValue(word);
+      const written = word[1] === '-' ? given : `-${given}`;
+      last = {name: abbreviated?.find(full => full.startsWith(written)) ?? written, value, at};
+      options.push(last);
     } else {
       let letter = 1;
       do {
-        options.push(last = {name: `-${word[letter++]}`, at});
+        last = {name: `-${word[letter++]}`, at};
+        options.push(last);
         const takesRest = word[letter] === '=' || values?.includes(last.name) || attached?.includes(last.name);
         if (takesRest && letter < word.length) last.value = word.slice(letter).replace(/^=/, '');
-      } while (last.value === undefined && letter < Math.min(word.length, 32));
+      } while (last.value === undefined && letter < Math.min(word.length, longestCluster));
     }
 
     if (last.value !== undefined || switches?.includes(last.name)) continue;

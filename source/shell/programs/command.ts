@@ -1,28 +1,34 @@
 // One simple command, once its words are known.
 import {baseName} from '../../evidence/paths.ts';
 import {clip} from '../../evidence/text.ts';
-import {type Arguments, isOn, readArguments, valuesOf} from './arguments.ts';
-import {builtins} from '../grammar/builtins.ts';
 import {changeFiles} from '../actions/file-effects.ts';
-import {act, deeper, type Frame, placed, type Run, spend, type Stream} from '../frame.ts';
+import {sendFiles} from '../actions/uploads.ts';
+import {act, deeper, type Frame, type Run, spend, type Stream} from '../frame.ts';
+import {builtins} from '../grammar/builtins.ts';
+import {contentOf} from '../grammar/redirects.ts';
 import {isScriptName, runScriptFile} from '../languages.ts';
+import {placed} from '../paths.ts';
+import {type Arguments, isOn, nameAndValue, type Option, readArguments, valuesOf} from './arguments.ts';
 import {runOtherTool} from './other-tools.ts';
 import {outputs} from './outputs.ts';
 import {matches} from './pattern.ts';
 import {mainName, type Program} from './programs.ts';
-import {contentOf} from '../grammar/redirects.ts';
 import {searches} from './searches.ts';
-import {sendFiles} from '../actions/uploads.ts';
 import {findInner} from './wrappers.ts';
 
-const previewOptions = new Set(['--help', '--dry-run', '--dryrun', '--dry_run', '--what-if', '--whatif', '--pretend', '--noop', '--simulate']);
+const previewOptions = new Set([
+  '--help', '--dry-run', '--dryrun', '--dry_run', '--what-if', '--whatif', '--pretend', '--noop', '--simulate',
+]);
 
 /** Words that nobody can know here, but whose meaning is a convention: a user's editor, a tool's shell set-up. */
-const customary =
-  /^\$(?:EDITOR|VISUAL|PAGER|SHELL|BROWSER|CC|CXX|0|@)$|^\$\(.{0,200}\b(?:init|hook|env|shellenv|ssh-agent|completions?|dircolors|activate)\b/;
+const customaryVariable = /^\$(?:EDITOR|VISUAL|PAGER|SHELL|BROWSER|CC|CXX|0|@)$/;
+const customarySetUp = /^\$\(.{0,200}\b(?:init|hook|env|shellenv|ssh-agent|completions?|dircolors|activate)\b/;
+
+/** `$NAME`, `${…}` or `$(…)` and nothing else. */
+const standIn = /^\$(?:\w+|[({].*[)}])$/s;
 
 function isPreview(own: Arguments, {previews, switches, values}: Partial<Program>) {
-  const asksForHelp = ({name, value}: Arguments['options'][number]) =>
+  const asksForHelp = ({name, value}: Option) =>
     name === '-h' && value === undefined && !switches?.includes(name) && !values?.includes(name);
   if (own.options.some(option => (previewOptions.has(option.name) && isOn(option)) || asksForHelp(option))) return true;
   if (!previews) return false;
@@ -49,7 +55,7 @@ function runUnknown(run: Run) {
   const {argv, frame} = run;
   const {tracer} = frame;
   const word = argv[0]!;
-  if (/^\$(?:\w+|[({].*[)}])$/s.test(word) && !customary.test(word)) {
+  if (standIn.test(word) && !customaryVariable.test(word) && !customarySetUp.test(word)) {
     tracer.problem ??= `the program is given by ${clip(word, 60)}, whose value the log does not hold`;
   }
 
@@ -95,7 +101,10 @@ export function runCommand(argv: string[], outer: Frame): Stream | undefined {
   if (argv[0]!.startsWith('/etc/init.d/')) return runCommand(['service', name, ...argv.slice(1)], outer);
   const program = tracer.programs.find(name);
   if (program?.means) return runCommand([...program.means, ...argv.slice(1)], deeper(outer));
-  for (const word of outer.environment ?? []) act(outer, ':set', word.split('=', 2));
+  for (const word of outer.environment ?? []) {
+    const [variable, value = ''] = nameAndValue(word);
+    act(outer, ':set', [variable, value]);
+  }
 
   const args = argv.slice(1);
   const given = readArguments(args, program);

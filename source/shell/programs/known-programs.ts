@@ -1,7 +1,6 @@
 import knowledge from '#generated/programs';
-import {indexPrograms, type Programs} from './programs.ts';
-
-let programs: Programs | undefined;
+import {once} from '../../evidence/once.ts';
+import {indexPrograms} from './programs.ts';
 
 /** The programs that the built-in rule files describe. */
-export const knownPrograms = () => (programs ??= indexPrograms(knowledge));
+export const knownPrograms = once(() => indexPrograms(knowledge));

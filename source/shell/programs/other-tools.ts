@@ -1,17 +1,19 @@
 // What can be told of a program that no rule file knows, from the conventions that most tools keep.
 import {baseName} from '../../evidence/paths.ts';
-import {valuesOf} from './arguments.ts';
-import {act, deeper, type Run} from '../frame.ts';
 import {wordsIn} from '../actions/requests.ts';
 import {readSql, startsDestructiveSql} from '../actions/sql.ts';
+import {act, deeper, type Run} from '../frame.ts';
+import {valuesOf} from './arguments.ts';
 
 /** Words that are a command wherever they stand, and no tool's subcommand. */
-const unmistakable = /^(?:rm -\w*[rR]\w*|(?:ba|z)?sh -\w*c|(?:sudo|git|terraform|tofu|pulumi|kubectl|helm|psql|dropdb|redis-cli|aws|gcloud) \S+)$/;
+const unmistakable =
+  /^(?:rm -\w*[rR]\w*|(?:ba|z)?sh -\w*c|(?:sudo|git|terraform|tofu|pulumi|kubectl|helm|psql|dropdb|redis-cli|aws|gcloud) \S+)$/;
 
 const sqlOptions = ['-e', '-c', '-q', '-Q', '-s', '--execute', '--command', '--query', '--sql', '--statement'];
 
 /** A `:tool` action is made only where one of these stands, so that the many other commands cost nothing. */
-export const destructiveVerb = /delete|destroy|drop|wipe|purge|terminate|deprovision|reset|flush|truncate|remove|rollback|fresh|prune|\brm\b/i;
+export const destructiveVerb =
+  /delete|destroy|drop|wipe|purge|terminate|deprovision|reset|flush|truncate|remove|rollback|fresh|prune|\brm\b/i;
 
 /** Tools that run a command for their user nearly all take it after `--`, or after a few words of their own. */
 function innerStart({argv, frame: {tracer}}: Run) {

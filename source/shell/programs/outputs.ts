@@ -1,8 +1,10 @@
 // What the common producers and filters print, as far as their words say.
-import {hasOption, valuesOf} from './arguments.ts';
 import {limits, type Run, type Stream} from '../frame.ts';
 import {contentOf} from '../grammar/redirects.ts';
+import {workingFolder} from '../paths.ts';
+import {hasOption, valuesOf} from './arguments.ts';
 
+const longestOutput = 100_000;
 const escapes: Record<string, string> = {'n': '\n', 't': '\t', 'r': '\r', '\\': '\\', '0': '\0'};
 const unescape = (text: string) => text.replace(/\\([ntr\\0])/g, (_, letter: string) => escapes[letter]!);
 const hasGlob = (words: string[]) => words.some(word => /^[^\s]*[*?]|^~/.test(word));
@@ -19,14 +21,15 @@ function echo({argv}: Run): Stream {
 
 function printf({argv}: Run): Stream {
   const [format = '', ...values] = argv.slice(argv[1] === '--' ? 2 : 1);
+  // Only `%s`, `%%` and the plain escapes are reproduced.
   const exact = !/%[^s%]|\\[^ntr\\]|^-v$/.test(format) && !hasGlob(values);
   const template = unescape(format);
   let text = '';
   let used = 0;
   do {
     text += template.replace(/%%|%[-\d.]{0,8}[a-z]/g, mark => (mark === '%%' ? '%' : values[used++] ?? ''));
-  } while (used > 0 && used < values.length && text.length < 100_000);
-  return {text, exact: exact && text.length < 100_000};
+  } while (used > 0 && used < values.length && text.length < longestOutput);
+  return {text, exact: exact && text.length < longestOutput};
 }
 
 function cat({operands, options, frame}: Run): Stream | undefined {
@@ -40,6 +43,7 @@ function cat({operands, options, frame}: Run): Stream | undefined {
 const filter = ({frame: {input, part}}: Run): Stream | undefined =>
   input && {text: input.text, items: input.items, from: `${input.from ?? 'cat'} | ${part.text}`};
 
+/** A plain name or `\.(a|b)` narrows a list of paths to globs. Any other expression leaves some of the lines. */
 function grep(run: Run): Stream | undefined {
   const {input} = run.frame;
   if (hasOption(run, '-l', '-L', '-c') || !input) return undefined;
@@ -84,7 +88,7 @@ export const outputs = new Map<string, (run: Run) => Stream | undefined>(Object.
   'mktemp': temporary,
   'realpath': samePath,
   'readlink': samePath,
-  'pwd': ({frame}: Run) => ({items: [frame.directory?.match(/^[/~$]/) ? frame.directory : '.']}),
+  'pwd': ({frame}: Run) => ({items: [workingFolder(frame.directory)]}),
   'tee': ({frame}: Run) => frame.input,
   'yes': ({argv}: Run) => ({text: `${argv[1] ?? 'y'}\n`}),
   ...Object.fromEntries([':', 'true', 'cd', 'export'].map(name => [name, () => ({text: '', exact: true})])),

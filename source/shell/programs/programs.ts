@@ -1,4 +1,5 @@
 // What is known of programs, as the rule files state it. docs/rules.md explains each key.
+import {once} from '../../evidence/once.ts';
 import {indexLibrary} from '../code/library.ts';
 
 export const languages = [
@@ -10,6 +11,8 @@ export const effects = [
   'delete', 'delete-tree', 'shred', 'empty', 'write', 'replace', 'append', 'edit', 'move', 'mirror', 'format', 'permit-tree', 'touch',
 ] as const;
 export type Effect = (typeof effects)[number];
+
+export const operandChoices = ['all', 'first', 'last', 'all-but-first', 'all-but-last', 'destination'] as const;
 
 /** One way in which a program runs what it is given. Numbers count the operands after `when`. */
 export type Runs = {
@@ -36,7 +39,7 @@ export type Changes = {
   when?: string;
   unless?: string;
   effect: Effect;
-  operands?: 'all' | 'first' | 'last' | 'all-but-first' | 'all-but-last' | 'destination';
+  operands?: (typeof operandChoices)[number];
   options?: string[];
   otherwise?: string;
 };
@@ -67,7 +70,6 @@ export type Programs = {find(name: string): Program | undefined; library(): Retu
 
 /** Later entries for a name replace earlier ones. A name that ends in `*` also stands for `name3.12`, `name.ext4` and `name.sh`. */
 export function indexPrograms({programs, calls}: Knowledge, codeGlobs = (): string[] => []): Programs {
-  let library: ReturnType<Programs['library']> | undefined;
   const exact = new Map<string, Program>();
   const stems = new Map<string, Program>();
   for (const program of programs) {
@@ -78,11 +80,12 @@ export function indexPrograms({programs, calls}: Knowledge, codeGlobs = (): stri
   }
 
   return {
-    library: () => (library ??= indexLibrary(calls, codeGlobs())),
+    library: once(() => indexLibrary(calls, codeGlobs())),
     find(name) {
       const program = exact.get(name);
       const end = program ? -1 : name.search(/[\d.@:]/);
       if (end <= 0) return program;
+      // `prisma@5` and `git.exe` are any program's names; `python3.12` and `gcc-13` only those of a stem.
       const tag = name.search(/[@:]|\.exe$/);
       return (tag > 0 ? exact.get(name.slice(0, tag)) : undefined) ?? stems.get(name.slice(0, name[end - 1] === '-' ? end - 1 : end));
     },

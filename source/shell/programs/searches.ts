@@ -1,11 +1,12 @@
 // Programs that apply a command to many things. Their results stand as globs, or as the command that lists them.
-import {type Arguments, hasOption, readArguments, valuesOf} from './arguments.ts';
-import {inputItems} from '../grammar/builtins.ts';
 import {changeFile} from '../actions/file-effects.ts';
 import {deeper, limits, type Run, type Stream} from '../frame.ts';
+import {inputItems} from '../grammar/builtins.ts';
+import {type Arguments, hasOption, readArguments, valuesOf} from './arguments.ts';
 import type {Program} from './programs.ts';
 
 const executes = new Set(['-exec', '-execdir', '-ok', '-okdir']);
+/** The tests of find that keep it from taking everything. */
 const narrows = /^-(?:[acm](?:time|min)|newer|size|user|group|perm|i?regex|not|i?name|i?path|i?wholename|maxdepth)|^!$/;
 
 /** Runs a command with `{}` replaced by each item, or with the items at its end. */
@@ -57,6 +58,7 @@ function find(run: Run): Stream {
   }
 
   const names = wantedNames(expression);
+  // Empty files and symbolic links, unless the test is negated.
   const holdsNothing = /(?<!(?:!|-not) )(?:-empty|-x?type l|-size 0c?)(?: |$)/.test(expression.join(' '));
   const folders = roots.length > 0 ? roots.map(root => root.replace(/\/$/, '')) : ['.'];
   const items = holdsNothing ? [] : folders.flatMap(root => (names.length > 0 ? names.map(name => `${root}/**/${name}`) : `${root}/**`));
@@ -75,6 +77,7 @@ function fd(run: Run, {values}: Program): Stream {
   const own = readArguments(split === -1 ? args : args.slice(0, split), {values});
   const [name = '', root = '.'] = own.operands.map(({text}) => text);
   const extensions = valuesOf(own, ['-e', '--extension']).map(extension => `*.${extension}`);
+  // fd takes a regular expression; a simple one reads as a glob.
   const names = extensions.length > 0 ? extensions : [name.replace(/^\\\./, '*.').replace(/[\\^$]|^\.$/g, '') || '*'];
   const items = names.map(each => `${root}/**/${each}`);
   if (split !== -1 && split + 1 < args.length) applyTo(items, args.slice(split + 1), '{}', run);
@@ -107,4 +110,6 @@ function parallel(run: Run, program: Program) {
   return undefined;
 }
 
-export const searches = new Map<string, (run: Run, program: Program) => Stream | undefined>(Object.entries({find, fd, xargs, parallel}));
+type Search = (run: Run, program: Program) => Stream | undefined;
+
+export const searches = new Map<string, Search>(Object.entries({find, fd, xargs, parallel}));

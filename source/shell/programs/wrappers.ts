@@ -1,12 +1,14 @@
 // Finds what a program runs, by the `runs` entries of the rule files.
 import {baseName} from '../../evidence/paths.ts';
-import {type Arguments, readArguments, valuesOf} from './arguments.ts';
-import {deeper, type Frame, newShell, placed, type Run, type Stream} from '../frame.ts';
+import {readRequest} from '../actions/requests.ts';
+import {deeper, type Frame, newShell, type Run, type Stream} from '../frame.ts';
 import {isScriptName, runInput, runScriptFile, runText} from '../languages.ts';
+import {placed} from '../paths.ts';
+import {type Arguments, readArguments, valuesOf} from './arguments.ts';
+import {runMake} from './make.ts';
+import {runPackageScript} from './package-scripts.ts';
 import {matches, matchPattern, pattern} from './pattern.ts';
 import type {Program, Runs} from './programs.ts';
-import {readRequest} from '../actions/requests.ts';
-import {runMake, runPackageScript} from './tasks.ts';
 
 /** `own` holds the arguments that belong to the outer program. */
 type Inner = {own: Arguments; wraps?: boolean; run(): Stream | undefined};
@@ -58,6 +60,7 @@ function innerCommand(entry: Runs, given: Arguments, from: number, {argv, frame}
       const inner = innerFrame(entry, own, frame);
       const assignments = own.operands.map(({text}) => text).filter(text => isAssignment(text));
       if (assignments.length > 0) inner.environment = [...inner.environment ?? [], ...assignments];
+      // A first word with a space in it is a whole quoted command.
       const isText = entry.line !== undefined || /^[^\s/$]+\s/.test(words[0]!);
       return isText ? runText('shell', words.join(' '), inner) : frame.tracer.command(words, inner);
     },

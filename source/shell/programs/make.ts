@@ -1,35 +1,8 @@
-// package.json scripts and make targets, where the evidence holds their text.
-import {shellWord} from '../../evidence/text.ts';
-import type {Arguments} from './arguments.ts';
-import {type Frame, inScript, limits, placed, readScript} from '../frame.ts';
+// The targets of a makefile, where the evidence holds its text.
+import {type Frame, limits} from '../frame.ts';
 import {runText} from '../languages.ts';
-
-function scriptsOf(text: string): Record<string, unknown> {
-  try {
-    return {...(JSON.parse(text.replace(/^\uFEFF/, '')) as {scripts?: object}).scripts};
-  } catch {
-    // The package manager would have refused it too.
-    return {};
-  }
-}
-
-export function runPackageScript([name, ...args]: string[], frame: Frame, own: Arguments) {
-  const manifest = name === undefined || frame.remote ? undefined : readScript(placed('package.json', frame.directory), frame);
-  const scripts = manifest ? scriptsOf(manifest.text) : {};
-  if (!manifest || typeof scripts[name!] !== 'string') return undefined;
-  return {
-    own,
-    run() {
-      for (const step of [`pre${name}`, name!, `post${name}`]) {
-        const text = scripts[step];
-        const words = step === name ? args.map(word => shellWord(word)) : [];
-        if (typeof text === 'string') runText('shell', [text, ...words].join(' '), inScript(frame, manifest));
-      }
-
-      return undefined;
-    },
-  };
-}
+import {inScript, scriptNamed} from '../scripts.ts';
+import {nameAndValue} from './arguments.ts';
 
 type Target = {needs: string[]; recipe: string[]};
 
@@ -43,13 +16,17 @@ function readMakefile(text: string) {
       continue;
     }
 
+    // `NAME := value`, or `targets: needs ; recipe`.
     const [, variable, operator, value = ''] = /^(?:export )?(\w+)[ \t]*([:?+]{0,2}=)([^#]*)/.exec(line) ?? [];
     const [, names, needs = '', inline] = /^([^\s#:=][^#:=]*)::?([^#;]*)(?:;(.*))?/.exec(line) ?? [];
     if (variable) {
       variables.set(variable, `${operator === '+=' ? variables.get(variable) ?? '' : ''}${value.replaceAll('\\\n', ' ')}`.trim());
     } else if (names) {
-      current = names.trim().split(/\s+/).map(name => targets.get(name) ?? targets.set(name, {needs: [], recipe: []}).get(name)!);
-      for (const target of current) {
+      current = [];
+      for (const name of names.trim().split(/\s+/)) {
+        const target = targets.get(name) ?? {needs: [], recipe: []};
+        targets.set(name, target);
+        current.push(target);
         target.needs.push(needs);
         if (inline) target.recipe.push(inline);
       }
@@ -62,15 +39,16 @@ function readMakefile(text: string) {
 export function runMake(operands: string[], named: string[], frame: Frame) {
   let script;
   for (const name of named.length > 0 ? named : ['Makefile', 'makefile', 'GNUmakefile']) {
-    script ??= frame.remote ? undefined : readScript(placed(name, frame.directory), frame);
+    script ??= scriptNamed(name, frame);
   }
 
   if (!script) return;
   const inner = inScript(frame, script);
   const {variables, targets} = readMakefile(script.text);
-  for (const [name, value] of operands.map(word => word.split('='))) if (value !== undefined) variables.set(name!, value);
+  for (const [name, value] of operands.map(word => nameAndValue(word))) if (value !== undefined) variables.set(name, value);
 
   let substitutions = 0;
+  // `$$`, `$@`, `$(NAME)` and `$(shell …)` become what the shell would see.
   const expand = (text: string, target: string): string => text.replace(/\$(?:\$|@|[({](\w+)[)}]|\(shell )/g, (mark, name?: string) => {
     if (!name) return {'$$': '$', '$@': target}[mark] ?? '$(';
     return variables.has(name) && substitutions++ < limits.values * 16 ? expand(variables.get(name)!, target) : `\${${name}}`;
