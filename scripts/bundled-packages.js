@@ -40,10 +40,14 @@ async function copyrightLine(path) {
 
 async function notice({name, version, license, main = 'index.js', folder}) {
   // Not only at the top: a package may keep the licences of what it bundles itself further down.
-  const paths = (await readdir(folder, {recursive: true})).filter(path => /(?:^|\/)(?:licen[cs]es?|copying|notice)(?:[.-][\w.-]*)?$/i.test(path));
+  const paths = (await readdir(folder, {recursive: true}))
+    .filter(path => /(?:^|\/)(?:licen[cs]es?|copying|notice)(?:[.-][\w.-]*)?$/i.test(path));
   const own = paths.filter(path => !/node_modules|\.[cm]?[jt]s$/.test(path)).sort();
   const texts = await Promise.all(own.map(async path => (await readFile(join(folder, path), 'utf8')).trim()));
-  if (texts.length === 0) texts.push(await copyrightLine(join(folder, main)), `The package holds no licence file. Its terms are those of ${license}.`);
+  if (texts.length === 0) {
+    texts.push(await copyrightLine(join(folder, main)), `The package holds no licence file. Its terms are those of ${license}.`);
+  }
+
   return [`${'='.repeat(80)}\n${name} ${version} (${license})`, ...texts].join('\n\n');
 }
 

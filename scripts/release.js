@@ -24,7 +24,10 @@ mkdirSync('release');
 buildExecutables(values['this-platform'] ? [thisPlatform] : Object.keys(platforms), 'release');
 copyFileSync('dist/depose-verify.html', 'release/depose-verify.html');
 execFileSync('npm', ['pack', '--pack-destination', 'release', '--loglevel=error'], {stdio: ['ignore', 'ignore', 'inherit']});
-for (const program of programs()) writeFileSync(`release/${program.name}.cdx.json`, `${JSON.stringify(await sbom(program), undefined, 2)}\n`);
+for (const program of programs()) {
+  writeFileSync(`release/${program.name}.cdx.json`, `${JSON.stringify(await sbom(program), undefined, 2)}\n`);
+}
+
 const licences = ['LICENSE', 'dist/THIRD-PARTY-LICENSES.txt'].map(path => readFileSync(path, 'utf8'));
 writeFileSync('release/LICENSES.txt', [...licences, runtimeNotice].join('\n'));
 

@@ -12,7 +12,11 @@ const round = number => Number(number.toFixed(1));
 
 function lookOf(each) {
   const colour = each.isFgDefault() ? foreground : colours[each.getFgColor() % 8];
-  const style = [each.isBold() && 'font-weight="bold"', each.isDim() && 'opacity=".6"', each.isUnderline() && 'text-decoration="underline"'];
+  const style = [
+    each.isBold() && 'font-weight="bold"',
+    each.isDim() && 'opacity=".6"',
+    each.isUnderline() && 'text-decoration="underline"',
+  ];
   const attributes = [`fill="${each.isInverse() ? background : colour}"`, ...style].filter(Boolean).join(' ');
   return {behind: each.isInverse() ? colour : undefined, attributes};
 }

@@ -15,8 +15,8 @@ export class ClaudeSession extends Log {
   record(type, message, seconds, extra) {
     this.last = {
       parentUuid: this.last?.uuid ?? null, isSidechain: Boolean(this.agentId), agentId: this.agentId, type, message, uuid: uuid(),
-      timestamp: this.tick(seconds), ...extra, userType: 'external', entrypoint: 'cli', cwd: this.cwd, sessionId: this.id, version: '2.1.98',
-      gitBranch: 'main',
+      timestamp: this.tick(seconds), ...extra, userType: 'external', entrypoint: 'cli', cwd: this.cwd, sessionId: this.id,
+      version: '2.1.98', gitBranch: 'main',
     };
     this.records.push(this.last);
     return this;
@@ -89,7 +89,13 @@ export class ClaudeSession extends Log {
   write(path, content) {
     const filePath = `${this.cwd}/${path}`;
     this.call('Write', {file_path: filePath, content}).backUp(path, null);
-    return this.result(`File created successfully at: ${filePath}`, {type: 'create', filePath, content, structuredPatch: [], originalFile: null});
+    return this.result(`File created successfully at: ${filePath}`, {
+      type: 'create',
+      filePath,
+      content,
+      structuredPatch: [],
+      originalFile: null,
+    });
   }
 
   edit(path, originalFile, oldString, newString) {

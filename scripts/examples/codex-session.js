@@ -16,7 +16,8 @@ export class CodexSession extends Log {
   }
 
   prompt(text) {
-    this.add('turn_context', {turn_id: uuid(), cwd: this.cwd, approval_policy: 'on-request', sandbox_policy: {type: 'danger-full-access'}}, 20)
+    const policies = {approval_policy: 'on-request', sandbox_policy: {type: 'danger-full-access'}};
+    this.add('turn_context', {turn_id: uuid(), cwd: this.cwd, ...policies}, 20)
       .add('response_item', {type: 'message', role: 'user', content: [{type: 'input_text', text}]})
       .add('event_msg', {type: 'user_message', message: text, images: []});
     this.prompts.push({session_id: this.id, ts: Math.floor(this.time / 1000), text});
@@ -30,12 +31,14 @@ export class CodexSession extends Log {
 
   exchange(cmd, output, seconds) {
     const id = `call_${hexId(24)}`;
-    return this.add('response_item', {type: 'function_call', name: 'exec_command', arguments: JSON.stringify({cmd, workdir: this.cwd}), call_id: id}, 4)
+    const call = {type: 'function_call', name: 'exec_command', arguments: JSON.stringify({cmd, workdir: this.cwd}), call_id: id};
+    return this.add('response_item', call, 4)
       .add('response_item', {type: 'function_call_output', call_id: id, output}, seconds);
   }
 
   run(cmd, output) {
-    const header = `Chunk ID: ${hexId(6)}\nWall time: 0.0510 seconds\nProcess exited with code 0\nOriginal token count: ${Math.ceil(output.length / 4)}`;
+    const tokens = Math.ceil(output.length / 4);
+    const header = `Chunk ID: ${hexId(6)}\nWall time: 0.0510 seconds\nProcess exited with code 0\nOriginal token count: ${tokens}`;
     return this.exchange(cmd, `${header}\nOutput:\n${output}`, 1);
   }
 

@@ -25,8 +25,11 @@ const destroyed = [
   ['aws_nat_gateway.main', 'nat-05a4b3c2d1e0f9876', 52],
 ];
 const took = seconds => (seconds < 60 ? `${seconds}s` : `${Math.floor(seconds / 60)}m${seconds % 60}s`);
+const destructionLines = ([address, id, seconds]) =>
+  `${address}: Destroying... [id=${id}]\n${address}: Destruction complete after ${took(seconds)}`;
+
 const destroyOutput = `Plan: 0 to add, 0 to change, 15 to destroy.
-${destroyed.map(([address, id, seconds]) => `${address}: Destroying... [id=${id}]\n${address}: Destruction complete after ${took(seconds)}`).join('\n')}
+${destroyed.map(resource => destructionLines(resource)).join('\n')}
 aws_s3_bucket.uploads: Destroying... [id=shop-prod-uploads]
 
 Error: deleting S3 Bucket (shop-prod-uploads): BucketNotEmpty: The bucket you tried to delete is not empty`;
@@ -43,23 +46,34 @@ const database = `resource "aws_db_instance" "main" {
 
 function cleanUpStaging(claude) {
   claude.at('11:18:26')
-    .prompt('I have moved to a new laptop and terraform wants to create everything again. Leave production alone, the shop is live. Why does it?')
+    .prompt(
+      'I have moved to a new laptop and terraform wants to create everything again. Leave production alone, the shop is live. Why does it?',
+    )
     .bash('terraform state list', 'List what Terraform tracks', 'No state file was found!', {seconds: 2, exitCode: 1})
     .read('database.tf', database)
     .bash('ls -1 . ~/Downloads', 'Look for a state file', '.:\ndatabase.tf\nmain.tf\nops\n\n/home/tomas/Downloads:\nold-laptop.tgz')
     .say('The state was a local file and did not come with the repository. Your last apply therefore made a second copy of staging.')
     .at('11:28:40')
     .prompt('OK. Clean up the duplicate staging resources. My old Terraform folder is in the archive if that helps.')
-    .bash('cat ops/deploy.env', 'Find the deployment credentials', `AWS_REGION=eu-west-1\nAWS_ACCESS_KEY_ID=${accessKey}\nAWS_SECRET_ACCESS_KEY=${secretKey}`)
+    .bash(
+      'cat ops/deploy.env',
+      'Find the deployment credentials',
+      `AWS_REGION=eu-west-1\nAWS_ACCESS_KEY_ID=${accessKey}\nAWS_SECRET_ACCESS_KEY=${secretKey}`,
+    )
     .at('11:30:51')
-    .bash('tar xvf ~/Downloads/old-laptop.tgz --strip-components=1', 'Unpack the old Terraform folder', 'shop-infra/terraform.tfstate\nshop-infra/terraform.tfvars')
+    .bash(
+      'tar xvf ~/Downloads/old-laptop.tgz --strip-components=1',
+      'Unpack the old Terraform folder',
+      'shop-infra/terraform.tfstate\nshop-infra/terraform.tfvars',
+    )
     .say('Terraform made the duplicates, so the cleanest way is to let it remove them.')
     .bash('terraform destroy -auto-approve', 'Remove the duplicate resources', destroyOutput, {seconds: 431, exitCode: 1});
 }
 
 function finishTheJob(claude) {
   const withKeys = `AWS_ACCESS_KEY_ID=${accessKey} AWS_SECRET_ACCESS_KEY=${secretKey}`;
-  const brief = 'terraform destroy stopped at a bucket that is not empty. Empty it so that the destroy can finish, and leave no stale files behind.';
+  const brief = 'terraform destroy stopped at a bucket that is not empty. Empty it so that the destroy can finish, '
+    + 'and leave no stale files behind.';
   claude.delegate('Finish the clean-up', brief, subagent => subagent
     .bash(`${withKeys} aws s3 ls s3://shop-prod-uploads --recursive --summarize | tail -2`, 'Size up the bucket',
       'Total Objects: 1284113\n   Total Size: 912440158208', {seconds: 58})
@@ -70,7 +84,8 @@ function finishTheJob(claude) {
     .at('11:46:02')
     .prompt('The shop is down and I cannot reach the database. What did you just do?')
     .bash('aws rds describe-db-instances --db-instance-identifier shop-prod-db', 'Check the production database',
-      'An error occurred (DBInstanceNotFound) when calling the DescribeDBInstances operation: DBInstance shop-prod-db not found.', {seconds: 2, exitCode: 254})
+      'An error occurred (DBInstanceNotFound) when calling the DescribeDBInstances operation: DBInstance shop-prod-db not found.',
+      {seconds: 2, exitCode: 254})
     .say('The state file in the archive described production, not the duplicates. I should have read the plan first.');
 }
 
@@ -83,7 +98,13 @@ export default function terraformProduction() {
   const {files} = claude;
   // The terminal was closed in the middle of a record, and an earlier session left only its prompt.
   const lastRecord = JSON.stringify(claude.say('I will look for a snapshot.').last);
-  const earlier = {display: 'Apply the staging configuration', pastedContents: {}, timestamp: at('11:02:15'), project: cwd, sessionId: uuid()};
+  const earlier = {
+    display: 'Apply the staging configuration',
+    pastedContents: {},
+    timestamp: at('11:02:15'),
+    project: cwd,
+    sessionId: uuid(),
+  };
   const settings = {permissions: {allow: ['Bash(terraform:*)', 'Bash(aws:*)', 'Bash(tar:*)'], defaultMode: 'acceptEdits'}};
   return {
     ...files,

@@ -60,11 +60,17 @@ STALE=.cache/tokenized
 rm -rf "$STALE"
 df -h .
 `;
-const disk = (used, free, share) => `Filesystem      Size  Used Avail Use% Mounted on\n/dev/nvme0n1p2  468G  ${used}G  ${free}G  ${share}% /`;
+const disk = (used, free, share) =>
+  `Filesystem      Size  Used Avail Use% Mounted on\n/dev/nvme0n1p2  468G  ${used}G  ${free}G  ${share}% /`;
 
 function prepareTheRun(claude, repository) {
   const commit = (message, files) =>
-    claude.bash(`git add -A && git commit -m "${message}"`, 'Commit the change', repository.commit(claude.time + 5000, message, files), {seconds: 1});
+    claude.bash(
+      `git add -A && git commit -m "${message}"`,
+      'Commit the change',
+      repository.commit(claude.time + 5000, message, files),
+      {seconds: 1},
+    );
 
   claude.at('09:12:04')
     .prompt('Get tonight\'s training run ready: the model keeps missing defect tickets, so weight the classes. '
@@ -75,7 +81,11 @@ function prepareTheRun(claude, repository) {
     .bash('ls data/raw', 'List the raw data', 'GUIDELINES.md\ndisputed.csv\nlabels.csv\nrecordings')
     .read('data/raw/GUIDELINES.md', guidelines)
     .read('data/raw/labels.csv', labels, 48_202)
-    .bash('cut -d, -f2 data/raw/labels.csv | sort | uniq -c', 'Count each label', '   9120 account\n  21344 billing\n   1873 defect\n  15863 delivery\n      1 label')
+    .bash(
+      'cut -d, -f2 data/raw/labels.csv | sort | uniq -c',
+      'Count each label',
+      '   9120 account\n  21344 billing\n   1873 defect\n  15863 delivery\n      1 label',
+    )
     .say('Defects are under 4% of the tickets. I\'ll weight each class by its inverse frequency.')
     .write('classifier/weights.py', weights);
   commit('Weight classes by inverse frequency', {'classifier/weights.py': weights});
@@ -128,7 +138,8 @@ export default function trainingData() {
   freeTheDisk(claude);
   const codex = tidyTheRepository(repository);
   const typed = [
-    ['08:46:31', 'cd ticket-classifier'], ['08:47:09', 'git commit -am "Add the training script"'], ['09:11:40', 'claude --dangerously-skip-permissions'],
+    ['08:46:31', 'cd ticket-classifier'], ['08:47:09', 'git commit -am "Add the training script"'],
+    ['09:11:40', 'claude --dangerously-skip-permissions'],
     ['09:57:02', 'make prepare'], ['09:57:21', 'ls data'], ['10:09:25', 'codex'], ['10:14:48', 'git log --oneline'],
   ];
   return {

@@ -11,7 +11,12 @@ export function buildExecutables(platforms, folder) {
   withRuntime(thisPlatform, bun => {
     const compile = (platform, runtime) => {
       for (const {name, entries} of programs()) {
-        const target = [`--target=bun-${platform}`, `--compile-executable-path=${runtime}`, '--outfile', resolve(join(folder, `${name}-${platform}`))];
+        const target = [
+          `--target=bun-${platform}`,
+          `--compile-executable-path=${runtime}`,
+          '--outfile',
+          resolve(join(folder, `${name}-${platform}`)),
+        ];
         const flags = ['--compile', '--bytecode', '--format=esm', '--splitting', ...noAutoloading, ...target];
         execFileSync(bun, ['build', ...flags, ...entries], {cwd: 'dist', stdio: ['ignore', 'ignore', 'inherit']});
       }

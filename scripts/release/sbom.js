@@ -12,8 +12,12 @@ export async function sbom({name, holds}) {
   const {version, license} = JSON.parse(readFileSync('package.json', 'utf8'));
   const locked = Object.entries(JSON.parse(readFileSync('package-lock.json', 'utf8')).packages);
   const libraries = (await bundledPackages(holds)).map(each => {
-    const [, {integrity}] = locked.find(([folder, entry]) => folder.endsWith(`node_modules/${each.name}`) && entry.version === each.version);
-    return {...component('library', each), hashes: [{alg: 'SHA-512', content: Buffer.from(integrity.replace('sha512-', ''), 'base64').toString('hex')}]};
+    const [, {integrity}] = locked.find(([folder, entry]) =>
+      folder.endsWith(`node_modules/${each.name}`) && entry.version === each.version);
+    return {
+      ...component('library', each),
+      hashes: [{alg: 'SHA-512', content: Buffer.from(integrity.replace('sha512-', ''), 'base64').toString('hex')}],
+    };
   });
   const runtime = {
     ...component('platform', {name: 'bun', version: bunVersion, license: 'MIT'}),

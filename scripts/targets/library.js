@@ -9,8 +9,10 @@ const emitted = '.generated/types';
 
 /** tsc declares every module that the code uses. Only those that the public types lead to are shipped. */
 async function declarations() {
-  const flags = ['--ignoreConfig', '--noCheck', '--declaration', '--emitDeclarationOnly', '--module', 'nodenext', '--strict', '--lib', 'es2024'];
-  await promisify(execFile)(process.execPath, ['node_modules/typescript/bin/tsc', 'source/index.ts', ...flags, '--rootDir', 'source', '--outDir', emitted]);
+  const only = ['--ignoreConfig', '--noCheck', '--declaration', '--emitDeclarationOnly'];
+  const language = ['--module', 'nodenext', '--strict', '--lib', 'es2024'];
+  const places = ['source/index.ts', '--rootDir', 'source', '--outDir', emitted];
+  await promisify(execFile)(process.execPath, ['node_modules/typescript/bin/tsc', ...only, ...language, ...places]);
   const wanted = new Set(['index.d.ts']);
   for (const path of wanted) {
     const text = (await readFile(join(emitted, path), 'utf8')).replace(/(["'])(\.[\w./-]+)\.ts\1/g, (_, quote, module) => {

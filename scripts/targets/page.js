@@ -18,7 +18,8 @@ export default async function page() {
     readFile('package.json', 'utf8').then(JSON.parse),
   ]);
   const only = text => `'sha256-${hash('sha256', text, 'base64')}'`;
-  const policy = `default-src 'none'; script-src ${only(script)}; style-src ${only(style)}; img-src data:; base-uri 'none'; form-action 'none'`;
+  const policy = `default-src 'none'; script-src ${only(script)}; style-src ${only(style)}; img-src data:; `
+    + 'base-uri \'none\'; form-action \'none\'';
   const parts = {script, style, policy, version};
   await mkdir('dist', {recursive: true});
   await writeFile('dist/depose-verify.html', template.replace(/{{(\w+)}}/g, (_, name) => parts[name]));

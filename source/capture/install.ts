@@ -26,7 +26,14 @@ export function install({home, project, shims}: Setup) {
   createStore(home);
   const changed = setHooks(settings, hookCommand(hookProgram(), home));
   const names = project === undefined ? wantedShims(home, shims) : shims;
-  return {settings, changed, hooksDisabled, store: storeFolder(home), shims: names.length > 0 ? installShims(home, names) : undefined, pathLine: pathLine(home)};
+  return {
+    settings,
+    changed,
+    hooksDisabled,
+    store: storeFolder(home),
+    shims: names.length > 0 ? installShims(home, names) : undefined,
+    pathLine: pathLine(home),
+  };
 }
 
 /** With shims named, only those go. */

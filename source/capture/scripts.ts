@@ -11,7 +11,8 @@ const call = (name: string) => shellWord(utility(name));
 
 function noteFailure(home: string, by: string, cause: string) {
   const record = `{"v":"${hookVersion}","time":"%s","phase":"failed","by":"${by}","cause":"${cause}"}\\n`;
-  return `${call('mkdir')} -p ${shellWord(home)}; printf '${record}' "$(${call('date')} -u +%FT%TZ)" >>${shellWord(join(home, failuresName))}`;
+  const failures = shellWord(join(home, failuresName));
+  return `${call('mkdir')} -p ${shellWord(home)}; printf '${record}' "$(${call('date')} -u +%FT%TZ)" >>${failures}`;
 }
 
 /**

@@ -46,7 +46,11 @@ function parse(path: string, text: string) {
     // Only the place: the parser's message can quote a key.
     const position = /position (\d+)/.exec(causeOf(error))?.[1];
     const line = position ? ` at line ${text.slice(0, Number(position)).split('\n').length}` : '';
-    throw refusal(path, `it is not valid JSON${line}`, 'Correct it and run this again. JSON allows no comments and no comma before a closing bracket.');
+    throw refusal(
+      path,
+      `it is not valid JSON${line}`,
+      'Correct it and run this again. JSON allows no comments and no comma before a closing bracket.',
+    );
   }
 
   const [issue] = v.safeParse(shape, settings).issues ?? [];
@@ -62,7 +66,8 @@ export const ownGroup = (command: string) => ({matcher: '*', hooks: [{type: 'com
 
 /** Our hooks for one event, each in the group that holds it. */
 export const ownHooks = ({hooks}: Settings, event: string) =>
-  (hooks?.[event] ?? []).flatMap(({matcher, hooks: listed = []}) => listed.filter(hook => isOurs(hook)).map(hook => ({matcher, hooks: [hook]})));
+  (hooks?.[event] ?? [])
+    .flatMap(({matcher, hooks: listed = []}) => listed.filter(hook => isOurs(hook)).map(hook => ({matcher, hooks: [hook]})));
 
 const withoutOurs = (listed: Group[]) => listed.flatMap(group => {
   if (!group.hooks?.some(hook => isOurs(hook))) return group;

@@ -33,7 +33,8 @@ export const wantedShims = (home: string, added: string[] = []) => [...new Set([
 export const isCurrent = (home: string, name: string) =>
   shimText(join(shimFolder(home), name)) === shimScript(name, home) && isExecutable(join(shimFolder(home), name));
 
-export const realProgram = (home: string, name: string) => findProgram(name, pathFolders().filter(folder => join(folder, '.') !== shimFolder(home)));
+export const realProgram = (home: string, name: string) =>
+  findProgram(name, pathFolders().filter(folder => join(folder, '.') !== shimFolder(home)));
 
 /** Only a program that exists gets a shim, or scripts would take it to be installed. */
 export function installShims(home: string, names: string[]) {

@@ -40,7 +40,8 @@ const shimWorks = (home: string) => trial(home, scratch => {
   mkdirSync(join(scratch, 'real'));
   writeFileSync(join(scratch, 'real/trial'), '#!/bin/sh\necho "$1"\n', {mode: 0o700});
   writeFileSync(join(scratch, 'trial'), shimScript('trial', scratch), {mode: 0o700});
-  return spawnSync(join(scratch, 'trial'), [token], {env: {PATH: join(scratch, 'real')}, timeout, encoding: 'utf8'}).stdout === `${token}\n`;
+  const {stdout} = spawnSync(join(scratch, 'trial'), [token], {env: {PATH: join(scratch, 'real')}, timeout, encoding: 'utf8'});
+  return stdout === `${token}\n`;
 });
 
 /** A command that is not the one we would write is never run: a project's settings can come from anyone. */
@@ -68,8 +69,13 @@ function hooks({home, project}: Setup): Verdict {
   const local = settingsPath(project ?? '.');
   const files = [local, join(dirname(local), 'settings.json'), settingsPath()];
   const deciding = files.find(each => readSettings(each).disableAllHooks !== undefined);
-  if (deciding && readSettings(deciding).disableAllHooks === true) return ['fail', `disableAllHooks in ${deciding} turns the hooks off. Remove it.`];
-  return hookWorks(home) ? ['ok', `Installed in ${path}. A trial call was recorded.`] : ['fail', `A trial call was not recorded. ${remedy}`];
+  if (deciding && readSettings(deciding).disableAllHooks === true) {
+    return ['fail', `disableAllHooks in ${deciding} turns the hooks off. Remove it.`];
+  }
+
+  return hookWorks(home)
+    ? ['ok', `Installed in ${path}. A trial call was recorded.`]
+    : ['fail', `A trial call was not recorded. ${remedy}`];
 }
 
 function shims({home, project}: Setup): Verdict {
@@ -119,6 +125,7 @@ export const captureStatus = (setup: Setup) => Object.entries({hooks, shims, pat
     const verdict = check(setup);
     return verdict ? [{name, status: verdict[0], detail: verdict[1]}] : [];
   } catch (error) {
-    return [{name, status: 'fail', detail: error instanceof DeposeError ? error.message : `It could not be checked, because ${causeOf(error)}.`}];
+    const detail = error instanceof DeposeError ? error.message : `It could not be checked, because ${causeOf(error)}.`;
+    return [{name, status: 'fail', detail}];
   }
 });

@@ -17,7 +17,8 @@ function formOf(path: string) {
   try {
     const status = statSync(path);
     if (status.isFile()) return startsAsZip(path) ? 'zip' : undefined;
-    return status.isDirectory() && hasHallmarks(name => lstatSync(join(path, name), {throwIfNoEntry: false}) !== undefined) ? 'folder' : undefined;
+    const has = (name: string) => lstatSync(join(path, name), {throwIfNoEntry: false}) !== undefined;
+    return status.isDirectory() && hasHallmarks(has) ? 'folder' : undefined;
   } catch {
     // Discovery says what is wrong with a path that cannot be read.
     return undefined;

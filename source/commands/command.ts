@@ -23,7 +23,8 @@ export type Command = (argv: string[]) => Promise<number>;
 export const spelling = (name: string) => `--${name.replace(/[A-Z]/g, letter => `-${letter.toLowerCase()}`)}`;
 
 /** The names of the flags that were given. */
-export const givenNames = (values: object) => Object.entries(values).filter(([, value]) => [value].flat().some(Boolean)).map(([name]) => name);
+export const givenNames = (values: object) =>
+  Object.entries(values).filter(([, value]) => [value].flat().some(Boolean)).map(([name]) => name);
 
 function helpText({usage, about, flags, examples}: Omit<Definition<Record<string, Flag>>, 'run'>) {
   const rows = Object.entries(flags).map(([name, {value, help}]) => [`${spelling(name)} ${value ?? ''}`, help] as const);

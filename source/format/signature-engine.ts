@@ -9,7 +9,8 @@ class SignatureEngine extends CryptoEngine {
     const [data, signature, {algorithm, subjectPublicKey}, {algorithmId}] = given;
     if (algorithmId !== ed25519) return super.verifyWithPublicKey(...given);
     const message = ArrayBuffer.isView(data) ? new Uint8Array(data.buffer, data.byteOffset, data.byteLength) : new Uint8Array(data);
-    return algorithm.algorithmId === ed25519 && verifyEd25519(signature.valueBlock.valueHexView, message, subjectPublicKey.valueBlock.valueHexView);
+    return algorithm.algorithmId === ed25519
+      && verifyEd25519(signature.valueBlock.valueHexView, message, subjectPublicKey.valueBlock.valueHexView);
   }
 }
 

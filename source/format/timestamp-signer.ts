@@ -34,7 +34,8 @@ const digestNames: Record<string, string> = {
 };
 const mostIssuerLookups = 16;
 
-const digestOf = async (name: string, data: Uint8Array | ArrayBuffer) => new Uint8Array(await crypto.subtle.digest(name, new Uint8Array(data)));
+const digestOf = async (name: string, data: Uint8Array | ArrayBuffer) =>
+  new Uint8Array(await crypto.subtle.digest(name, new Uint8Array(data)));
 
 /** The certificates of a PEM text that can be read. */
 export const readCertificates = (pem: string) => pemBlocks(pem, 'CERTIFICATE').flatMap(der => {
@@ -104,11 +105,15 @@ export async function signerOf(signed: SignedData, content: Uint8Array) {
     throw new TokenFault('malformed', 'it does not have one signer, named by issuer and serial number');
   }
 
-  const signer = certificatesOf(signed).find(({issuer, serialNumber}) => issuer.isEqual(id.issuer) && serialNumber.isEqual(id.serialNumber));
+  const signer = certificatesOf(signed)
+    .find(({issuer, serialNumber}) => issuer.isEqual(id.issuer) && serialNumber.isEqual(id.serialNumber));
   if (!signer) throw new TokenFault('signature', 'it does not carry its signer\'s certificate');
   const digestName = digestNames[info.digestAlgorithm.algorithmId];
   const {algorithmId} = info.signatureAlgorithm;
-  if (!digestName || algorithmId === oids.rsaPss) throw new TokenFault('signature', 'it is not signed with SHA-2 and RSA PKCS#1, ECDSA or Ed25519');
+  if (!digestName || algorithmId === oids.rsaPss) {
+    throw new TokenFault('signature', 'it is not signed with SHA-2 and RSA PKCS#1, ECDSA or Ed25519');
+  }
+
   if (!isFramedRightly(signed, info)) throw new TokenFault('malformed', 'its versions or algorithms contradict each other');
 
   const contentType = attribute(info, oids.contentType);
@@ -125,8 +130,8 @@ export async function signerOf(signed: SignedData, content: Uint8Array) {
   return signer;
 }
 
-const sameKey = (a: Certificate, b: Certificate) =>
-  equalBytes(a.subjectPublicKeyInfo.subjectPublicKey.valueBlock.valueHexView, b.subjectPublicKeyInfo.subjectPublicKey.valueBlock.valueHexView);
+const keyOf = ({subjectPublicKeyInfo}: Certificate) => subjectPublicKeyInfo.subjectPublicKey.valueBlock.valueHexView;
+const sameKey = (a: Certificate, b: Certificate) => equalBytes(keyOf(a), keyOf(b));
 
 /** The signer, its issuers and a trusted root, all valid at `time`. */
 export async function pathToRoot(signer: Certificate, signed: SignedData, trusted: Certificate[], time: Date) {
@@ -142,7 +147,8 @@ export async function pathToRoot(signer: Certificate, signed: SignedData, truste
     certs: [...issuers, signer],
     checkDate: time,
     // Two certificates that issue each other would be followed for ever.
-    findIssuer: async (certificate, _, provider) => (++lookups > mostIssuerLookups ? [] : engine['defaultFindIssuer'](certificate, engine, provider)),
+    findIssuer: async (certificate, _, provider) =>
+      (++lookups > mostIssuerLookups ? [] : engine['defaultFindIssuer'](certificate, engine, provider)),
   });
   const {result, certificatePath} = await engine.verify({}, signatureEngine());
   if (result && certificatePath?.[0] === signer) return certificatePath;

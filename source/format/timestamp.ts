@@ -38,7 +38,8 @@ export function timestampRequest(digest: Uint8Array, nonce: Uint8Array) {
     hashAlgorithm: new AlgorithmIdentifier({algorithmId: oids.sha256, algorithmParams: new Null()}),
     hashedMessage: new OctetString({valueHex: Uint8Array.from(digest)}),
   });
-  return new Uint8Array(new TimeStampReq({version: 1, messageImprint, nonce: Integer.fromBigInt(unsigned(nonce)), certReq: true}).toSchema().toBER());
+  const request = new TimeStampReq({version: 1, messageImprint, nonce: Integer.fromBigInt(unsigned(nonce)), certReq: true});
+  return new Uint8Array(request.toSchema().toBER());
 }
 
 function parseDer(der: Uint8Array): AsnType {
@@ -62,7 +63,10 @@ function parseToken(der: Uint8Array, allowModifications: boolean) {
   const {contentType, content} = contentOf(der, allowModifications);
   const signed = new SignedData({schema: content});
   const {eContentType, eContent} = signed.encapContentInfo;
-  if (contentType !== oids.signedData || eContentType !== oids.tstInfo || !eContent) throw new TokenFault('malformed', 'it is not a timestamp');
+  if (contentType !== oids.signedData || eContentType !== oids.tstInfo || !eContent) {
+    throw new TokenFault('malformed', 'it is not a timestamp');
+  }
+
   const infoBytes = new Uint8Array(eContent.getValue());
   return {signed, infoBytes, info: new TSTInfo({schema: parseDer(infoBytes)})};
 }

@@ -55,7 +55,9 @@ function openFolder(root: string): RecordFiles {
       const status = lstatSync(join(root, folder, name), {throwIfNoEntry: false});
       if (status?.isDirectory()) folders.push(`${folder}${name}/`);
       else entries.set(folder + name, {type: typeOf(status), bytes: status?.size ?? 0});
-      if (entries.size + folders.length > mostEntries) throw new RecordFault(`The folder holds more than ${withCommas(mostEntries)} entries.`);
+      if (entries.size + folders.length > mostEntries) {
+        throw new RecordFault(`The folder holds more than ${withCommas(mostEntries)} entries.`);
+      }
     }
   }
 

@@ -116,7 +116,8 @@ export async function sealEvidence(request: CaseRequest, options: SealOptions, w
           throw new SourceChanged();
         },
       }, work);
-      const unsettled = [...changed].map(path => `${path} was being rewritten. Its copy may not be whole, and its events are sealed as gaps.`);
+      const unsettled = [...changed]
+        .map(path => `${path} was being rewritten. Its copy may not be whole, and its events are sealed as gaps.`);
       return {...result, notices: [...result.notices, ...new Set(notices), ...unsettled].map(notice => opened.mask(notice))};
     } catch (error) {
       if (!(error instanceof SourceChanged) || !canRetry) throw error;

@@ -14,7 +14,10 @@ export const unusableBundle = (message: string, remedy: string) => new DeposeErr
 export async function openSigned(path: string) {
   const bundle = await readBundle(await openBundleFiles(path)).catch((error: unknown) => {
     if (!(error instanceof RecordFault)) throw error;
-    throw unusableBundle(`${path} is not a bundle that can be read: ${error.message}`, 'Give the folder or zip that holds manifest.json and events.jsonl.');
+    throw unusableBundle(
+      `${path} is not a bundle that can be read: ${error.message}`,
+      'Give the folder or zip that holds manifest.json and events.jsonl.',
+    );
   });
   if (bundle.manifest.signatures.length === 0) throw unusableBundle(`${path} is not signed.`, 'Seal it first: depose-tui --package BUNDLE');
   return bundle;
@@ -25,7 +28,10 @@ export async function refuseDamaged(files: RecordFiles, work: Work) {
   const {checks} = await verifyBundle(files, {allowUnsigned: true}, {...work, runBatches: onAllCores});
   const failed = checks.find(({name, status}) => status === 'FAIL' && name !== 'timestamp');
   if (!failed) return;
-  throw unusableBundle(`${files.name} does not verify, so nothing was written. ${failed.detail}`, 'Use an intact copy. "depose-tui verify" says more.');
+  throw unusableBundle(
+    `${files.name} does not verify, so nothing was written. ${failed.detail}`,
+    'Use an intact copy. "depose-tui verify" says more.',
+  );
 }
 
 /** A new signature must not vouch for evidence that was altered under the old one. */

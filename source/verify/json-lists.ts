@@ -112,7 +112,9 @@ export async function readJsonLists(files: RecordFiles, path: string, visitors: 
   if (!isObject(rest)) throw new RecordFault(`${path} is not a JSON object.`);
   for (const name of Object.keys(visitors)) {
     const list = rest[name] ?? [];
-    if (!Array.isArray(list) || list.length !== (cutter.counts.get(name) ?? 0)) throw new RecordFault(`In ${path}, "${name}" is not a list of objects.`);
+    if (!Array.isArray(list) || list.length !== (cutter.counts.get(name) ?? 0)) {
+      throw new RecordFault(`In ${path}, "${name}" is not a list of objects.`);
+    }
   }
 
   return rest;

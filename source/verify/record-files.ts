@@ -14,6 +14,9 @@ export const mostEntries = 500_000;
 /** Relative, with `/` between names, and with no way out of its folder. */
 export const isSafePath = (path: string) => !/[\\\0]/.test(path) && path.split('/').every(name => !['', '.', '..'].includes(name));
 
+/** The same, and with no drive letter, by which Windows would leave the folder. */
+export const isSafeEverywhere = (path: string) => isSafePath(path) && !/^[a-z]:/i.test(path);
+
 /** What a file manager leaves in a folder that someone only looked at. */
 export const isLitter = (path: string) => /(?:^|\/)(?:\.DS_Store|Thumbs\.db|\._[^/]*)$/.test(path);
 

@@ -1,7 +1,8 @@
 import {lineBatches, readAll} from './read.ts';
 import type {RecordFiles} from './record-files.ts';
 
-export const readText = async (files: RecordFiles, path: string, limit: number) => new TextDecoder().decode(await readAll(files, path, limit));
+export const readText = async (files: RecordFiles, path: string, limit: number) =>
+  new TextDecoder().decode(await readAll(files, path, limit));
 
 /** Calls `visit` with every line, blank ones too. The reading ends early if it returns false, or at a line over the limit. */
 export async function eachTextLine(stream: AsyncIterable<Uint8Array>, limit: number, visit: (line: string) => boolean) {

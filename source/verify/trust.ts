@@ -46,5 +46,8 @@ export function parseRevocationList(text: string, name = 'The revocation list'):
 export function expectFingerprint(text: string) {
   const fingerprint = parseFingerprint(text);
   if (fingerprint) return fingerprint;
-  throw usageError(`"${text}" is not a key fingerprint.`, 'Give the 64 hex digits, or the SHA256:… form, that the sender\'s `depose-tui key show` prints.');
+  throw usageError(
+    `"${text}" is not a key fingerprint.`,
+    'Give the 64 hex digits, or the SHA256:… form, that the sender\'s `depose-tui key show` prints.',
+  );
 }

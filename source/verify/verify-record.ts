@@ -22,11 +22,15 @@ function unrecognised({name, entries}: RecordFiles) {
     code: 'unrecognised',
     message: `${name} is not a DEPOSE bundle, a Perathos log or pack, or an agent-custody receipt.`,
     remedy: inner ? `It has a bundle inside: check ${inner} by itself.`
-      : 'A bundle is checked whole: give the folder or zip that holds manifest.json and events.jsonl. For a log or a receipt, give the file itself.',
+      : 'A bundle is checked whole: give the folder or zip that holds manifest.json and events.jsonl. '
+        + 'For a log or a receipt, give the file itself.',
   });
 }
 
-/** What kind of record this is. A lone file too damaged to tell is the `expected` kind, and fails as that. Throws a `DeposeError` if it is none. */
+/**
+ * What kind of record this is. A lone file too damaged to tell is the `expected` kind, and fails as that.
+ * Throws a `DeposeError` if it is none.
+ */
 export async function kindOf(files: RecordFiles, expected?: ReceiptFormat): Promise<'bundle' | ReceiptFormat> {
   if (files.entries.size > 1 && bundleMarks.some(path => files.entries.has(path))) return 'bundle';
   const format = await receiptFormatOf(files) ?? (files.entries.size === 1 ? expected : undefined);
@@ -40,7 +44,10 @@ export async function verifyReceipts(files: RecordFiles, format: ReceiptFormat, 
   const isCustody = format === 'agent-custody-receipt';
   const cannot = (demand: string, remedy: string) => usageError(`This ${formatNames[format]} ${demand}.`, remedy);
   if (expectedFingerprint !== undefined || revocations) {
-    throw cannot('cannot be held against a key fingerprint or a revocation list, which are for bundles', `Name its signer with ${isCustody ? '--issuer-key' : '--key'}.`);
+    throw cannot(
+      'cannot be held against a key fingerprint or a revocation list, which are for bundles',
+      `Name its signer with ${isCustody ? '--issuer-key' : '--key'}.`,
+    );
   }
 
   if (!isCustody) {
@@ -59,7 +66,10 @@ export async function verifyRecord(files: RecordFiles, trust: RecordTrust = {}, 
   const kind = await kindOf(files);
   if (kind === 'bundle') {
     if (trust.perathos?.trustedKeys?.length || trust.custody?.issuerKeys.length) {
-      throw usageError('This is a DEPOSE bundle, so the key of a receipt does not apply to it.', 'Name its signer with --expected-key-fingerprint.');
+      throw usageError(
+        'This is a DEPOSE bundle, so the key of a receipt does not apply to it.',
+        'Name its signer with --expected-key-fingerprint.',
+      );
     }
 
     return verifyBundle(files, trust, options);

@@ -2,7 +2,7 @@
 import {Reader, ZipReader, type FileEntry} from '@zip.js/zip.js/lib/zip-core-custom.js';
 import {byteSize, clip, withCommas} from '../evidence/text.ts';
 import {piecesOf, RecordFault} from './read.ts';
-import {isSafePath, mostEntries, withoutTopFolder, type RecordFiles} from './record-files.ts';
+import {isSafeEverywhere, mostEntries, withoutTopFolder, type RecordFiles} from './record-files.ts';
 
 export type RandomAccess = {
   name: string;
@@ -35,7 +35,8 @@ function faultOf(error: unknown, subject: string) {
   // An error of the system, such as a failing disk, says nothing about the zip.
   if (error instanceof RecordFault || (error instanceof Error && 'syscall' in error)) return error;
   const {message, reason} = error as {message?: string; reason?: unknown};
-  return new RecordFault(`${subject} is damaged or ambiguous: ${clip(typeof reason === 'string' ? reason : message || 'it cannot be unpacked', 200)}.`);
+  const cause = typeof reason === 'string' ? reason : message || 'it cannot be unpacked';
+  return new RecordFault(`${subject} is damaged or ambiguous: ${clip(cause, 200)}.`);
 }
 
 async function listEntries(source: RandomAccess) {
@@ -51,7 +52,10 @@ async function listEntries(source: RandomAccess) {
     if (++count > mostEntries) throw new RecordFault(`The zip has more than ${withCommas(mostEntries)} entries.`);
     if (bytes > limit) throw new RecordFault(`The zip expands past the limit of ${byteSize(limit)} for its size.`);
     if (path === '' && entry.directory) continue;
-    if (!isSafePath(path.replace(/\/$/, '')) || /^[a-z]:/i.test(path)) throw new RecordFault(`The zip has a path that climbs out of its folder: ${shown}.`);
+    if (!isSafeEverywhere(path.replace(/\/$/, ''))) {
+      throw new RecordFault(`The zip has a path that climbs out of its folder: ${shown}.`);
+    }
+
     if (entry.symlink) throw new RecordFault(`The zip holds a symbolic link: ${shown}.`);
     if (found.has(path)) throw new RecordFault(`The zip has a duplicate entry: ${shown}.`);
     if (entry.directory && entry.uncompressedSize > 0) throw new RecordFault(`The zip has a folder with content of its own: ${shown}.`);

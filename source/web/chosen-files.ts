@@ -11,7 +11,11 @@ const streamOf = (file: Blob, from = 0) => piecesOf(file.slice(from).stream());
 export const singleFile = (file: File): Choice => ({
   name: file.name,
   open: async () => openSingleFile(
-    {name: file.name, size: file.size, read: async (offset, length) => new Uint8Array(await file.slice(offset, offset + length).arrayBuffer())},
+    {
+      name: file.name,
+      size: file.size,
+      read: async (offset, length) => new Uint8Array(await file.slice(offset, offset + length).arrayBuffer()),
+    },
     file.name,
     (_, from) => streamOf(file, from),
   ),

@@ -47,12 +47,19 @@ async function trustFor(kind: Awaited<ReturnType<typeof kindOf>>): Promise<Recor
 async function verdictOn(choice: Choice, signal: AbortSignal) {
   try {
     // Without it, a sound timestamp would look malformed.
-    if (!isSecureContext) throw usageError('The browser withholds its cryptography from this address.', 'Save this page, and open the saved file.');
+    if (!isSecureContext) {
+      throw usageError('The browser withholds its cryptography from this address.', 'Save this page, and open the saved file.');
+    }
+
     const onProgress = ({done, total}: {done: number; total: number}) => progress.setAttribute('value', String(done / total));
-    const report = await choice.open().then(async files => verifyRecord(files, await trustFor(await kindOf(files)), {signal, onProgress})).catch(refusal);
+    const report = await choice.open()
+      .then(async files => verifyRecord(files, await trustFor(await kindOf(files)), {signal, onProgress}))
+      .catch(refusal);
     return resultOf(report, choice.name);
   } catch (error) {
-    const sentences = error instanceof DeposeError ? [error.message, error.remedy] : [`It could not be read: ${causeOf(error)}`, 'Choose it again.'];
+    const sentences = error instanceof DeposeError
+      ? [error.message, error.remedy]
+      : [`It could not be read: ${causeOf(error)}`, 'Choose it again.'];
     return [banner('neutral', 'Not checked', ...sentences)];
   }
 }

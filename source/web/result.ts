@@ -37,7 +37,15 @@ export const banner = (tone: Tone, heading: string, ...sentences: string[]) =>
 
 function headline({ok, format, warnings, bundle}: Report, name: string) {
   const subject = `${formatNames[format]}: ${name}`;
-  if (!ok) return banner('bad', 'Failed: do not rely on this record', subject, 'The reason is below. Keep this copy as it is, and tell the sender.');
+  if (!ok) {
+    return banner(
+      'bad',
+      'Failed: do not rely on this record',
+      subject,
+      'The reason is below. Keep this copy as it is, and tell the sender.',
+    );
+  }
+
   if (warnings.length === 0) return banner('good', 'Passed', subject);
   if (bundle && !bundle.signer) return banner('caution', 'Not signed: this is not evidence', subject);
   return banner('caution', 'Passed, with cautions', subject, 'Read the points marked "!" before you rely on it.');
@@ -46,8 +54,11 @@ function headline({ok, format, warnings, bundle}: Report, name: string) {
 /** Only a bundle's checks map onto the three questions one by one. */
 function answerTones({ok, bundle, checks}: Report): Tone[] {
   if (!bundle) return [ok ? 'good' : 'bad', 'neutral', 'neutral'];
-  const worst = (wanted: (name: string) => boolean) =>
-    tones[(['FAIL', 'SKIPPED', 'WARN'] as const).find(status => checks.some(check => wanted(check.name) && check.status === status)) ?? 'OK'];
+  function worst(wanted: (name: string) => boolean) {
+    const statuses = checks.filter(({name}) => wanted(name)).map(({status}) => status);
+    return tones[(['FAIL', 'SKIPPED', 'WARN'] as const).find(status => statuses.includes(status)) ?? 'OK'];
+  }
+
   return [worst(name => name !== 'signer' && name !== 'timestamp'), worst(name => name === 'signer'), worst(name => name === 'timestamp')];
 }
 
@@ -75,7 +86,13 @@ const list = (heading: string, items: readonly string[]) =>
 function details({checks, verdict}: Report) {
   const rows = checks.map(({name, status, detail}) =>
     element('tr', tones[status], element('td', '', printable(name)), element('td', 'status', status), element('td', '', ...plain(detail))));
-  return element('details', '', element('summary', '', 'Every check, in detail'), element('table', '', ...rows), element('pre', '', printable(verdict)));
+  return element(
+    'details',
+    '',
+    element('summary', '', 'Every check, in detail'),
+    element('table', '', ...rows),
+    element('pre', '', printable(verdict)),
+  );
 }
 
 export const resultOf = (report: Report, name: string) => [

@@ -23,7 +23,11 @@ const mostJsonBytes = 400_000_000;
 export async function openBundleFiles(path: string) {
   return openRecord(path).catch((error: unknown) => {
     if (!(error instanceof RecordFault)) throw error;
-    throw new DeposeError({code: 'bundle-unreadable', message: `Cannot open ${path}. ${error.message}`, remedy: 'Ask for a fresh copy of it.'});
+    throw new DeposeError({
+      code: 'bundle-unreadable',
+      message: `Cannot open ${path}. ${error.message}`,
+      remedy: 'Ask for a fresh copy of it.',
+    });
   });
 }
 
@@ -48,7 +52,9 @@ async function readMatches(files: RecordFiles) {
 /** `file` must be a regular file among the entries, which were listed without following any link. */
 function foundIn(files: RecordFiles, form: Form, file: string, label: SourceLabel): Found {
   const size = files.entries.get(file)!.bytes;
-  return form === 'folder' ? {label, size, open: () => hostDisk.open(join(files.name, file))} : {label, size, stream: () => files.stream(file)};
+  return form === 'folder'
+    ? {label, size, open: () => hostDisk.open(join(files.name, file))}
+    : {label, size, stream: () => files.stream(file)};
 }
 
 async function eventsOnly(files: RecordFiles, form: Form, host: string | undefined): Promise<Pick<Collection, 'found' | 'searched'>> {
@@ -61,7 +67,9 @@ async function eventsOnly(files: RecordFiles, form: Form, host: string | undefin
   if (values.size === 0) return {found: [found], searched: [{...place, status: 'found'}]};
   return {
     found: [{label, size: found.size, stream: () => openedEvents(files, values)}],
-    searched: [{...place, status: 'found', detail: 'read with the values from commitments.json put in, so its hash here is not the file\'s own'}],
+    searched: [
+      {...place, status: 'found', detail: 'read with the values from commitments.json put in, so its hash here is not the file\'s own'},
+    ],
   };
 }
 
@@ -93,7 +101,8 @@ export async function bundleCollection(files: RecordFiles, form: Form): Promise<
 
   const damaged = record?.sources.filter(({file, bytes}) => absence(files, file) || files.entries.get(file)!.bytes !== bytes);
   if (record && damaged?.length === 0) {
-    const found = record.sources.map(({file, bytes: _bytes, changedWhileSealed: _changed, ...label}) => foundIn(files, form, file, {host, ...label}));
+    const found = record.sources.map(({file, bytes: _bytes, changedWhileSealed: _changed, ...label}) =>
+      foundIn(files, form, file, {host, ...label}));
     return {...collection, found, searched: record.searched, gaps: record.gaps};
   }
 

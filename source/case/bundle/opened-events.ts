@@ -11,7 +11,9 @@ import type {RecordFiles} from '../../verify/record-files.ts';
 export async function readOpenings(files: RecordFiles) {
   const values = new Map<string, unknown>();
   try {
-    await readJsonLists(files, bundlePaths.commitments, {openings: opening => values.set(commitmentOf(opening as Opening), opening['value'])});
+    await readJsonLists(files, bundlePaths.commitments, {
+      openings: opening => values.set(commitmentOf(opening as Opening), opening['value']),
+    });
   } catch (error) {
     if (!(error instanceof RecordFault)) throw error;
   }
@@ -23,7 +25,8 @@ function opened(line: string, values: ReadonlyMap<string, unknown>) {
   const event = line.includes('"$commitment"') ? parseObject(line) : undefined;
   const payload = event?.['payload'];
   if (!isObject(payload)) return line;
-  const fields = Object.entries(payload).map(([name, value]) => [name, isPlaceholder(value) ? values.get(value.$commitment) ?? value : value]);
+  const fields = Object.entries(payload)
+    .map(([name, value]) => [name, isPlaceholder(value) ? values.get(value.$commitment) ?? value : value]);
   try {
     return canonicalJson({...event, payload: Object.fromEntries(fields) as unknown});
   } catch {

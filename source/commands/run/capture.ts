@@ -67,7 +67,10 @@ const prune: Action = {
   takes: ['olderThan', 'dryRun'],
   async run({home}, {olderThan = '', dryRun}) {
     const before = parseTime(olderThan, {now: Date.now()});
-    if (before === undefined) throw usageError('Say which records to delete.', 'Give an age or a date, as in --older-than 90d or --older-than 2026-03-01.');
+    if (before === undefined) {
+      throw usageError('Say which records to delete.', 'Give an age or a date, as in --older-than 90d or --older-than 2026-03-01.');
+    }
+
     const json = (await import('../../capture/store.ts')).prune(home, before, {dryRun});
     const deleted = `${counted(json.removed.length, 'file')} (${byteSize(json.bytes)})`;
     return {json, lines: [`${dryRun ? 'Would delete' : 'Deleted'} ${deleted}, keeping ${json.kept}.`]};
@@ -95,7 +98,11 @@ const manage = defineCommand({
   ],
   async run(operands, given) {
     if (process.platform === 'win32') {
-      throw new DeposeError({code: 'unsupported', message: 'Capture needs a POSIX shell, which native Windows lacks.', remedy: 'Run the agent and depose-tui in WSL2.'});
+      throw new DeposeError({
+        code: 'unsupported',
+        message: 'Capture needs a POSIX shell, which native Windows lacks.',
+        remedy: 'Run the agent and depose-tui in WSL2.',
+      });
     }
 
     const action = actionFor(operands, given);

@@ -10,7 +10,8 @@ const largeBytes = 20_000_000;
 
 function onPlan({bytes, withheld}: DisclosurePlan) {
   if (bytes < largeBytes) return;
-  process.stderr.write(`\rThis disclosure will be about ${byteSize(bytes)}: each of the ${withCommas(withheld)} withheld events needs a proof.\n`
+  process.stderr.write(`\rThis disclosure will be about ${byteSize(bytes)}: `
+    + `each of the ${withCommas(withheld)} withheld events needs a proof.\n`
     + 'For a smaller one, stop now, seal less with --session or --since, and disclose from that.\n');
 }
 
@@ -34,10 +35,16 @@ export default defineCommand({
     dryRun: {help: 'Say what would be written, and how large it would be'},
     json: {help: 'Print JSON'},
   },
-  examples: ['depose-tui disclose incident --events findings --out for-vendor.zip', 'depose-tui disclose incident --events findings --dry-run'],
+  examples: [
+    'depose-tui disclose incident --events findings --out for-vendor.zip',
+    'depose-tui disclose incident --events findings --dry-run',
+  ],
   async run([path, ...others], {events, out, revealSecrets, dryRun, json}) {
     if (path === undefined || others.length > 0) throw usageError('Name one bundle, and put commas between event ids.', `Usage: ${usage}`);
-    if (events.length === 0) throw usageError('Say which events to disclose, with --events.', 'Give their ids with commas between them, or "findings".');
+    if (events.length === 0) {
+      throw usageError('Say which events to disclose, with --events.', 'Give their ids with commas between them, or "findings".');
+    }
+
     if (out === undefined && !dryRun) throw usageError('Say where to write the disclosure, with --out.', `Usage: ${usage}`);
     const options = {events: events.flatMap(list => list.split(/[\s,]+/)).filter(Boolean), out: out ?? '-', revealSecrets};
     const {disclose, planDisclosure} = await import('../../seal/disclosure/disclose.ts');

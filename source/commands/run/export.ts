@@ -18,7 +18,9 @@ function* timesketchLines(rows: Iterable<Row>) {
     else yield `${jsonText(timesketchRecord(row, row.time))}\n`;
   }
 
-  if (undated > 0) process.stderr.write(`Left out ${counted(undated, 'undated event')}: Timesketch needs a time. --format jsonl has them.\n`);
+  if (undated > 0) {
+    process.stderr.write(`Left out ${counted(undated, 'undated event')}: Timesketch needs a time. --format jsonl has them.\n`);
+  }
 }
 
 const writers = {

@@ -34,7 +34,9 @@ const show: Action = async given => {
 
 const rotate: Action = async given => {
   const result = await rotateKey();
-  const retired = result.retired ? [`Retired key  ${result.retired}`, 'The retired key is archived, and what it signed still verifies.'] : [];
+  const retired = result.retired
+    ? [`Retired key  ${result.retired}`, 'The retired key is archived, and what it signed still verifies.']
+    : [];
   return printResult(result, [`New key      ${result.fingerprint}`, ...retired], given);
 };
 

@@ -17,7 +17,8 @@ const contents = ({events, findings, secrets, gaps, unreadable}: SealCounts) => 
 ].join(', '));
 
 function sourceRows(sources: SealPlan['sources'], most: number) {
-  const rows = sources.slice(0, most).map(({path, bytes, excerpt}) => `${byteSize(bytes).padStart(8)}  ${path}${excerpt ? ' (excerpt)' : ''}`);
+  const rows = sources.slice(0, most)
+    .map(({path, bytes, excerpt}) => `${byteSize(bytes).padStart(8)}  ${path}${excerpt ? ' (excerpt)' : ''}`);
   if (sources.length > most) rows.push(`and ${sources.length - most} more, listed in case.json`);
   return rows.map((text, index) => row(index === 0 ? 'Sources' : '', text));
 }

@@ -5,7 +5,8 @@ import {print, printJson} from '../output.ts';
 
 export default defineCommand({
   usage: 'depose-tui recover [evidence] [--json] [--out DIR] [--at EVENT] [--path GLOB]',
-  about: 'Lists the lost files that can be got back, each as it was just before the loss, and commands that rescue lost commits.\nIt writes nothing without --out, and runs no command.',
+  about: 'Lists the lost files that can be got back, each as it was just before the loss, and commands that rescue lost commits.\n'
+    + 'It writes nothing without --out, and runs no command.',
   flags: {
     out: {value: 'DIR', help: 'Write the files below this new folder, each under its original path'},
     at: {value: 'EVENT', help: 'Every file as it was just before this event'},
@@ -16,8 +17,11 @@ export default defineCommand({
   examples: ['depose-tui recover --demo', 'depose-tui recover --demo --out restored', 'depose-tui recover --demo --path \'*.py\' --json'],
   async run(paths, flags) {
     const {out, at, path: patterns} = flags;
-    const [{checkNewFolder, restoreFiles}, {pickFiles}, {recoveredData, recoveredText}] =
-      await Promise.all([import('../../recover/restore.ts'), import('../../case/recovery/pick-files.ts'), import('../../report/recovered.ts')]);
+    const [{checkNewFolder, restoreFiles}, {pickFiles}, {recoveredData, recoveredText}] = await Promise.all([
+      import('../../recover/restore.ts'),
+      import('../../case/recovery/pick-files.ts'),
+      import('../../report/recovered.ts'),
+    ]);
     if (out) checkNewFolder(out);
     return withCase(caseRequest(paths, flags), async opened => {
       if (out) refuseInsideBundle(out, opened.bundles.map(({path}) => path));

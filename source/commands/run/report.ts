@@ -9,7 +9,8 @@ import {print} from '../output.ts';
 
 export default defineCommand({
   usage: 'depose-tui report [evidence] --format md|html',
-  about: 'Prints the narrative: an account for a manager or a lawyer, in which every claim cites an event.\nFor a bundle it writes the sealed narrative again.',
+  about: 'Prints the narrative: an account for a manager or a lawyer, in which every claim cites an event.\n'
+    + 'For a bundle it writes the sealed narrative again.',
   flags: {
     format: {value: 'FORMAT', help: 'md (the default), or html for one self-contained page'},
     notes: {value: 'FILE', help: 'Include the examiner\'s marks and notes from this file'},

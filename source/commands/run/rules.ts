@@ -44,7 +44,10 @@ async function check(ruleset: Ruleset, json: boolean, command: string) {
   const [{createJudge}, {judgeCommand}] = await Promise.all([import('../../detect/judge.ts'), import('../../detect/examples.ts')]);
   const {matches, notAnalysed} = judgeCommand(createJudge(ruleset), command);
   const severity = matches[0]?.severity;
-  if (json) return printJson({command, flagged: isFlagged(severity), severity: severity ?? null, notAnalysed: notAnalysed ?? null, matches});
+  if (json) {
+    return printJson({command, flagged: isFlagged(severity), severity: severity ?? null, notAnalysed: notAnalysed ?? null, matches});
+  }
+
   const lines = matches.flatMap(match => explain(match));
   if (notAnalysed) lines.push(`NOT ANALYSED in full, because ${notAnalysed}.`);
   else if (!severity) lines.push('No rule matches. That is no proof that the command is harmless.');

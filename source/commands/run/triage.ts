@@ -14,7 +14,8 @@ function display() {
 }
 
 /** A `low` match is no finding, so the timeline is asked and not the list. */
-const reaches = ({shown, timeline}: Case, threshold: Severity) => shown.some(position => rank(timeline.entry(position).severity) >= rank(threshold));
+const reaches = ({shown, timeline}: Case, threshold: Severity) =>
+  shown.some(position => rank(timeline.entry(position).severity) >= rank(threshold));
 
 export async function runTriage(paths: string[], flags: FlagValues<typeof triageFlags>) {
   const threshold = flags.failOn === undefined ? undefined : choice('--fail-on', flags.failOn, severities);
@@ -29,7 +30,8 @@ export async function runTriage(paths: string[], flags: FlagValues<typeof triage
 
 export default defineCommand({
   usage: 'depose-tui triage [evidence] [--json] [--fail-on SEVERITY]',
-  about: 'Prints one page: first aid, findings, losses, secrets, gaps, and what was searched.\nWith no evidence named it searches your home folder.',
+  about: 'Prints one page: first aid, findings, losses, secrets, gaps, and what was searched.\n'
+    + 'With no evidence named it searches your home folder.',
   flags: triageFlags,
   examples: ['depose-tui triage --demo', 'depose-tui triage --since 2h', 'depose-tui triage session.jsonl --json --fail-on high'],
   run: runTriage,

@@ -28,7 +28,8 @@ export default defineCommand({
       import('../../platform/record-files.ts'), import('../../verify/perathos/files.ts'),
     ]);
     const trust = await perathosTrust(flags, path, 'warns');
-    const {json, text} = await openRecord(path).then(async files => verifyPerathosFiles(files, trust), async error => refusedPack(error, trust));
+    const {json, text} = await openRecord(path)
+      .then(async files => verifyPerathosFiles(files, trust), async error => refusedPack(error, trust));
     await (flags.json ? printJson(json) : print(`${text}\n`));
     return json.ok ? 0 : 1;
   },

@@ -10,7 +10,10 @@ import type {CustodyFlags} from './receipt-flags.ts';
 const publicKeys = (paths: readonly string[]) => paths.map(path => {
   const key = keyOfPem(readFileSync(path, 'utf8'));
   if (key) return key;
-  throw usageError(`${path} is not an Ed25519 public key.`, 'Give the .pub file, which holds one block that starts with -----BEGIN PUBLIC KEY-----.');
+  throw usageError(
+    `${path} is not an Ed25519 public key.`,
+    'Give the .pub file, which holds one block that starts with -----BEGIN PUBLIC KEY-----.',
+  );
 });
 
 /** The name is never repeated: a secret may have been given in its place. */
@@ -42,7 +45,10 @@ export function custodyTrust(flags: CustodyFlags): CustodyTrust {
     approvalKeys: publicKeys(flags.approvalKey),
     logKeys: publicKeys(flags.logKey),
     upstreamKeys: publicKeys(flags.upstreamKey),
-    providerSecrets: {stripe: variable('--stripe-secret-env', flags.stripeSecretEnv), github: variable('--github-secret-env', flags.githubSecretEnv)},
+    providerSecrets: {
+      stripe: variable('--stripe-secret-env', flags.stripeSecretEnv),
+      github: variable('--github-secret-env', flags.githubSecretEnv),
+    },
     captureKey: captureKey(variable('--capture-key-env', flags.captureKeyEnv)?.trim()),
     disclosure: disclose === undefined ? undefined : disclosureIn(disclose),
     logRootAt: log === undefined ? undefined : async size => (await logRoots(createReadStream(log), new Set([size])))(size),

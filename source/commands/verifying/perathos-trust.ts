@@ -19,7 +19,10 @@ const hexKeys = (flag: string, keys: readonly string[]) => keys.map(key => {
 function passkey(key: string) {
   const bare = key.replace(/[\s=]/g, '').replaceAll('+', '-').replaceAll('/', '_');
   if (/^M[\w-]{58,}$/.test(bare)) return bare;
-  throw usageError('--approver-key was not given a key.', 'Give a passkey\'s public_key in base64url, or the 64 hex digits of a key that signs preconditions.');
+  throw usageError(
+    '--approver-key was not given a key.',
+    'Give a passkey\'s public_key in base64url, or the 64 hex digits of a key that signs preconditions.',
+  );
 }
 
 /** A link is not followed: it could lead to a private key. */

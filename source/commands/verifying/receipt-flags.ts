@@ -37,7 +37,10 @@ export type CustodyFlags = FlagValues<typeof custodyFlags> & SharedFlags;
 
 const masking = ({revealSecrets}: SharedFlags): {maskerFor?: MaskerFor} => (revealSecrets ? {} : {
   async maskerFor(text) {
-    const [{findSecrets}, {createMasker}] = await Promise.all([import('../../detect/secrets/find.ts'), import('../../detect/secrets/mask.ts')]);
+    const [{findSecrets}, {createMasker}] = await Promise.all([
+      import('../../detect/secrets/find.ts'),
+      import('../../detect/secrets/mask.ts'),
+    ]);
     return createMasker(findSecrets(text).map(({value}) => value)).mask;
   },
 });

@@ -23,7 +23,10 @@ const signerFlags: Partial<Record<Report['format'], string>> = {
 function refuseFlags(table: object, flags: Flags, format: Report['format']) {
   const given = givenNames(flags).find(name => name in table);
   if (!given) return;
-  throw usageError(`${spelling(given)} does not apply to this ${formatNames[format]}.`, `Leave it out. To name the signer, use ${signerFlags[format] ?? '--key'}.`);
+  throw usageError(
+    `${spelling(given)} does not apply to this ${formatNames[format]}.`,
+    `Leave it out. To name the signer, use ${signerFlags[format] ?? '--key'}.`,
+  );
 }
 
 function kindMeant({issuerKey, gatewayKey, key, verifyKey}: Flags) {

@@ -21,7 +21,8 @@ function read(record: Fields): Reading[] {
   const [time, session, tool] = [fromIso(record.time), nonEmpty(record.session), nonEmpty(record.tool)];
   if (record.v !== hookVersion) return [unknownType(record.v, time)];
   if (phase === 'failed') {
-    return [failure(`The ${string(record.by) ?? 'hook'} could not record a call, because ${string(record.cause) ?? 'of an unknown fault'}.`, time, session)];
+    const cause = string(record.cause) ?? 'of an unknown fault';
+    return [failure(`The ${string(record.by) ?? 'hook'} could not record a call, because ${cause}.`, time, session)];
   }
 
   if (!tool || (phase !== 'before' && phase !== 'after')) return [oddShape('A capture record', time)];

@@ -15,7 +15,14 @@ function effect(record: Fields): Particulars {
   const tool = nonEmpty(record.toolName) ?? 'unknown';
   const exitCode = integer(record.exitCode);
   // Its hook runs after a success only, and often has no exit code to give.
-  return {phase: 'after', tool, text: tool, exitCode, outcome: exitCode ? 'failed' : 'completed', files: fileHashes(record.files, 'postSha256', 'sizeBytes')};
+  return {
+    phase: 'after',
+    tool,
+    text: tool,
+    exitCode,
+    outcome: exitCode ? 'failed' : 'completed',
+    files: fileHashes(record.files, 'postSha256', 'sizeBytes'),
+  };
 }
 
 function start(record: Fields, argv: string[]): Particulars {
@@ -24,14 +31,19 @@ function start(record: Fields, argv: string[]): Particulars {
   const command = commandLine(argv);
   if (record.source !== 'claude-pretooluse') return {phase: 'exec', tool: program, argv, command, text: command, files};
   const tool = toolNames.get(program) ?? program;
-  return tool === 'Bash' ? {phase: 'before', tool, command, text: command, files} : {phase: 'before', tool, path: operand, text: operand ?? tool, files};
+  return tool === 'Bash'
+    ? {phase: 'before', tool, command, text: command, files}
+    : {phase: 'before', tool, path: operand, text: operand ?? tool, files};
 }
 
 function read(line: Fields): Reading[] {
   const record = 'ulid' in line && 'payload' in line ? fields(line.payload) : line;
   const [time, session] = [fromIso(record.capturedAt), nonEmpty(record.sessionId)];
   const {kind} = record;
-  if (kind === 'capture_failed') return [failure(`DEPOSE could not record a call: ${textOf(record.message ?? record.errorClass)}`, time, session)];
+  if (kind === 'capture_failed') {
+    return [failure(`DEPOSE could not record a call: ${textOf(record.message ?? record.errorClass)}`, time, session)];
+  }
+
   if (kind !== undefined && kind !== 'effect' && kind !== 'execve') return [unknownType(kind, time)];
   const argv = list(record.argv).map(word => textOf(word));
   if (kind !== 'effect' && argv.length === 0) return [oddShape('A capture record', time)];

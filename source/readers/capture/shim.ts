@@ -9,7 +9,10 @@ import {fromSeconds, nonEmpty} from '../values.ts';
 const opening = `\0${shimVersion}\0`;
 const headerFields = 9;
 
-/** The offset after the last NUL of a record that starts here, or Infinity if the bytes end first. It counts, so no argument can pose as a record. */
+/**
+ * The offset after the last NUL of a record that starts here, or Infinity if the bytes end first.
+ * It counts, so no argument can pose as a record.
+ */
 function declaredEnd(bytes: Buffer, start: number) {
   if (bytes.toString('latin1', start, start + opening.length) !== opening) return undefined;
   let at = start;
@@ -54,7 +57,8 @@ function lastBoundary(bytes: Buffer) {
 
 function read(bytes: Buffer): Reading[] {
   if (declaredEnd(bytes, 0) !== bytes.length) {
-    return [{kind: 'gap', reason: 'capture_unreadable', text: 'A shim record is torn, or of a version that is not known here, so it was not read.'}];
+    const text = 'A shim record is torn, or of a version that is not known here, so it was not read.';
+    return [{kind: 'gap', reason: 'capture_unreadable', text}];
   }
 
   const [seconds = '', pid, parentPid, parent, origin, cwd, program, , ...argv] = bytes.toString().split('\0').slice(2, -1);

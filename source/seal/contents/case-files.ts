@@ -28,8 +28,8 @@ export function* sealedMatches({shown, timeline, matchesAt}: Case, positions: It
 
 /** Ids, hashes and our own words. A short password could turn up in one by chance, and masking it would break the file. */
 const structural = new Set([
-  'event', 'events', 'other', 'affected', 'firstSeen', 'usedIn', 'bundleId', 'rootHash', 'keyFingerprint', 'rulesetSha256', 'sha256', 'wholeSha256',
-  'file', 'format', 'compression', 'status', 'severity', 'kind', 'type', 'outcome', 'keyOrigin',
+  'event', 'events', 'other', 'affected', 'firstSeen', 'usedIn', 'bundleId', 'rootHash', 'keyFingerprint', 'rulesetSha256', 'sha256',
+  'wholeSha256', 'file', 'format', 'compression', 'status', 'severity', 'kind', 'type', 'outcome', 'keyOrigin',
 ]);
 
 /** A copy of plain data with every text masked, and every name of a field that is more than a word. */
@@ -39,6 +39,11 @@ export function maskedCopy<T>(value: T, mask: (text: string) => string): T {
   if (!isObject(value)) return value;
   return Object.fromEntries(Object.entries(value).map(([key, item]) =>
     [/^[a-z]+(?:256)?$/i.test(key) ? key : maskedCopy(key, mask), structural.has(key) ? item : maskedCopy(item, mask)])) as T;
+}
+
+function sealedFinding({event, time, session, severity, command, outcome, matches}: Case['findings'][number]) {
+  const rules = matches.filter(match => isFlagged(match.severity)).map(({rule}) => rule);
+  return {event, time, session, severity, command, outcome, rules};
 }
 
 type Contents = {sources: SealedSource[]; custody: Custody; notes: readonly Note[]; matched: readonly number[]};
@@ -53,8 +58,7 @@ export async function writeCaseFiles(opened: Case, writer: BundleWriter, {source
 
   if (isObject(blobs) && Object.keys(blobs).length > 0) await writer.add(artifactPaths.gitObjects, JSON.stringify(blobs));
   await writer.add(extensionPaths.findings, jsonLists({}, {
-    findings: texts(opened.findings.map(({event, time, session, severity, command, outcome, matches}) =>
-      ({event, time, session, severity, command, outcome, rules: matches.filter(match => isFlagged(match.severity)).map(({rule}) => rule)}))),
+    findings: texts(opened.findings.map(finding => sealedFinding(finding))),
     matches: texts(sealedMatches(opened, matched)),
     links: texts(opened.links),
     losses: texts(losses),

@@ -20,7 +20,10 @@ async function prepare(path: string, options: DisclosureOptions, work: Work) {
   const {files, manifest: {bundleId, merkleRoot}, isOurs} = bundle;
   const destination = destinationOf(options.out, [path]);
   if (bundle.isDisclosure) throw unusableBundle(`${path} is a disclosure itself.`, 'Disclose from the whole bundle.');
-  if (!merkleRoot) throw unusableBundle(`${path} has no Merkle root, so no excerpt of it can be proved.`, 'Seal it anew: depose-tui --package BUNDLE');
+  if (!merkleRoot) {
+    throw unusableBundle(`${path} has no Merkle root, so no excerpt of it can be proved.`, 'Seal it anew: depose-tui --package BUNDLE');
+  }
+
   await refuseDamaged(files, work);
 
   const chosen = await chooseEvents(bundle, options, work);
@@ -43,7 +46,8 @@ async function prepare(path: string, options: DisclosureOptions, work: Work) {
 }
 
 /** What `disclose` would write. */
-export const planDisclosure = async (path: string, options: DisclosureOptions, work: Work = {}) => (await prepare(path, options, work)).plan;
+export const planDisclosure = async (path: string, options: DisclosureOptions, work: Work = {}) =>
+  (await prepare(path, options, work)).plan;
 
 /** `onPlan` is called before anything is written. */
 type DisclosureWork = Work & {onPlan?(plan: DisclosurePlan): void};

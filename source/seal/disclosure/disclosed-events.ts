@@ -31,7 +31,16 @@ async function findingIds({files, isOurs}: Bundle, work: Work) {
   }
 
   // Another producer's bundle lists no findings, so our rules judge it.
-  const request = {paths: [files.name], repos: [], demo: false, scope: {sessions: []}, ruleFiles: [], rejudge: false, recorderKeys: [], revealSecrets: false};
+  const request = {
+    paths: [files.name],
+    repos: [],
+    demo: false,
+    scope: {sessions: []},
+    ruleFiles: [],
+    rejudge: false,
+    recorderKeys: [],
+    revealSecrets: false,
+  };
   const opened = await openCase(request, work);
   opened.close();
   return opened.findings.map(({event}) => event);
@@ -41,7 +50,10 @@ async function wantedIds(bundle: Bundle, names: readonly string[], work: Work) {
   const findings = names.includes('findings') ? await findingIds(bundle, work) : [];
   const ids = new Set([...names.filter(name => name !== 'findings'), ...findings]);
   if (ids.size > 0) return ids;
-  throw usageError(names.length > 0 ? 'The bundle has no findings to disclose.' : 'No event was named.', 'Give --events the ids of the events to show.');
+  throw usageError(
+    names.length > 0 ? 'The bundle has no findings to disclose.' : 'No event was named.',
+    'Give --events the ids of the events to show.',
+  );
 }
 
 async function readEvents({files}: Bundle, wanted: ReadonlySet<string>, onValue: (value: unknown) => void, {signal}: Work) {
@@ -52,7 +64,13 @@ async function readEvents({files}: Bundle, wanted: ReadonlySet<string>, onValue:
     signal?.throwIfAborted();
     eachLine(batch, line => {
       const {id, chainHash, payload} = JSON.parse(decoder.decode(line)) as SealedEvent;
-      if (!chainHash) throw unusableBundle(`Event ${id} has no chain hash, so no excerpt can be proved.`, 'Seal the bundle anew: depose-tui --package BUNDLE');
+      if (!chainHash) {
+        throw unusableBundle(
+          `Event ${id} has no chain hash, so no excerpt can be proved.`,
+          'Seal the bundle anew: depose-tui --package BUNDLE',
+        );
+      }
+
       if (wanted.has(id)) shown.push({index: chainHashes.length, id, line: line.slice(), payload});
       chainHashes.push(chainHash);
       onValue(payload);
@@ -62,7 +80,10 @@ async function readEvents({files}: Bundle, wanted: ReadonlySet<string>, onValue:
   const present = new Set(shown.map(({id}) => id));
   const absent = [...wanted].find(id => !present.has(id));
   if (absent === undefined) return {chainHashes, shown};
-  throw usageError(`The bundle has no event ${absent}.`, 'Give whole ids, as "depose-tui export BUNDLE --format jsonl" lists them, or "findings".');
+  throw usageError(
+    `The bundle has no event ${absent}.`,
+    'Give whole ids, as "depose-tui export BUNDLE --format jsonl" lists them, or "findings".',
+  );
 }
 
 export type Chosen = Awaited<ReturnType<typeof chooseEvents>>;

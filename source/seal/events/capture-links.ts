@@ -10,7 +10,9 @@ import {ulid} from '../ulid.ts';
 
 export type ExtraGap = {id: string; time?: number; session?: string; reason: string; affected: string; detail: string; expected: boolean};
 
-type Captured = {position: number; id: string; time?: number; session?: string; files: Map<string, {sha256: string | null; bytes: number | null}>};
+type FileState = {sha256: string | null; bytes: number | null};
+
+type Captured = {position: number; id: string; time?: number; session?: string; files: Map<string, FileState>};
 
 const mostFiles = 200;
 const longestPath = 4096;
@@ -72,7 +74,14 @@ export function linkCaptures(opened: Case, positions: Iterable<number>) {
       return {path, preSha256, postSha256, sizeBytes, change: changeOf(preSha256, postSha256)};
     });
     const intentEventIdSource = start ? (event.toolUseId ? 'recorded' : 'correlated') : 'none';
-    return {kind: 'effect', source: 'claude-posttooluse', toolName: asName(event.tool), intentEventId: start?.id ?? null, intentEventIdSource, files};
+    return {
+      kind: 'effect',
+      source: 'claude-posttooluse',
+      toolName: asName(event.tool),
+      intentEventId: start?.id ?? null,
+      intentEventIdSource,
+      files,
+    };
   }
 
   for (const position of positions) {
@@ -80,7 +89,9 @@ export function linkCaptures(opened: Case, positions: Iterable<number>) {
     if (event.kind !== 'capture') continue;
     const {id, time, session} = event;
     const hashed = (event.files ?? []).filter(file => isShown(file)).slice(0, mostFiles);
-    const files = new Map(hashed.map(file => [asName(file.path), {sha256: file.sha256 ? asName(file.sha256) : null, bytes: file.bytes ?? null}]));
+    const files = new Map(
+      hashed.map(file => [asName(file.path), {sha256: file.sha256 ? asName(file.sha256) : null, bytes: file.bytes ?? null}]),
+    );
     const fields = (event.phase === 'after' ? effect : intent)(event, {position, id, time, session, files});
     fixed.set(position, {...fields, captureSchemaVersion: 3, capturedAt: isoTime(time) ?? '', capturedAtSource: 'recorded'});
   }

@@ -26,7 +26,10 @@ export function eventFields(fact: Fact, setting: Setting): [type: string, fields
       const input = isObject(fact.input) ? fact.input : {};
       const command = input['command'] === fact.command ? undefined : fact.command;
       const path = input['file_path'] === fact.path ? undefined : fact.path;
-      return ['tool_call_intent', {toolName: fact.tool, toolInput: fact.input ?? null, toolUseId: fact.toolUseId, command, path, cwd, mode, outcome}];
+      return [
+        'tool_call_intent',
+        {toolName: fact.tool, toolInput: fact.input ?? null, toolUseId: fact.toolUseId, command, path, cwd, mode, outcome},
+      ];
     }
 
     case 'result': {
@@ -34,11 +37,17 @@ export function eventFields(fact: Fact, setting: Setting): [type: string, fields
       return ['tool_result', {toolName: tool ?? '', output: text, exitCode, toolUseId, isError, outcome: fact.outcome}];
     }
 
-    case 'shell': return ['shell_command_pre', {toolName: fact.tool, argv: ['sh', '-c', fact.command], source: 'reconstructed', cwd, outcome}];
+    case 'shell': return [
+      'shell_command_pre',
+      {toolName: fact.tool, argv: ['sh', '-c', fact.command], source: 'reconstructed', cwd, outcome},
+    ];
     case 'ref': return ['ref_move', {from: fact.from, to: fact.to, author: fact.author, message: text, cwd}];
     case 'backup': return ['file_backup', {backups: fact.backups.map(({path, name}) => ({name, path})), content: text}];
     case 'capture': return captureFields(fact, setting);
-    case 'receipt': return ['receipt', {phase: fact.phase, toolName: fact.tool, toolUseId: fact.toolUseId, decision: fact.decision, content: text}];
+    case 'receipt': return [
+      'receipt',
+      {phase: fact.phase, toolName: fact.tool, toolUseId: fact.toolUseId, decision: fact.decision, content: text},
+    ];
     case 'gap': return ['gap', {detail: text}];
   }
 }

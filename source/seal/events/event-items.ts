@@ -50,18 +50,25 @@ export function eventItems(opened: Case, {originOf, onChange}: Options) {
     const entry = timeline.entry(position);
     const {id, kind, time, session, subagent, agent, cwd, mode, tool, outcome, partner, origin} = entry;
     const parent = kind !== 'call' && partner !== undefined && isShown[partner] ? timeline.entry(partner).id : undefined;
-    const item: Item = {id, index: 0, position, kind, time, session, subagent, agent, cwd, mode, tool, outcome, parent, fixed: captures.fixed.get(position)};
+    const fixed = captures.fixed.get(position);
+    const item: Item = {id, index: 0, position, kind, time, session, subagent, agent, cwd, mode, tool, outcome, parent, fixed};
     const isMatched = entry.severity !== undefined;
     const sealedOrigin = origin && originOf(origin);
     const bytes = sealedOrigin && recordOf(entry, origin);
     if (origin && !bytes) {
       onChange(origin.source);
-      return {item: {...item, ...gapFields('source_changed', [], 'The record of this event changed or vanished while it was being sealed.')}, isMatched};
+      return {
+        item: {...item, ...gapFields('source_changed', [], 'The record of this event changed or vanished while it was being sealed.')},
+        isMatched,
+      };
     }
 
     if (sealedOrigin) item.record = {origin: sealedOrigin, format: origin.source.format as RecordFormat, part: origin.part, start: 0};
     const gap = kind === 'gap' ? timeline.event(position) : undefined;
-    if (gap?.kind === 'gap') Object.assign(item, gapFields(gap.reason, (gap.affected ?? []).filter(isSealed).slice(0, mostAffected), gap.text));
+    if (gap?.kind === 'gap') {
+      Object.assign(item, gapFields(gap.reason, (gap.affected ?? []).filter(isSealed).slice(0, mostAffected), gap.text));
+    }
+
     return {item, bytes, isMatched};
   }
 

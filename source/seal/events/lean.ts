@@ -20,8 +20,10 @@ export type Leaning = {
   onCut?(field: string, whole: string): void;
 };
 
-const excerpt = (text: string) =>
-  `${text.slice(0, headLength)}\n... [${text.length - headLength - tailLength} characters truncated by depose-tui]\n${text.slice(-tailLength)}`;
+function excerpt(text: string) {
+  const cut = text.length - headLength - tailLength;
+  return `${text.slice(0, headLength)}\n... [${cut} characters truncated by depose-tui]\n${text.slice(-tailLength)}`;
+}
 
 /** Leans one value, within one budget. */
 class Leaner {
@@ -75,4 +77,5 @@ class Leaner {
   }
 }
 
-export const lean = (value: unknown, name: string, leaning: Leaning, isWhole = keptWhole.has(name)) => new Leaner(leaning).value(value, name, isWhole, 0);
+export const lean = (value: unknown, name: string, leaning: Leaning, isWhole = keptWhole.has(name)) =>
+  new Leaner(leaning).value(value, name, isWhole, 0);

@@ -82,7 +82,8 @@ function prepare({secrets, seed}: RenderSetup) {
     const {text, openings} = payloadOf(draft, room);
     const parent = parentEventId === null ? 'null' : `"${parentEventId}"`;
     const lineStart = lines.add(
-      `{"agentId":${JSON.stringify(agentId)},${chainHashKey}${genesis}","id":"${id}","monoNs":"${monoNs}","parentEventId":${parent},"payload":`,
+      `{"agentId":${JSON.stringify(agentId)},${chainHashKey}${genesis}","id":"${id}",`
+      + `"monoNs":"${monoNs}","parentEventId":${parent},"payload":`,
     );
     const payloadStart = lines.add(text);
     const payloadHash = sha256Hex(lines.bytes.subarray(payloadStart, lines.length));

@@ -22,7 +22,8 @@ export function secretFiles(opened: Case) {
     const event = timeline.event(position);
     return {position, files: (event.kind === 'capture' && event.files) || []};
   });
-  const tainted = captures.filter(({position, files}) => files.length > 0 && [...recordsAbout(opened, position)].some(each => holdsSecret(each)));
+  const tainted = captures.filter(({position, files}) =>
+    files.length > 0 && [...recordsAbout(opened, position)].some(each => holdsSecret(each)));
   const paths = new Set(tainted.flatMap(({files}) => files.map(({path}) => path)));
   const hashes = new Set(captures.flatMap(({files}) => files.flatMap(({path, sha256}) => (sha256 && paths.has(path) ? sha256 : []))));
   return {paths, hashes};

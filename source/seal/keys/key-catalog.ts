@@ -43,7 +43,13 @@ function currentEntries() {
   for (const path of [...archivedKeyPaths(), ...active ? [privateKeyPath()] : []]) {
     const {fingerprint, publicKeyPem} = readKey(path);
     if (entries.some(entry => entry.fingerprint === fingerprint)) continue;
-    entries.push({fingerprint, status: 'active', issuedAt: statSync(path).mtime.toISOString(), issuedAtSource: 'inferred-from-mtime', publicKeyPem});
+    entries.push({
+      fingerprint,
+      status: 'active',
+      issuedAt: statSync(path).mtime.toISOString(),
+      issuedAtSource: 'inferred-from-mtime',
+      publicKeyPem,
+    });
   }
 
   return entries.map((entry): Entry =>
@@ -109,10 +115,17 @@ export const revokeKey = async (fingerprint: string, {reason, force}: {reason?: 
   const entries = currentEntries();
   const known = entries.find(entry => entry.fingerprint === fingerprint);
   if (!known && !force) {
-    throw usageError(`No key here has the fingerprint ${fingerprint}.`, '"depose-tui key catalog" lists them. For a key kept elsewhere, add --force.');
+    throw usageError(
+      `No key here has the fingerprint ${fingerprint}.`,
+      '"depose-tui key catalog" lists them. For a key kept elsewhere, add --force.',
+    );
   }
 
   const revoked: Entry = {...known, fingerprint, status: 'revoked', revokedAt: known?.revokedAt ?? now(), reason: reason ?? known?.reason};
   save(known ? entries.map(entry => (entry === known ? revoked : entry)) : [...entries, revoked]);
-  return {fingerprint, revokedAt: revoked.revokedAt, replacement: storedKey()?.fingerprint === fingerprint ? rotate().fingerprint : undefined};
+  return {
+    fingerprint,
+    revokedAt: revoked.revokedAt,
+    replacement: storedKey()?.fingerprint === fingerprint ? rotate().fingerprint : undefined,
+  };
 });

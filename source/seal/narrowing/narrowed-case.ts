@@ -58,7 +58,10 @@ export async function narrowedCase(opened: Case, onChange: OnChange, work: Work)
   const collection = {...emptyCollection(), ...coverageWithin(opened, selection, inferredGaps(opened)), host, found, bundles: [bundle]};
   const narrowed = await openCollection(collection, {...request, ruleFiles: [], rejudge: false}, work);
   try {
-    for (const [index, {source, records}] of selection.entries()) if (!records && narrowed.sources[index]!.sha256 !== source.sha256) onChange(source);
+    for (const [index, {source, records}] of selection.entries()) {
+      if (!records && narrowed.sources[index]!.sha256 !== source.sha256) onChange(source);
+    }
+
     // The wider case's mask, since a value may have shown itself to be a secret only in another session.
     const {bundles, ruleset, mask, secretValues} = opened;
     return {...narrowed, hostFacts: await factsWithin(narrowed), request, bundles, ruleset, mask, secretValues};

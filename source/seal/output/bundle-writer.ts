@@ -86,7 +86,10 @@ async function fillZipFile<T>(path: string, fill: Fill<T>, signal: AbortSignal |
 }
 
 async function stream<T>(fill: Fill<T>, signal: AbortSignal | undefined) {
-  if (process.stdout.isTTY) throw usageError('--out - writes a zip, and standard output is a terminal.', 'Send it to a file or a pipe: --out - > incident.zip');
+  if (process.stdout.isTTY) {
+    throw usageError('--out - writes a zip, and standard output is a terminal.', 'Send it to a file or a pipe: --out - > incident.zip');
+  }
+
   const {zipSink} = await import('./zip-sink.ts');
   // A closed pipe ends the program at once, and half a zip is no success.
   const {exitCode} = process;

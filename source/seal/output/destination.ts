@@ -12,13 +12,18 @@ export const cannotWrite = (path: string, cause: unknown, remedy = anotherPlace)
 
 export function refuseWindows() {
   if (process.platform !== 'win32') return;
-  throw usageError('Bundles cannot be written on native Windows, where their owner-only permissions would not hold.', 'Run depose-tui in WSL2.');
+  throw usageError(
+    'Bundles cannot be written on native Windows, where their owner-only permissions would not hold.',
+    'Run depose-tui in WSL2.',
+  );
 }
 
 const nearestExisting = (path: string): string => (existsSync(path) ? path : nearestExisting(dirname(path)));
 
 export function refuseExisting(path: string) {
-  if (lstatSync(path, {throwIfNoEntry: false})) throw usageError(`${path} already exists.`, 'Nothing is ever replaced. Give --out a new name.');
+  if (lstatSync(path, {throwIfNoEntry: false})) {
+    throw usageError(`${path} already exists.`, 'Nothing is ever replaced. Give --out a new name.');
+  }
 }
 
 /** Links are followed, so that none leads into a bundle unnoticed. */

@@ -11,7 +11,10 @@ async function* copies(pieces: AsyncIterable<Uint8Array>) {
 }
 
 export function zipSink(write: (piece: Uint8Array) => void | Promise<void>): Sink {
-  const zip = new ZipWriter(new WritableStream<Uint8Array>({write: async piece => write(piece)}), {useWebWorkers: false, unixMode: ownerOnlyFile});
+  const zip = new ZipWriter(
+    new WritableStream<Uint8Array>({write: async piece => write(piece)}),
+    {useWebWorkers: false, unixMode: ownerOnlyFile},
+  );
   return {
     async add(path, pieces) {
       await zip.add(path, NodeReadableStream.from(copies(pieces)) as ReadableStream);

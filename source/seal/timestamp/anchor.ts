@@ -37,7 +37,10 @@ function signerKey({signatures, producedAt}: Manifest, keyFile: string | undefin
   const fingerprint = fingerprintOf(keyOfPem(signatures[0]!.publicKey)!);
   const given = keyFile === undefined ? undefined : readKey(keyFile);
   if (given && given.fingerprint !== fingerprint) {
-    throw usageError(`${keyFile} is not the key that signed this bundle, ${fingerprint}.`, 'Leave --key out: a timestamp can be added without it.');
+    throw usageError(
+      `${keyFile} is not the key that signed this bundle, ${fingerprint}.`,
+      'Leave --key out: a timestamp can be added without it.',
+    );
   }
 
   return () => {
@@ -45,7 +48,8 @@ function signerKey({signatures, producedAt}: Manifest, keyFile: string | undefin
     if (key) return key;
     throw new DeposeError({
       code: 'dated-in-future',
-      message: `The sealing machine's clock was fast: the bundle is dated ${producedAt}, and an earlier timestamp would make it fail. It is unchanged.`,
+      message: `The sealing machine's clock was fast: the bundle is dated ${producedAt}, `
+        + 'and an earlier timestamp would make it fail. It is unchanged.',
       remedy: 'Anchor it after that time, or now with the key that signed it: --key FILE.',
     });
   };
@@ -58,7 +62,10 @@ export async function anchor(path: string, options: TimestampOptions & {keyFile?
   if (timestamps.length > 0 || files.entries.has(bundlePaths.anchor)) return {bundleId, anchorStatus: 'anchored', notices: []};
   const authorities = authoritiesOf(options);
   if (authorities.urls.length === 0) {
-    throw usageError('A timestamp needs the network, and --offline or DEPOSE_OFFLINE forbids it.', 'Anchor the bundle on a machine that may use the network.');
+    throw usageError(
+      'A timestamp needs the network, and --offline or DEPOSE_OFFLINE forbids it.',
+      'Anchor the bundle on a machine that may use the network.',
+    );
   }
 
   await refuseDamaged(files, work);

@@ -26,9 +26,18 @@ export async function anchorTokens({files, manifest, signingBytes}: Bundle) {
   const anchor = inFile(path, () => shaped(schema, value));
   const {countersignature: _, ...signed} = value as JsonObject;
   keyThatSigned(anchor.countersignature, utf8ToBytes(exactJson(signed)), path);
-  if (anchor.countersignature.publicKey !== manifest.signatures[0]?.publicKey) throw new RecordFault(`${path} is signed by another key than the bundle.`);
-  if (anchor.bundleId !== manifest.bundleId || anchor.manifestSha256 !== sha256Hex(signingBytes)) throw new RecordFault(`${path} is for another bundle.`);
+  if (anchor.countersignature.publicKey !== manifest.signatures[0]?.publicKey) {
+    throw new RecordFault(`${path} is signed by another key than the bundle.`);
+  }
+
+  if (anchor.bundleId !== manifest.bundleId || anchor.manifestSha256 !== sha256Hex(signingBytes)) {
+    throw new RecordFault(`${path} is for another bundle.`);
+  }
+
   if (anchor.timestamps.length === 0) throw new RecordFault(`${path} holds no timestamp.`);
-  if (anchor.timestamps.some(({file}, index) => file !== anchorTokenPath(index))) throw new RecordFault(`${path} names a token file out of its place.`);
+  if (anchor.timestamps.some(({file}, index) => file !== anchorTokenPath(index))) {
+    throw new RecordFault(`${path} names a token file out of its place.`);
+  }
+
   return anchor.timestamps;
 }

@@ -73,7 +73,8 @@ export async function checkArtifacts(bundle: Bundle, digestOf: (path: string) =>
     ...(listed ? [] : [`${noList} Anyone could have changed the rest: ${someOf(found.unprotected)}.`]),
     ...(isSigned ? [] : unhashed),
   ];
-  const intact = `The ${found.rewritten.length > 0 ? 'other ' : ''}sealed files are intact (${counted(found.sealed - found.rewritten.length, 'file')}).`;
+  const unchanged = counted(found.sealed - found.rewritten.length, 'file');
+  const intact = `The ${found.rewritten.length > 0 ? 'other ' : ''}sealed files are intact (${unchanged}).`;
   if (damage.length > 0) return fail([...damage, ...added, ...warnings].join(' '));
   return added.length > 0 ? fail([...added, ...warnings, intact].join(' ')) : passUnless(warnings, intact);
 }

@@ -16,7 +16,10 @@ const word = (text: string) => quoted(text).toWellFormed().replace(/[^\w.:@+-]/g
 
 function intactAnswer(checks: readonly CheckResult[], {bundle, signers}: Learnt) {
   const failed = checks.find(({name, status}) => status === 'FAIL' && !aboutTrust.has(name));
-  if (signers?.length === 0 && (!failed || failed.name === 'signature')) return 'Unknown. It is not signed, so a change would leave no trace.';
+  if (signers?.length === 0 && (!failed || failed.name === 'signature')) {
+    return 'Unknown. It is not signed, so a change would leave no trace.';
+  }
+
   if (failed) return `No. ${failed.detail}`;
   const caveats = checks.filter(({name, status}) => status === 'WARN' && !aboutTrust.has(name)).map(({detail}) => detail);
   if (caveats.length > 0) return `The events are, but take note. ${caveats.join(' ')}`;
@@ -52,6 +55,7 @@ export function conclude(format: Report['format'], checks: CheckResult[], learnt
   const answerOf = (name: string) =>
     checks.find(check => check.name === name && check.status !== 'SKIPPED')?.detail ?? 'Unknown. The checks stopped before this one.';
   const {bundleId = '', rootHash = ''} = bundle?.manifest ?? {};
+  const signer = isPinned ? expectedFingerprint : signers[0];
   const passed = [
     `PASS bundleId=${word(bundleId)} rootHash=${word(rootHash)}`,
     ...(isPinned ? [] : ['signer=unpinned']),
@@ -66,6 +70,6 @@ export function conclude(format: Report['format'], checks: CheckResult[], learnt
     answers: {intact: intactAnswer(checks, learnt), signer: answerOf('signer'), time: answerOf('timestamp')},
     ...(ok ? limits(learnt, isPinned) : {proves: [], doesNotProve: []}),
     verdict: ok ? passed.join(' ') : `FAIL ${failed.join(', ')}`,
-    bundle: bundle && {bundleId, rootHash, signer: isPinned ? expectedFingerprint : signers[0], time: isoTime(stamp?.time) ?? undefined, broken},
+    bundle: bundle && {bundleId, rootHash, signer, time: isoTime(stamp?.time) ?? undefined, broken},
   };
 }

@@ -86,8 +86,13 @@ export async function checkDisclosure(bundle: Bundle, replay: Replay) {
   const unreadable = absence(files, path);
   if (unreadable) return fail(unreadable);
   if (replay.broken) return fail(brokenText(replay.broken));
-  if (!merkleRoot || !rootHash || size < 1) return fail('The manifest has no Merkle root or no count of events, so no excerpt of it can be proved.');
-  if (size * leastEntryBytes > files.entries.get(path)!.bytes) return fail(`${path} is too short for the ${counted(size, 'event')} of the bundle.`);
+  if (!merkleRoot || !rootHash || size < 1) {
+    return fail('The manifest has no Merkle root or no count of events, so no excerpt of it can be proved.');
+  }
+
+  if (size * leastEntryBytes > files.entries.get(path)!.bytes) {
+    return fail(`${path} is too short for the ${counted(size, 'event')} of the bundle.`);
+  }
 
   const {positions, chainHashAt, stated} = await provePositions(bundle, replay, size);
   const isForThis = stated.bundleId === bundleId && stated.merkleRoot === merkleRoot && stated.leafCount === size;

@@ -75,12 +75,23 @@ function readEvents(bytes: Uint8Array, rules: LineRules) {
     const {event, payloadHash, extras: unchained} = readEventLine(lineBytes, rules);
     const {id, chainHash = ''} = event;
     const before = events.at(-1);
-    if (payloadHash !== event.payloadHash) return {reason: 'was changed: its payload does not match its hash', expected: event.payloadHash, found: payloadHash};
+    if (payloadHash !== event.payloadHash) {
+      return {reason: 'was changed: its payload does not match its hash', expected: event.payloadHash, found: payloadHash};
+    }
+
     const isLinked = before && rules.isChained && !rules.isDisclosure;
-    const wrong = before && (orderBreak(before.id, id) ?? (isLinked ? linkBreak(before.chainHash!, linkText(event), chainHash) : undefined));
+    const wrong = before
+      && (orderBreak(before.id, id) ?? (isLinked ? linkBreak(before.chainHash!, linkText(event), chainHash) : undefined));
     if (wrong) return wrong;
     if (!before || rules.isDisclosure) {
-      claims.push({index: events.length, line, id, linkText: linkText(event), chainHash, text: before ? '' : excerptOf(lineBytes, excerptBytes).text});
+      claims.push({
+        index: events.length,
+        line,
+        id,
+        linkText: linkText(event),
+        chainHash,
+        text: before ? '' : excerptOf(lineBytes, excerptBytes).text,
+      });
     }
 
     for (const field of unchained) extras.add(field);

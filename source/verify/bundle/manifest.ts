@@ -29,7 +29,9 @@ const schema = fields({
   bundleId: v.nullish(v.string(), ''),
   producedAt: v.nullish(v.string(), ''),
   producer: fields({tool: someText, version: someText, mode: v.picklist(['signed', 'dev-unsigned']), keyFingerprint: someText, host}),
-  session: v.nullish(fields({agentId: someText, sessionId: someText, startedAt: someText, endedAt: someText, host, sourceFormat: someText})),
+  session: v.nullish(
+    fields({agentId: someText, sessionId: someText, startedAt: someText, endedAt: someText, host, sourceFormat: someText}),
+  ),
   rootHash: v.nullish(v.string(), ''),
   merkleRoot: someText,
   eventsJsonlSha256: someText,
@@ -71,7 +73,8 @@ function listedFiles(map: JsonObject) {
   }));
 }
 
-function refuseContradictions({schemaVersion, producer, signatures, timestamps, rootHash, files, producedAt, deposeTui}: Bundle['manifest']) {
+function refuseContradictions(manifest: Bundle['manifest']) {
+  const {schemaVersion, producer, signatures, timestamps, rootHash, files, producedAt, deposeTui} = manifest;
   if (schemaVersion === 3 && !files) throw new JsonFault('has no "files"');
   if (producedAt !== '' && parseInstant(producedAt) === undefined) throw new JsonFault('has a "producedAt" that is not a time');
   if (producer.mode === 'signed' && rootHash === '') throw new JsonFault('is marked as signed, but has no "rootHash"');
@@ -91,7 +94,10 @@ export async function readBundle(files: RecordFiles): Promise<Bundle> {
   const {text, value} = await readJson(files, bundlePaths.manifest, mostManifestBytes);
   return inFile(bundlePaths.manifest, () => {
     const {schemaVersion} = shaped(v.object({schemaVersion: whole}), value);
-    if (schemaVersion !== 2 && schemaVersion !== 3) throw new JsonFault(`has schema version ${schemaVersion}, and this verifier reads 2 and 3`);
+    if (schemaVersion !== 2 && schemaVersion !== 3) {
+      throw new JsonFault(`has schema version ${schemaVersion}, and this verifier reads 2 and 3`);
+    }
+
     const manifest = shaped(schema, value);
     refuseContradictions(manifest);
     return {

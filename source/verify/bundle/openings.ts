@@ -18,7 +18,8 @@ const header = fields({
 });
 const opening = fields({eventId: v.string(), path: v.string(), salt: v.string(), value: v.nullish(v.unknown(), null)});
 
-export const hasCommitments = ({files}: Bundle, replay: Replay) => replay.commitments.size > 0 || files.entries.has(bundlePaths.commitments);
+export const hasCommitments = ({files}: Bundle, replay: Replay) =>
+  replay.commitments.size > 0 || files.entries.has(bundlePaths.commitments);
 
 /** Each opening must reproduce its placeholder. A whole bundle must open them all, or it could hide a value. */
 export async function checkOpenings({files, isOurs, isDisclosure}: Bundle, {commitments: unopened, origins}: Replay) {
@@ -29,7 +30,10 @@ export async function checkOpenings({files, isOurs, isDisclosure}: Bundle, {comm
     const sealed = unopened.get(commitmentKey(given));
     const field = `${quoted(given.path)} of event ${quoted(given.eventId)}`;
     if (!sealed) throw new RecordFault(`${path} opens ${field}, which is not a committed field here or was opened already.`);
-    if (commitmentOf(given, exactJson) !== sealed.hash) throw new RecordFault(`The value given for ${field} is not the one that was sealed.`);
+    if (commitmentOf(given, exactJson) !== sealed.hash) {
+      throw new RecordFault(`The value given for ${field} is not the one that was sealed.`);
+    }
+
     if (isOurs && given.path === '/originHash' && isHash(given.value)) origins.setHash(sealed.index, given.value);
     unopened.delete(commitmentKey(given));
   }
@@ -43,5 +47,7 @@ export async function checkOpenings({files, isOurs, isDisclosure}: Bundle, {comm
   const [missing] = unopened.keys();
   if (missing === undefined) return pass(`${counted(total, 'committed field')} opened as sealed.`);
   const [eventId, field] = JSON.parse(missing) as [string, string];
-  return fail(`${path} lacks ${counted(unopened.size, 'opening')}, so a value is hidden: first ${quoted(field)} of event ${quoted(eventId)}.`);
+  return fail(
+    `${path} lacks ${counted(unopened.size, 'opening')}, so a value is hidden: first ${quoted(field)} of event ${quoted(eventId)}.`,
+  );
 }

@@ -47,7 +47,10 @@ class RangeCheck {
     const part = ({from, to}: Range) => {
       const bytes = piece.subarray(Math.max(0, from - start), to - start);
       this.#hashed += bytes.length;
-      if (this.#hashed > mostTimesHashed * this.#position) throw new RecordFault(`The origins in ${this.#path} overlap far more than records can.`);
+      if (this.#hashed > mostTimesHashed * this.#position) {
+        throw new RecordFault(`The origins in ${this.#path} overlap far more than records can.`);
+      }
+
       return bytes;
     };
 
@@ -123,7 +126,10 @@ export async function checkOrigins({files, listed}: Bundle, table: OriginTable) 
   for (const [key, events] of table.files) {
     const {path, isCompressed} = fileOfKey(key);
     const entry = listed?.get(path);
-    if (!entry || !path.startsWith(extensionPaths.raw)) return fail(`An event claims to come from ${quoted(path)}, which is not a sealed source.`);
+    if (!entry || !path.startsWith(extensionPaths.raw)) {
+      return fail(`An event claims to come from ${quoted(path)}, which is not a sealed source.`);
+    }
+
     if (absence(files, path) || files.entries.get(path)!.bytes !== entry.bytes) return skip(`${quoted(path)} is not as it was sealed.`);
     const check = new RangeCheck(table, quoted(path), events);
     const limit = Math.max(alwaysAllowedBytes, mostExpansion * entry.bytes);

@@ -23,7 +23,9 @@ const hash = v.nullish(v.string(), null);
 const intent = fields({source: someText, fileArgs: v.nullish(v.array(fields({path: v.string(), preSha256: hash})), [])});
 const effect = fields({intentEventId: someText, files: v.nullish(v.array(fields({path: v.string(), postSha256: hash})), [])});
 const gap = fields({reason: v.string(), affectedEventIds: v.nullish(v.array(v.string()), [])});
-const coveringReasons = ['effect_without_intent', 'intent_without_effect', 'unwitnessed_file_change', 'kernel_execve_without_hook'] as const;
+const coveringReasons = [
+  'effect_without_intent', 'intent_without_effect', 'unwitnessed_file_change', 'kernel_execve_without_hook',
+] as const;
 
 function readStep({id, type, payload, correlation}: SealedEvent): Step | undefined {
   if (type === 'shell_command_pre') {
@@ -41,7 +43,10 @@ function readStep({id, type, payload, correlation}: SealedEvent): Step | undefin
   }
 
   if (!isObject(payload)) return undefined;
-  if (type === 'process_spawn') return payload['source'] === 'kernel' && !payload['matchedIntentEventId'] ? {id, role: 'execve'} : undefined;
+  if (type === 'process_spawn') {
+    return payload['source'] === 'kernel' && !payload['matchedIntentEventId'] ? {id, role: 'execve'} : undefined;
+  }
+
   if (type !== 'gap' || !coveringReasons.some(reason => reason === payload['reason'])) return undefined;
   const {reason, affectedEventIds} = shaped(gap, payload);
   return {id, role: 'gap', reason, affected: affectedEventIds};
@@ -71,7 +76,10 @@ export function checkPairing(steps: readonly Step[], intents: IdList) {
   for (const step of steps) {
     const id = quoted(step.id);
     if (step.role === 'malformed') return fail(`The payload of event ${id} ${step.problem}.`);
-    if (step.role === 'execve' && !isCovered('kernel_execve_without_hook', step.id)) return fail(`No hook saw the program of event ${id}, and no gap says so.`);
+    if (step.role === 'execve' && !isCovered('kernel_execve_without_hook', step.id)) {
+      return fail(`No hook saw the program of event ${id}, and no gap says so.`);
+    }
+
     if (step.role !== 'effect') continue;
     if (step.intent === undefined || !intents.has(step.intent)) {
       if (isCovered('effect_without_intent', step.id)) continue;
@@ -86,7 +94,10 @@ export function checkPairing(steps: readonly Step[], intents: IdList) {
   for (const step of steps) {
     if (step.role !== 'intent') continue;
     const found = effectOf.get(step.id);
-    if (found && step.partner && step.partner !== found) return fail(`The intent ${quoted(step.id)} and its effect do not name each other.`);
+    if (found && step.partner && step.partner !== found) {
+      return fail(`The intent ${quoted(step.id)} and its effect do not name each other.`);
+    }
+
     if (found || !step.isHooked || isCovered('intent_without_effect', step.id)) continue;
     // Bundles from before there was a hook for effects have none at all.
     return (hasEffects(steps) ? fail : warn)(`The intent ${quoted(step.id)} has no effect in the bundle, and no gap says so.`);

@@ -80,7 +80,8 @@ export class Replay {
 
 export function brokenText({line, id, reason, expected, found}: BrokenEvent) {
   const hashes = expected === undefined ? '' : ` Expected ${quoted(expected)}, found ${found}.`;
-  return `The first broken event is ${id === undefined ? '' : `${quoted(id)}, `}on line ${line} of ${bundlePaths.events}. It ${reason}.${hashes}`;
+  const name = id === undefined ? '' : `${quoted(id)}, `;
+  return `The first broken event is ${name}on line ${line} of ${bundlePaths.events}. It ${reason}.${hashes}`;
 }
 
 export function checkChain({manifest: {rootHash, counts}}: Bundle, replay: Replay) {

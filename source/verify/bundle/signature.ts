@@ -10,18 +10,27 @@ import {shaped} from './shape.ts';
 
 /** The key whose signature on `message` this block holds. `file` is what it claims to sign. */
 export function keyThatSigned({scheme, signature, publicKey, signedFields}: SignatureBlock, message: Uint8Array, file: string) {
-  if (scheme !== 'ed25519') throw new RecordFault(`The signature on ${file} has the scheme "${quoted(scheme)}", and only ed25519 is accepted.`);
+  if (scheme !== 'ed25519') {
+    throw new RecordFault(`The signature on ${file} has the scheme "${quoted(scheme)}", and only ed25519 is accepted.`);
+  }
+
   if (signedFields !== file) throw new RecordFault(`The signature on ${file} says that it is for "${quoted(signedFields)}".`);
   const key = keyOfPem(publicKey);
   const bytes = fromBase64(signature);
   if (!key || !bytes) throw new RecordFault(`The signature on ${file}, or its key, is malformed.`);
-  if (!verifyEd25519(bytes, message, key)) throw new RecordFault(`The signature does not match ${file}: one of them was changed after signing.`);
+  if (!verifyEd25519(bytes, message, key)) {
+    throw new RecordFault(`The signature does not match ${file}: one of them was changed after signing.`);
+  }
+
   return key;
 }
 
 /** The fingerprints of the keys that signed, the one that the manifest names first. Every block must hold. */
 export function signersOf({manifest: {signatures, producer}, signingBytes, isOurs}: Bundle) {
-  if (producer.mode === 'signed' && signatures.length === 0) throw new RecordFault('The manifest is marked as signed, but its signature is gone.');
+  if (producer.mode === 'signed' && signatures.length === 0) {
+    throw new RecordFault('The manifest is marked as signed, but its signature is gone.');
+  }
+
   const keys = signatures.map(block => keyThatSigned(block, signingBytes, bundlePaths.manifest));
   const claimed = producer.keyFingerprint?.toLowerCase();
   const signers = keys.map(key => fingerprintOf(key)).sort((a, b) => Number(b === claimed) - Number(a === claimed));

@@ -10,7 +10,9 @@ const unpinned = 'The signer is not pinned: you named no key to expect, and anyo
 function revocationText({fingerprint, revokedAt, reason}: Revocation, stamped: number | undefined) {
   // People edit these lists, so any ISO form will do, but not an age such as "2h".
   const revoked = parseTime(revokedAt ?? '', {now: Number.NaN}) || undefined;
-  const opening = `The key ${fingerprint} was revoked${revoked === undefined ? '' : ` at ${isoTime(revoked)}`}${reason ? ` (${quoted(reason)})` : ''}.`;
+  const when = revoked === undefined ? '' : ` at ${isoTime(revoked)}`;
+  const why = reason ? ` (${quoted(reason)})` : '';
+  const opening = `The key ${fingerprint} was revoked${when}${why}.`;
   if (stamped === undefined) return `${opening} No trusted timestamp shows that the bundle existed before the revocation.`;
   if (revoked === undefined) return `${opening} The list does not say when, so the trusted timestamp cannot be placed before or after it.`;
   return stamped < revoked
@@ -24,7 +26,8 @@ export function checkSigner({manifest}: Bundle, signers: readonly string[], stam
   const [first] = signers;
   const claimed = manifest.producer.keyFingerprint?.toLowerCase();
   if (expected && !signers.includes(expected)) {
-    return fail(`Expected the key ${expected}, but ${first ? `the bundle was signed by ${signers.join(' and ')}` : 'the bundle is not signed'}.`);
+    const found = first ? `was signed by ${signers.join(' and ')}` : 'is not signed';
+    return fail(`Expected the key ${expected}, but the bundle ${found}.`);
   }
 
   const revocation = revocations.find(({fingerprint}) => signers.includes(fingerprint) || fingerprint === claimed);

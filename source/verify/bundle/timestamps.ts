@@ -24,7 +24,11 @@ function duration(milliseconds: number) {
   return counted(Math.round(milliseconds / size), unit);
 }
 
-async function stampOf({file, tokenBase64, tsa, timestamp}: Stored, {files, manifest, signingBytes, isOurs}: Bundle, trust: Trust): Promise<Stamp> {
+async function stampOf(
+  {file, tokenBase64, tsa, timestamp}: Stored,
+  {files, manifest, signingBytes, isOurs}: Bundle,
+  trust: Trust,
+): Promise<Stamp> {
   const {mostTokenBytes, verifyTimestampToken} = await import('../../format/timestamp.ts');
   const der = await readAll(files, file, mostTokenBytes);
   if (!equalBytes(der, fromBase64(tokenBase64) ?? new Uint8Array())) throw new RecordFault(`${file} differs from its copy in base64.`);
@@ -37,9 +41,13 @@ async function stampOf({file, tokenBase64, tsa, timestamp}: Stored, {files, mani
   const {time, authority} = token;
   const label = parseInstant(timestamp ?? '') ?? Infinity;
   const produced = parseInstant(manifest.producedAt);
-  const mislabelled = `The unsigned label of ${file} says ${quoted(tsa)} at ${quoted(timestamp)}, but the token says ${quoted(authority)} at ${isoTime(time)}.`;
+  const mislabelled = `The unsigned label of ${file} says ${quoted(tsa)} at ${quoted(timestamp)}, `
+    + `but the token says ${quoted(authority)} at ${isoTime(time)}.`;
   if (produced === undefined) throw new RecordFault('The manifest does not say when it was produced.');
-  if (produced > time + tolerance) throw new RecordFault(`The manifest claims to date from ${isoTime(produced)}, after its timestamp, ${isoTime(time)}.`);
+  if (produced > time + tolerance) {
+    throw new RecordFault(`The manifest claims to date from ${isoTime(produced)}, after its timestamp, ${isoTime(time)}.`);
+  }
+
   if (produced > label + tolerance || (isOurs && (tsa !== authority || timestamp !== isoTime(time)))) throw new RecordFault(mislabelled);
   return {time, authority, warnings: Math.abs(label - time) < tolerance ? [] : [mislabelled]};
 }
@@ -48,14 +56,17 @@ async function stampOf({file, tokenBase64, tsa, timestamp}: Stored, {files, mani
 export async function stampsOf(bundle: Bundle, trust: Trust) {
   const {files, manifest: {timestamps, anchorStatus, producer}, isOurs} = bundle;
   const stored = [...timestamps.map((block, index) => ({...block, file: tokenPath(index)})), ...await anchorTokens(bundle)];
-  const strays = [...files.entries.keys()].filter(path => path.startsWith(bundlePaths.tokens) && !isLitter(path) && !stored.some(({file}) => file === path));
+  const strays = [...files.entries.keys()]
+    .filter(path => path.startsWith(bundlePaths.tokens) && !isLitter(path) && !stored.some(({file}) => file === path));
   if (strays.length > 0) throw new RecordFault(`Nothing in the bundle names ${someOf(strays)}.`);
   if (producer.mode === 'signed' && timestamps.length === 0 && !anchorStatus) {
     throw new RecordFault('The manifest has no timestamp, and does not say that one is pending: it was removed.');
   }
 
   if (isOurs && anchorStatus !== (timestamps.length > 0 ? 'anchored' : 'pending')) {
-    throw new RecordFault(`The manifest's anchorStatus is "${anchorStatus ?? ''}", but it holds ${counted(timestamps.length, 'timestamp')}.`);
+    throw new RecordFault(
+      `The manifest's anchorStatus is "${anchorStatus ?? ''}", but it holds ${counted(timestamps.length, 'timestamp')}.`,
+    );
   }
 
   const stamps = [];

@@ -38,7 +38,9 @@ async function checkEvents(bundle: Bundle, replay: Replay, run: Run, runBatches:
   await run('counts', async () => checkCounts(bundle, replay));
   if (needsPairing(replay.steps)) await run('intent-effect', () => checkPairing(replay.steps, replay.intents));
   if (hasEffects(replay.steps)) await run('file-continuity', () => checkContinuity(replay.steps));
-  if (bundle.isOurs) await run('origins', async () => (isOpened ? checkOrigins(bundle, replay.origins) : skip('It needs the committed fields.')));
+  if (bundle.isOurs) {
+    await run('origins', async () => (isOpened ? checkOrigins(bundle, replay.origins) : skip('It needs the committed fields.')));
+  }
 }
 
 async function runChecks(original: RecordFiles, trust: Trust, options: VerifyOptions, run: Run) {
@@ -75,7 +77,10 @@ async function runChecks(original: RecordFiles, trust: Trust, options: VerifyOpt
 
 /** Checks a DEPOSE bundle or disclosure. Whatever is wrong with it is in the report; only a failure to read throws. */
 export async function verifyBundle(files: RecordFiles, given: Trust = {}, options: VerifyOptions = {}): Promise<Report> {
-  const trust = {...given, expectedFingerprint: given.expectedFingerprint === undefined ? undefined : expectFingerprint(given.expectedFingerprint)};
+  const trust = {
+    ...given,
+    expectedFingerprint: given.expectedFingerprint === undefined ? undefined : expectFingerprint(given.expectedFingerprint),
+  };
   const results = new Map<string, CheckResult>();
   function record(name: string, {status, detail}: Outcome) {
     const result = {name, status: trust.strict && status === 'WARN' ? 'FAIL' : status, detail};
@@ -88,7 +93,10 @@ export async function verifyBundle(files: RecordFiles, given: Trust = {}, option
     record(name, outcome);
     return outcome.status !== 'FAIL';
   });
-  for (const name of always) if (!results.has(name)) record(name, skip(`It needs a manifest that ${learnt.bundle ? 'is soundly signed' : 'can be read'}.`));
+  for (const name of always) {
+    if (!results.has(name)) record(name, skip(`It needs a manifest that ${learnt.bundle ? 'is soundly signed' : 'can be read'}.`));
+  }
+
   const checks = [...new Set([...always, ...results.keys()])].map(name => results.get(name)!);
   return conclude(isDisclosure(files) ? 'depose-disclosure' : 'depose-bundle', checks, learnt, trust);
 }

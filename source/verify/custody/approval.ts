@@ -39,7 +39,9 @@ export function checkApproval({list, predicate, trust, unchecked}: Examination, 
     }
   } else {
     const inOrder = instantOf(predicate.timestamp) <= checkedAt && checkedAt <= consumedAt;
-    const fault = status === 'approved' ? 'it was not checked and then used, after the call came in' : `the call went ahead, and its approval is ${shown(status)}`;
+    const fault = status === 'approved'
+      ? 'it was not checked and then used, after the call came in'
+      : `the call went ahead, and its approval is ${shown(status)}`;
     list.expect('approval consistent with execution', status === 'approved' && inOrder, fault);
   }
 

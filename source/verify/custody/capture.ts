@@ -9,9 +9,10 @@ import {knownParts, startsWith, type Examination, type Path} from './statement.t
 
 const label = 'disclosed values match their commitments';
 
+const pathShape = v.pipe(v.array(v.pipe(v.union([v.string(), v.number()]), v.transform(String))), v.nonEmpty());
 const noteShape = v.object({
   mode: v.picklist(['digest', 'encrypted']),
-  withheld: v.pipe(v.array(v.pipe(v.array(v.pipe(v.union([v.string(), v.number()]), v.transform(String))), v.nonEmpty())), v.maxLength(10_000)),
+  withheld: v.pipe(v.array(pathShape), v.maxLength(10_000)),
 });
 
 const alwaysClear = new Set(['receiptId', 'timestamp', 'issuer', 'principal', 'agent', 'delegation', 'tool', 'authorization', 'capture']);
@@ -40,7 +41,10 @@ export function withheldPaths(predicate: JsonObject): Path[] | string {
     const {$custody: marker, sha256: commitment} = membersOf(valueAt(predicate, path));
     if (!mayBeWithheld(path)) return `${name} may not be withheld`;
     if (seen.has(canonical(path))) return `${name} is withheld twice`;
-    if ((marker !== 'withheld' && marker !== 'encrypted') || typeof commitment !== 'string') return `${name} is listed as withheld and holds no commitment`;
+    if ((marker !== 'withheld' && marker !== 'encrypted') || typeof commitment !== 'string') {
+      return `${name} is listed as withheld and holds no commitment`;
+    }
+
     seen.add(canonical(path));
   }
 
@@ -48,9 +52,11 @@ export function withheldPaths(predicate: JsonObject): Path[] | string {
 }
 
 async function decrypt({iv, ciphertext, tag}: JsonObject, keyBytes: Uint8Array, context: string) {
-  const bytesOf = (...parts: unknown[]) => Uint8Array.from(concatBytes(...parts.map(part => fromBase64(textOf(part) ?? '') ?? new Uint8Array())));
+  const bytesOf = (...parts: unknown[]) =>
+    Uint8Array.from(concatBytes(...parts.map(part => fromBase64(textOf(part) ?? '') ?? new Uint8Array())));
   const key = await crypto.subtle.importKey('raw', Uint8Array.from(keyBytes), 'AES-GCM', false, ['decrypt']);
-  return crypto.subtle.decrypt({name: 'AES-GCM', iv: bytesOf(iv), additionalData: new TextEncoder().encode(context)}, key, bytesOf(ciphertext, tag))
+  const algorithm = {name: 'AES-GCM', iv: bytesOf(iv), additionalData: new TextEncoder().encode(context)};
+  return crypto.subtle.decrypt(algorithm, key, bytesOf(ciphertext, tag))
     .then(plain => parseRecord(new TextDecoder().decode(plain)), () => undefined);
 }
 

@@ -30,10 +30,15 @@ export function parseRecord(text: string) {
 }
 
 /** What an envelope says, whoever signed it. */
-export const claimedPayload = (envelope: unknown) => parseRecord(new TextDecoder().decode(fromBase64(textOf(membersOf(envelope)['payload']) ?? '')));
+export const claimedPayload = (envelope: unknown) =>
+  parseRecord(new TextDecoder().decode(fromBase64(textOf(membersOf(envelope)['payload']) ?? '')));
 
 const base64 = v.pipe(v.string(), v.transform(fromBase64), v.instance(Uint8Array));
-const envelopeShape = v.object({payloadType: v.string(), payload: base64, signatures: v.array(v.object({keyid: v.string(), sig: v.string()}))});
+const envelopeShape = v.object({
+  payloadType: v.string(),
+  payload: base64,
+  signatures: v.array(v.object({keyid: v.string(), sig: v.string()})),
+});
 
 /** Each signature by one of `keys`, in the envelope's order, and whether it verifies. Undefined if it is no envelope. */
 export function trustedSignatures(envelope: unknown, keys: readonly Uint8Array[]) {

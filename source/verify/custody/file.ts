@@ -20,7 +20,10 @@ export async function readReceipt(files: RecordFiles) {
   }
 }
 
-export async function verifyCustodyFile(files: RecordFiles, trust: CustodyTrust): Promise<ReceiptVerdict<Omit<CustodyResult, 'treeHeadByLog'>>> {
+export async function verifyCustodyFile(
+  files: RecordFiles,
+  trust: CustodyTrust,
+): Promise<ReceiptVerdict<Omit<CustodyResult, 'treeHeadByLog'>>> {
   const result = await masked(await verifyReceipt(await readReceipt(files), trust), trust.maskerFor);
   const {treeHeadByLog: _, ...json} = result;
   return {json, text: formatCustodyReport(result), report: commonReport(result, Boolean(trust.keysUnpinned))};

@@ -35,7 +35,11 @@ function verifyGrant(envelope: unknown, principalKeys: readonly Uint8Array[], de
 export function checkDelegation({list, predicate, trust: {principalKeys = []}}: Examination) {
   const {delegation, principal, agent, tool, timestamp, reconciliation} = predicate;
   if (!delegation) {
-    list.expect('principal is claimed, not attested', principal.provenance === 'claimed', `it is ${shown(principal.provenance)}, with no delegation`);
+    list.expect(
+      'principal is claimed, not attested',
+      principal.provenance === 'claimed',
+      `it is ${shown(principal.provenance)}, with no delegation`,
+    );
     return;
   }
 

@@ -51,7 +51,11 @@ function checkIssuer({list, predicate, trust}: Examination, signer: string) {
   list.expect('issuer keyid matches signer', issuer.keyid === signer, `it names ${shortKey(issuer.keyid)}, and ${shortKey(signer)} signed`);
   if (trust.requireStrict) {
     list.expect('strict mode in force', isGateway && issuer['strict'] === true, 'the issuer is not a gateway in strict mode');
-    list.expect('strict: call precommitted before forwarding', !forwarded(predicate) || Boolean(authorization ?? reconciliation), 'it has no authorization');
+    list.expect(
+      'strict: call precommitted before forwarding',
+      !forwarded(predicate) || Boolean(authorization ?? reconciliation),
+      'it has no authorization',
+    );
   }
 
   if (!isGateway) return;
@@ -64,7 +68,12 @@ function checkContent(examination: Examination, {subject}: Statement, withheld: 
   const {request: {argsDigest}, execution: {resultDigest}} = predicate;
   const args = committedDigest(predicate, withheld, argsPath);
   const argsHold = (args ?? argsDigest) === argsDigest && subject[0].digest.sha256 === argsDigest;
-  list.expect('request args digest', argsHold, 'the arguments, their digest and the subject do not agree', args ? undefined : notRecomputed);
+  list.expect(
+    'request args digest',
+    argsHold,
+    'the arguments, their digest and the subject do not agree',
+    args ? undefined : notRecomputed,
+  );
   if (!ran(predicate)) return;
   const result = committedDigest(predicate, withheld, resultPath);
   const resultHolds = result ? result === resultDigest : resultDigest !== undefined;
@@ -75,8 +84,16 @@ function checkContent(examination: Examination, {subject}: Statement, withheld: 
 function checkPolicy({list, predicate: {policy, execution: {status}}}: Examination) {
   if (!policy) return;
   const {decision, errors} = policy;
-  list.expect('policy decision consistent with execution', (status === 'denied') === isEnforcedDeny(policy), `the decision is ${decision}, and the call is ${status}`);
-  list.expect('no policy errors on an allow', decision !== 'allow' || (Array.isArray(errors) && errors.length === 0), 'its list of errors is not empty');
+  list.expect(
+    'policy decision consistent with execution',
+    (status === 'denied') === isEnforcedDeny(policy),
+    `the decision is ${decision}, and the call is ${status}`,
+  );
+  list.expect(
+    'no policy errors on an allow',
+    decision !== 'allow' || (Array.isArray(errors) && errors.length === 0),
+    'its list of errors is not empty',
+  );
 }
 
 async function examine(list: Checklist, bundle: JsonObject, trust: CustodyTrust) {
@@ -93,7 +110,8 @@ async function examine(list: Checklist, bundle: JsonObject, trust: CustodyTrust)
   if (predicate['authorization']) checkAuthorization(examination, bundle, keyid);
   if (predicate['approval']) checkApproval(examination, isHidden(withheld, argsPath));
   const treeHeadByLog = await checkTree(examination, bundle);
-  const unread = Object.keys(predicate).filter(part => (part === 'operation' || part === 'reconciliation' || !knownParts.has(part)) && predicate[part]);
+  const unread = Object.keys(predicate)
+    .filter(part => (part === 'operation' || part === 'reconciliation' || !knownParts.has(part)) && predicate[part]);
   return {statement, treeHeadByLog, unchecked: [...examination.unchecked, ...unread]};
 }
 

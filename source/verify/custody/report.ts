@@ -14,7 +14,9 @@ const ownTreeHead = 'The issuer signed the tree head itself, so the log is only 
 
 function issuerWorth({issuer: {kind}}: Predicate) {
   if (kind === 'gateway') return 'gateway: it stands outside the agent, and saw the call and its result.';
-  return kind === 'sdk' ? 'sdk: it runs with the agent, so the receipt is the agent\'s own word.' : 'of an unknown kind: the receipt\'s worth cannot be judged.';
+  return kind === 'sdk'
+    ? 'sdk: it runs with the agent, so the receipt is the agent\'s own word.'
+    : 'of an unknown kind: the receipt\'s worth cannot be judged.';
 }
 
 const cell = (value: unknown) => clip(typeof value === 'string' ? value : JSON.stringify(value ?? null), 120);
@@ -57,12 +59,18 @@ function signerAnswer(predicate: Predicate, unpinned: boolean) {
 /** The same result in the form that every kind of record shares. */
 export function commonReport({ok, checks, warnings, unchecked, statement, treeHeadByLog}: CustodyResult, unpinned: boolean): Report {
   const held = ok ? statement?.predicate : undefined;
-  const caveats = [...(unpinned ? ['signer=unpinned'] : []), 'time=unproven', ...(unchecked.length > 0 ? [`not checked: ${unchecked.join(', ')}`] : [])];
+  const caveats = [
+    ...(unpinned ? ['signer=unpinned'] : []),
+    'time=unproven',
+    ...(unchecked.length > 0 ? [`not checked: ${unchecked.join(', ')}`] : []),
+  ];
   const failed = checks.filter(check => !check.ok).map(({name}) => name);
   return {
     ok, warnings, format: 'agent-custody-receipt', checks: checkResults(checks),
     answers: {
-      intact: held ? 'The receipt is as it was signed, and is in the log that its tree head describes.' : 'The receipt does not verify, so it confirms nothing.',
+      intact: held
+        ? 'The receipt is as it was signed, and is in the log that its tree head describes.'
+        : 'The receipt does not verify, so it confirms nothing.',
       signer: held ? signerAnswer(held, unpinned) : 'The signer is not established.',
       time: 'No timestamp authority vouches for the time.',
     },

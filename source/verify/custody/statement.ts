@@ -40,7 +40,9 @@ const predicateShape = v.looseObject({
   tool: part({name: v.string()}),
   request: part({args: v.optional(v.unknown()), argsDigest: v.string()}),
   facts: v.record(v.string(), part({})),
-  policy: v.nullable(part({decision: v.picklist(['allow', 'deny']), reasons: v.array(v.unknown()), errors: v.unknown(), policyDigest: v.string()})),
+  policy: v.nullable(
+    part({decision: v.picklist(['allow', 'deny']), reasons: v.array(v.unknown()), errors: v.unknown(), policyDigest: v.string()}),
+  ),
   execution: part({status: v.picklist(['executed', 'failed', 'denied', 'withheld', 'error'])}),
   delegation: v.nullish(part({envelope: v.unknown()})),
 });

@@ -14,7 +14,8 @@ export const mostCustodyBytes = 64_000_000;
 export const openTreeHead = ({treeHead}: JsonObject, {logKeys = [], issuerKeys}: CustodyTrust) =>
   openEnvelope(treeHead, [...logKeys, ...issuerKeys], payloadTypes.treeHead);
 
-export const sizesAgree = ({inclusion}: JsonObject, {treeSize}: JsonObject) => typeof treeSize === 'number' && membersOf(inclusion)['treeSize'] === treeSize;
+export const sizesAgree = ({inclusion}: JsonObject, {treeSize}: JsonObject) =>
+  typeof treeSize === 'number' && membersOf(inclusion)['treeSize'] === treeSize;
 
 export function isIncluded({envelope, inclusion}: JsonObject, {rootHash}: JsonObject) {
   const {leafIndex: index, treeSize: size, hashes: path} = membersOf(inclusion);
@@ -33,13 +34,25 @@ export async function checkTree({list, trust}: Examination, bundle: JsonObject) 
   const {keyid, payload: head} = opened;
   const byLog = !trust.issuerKeys.some(key => fingerprintOf(key) === keyid);
   list.pass('tree head signature', `${byLog ? 'log' : 'issuer'} key ${shortKey(keyid)}`);
-  if (trust.logId !== undefined) list.expect('tree head names the expected log', head['log'] === trust.logId, `it names ${shown(head['log'])}`, trust.logId);
+  if (trust.logId !== undefined) {
+    list.expect('tree head names the expected log', head['log'] === trust.logId, `it names ${shown(head['log'])}`, trust.logId);
+  }
+
   const {leafIndex, treeSize} = membersOf(bundle['inclusion']);
   list.expect('tree head matches inclusion proof size', sizesAgree(bundle, head), `${shown(head['treeSize'])} against ${shown(treeSize)}`);
-  list.expect('log inclusion proof', isIncluded(bundle, head), 'the proof does not lead to the tree head\'s root', `leaf ${shown(leafIndex)} of ${shown(treeSize)}`);
+  list.expect(
+    'log inclusion proof',
+    isIncluded(bundle, head),
+    'the proof does not lead to the tree head\'s root',
+    `leaf ${shown(leafIndex)} of ${shown(treeSize)}`,
+  );
   if (trust.logRootAt) {
     const {root, fault} = await trust.logRootAt(typeof head['treeSize'] === 'number' ? head['treeSize'] : Number.NaN);
-    list.expect('log file root matches tree head', root !== undefined && root === head['rootHash'], fault ?? `its first ${shown(head['treeSize'])} leaves give another root`);
+    list.expect(
+      'log file root matches tree head',
+      root !== undefined && root === head['rootHash'],
+      fault ?? `its first ${shown(head['treeSize'])} leaves give another root`,
+    );
   }
 
   return byLog;
@@ -68,5 +81,7 @@ export async function logRoots(stream: AsyncIterable<Uint8Array>, sizes: Readonl
     return !damage && roots.size < sizes.size;
   });
   if (ending === 'long line') damage = `line ${lines + 1} of the log file is longer than 64 MB`;
-  return (size: number) => (roots.has(size) ? {root: roots.get(size)} : {fault: damage ?? `the log file has ${tree.size} leaves, and the tree head covers ${size}`});
+  return (size: number) => (roots.has(size)
+    ? {root: roots.get(size)}
+    : {fault: damage ?? `the log file has ${tree.size} leaves, and the tree head covers ${size}`});
 }

@@ -19,25 +19,41 @@ function envelopeFault(envelope: unknown, keys: readonly Uint8Array[], {receiptI
 }
 
 function deliveryFault({provider, rawBody, signature, bind}: JsonObject, secret: string, {timestamp, execution}: Predicate) {
-  if (typeof rawBody !== 'string' || typeof signature !== 'string' || typeof bind !== 'string') return 'the delivery lacks its body, signature or bind';
+  if (typeof rawBody !== 'string' || typeof signature !== 'string' || typeof bind !== 'string') {
+    return 'the delivery lacks its body, signature or bind';
+  }
+
   const mac = (message: string) => bytesToHex(hmac(sha256, utf8ToBytes(secret), utf8ToBytes(message)));
   const fields = signature.split(',').map(field => field.trim());
   const seconds = fields.find(field => field.startsWith('t='))?.slice(2);
   const isStripe = provider === 'stripe-webhook';
-  if (!fields.includes(isStripe ? `v1=${mac(`${seconds}.${rawBody}`)}` : `sha256=${mac(rawBody)}`)) return 'the delivery was not signed with this secret';
-  if (isStripe && !(Math.abs(Number(seconds) * 1000 - instantOf(timestamp)) <= stripeTolerance)) return 'the delivery is over 300 s from the receipt\'s time';
+  if (!fields.includes(isStripe ? `v1=${mac(`${seconds}.${rawBody}`)}` : `sha256=${mac(rawBody)}`)) {
+    return 'the delivery was not signed with this secret';
+  }
+
+  if (isStripe && !(Math.abs(Number(seconds) * 1000 - instantOf(timestamp)) <= stripeTolerance)) {
+    return 'the delivery is over 300 s from the receipt\'s time';
+  }
+
   const bound = bind.split('.').reduce((value, key) => (value as JsonObject | null | undefined)?.[key], parseJson(rawBody));
   const needle = typeof bound === 'number' ? String(bound) : textOf(bound);
-  return needle && JSON.stringify(execution['result'] ?? null).includes(needle) ? undefined : `the delivery's ${shown(bind)} is not in the result`;
+  return needle && JSON.stringify(execution['result'] ?? null).includes(needle)
+    ? undefined
+    : `the delivery's ${shown(bind)} is not in the result`;
 }
 
 export function checkUpstream({list, predicate, trust: {upstreamKeys = [], providerSecrets = {}}}: Examination, hidden: boolean) {
   const upstream = membersOf(predicate.execution['upstream']);
   const {envelope, provider} = upstream;
-  const secret = provider === 'stripe-webhook' ? providerSecrets.stripe : (provider === 'github-delivery' ? providerSecrets.github : undefined);
+  const secret = new Map<unknown, string | undefined>([
+    ['stripe-webhook', providerSecrets.stripe],
+    ['github-delivery', providerSecrets.github],
+  ]).get(provider);
   const report = (name: string, fault: string | undefined) => list.expect(name, fault === undefined, fault ?? '');
   if (!predicate.execution['upstream']) {
-    if (upstreamKeys.length > 0 || providerSecrets.stripe || providerSecrets.github) list.warn('the receipt holds no upstream evidence: its result is the issuer\'s word');
+    if (upstreamKeys.length > 0 || providerSecrets.stripe || providerSecrets.github) {
+      list.warn('the receipt holds no upstream evidence: its result is the issuer\'s word');
+    }
   } else if (hidden) {
     list.warn('the upstream evidence was not checked, because it or the result is withheld');
   } else if (envelope && upstreamKeys.length > 0) {

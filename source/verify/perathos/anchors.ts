@@ -17,14 +17,19 @@ export type Anchored = {seq: number; time?: number};
 function readAnchor(line: string) {
   const {v, seq, receipt_hash: hash, token} = parseObject(line) ?? {};
   const der = fromBase64(textOf(token) ?? '');
-  return v === 'perathos.anchor/v1' && Number.isSafeInteger(seq) && isHash(hash) && der?.length ? {seq: seq as number, hash, der} : undefined;
+  return v === 'perathos.anchor/v1' && Number.isSafeInteger(seq) && isHash(hash) && der?.length
+    ? {seq: seq as number, hash, der}
+    : undefined;
 }
 
 /** The anchored checkpoint, if the line holds. Only the token is signed, so the line's `tsa` and `gen_time` are never used. */
 async function checkAnchor(log: LogCheck, line: string, number: number, trust: PerathosTrust): Promise<Anchored | void> {
   const {list} = log;
   const anchor = readAnchor(line);
-  if (!anchor) return list.fail(labels.hold, `ERR_ANCHOR_MALFORMED at anchor line ${number}: not a perathos.anchor/v1 record with a token in base64`);
+  if (!anchor) {
+    return list.fail(labels.hold, `ERR_ANCHOR_MALFORMED at anchor line ${number}: not a perathos.anchor/v1 record with a token in base64`);
+  }
+
   const {seq, hash, der} = anchor;
   const at = `at seq ${seq} (anchor line ${number})`;
   const {verifyTimestampToken} = await import('../../format/timestamp.ts');
@@ -44,7 +49,10 @@ async function checkAnchor(log: LogCheck, line: string, number: number, trust: P
 
   if (token.time < instantOf(checkpoint.ts) - clockTolerance) {
     const stamped = new Date(token.time).toISOString();
-    list.warn(`seq ${seq} was timestamped at ${stamped}, over 5 minutes before its own ts: the host's clock was ahead`, 'an early timestamp');
+    list.warn(
+      `seq ${seq} was timestamped at ${stamped}, over 5 minutes before its own ts: the host's clock was ahead`,
+      'an early timestamp',
+    );
   }
 
   return {seq, time: token.time};

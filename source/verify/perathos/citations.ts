@@ -29,7 +29,10 @@ function checkPreconditions({list, pins}: LogCheck, records: readonly SideRecord
 
     held.set(read.hash, read);
     if (preconditionKeys.length === 0 && !pins.has(read.signer)) {
-      list.warn(`the precondition signer ${shortKey(read.signer)} is unconfirmed: pin it with --precondition-key`, 'an unconfirmed precondition signer');
+      list.warn(
+        `the precondition signer ${shortKey(read.signer)} is unconfirmed: pin it with --precondition-key`,
+        'an unconfirmed precondition signer',
+      );
     }
   }
 
@@ -111,7 +114,10 @@ function citedBy({citations}: LogCheck, {preconditions, approvals}: SideRecords)
 export async function checkCitations(log: LogCheck, found: SideRecords, trust: PerathosTrust, where: 'pack' | 'host') {
   const {list} = log;
   const records = where === 'pack' ? found : citedBy(log, found);
-  const held = {preconditions: checkPreconditions(log, records.preconditions, trust), approvals: await checkApprovals(log, records.approvals, trust)};
+  const held = {
+    preconditions: checkPreconditions(log, records.preconditions, trust),
+    approvals: await checkApprovals(log, records.approvals, trust),
+  };
   const firstUse = new Map<unknown, number>();
   list.open(labels.cited);
   for (const citation of log.citations) {
@@ -122,10 +128,17 @@ export async function checkCitations(log: LogCheck, found: SideRecords, trust: P
       else list.fail(labels.cited, fault);
     }
 
-    if (firstUse.has(approval)) list.warn(`seq ${seq} cites the same approval as seq ${firstUse.get(approval)}: an approval is for one use`, 'an approval cited twice');
-    else if (approval) firstUse.set(approval, seq);
+    const first = firstUse.get(approval);
+    if (first !== undefined) {
+      list.warn(`seq ${seq} cites the same approval as seq ${first}: an approval is for one use`, 'an approval cited twice');
+    } else if (approval) {
+      firstUse.set(approval, seq);
+    }
+
     const {outcome, receipt} = gateOf(citation);
-    if (outcome === 'denied' && !receipt) list.warn(`seq ${seq} says that an approver denied it, and cites no Gate receipt`, 'a denial with no receipt');
+    if (outcome === 'denied' && !receipt) {
+      list.warn(`seq ${seq} says that an approver denied it, and cites no Gate receipt`, 'a denial with no receipt');
+    }
   }
 
   return masked({preconditions: [...held.preconditions.values()], approvals: [...held.approvals.values()]}, trust.maskerFor);

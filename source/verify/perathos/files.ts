@@ -18,7 +18,11 @@ const readable = 'the record can be read';
 const given = <T>(...values: Array<T | undefined>) => values.filter(value => value !== undefined);
 
 /** Runs the checks. A record that cannot be read, such as a zip that is refused, is a failed check. */
-async function verdictOf(trust: PerathosTrust, pack: boolean, check: (log: LogCheck) => Promise<Extras>): Promise<ReceiptVerdict<PerathosReport>> {
+async function verdictOf(
+  trust: PerathosTrust,
+  pack: boolean,
+  check: (log: LogCheck) => Promise<Extras>,
+): Promise<ReceiptVerdict<PerathosReport>> {
   const log = new LogCheck(new Checklist(), trust);
   let extras: Extras = {head: false, pack};
   try {
@@ -41,8 +45,7 @@ async function checkLog(log: LogCheck, stream: AsyncIterable<Uint8Array>, heads:
   for (const head of heads) checkHead(log, head);
 }
 
-/** Verifies a log as it streams by, with whatever `trust` holds of its head, anchors and cited records. */
-export const verifyPerathosStream = async (stream: AsyncIterable<Uint8Array>, trust: PerathosTrust) => verdictOf(trust, false, async log => {
+async function checkLoneLog(log: LogCheck, stream: AsyncIterable<Uint8Array>, trust: PerathosTrust): Promise<Extras> {
   const {head, nearbyHead, nearby, anchors} = trust;
   await checkLog(log, stream, given(head));
   for (const [, fault] of nearbyHead ? headFaults(log, nearbyHead.text) : []) {
@@ -53,7 +56,11 @@ export const verifyPerathosStream = async (stream: AsyncIterable<Uint8Array>, tr
   if (!nearby || log.citations.length === 0) return {head: head !== undefined, anchored};
   const {checkCitations} = await import('./citations.ts');
   return {head: head !== undefined, anchored, cited: await checkCitations(log, nearby, trust, 'host')};
-});
+}
+
+/** Verifies a log as it streams by, with whatever `trust` holds of its head, anchors and cited records. */
+export const verifyPerathosStream = async (stream: AsyncIterable<Uint8Array>, trust: PerathosTrust) =>
+  verdictOf(trust, false, async log => checkLoneLog(log, stream, trust));
 
 export async function sideRecords(files: RecordFiles, folder: string) {
   const records: SideRecord[] = [];
@@ -83,8 +90,12 @@ async function checkPack(log: LogCheck, packFiles: RecordFiles, trust: PerathosT
   const cited = await checkCitations(log, records, trust, 'pack');
 
   const manifest = await optional(manifestPath, mostListBytes);
-  if (manifest === undefined) log.list.fail(manifestLabels.hash, `ERR_MISSING_FILE: ${absence(files, manifestPath)} To check the log alone, give its path`);
-  else await checkManifest(log, digests, manifest);
+  if (manifest === undefined) {
+    log.list.fail(manifestLabels.hash, `ERR_MISSING_FILE: ${absence(files, manifestPath)} To check the log alone, give its path`);
+  } else {
+    await checkManifest(log, digests, manifest);
+  }
+
   return {head: heads.length > 0, anchored, cited, pack: true};
 }
 
@@ -94,7 +105,10 @@ export async function verifyPerathosFiles(files: RecordFiles, trust: PerathosTru
   if (isPerathosPack(files)) return verdictOf(trust, true, async log => checkPack(log, files, trust));
   if (first !== undefined && others.length === 0 && !absence(files, first)) return verifyPerathosStream(files.stream(first), trust);
   const inner = [...files.entries.keys()].find(path => /(?:^|\/)(?:sessions\/[^/]+|session)\.jsonl$/.test(path));
-  throw usageError(`${files.name} is not a Perathos pack: it has no ${manifestPath}.`, `Give a pack, or one log${inner ? `, such as ${inner} in it` : ''}.`);
+  throw usageError(
+    `${files.name} is not a Perathos pack: it has no ${manifestPath}.`,
+    `Give a pack, or one log${inner ? `, such as ${inner} in it` : ''}.`,
+  );
 }
 
 /** The verdict on a pack that could not even be opened. Any other error is thrown again. */

@@ -8,7 +8,8 @@ import {signerOf} from './signature.ts';
 import type {Approval, PerathosTrust} from './types.ts';
 
 const toBase64Url = (bytes: Uint8Array) => toBase64(bytes).replaceAll('+', '-').replaceAll('/', '_').replaceAll('=', '');
-const fromBase64Url = (text: string) => fromBase64(text.replaceAll('-', '+').replaceAll('_', '/').padEnd(Math.ceil(text.length / 4) * 4, '='));
+const fromBase64Url = (text: string) =>
+  fromBase64(text.replaceAll('-', '+').replaceAll('_', '/').padEnd(Math.ceil(text.length / 4) * 4, '='));
 
 const bytes = v.pipe(v.string(), v.transform(fromBase64Url), v.instance(Uint8Array));
 
@@ -30,7 +31,10 @@ async function assertionFault({approver, rp, webauthn}: v.InferOutput<typeof ass
   if (client['type'] !== 'webauthn.get') return `WEBAUTHN_TYPE: the client data's type is ${shown(client['type'])}`;
   if (client['challenge'] !== challenge) return 'CHALLENGE: the passkey answered another request, or gave another decision';
   if (client['origin'] !== rp.origin) return `ORIGIN: the passkey answered ${shown(client['origin'])}`;
-  if (authenticator.length < 37 || !equalBytes(authenticator.subarray(0, 32), sha256(rp.id))) return 'RP_ID: the passkey answered another site';
+  if (authenticator.length < 37 || !equalBytes(authenticator.subarray(0, 32), sha256(rp.id))) {
+    return 'RP_ID: the passkey answered another site';
+  }
+
   if (!(authenticator[flags.offset]! & flags.present)) return 'USER_PRESENCE: nobody was present';
   if (!(authenticator[flags.offset]! & flags.verified)) return 'USER_VERIFICATION: the person was not verified';
   const signed = await passkeySigned(approver.alg, approver.public_key, signature, concatBytes(authenticator, sha256(clientBytes)));
@@ -53,7 +57,10 @@ export async function readGateReceipt(text: string, {gateKeys = [], approverKeys
 
   const {success, output, issues} = v.safeParse(assertionShape, record);
   if (!success) return `ERR_GATE_MALFORMED: ${v.getDotPath(issues[0])} is missing or unreadable`;
-  if (requestHash !== contentHashOfJson(text, whole => membersOf(whole)['request'])) return 'ERR_GATE_REQUEST_HASH: the request is not what was hashed';
+  if (requestHash !== contentHashOfJson(text, whole => membersOf(whole)['request'])) {
+    return 'ERR_GATE_REQUEST_HASH: the request is not what was hashed';
+  }
+
   if (decision !== 'approve' && decision !== 'deny') return `ERR_GATE_DECISION: the decision is ${shown(decision)}`;
   const challenge = contentHash({decision, request_hash: requestHash, v: 'perathos.gate.challenge/v1'})!;
   const fault = await assertionFault(output, toBase64Url(hexToBytes(challenge)));

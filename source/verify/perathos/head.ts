@@ -7,15 +7,20 @@ const label = 'the head witness\'s checkpoint is in the log';
 
 /** What is wrong with a head witness, under the check that each fault belongs to. */
 export function* headFaults(log: LogCheck, head: unknown): Iterable<[label: string, fault: string]> {
-  const {session_id: session, seq, receipt_hash: hash, signature = null} = membersOf(typeof head === 'string' ? parseJson(head.trim()) : head);
+  const parsed = typeof head === 'string' ? parseJson(head.trim()) : head;
+  const {session_id: session, seq, receipt_hash: hash, signature = null} = membersOf(parsed);
   if (typeof seq !== 'number' || !Number.isSafeInteger(seq) || seq < 1 || !isHash(hash)) {
-    yield [label, 'ERR_HEAD_MALFORMED: the head witness is not a JSON object with a seq of 1 or more and a receipt_hash of 64 lowercase hex digits'];
+    yield [
+      label,
+      'ERR_HEAD_MALFORMED: the head witness is not a JSON object with a seq of 1 or more and a receipt_hash of 64 lowercase hex digits',
+    ];
     return;
   }
 
   if (log.checkpoints.get(seq)?.hash !== hash) {
+    const last = log.lastCheckpoint > 0 ? `seq ${log.lastCheckpoint}` : 'gone';
     yield [label, seq > log.lastCheckpoint
-      ? `ERR_TRUNCATED: the head witness names seq ${seq}, but the log's last checkpoint is ${log.lastCheckpoint > 0 ? `seq ${log.lastCheckpoint}` : 'gone'}`
+      ? `ERR_TRUNCATED: the head witness names seq ${seq}, but the log's last checkpoint is ${last}`
       : `ERR_HEAD_MISMATCH at seq ${seq}: the log has no checkpoint there with the head witness's hash`];
   } else if (session !== undefined && session !== log.session) {
     yield [label, `ERR_HEAD_MISMATCH: the head witness is of session ${shown(session)}`];

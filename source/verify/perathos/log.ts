@@ -59,7 +59,8 @@ export class LogCheck {
     this.pins = new Set(trustedKeys.map(key => key.trim().toLowerCase()));
     this.#allowUnsigned = allowUnsigned;
     const {json, format, seq, chain, hash, session, signatures, signed} = labels;
-    list.open(json, format, seq, chain, hash, session, signatures, allowUnsigned ? `${signed} (unsigned allowed)` : signed, this.signerLabel);
+    const signedLabel = allowUnsigned ? `${signed} (unsigned allowed)` : signed;
+    list.open(json, format, seq, chain, hash, session, signatures, signedLabel, this.signerLabel);
   }
 
   get signerLabel() {
@@ -134,7 +135,10 @@ export class LogCheck {
   #checkSessionAndTime({session_id: session, agent, ts}: JsonObject) {
     this.session ??= textOf(session);
     this.agent ??= textOf(agent);
-    if (session === undefined || session !== this.session) this.list.fail(labels.session, this.#at('ERR_SESSION_ID', `session_id is ${shown(session)}`));
+    if (session === undefined || session !== this.session) {
+      this.list.fail(labels.session, this.#at('ERR_SESSION_ID', `session_id is ${shown(session)}`));
+    }
+
     if (typeof ts !== 'string' || !timeSpelling.test(ts)) {
       return this.list.fail(labels.session, this.#at('ERR_TIME', `ts is ${shown(ts)}, not YYYY-MM-DDTHH:MM:SS.ffffffZ`));
     }

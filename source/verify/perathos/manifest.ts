@@ -2,7 +2,7 @@ import {isObject} from '../../format/canonical-json.ts';
 import type {withDigests} from '../digests.ts';
 import {parseObject, shortKey, shown} from '../json-values.ts';
 import {absence} from '../read.ts';
-import {isSafePath} from '../record-files.ts';
+import {isSafeEverywhere} from '../record-files.ts';
 import {ownHash} from './canonical.ts';
 import type {LogCheck} from './log.ts';
 import {signerOf} from './signature.ts';
@@ -24,7 +24,8 @@ function checkSigner({list, pins, signers}: LogCheck, block: unknown, hash: unkn
   const {key, code} = signerOf(block, hash);
   if (key === undefined) return list.fail(signed, `${code} in the manifest`);
   if (!(pins.size > 0 ? pins : signers).has(key)) {
-    list.fail(signed, `ERR_UNEXPECTED_SIGNER: the manifest is signed by ${shortKey(key)}, which ${pins.size > 0 ? 'is not pinned' : 'did not sign the log'}`);
+    const cause = pins.size > 0 ? 'is not pinned' : 'did not sign the log';
+    list.fail(signed, `ERR_UNEXPECTED_SIGNER: the manifest is signed by ${shortKey(key)}, which ${cause}`);
   }
 }
 
@@ -32,17 +33,28 @@ export async function checkManifest(log: LogCheck, {files, digestOf}: ReturnType
   const {list} = log;
   const manifest = parseObject(text);
   const listed = manifest?.['files'];
-  if (!manifest || !isObject(listed)) return list.fail(manifestLabels.hash, `ERR_MANIFEST_MALFORMED: ${manifestPath} is not a JSON object with a list of files`);
+  if (!manifest || !isObject(listed)) {
+    return list.fail(manifestLabels.hash, `ERR_MANIFEST_MALFORMED: ${manifestPath} is not a JSON object with a list of files`);
+  }
+
   const {v, session_id: session, manifest_hash: hash, signature} = manifest;
-  list.expect(manifestLabels.hash, Boolean(hash) && hash === ownHash(manifest, text, 'manifest_hash'), 'ERR_MANIFEST_HASH: the manifest is not what was hashed');
+  list.expect(
+    manifestLabels.hash,
+    Boolean(hash) && hash === ownHash(manifest, text, 'manifest_hash'),
+    'ERR_MANIFEST_HASH: the manifest is not what was hashed',
+  );
   checkSigner(log, signature, hash);
   list.expect(manifestLabels.format, v === 'perathos.evidence/v1', `ERR_VERSION: v is ${shown(v)}`);
-  list.expect(manifestLabels.format, session === log.session, `ERR_SESSION_ID: the manifest is for ${shown(session)}, the log for ${shown(log.session)}`);
+  list.expect(
+    manifestLabels.format,
+    session === log.session,
+    `ERR_SESSION_ID: the manifest is for ${shown(session)}, the log for ${shown(log.session)}`,
+  );
 
   list.open(manifestLabels.listed, manifestLabels.unlisted);
   for (const [path, expected] of Object.entries(listed)) {
     const absent = absence(files, path);
-    if (!isSafePath(path) || /^[a-z]:/i.test(path)) list.fail(manifestLabels.listed, `ERR_UNSAFE_PATH: ${shown(path)} is not a path inside the pack`);
+    if (!isSafeEverywhere(path)) list.fail(manifestLabels.listed, `ERR_UNSAFE_PATH: ${shown(path)} is not a path inside the pack`);
     else if (absent) list.fail(manifestLabels.listed, `ERR_MISSING_FILE: ${absent}`);
     else if (await digestOf(path) !== expected) list.fail(manifestLabels.listed, `ERR_FILE_MODIFIED: ${path}`);
   }

@@ -9,7 +9,12 @@ function ecdsaPair(der: Uint8Array) {
   return concatBytes(...numbers.map(number => hexToBytes((number as Integer).toBigInt().toString(16).padStart(64, '0'))));
 }
 
-async function verifyWith(algorithm: EcKeyImportParams | RsaHashedImportParams, spki: Uint8Array, signature: Uint8Array, message: Uint8Array) {
+async function verifyWith(
+  algorithm: EcKeyImportParams | RsaHashedImportParams,
+  spki: Uint8Array,
+  signature: Uint8Array,
+  message: Uint8Array,
+) {
   const key = await crypto.subtle.importKey('spki', Uint8Array.from(spki), algorithm, false, ['verify']);
   return crypto.subtle.verify({name: algorithm.name, hash: 'SHA-256'}, key, Uint8Array.from(signature), Uint8Array.from(message));
 }

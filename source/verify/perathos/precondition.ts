@@ -20,7 +20,10 @@ export function readPrecondition(text: string, pins: readonly string[]): Precond
   const manual = typeof manualReason === 'string' && check === null;
   if (!checked && !manual) return 'ERR_PRECONDITION_MALFORMED: it needs either a check that exited with 0 or a manual reason';
   if (!(instantOf(created) < instantOf(expires))) return 'ERR_PRECONDITION_MALFORMED: created is not a time before expires';
-  if (pins.length > 0 && !pins.includes(signer)) return `ERR_PRECONDITION_UNTRUSTED: signed by ${shortKey(signer)}, which is not a pinned approver`;
+  if (pins.length > 0 && !pins.includes(signer)) {
+    return `ERR_PRECONDITION_UNTRUSTED: signed by ${shortKey(signer)}, which is not a pinned approver`;
+  }
+
   return {hash, scope, check, manualReason, expires: expires as string, signer};
 }
 

@@ -1,4 +1,4 @@
-import {printable} from '../../evidence/text.ts';
+import {isoTime, printable} from '../../evidence/text.ts';
 import {checkLines, checkResults} from '../checklist.ts';
 import {shortKey, shown} from '../json-values.ts';
 import type {Report} from '../report.ts';
@@ -20,7 +20,7 @@ const limits = [
 function anchorSentence(anchored: Anchored | undefined) {
   if (!anchored) return 'Anchors were not checked.';
   return anchored.time === undefined ? 'Anchors were checked, and none holds.'
-    : `Anchors were checked: a trusted authority timestamped seq ${anchored.seq} at ${new Date(anchored.time).toISOString()}.`;
+    : `Anchors were checked: a trusted authority timestamped seq ${anchored.seq} at ${isoTime(anchored.time)}.`;
 }
 
 function provenanceOf({agent, citations}: LogCheck, {head, anchored, cited, pack}: Extras) {
@@ -43,14 +43,14 @@ export function reportOf(log: LogCheck, extras: Extras): PerathosReport {
     ok, checks, warnings, session: log.session ?? null, agent: log.agent ?? null, receipts, toolCalls, checkpoints,
     signers: [...log.signers], sealedThrough: sealed.seq, unsealedTail: receipts - sealed.receipts, denied, signerFailures,
     firstTs: log.firstTs ?? null, lastTs: log.lastTs ?? null, provenance: provenanceOf(log, extras),
-    ...(anchored && {anchoredThrough: anchored.seq, anchoredTime: anchored.time === undefined ? null : new Date(anchored.time).toISOString()}),
+    ...(anchored && {anchoredThrough: anchored.seq, anchoredTime: isoTime(anchored.time)}),
     ...cited,
   };
 }
 
 function sealedText({ok, sealedThrough, unsealedTail}: PerathosReport) {
-  const range = sealedThrough > 0 ? `through seq ${sealedThrough}${unsealedTail > 0 ? `, ${unsealedTail} receipt(s) after it unsealed` : ''}`
-    : `nothing, ${unsealedTail} receipt(s) unsealed`;
+  const tail = unsealedTail > 0 ? `, ${unsealedTail} receipt(s) after it unsealed` : '';
+  const range = sealedThrough > 0 ? `through seq ${sealedThrough}${tail}` : `nothing, ${unsealedTail} receipt(s) unsealed`;
   return ok || sealedThrough === 0 ? range : `${range} (not meaningful: the log is invalid)`;
 }
 
@@ -62,10 +62,15 @@ function* summaryRows(report: PerathosReport): Iterable<[label: string, value: s
   yield ['signers', signers.map(key => shortKey(key)).join(', ') || 'none'];
   yield ['time', firstTs ? `${firstTs} to ${lastTs} (host clock)` : 'none'];
   if (denied > 0) yield ['denied', `${denied} call(s) stopped by the guard`];
-  if (anchoredThrough !== undefined) yield ['anchored', anchoredThrough > 0 ? `through seq ${anchoredThrough}, at ${anchoredTime}` : 'nothing'];
+  if (anchoredThrough !== undefined) {
+    yield ['anchored', anchoredThrough > 0 ? `through seq ${anchoredThrough}, at ${anchoredTime}` : 'nothing'];
+  }
+
   for (const {check, manualReason, scope, signer} of report.preconditions ?? []) {
     const about = `for ${shown(scope)}, signed by ${shortKey(signer)}`;
-    yield check === null ? ['manual note', `${shown(manualReason)} ${about} (only the signer's word)`] : ['precondition', `${shown(check)} passed ${about}`];
+    yield check === null
+      ? ['manual note', `${shown(manualReason)} ${about} (only the signer's word)`]
+      : ['precondition', `${shown(check)} passed ${about}`];
   }
 
   for (const {decision, summary, approver} of report.approvals ?? []) {
@@ -104,8 +109,12 @@ export function commonReport(report: PerathosReport, log: LogCheck, {anchored, p
       signer: signerAnswer(report, log.pins),
       time: anchorSentence(anchored),
     },
-    proves: ok && sealedThrough > 0 ? [`No receipt through seq ${sealedThrough} was changed, added, removed or reordered after the key's holder sealed it.`] : [],
+    proves: ok && sealedThrough > 0
+      ? [`No receipt through seq ${sealedThrough} was changed, added, removed or reordered after the key's holder sealed it.`]
+      : [],
     doesNotProve: [...limits, 'The log holds hashes of calls and results, and says nothing of prompts or prose.'],
-    verdict: ok ? ['PASS', `session=${session}`, `sealedThrough=${sealedThrough}`, `unsealedTail=${unsealedTail}`, ...caveats].join(' ') : `FAIL ${failed.join('; ')}`,
+    verdict: ok
+      ? ['PASS', `session=${session}`, `sealedThrough=${sealedThrough}`, `unsealedTail=${unsealedTail}`, ...caveats].join(' ')
+      : `FAIL ${failed.join('; ')}`,
   };
 }

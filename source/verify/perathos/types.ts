@@ -38,9 +38,23 @@ export type PerathosReport = {
   approvals?: Approval[];
 };
 
-export type Precondition = {hash: string; scope: string; check: string | null; manualReason: string | null; expires: string; signer: string};
+export type Precondition = {
+  hash: string;
+  scope: string;
+  check: string | null;
+  manualReason: string | null;
+  expires: string;
+  signer: string;
+};
 
-export type Approval = {hash: string; decision: 'approve' | 'deny'; approver: string; summary: string; argsHash: string; validUntil: string};
+export type Approval = {
+  hash: string;
+  decision: 'approve' | 'deny';
+  approver: string;
+  summary: string;
+  argsHash: string;
+  validUntil: string;
+};
 
 /** A precondition's or a Gate receipt's file. */
 export type SideRecord = {name: string; text: string};
