@@ -52,6 +52,8 @@ export function addStrings(value: unknown, texts: {add(text: string): unknown}, 
   }
 }
 
+const lastLine = (text: string) => text.trimEnd().slice(-200).split('\n').at(-1)!;
+
 /** Each text of a fact, once. */
 export function textsOf(fact: Fact) {
   const texts = new Texts();
@@ -63,7 +65,7 @@ export function textsOf(fact: Fact) {
   if (fact.kind === 'capture' || fact.kind === 'receipt') addStrings(fact.detail, texts);
   for (const {before, after, read, applied} of files ?? []) {
     // A listing repeats what was read, behind line numbers.
-    const listed = read && fact.text.length > read.content.length && fact.text.includes(read.content.trimEnd().slice(-200).split('\n').at(-1)!);
+    const listed = read && fact.text.length > read.content.length && fact.text.includes(lastLine(read.content));
     addStrings([before, after, listed ? undefined : read?.content, applied], texts);
   }
 

@@ -5,7 +5,8 @@ const widestStride = 13;
 const tableSize = 1 << 18;
 
 const hashAt = (text: string, index: number) =>
-  (text.charCodeAt(index) * 29_791 + text.charCodeAt(index + 1) * 961 + text.charCodeAt(index + 2) * 31 + text.charCodeAt(index + 3)) % tableSize;
+  (((text.charCodeAt(index) * 31 + text.charCodeAt(index + 1)) * 31 + text.charCodeAt(index + 2)) * 31 + text.charCodeAt(index + 3))
+  % tableSize;
 
 function percentDecoded(value: string) {
   try {
@@ -23,7 +24,7 @@ function spellings(value: string) {
   return [...new Set(forms)].filter(form => form.length >= shortestRecurring);
 }
 
-export type Occurrence = {start: number; end: number; value: string};
+type Occurrence = {start: number; end: number; value: string};
 
 /**
  * Finds any number of known values in one pass. Each is indexed by its first few runs of four characters,

@@ -17,6 +17,7 @@ const reference = anyOf([
   /^(?:\{\{|<[%<A-Za-z]|[[{(`][^]*[\]})`]$)/,
   /^(?:arn:|op:\/\/|vault:|ENC\[)/,
 ]);
+/** Already blanked out, or plainly an example. */
 const hidden = anyOf([
   /^[\W_]*$|\*{3}|\.{3}|…|•|^x{3,}$|\[masked|redacted|placeholder/,
   /^change[_-]?(?:me|it|this)|^(?:dummy|example|sample|fake|test|mock)[a-z_-]*$/,
@@ -37,14 +38,18 @@ const sourceCode = anyOf([
   /^[A-Za-z_][\w$]{0,15}(?:(?:\??\.|::|->)[A-Za-z_]{1,40}\d{0,3})+$/,
   /^[a-z]+(?:[A-Z][a-z]+){2,}\d$/,
 ]);
+/** `DB_PASSWORD`, `md5{0}`, `1.2.3` */
 const nameOrFormat = /^[A-Z]+\d?(?:_[A-Z]+\d?)+(?:\$\d)?$|\{\w*}|^\d+(?:\.\d+){2,}$/;
+/** `os.environ[`, `getenv(`, `settings.SECRET` */
+const lookUp = /^[A-Za-z_][\w.]*[([]$|^(?:os|process|self|config|settings)\./;
 const identifier = /^[a-z]+(?:[_.][a-z]|[A-Z])/;
+/** Words in any of the cases that names are written in, such as `access_token`, `OctetString` or `sha256`. */
 const wordsOnly = /^[_$]*(?:[A-Z]{0,5}[a-z]{2,}|[A-Z]+)(?:(?:[_.:/ -]+[A-Za-z]|[A-Z])[a-z]*(?![a-z]))*(?:8|16|32|64|256)?[.:?!]?$/;
 
 /** Mixed case that changes too often to be a name. */
 const looksRandom = (value: string) => value.length >= 20 && (value.match(/[a-z][A-Z]/g)?.length ?? 0) * 5 > value.length;
 
-export type Setting = {
+type Setting = {
   /** The name says "password" or "secret", not merely "token" or "key", which programs use for much else. */
   strong: boolean;
   /** `NAME=value`, where even a plain word is a value and no identifier. */
@@ -57,9 +62,10 @@ export type Setting = {
 /** Whether the value given to a name that sounds like a credential's is one. */
 export function isCredential(value: string, {strong, environment, quoted, endsLine}: Setting) {
   if (!isLiteral(value) || path.test(value) || nameOrFormat.test(value)) return false;
-  if (environment && strong) return value.length >= 4 && !/^[A-Za-z_][\w.]*[([]$|^(?:os|process|self|config|settings)\./.test(value);
+  if (environment && strong) return value.length >= 4 && !lookUp.test(value);
   if (!quoted && sourceCode.test(value)) return false;
-  if (/\s/.test(value) || value.length < (strong ? 6 : environment ? 8 : 12)) return false;
+  const shortestWeak = environment ? 8 : 12;
+  if (/\s/.test(value) || value.length < (strong ? 6 : shortestWeak)) return false;
   if (/^\d+$/.test(value)) return strong && quoted;
   if (value.length > 200 || looksRandom(value) || !wordsOnly.test(value)) return strong || /\d/.test(value) || looksRandom(value);
   if (environment) return value.length >= 16;

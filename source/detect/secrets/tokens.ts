@@ -76,6 +76,7 @@ export function tokenAt(text: string, index: number) {
   compiled ??= shapes.map(([kind, prefix, rest]) => ({kind, pattern: new RegExp(`(${prefix})${rest}`, 'y')}));
   for (const {kind, pattern} of compiled) {
     const match = matchAt(pattern, text, index);
+    // A Terraform token's prefix is itself part of the secret.
     if (match) return {kind, value: match[0], prefix: match[1]!.includes('atlasv1') ? '' : match[1]!};
   }
 
@@ -89,7 +90,8 @@ const variableBefore = /(?<=\b([A-Z][A-Z\d_]{1,80})=["']?)/y;
 const bearer = /(?<=\b[Bb]earer )[\w.~+/-]{20,4096}=*/y;
 
 function inspectWord(text: string, start: number, end: number, found: Located[]) {
-  const borne = text.charCodeAt(start - 2) === 0x72 ? matchAt(bearer, text, start)?.[0] : undefined;
+  // The `r` of "Bearer " is a cheap first test.
+  const borne = text[start - 2] === 'r' ? matchAt(bearer, text, start)?.[0] : undefined;
   if (borne && /\d/.test(borne) && !isFiller(borne)) found.push({kind: 'bearer token', value: borne.replace(/\.+$/, ''), start});
 
   const from = Math.max(0, start - 16);
@@ -100,7 +102,8 @@ function inspectWord(text: string, start: number, end: number, found: Located[])
     if (!token) continue;
     anyPrefix.lastIndex = match.index + token.value.length;
     if (isFiller(token.value.slice(token.prefix.length))) continue;
-    found.push({kind: token.kind, value: token.value, start: from + match.index, name: matchAt(variableBefore, text, from + match.index)?.[1]});
+    const name = matchAt(variableBefore, text, from + match.index)?.[1];
+    found.push({kind: token.kind, value: token.value, start: from + match.index, name});
   }
 }
 
