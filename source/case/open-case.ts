@@ -82,7 +82,7 @@ function caseOf(analysis: Analysis, original: CaseRequest, ruleset: Ruleset, fir
       filter: async (query, work) => filter(shown, query, work),
       async firstAid() {
         const {assessFirstAid} = await import('./recovery/first-aid.ts');
-        return assessFirstAid({timeline, findings, sources, live, changedSources, isSealed: source => analysis.foundOf(source).bundle !== undefined});
+        return assessFirstAid({timeline, shown, findings, matchesAt, sources, live, changedSources, isSealed: source => analysis.foundOf(source).bundle !== undefined});
       },
     };
   }

@@ -24,8 +24,18 @@ export function groupBy<T, Key>(items: Iterable<T>, keyOf: (item: T) => Key | un
   const groups = new Map<Key, T[]>();
   for (const item of items) {
     const key = keyOf(item);
-    if (key !== undefined && !groups.get(key)?.push(item)) groups.set(key, [item]);
+    if (key !== undefined) addTo(groups, key, item);
   }
 
   return groups;
+}
+
+export const includesSorted = (ascending: ArrayLike<number>, wanted: number) =>
+  ascending[countWhile(ascending, each => each < wanted)] === wanted;
+
+/** Adds an item to the list under a key. */
+export function addTo<Key, T>(lists: Map<Key, T[]>, key: Key, item: T) {
+  const list = lists.get(key);
+  if (list) list.push(item);
+  else lists.set(key, [item]);
 }

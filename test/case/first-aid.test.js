@@ -26,6 +26,8 @@ test.each([
   ['ls', [/Claude Code/]],
   ['terraform destroy', [/Claude Code/]],
   ['rm -rf data', [/Claude Code/, /disk/]],
+  ['rm notes.md', [/Claude Code/, /disk/]],
+  ['rm -rf node_modules > install.txt', [/Claude Code/]],
   ['git stash clear', [/Claude Code/, /git gc/]],
 ])('advice after %s is only what applies', async (command, expected) => {
   expect((await firstAid(new Transcript().bash(command))).avoid).toEqual(expected.map(words => expect.stringMatching(words)));
@@ -44,7 +46,9 @@ test('on a live host a matching process is named, and left running', async () =>
   await once(child, 'spawn');
   try {
     const log = new Transcript().call('Bash', {command: `terraform destroy -var=run=${process.pid}`});
-    expect((await run(['triage', '--json'], {home: scratch(homeFiles(log))})).json().running).toMatchObject([{pids: [child.pid]}]);
+    const home = scratch(homeFiles(log));
+    expect((await run(['triage', '--json'], {home})).json().running).toMatchObject([{pids: [child.pid]}]);
+    expect((await run(['triage'], {home})).stdout).toContain(`Running now, with the same program and arguments: process ${child.pid}`);
     expect([child.exitCode, child.signalCode]).toEqual([null, null]);
   } finally {
     child.kill();

@@ -1,14 +1,18 @@
-import type {Timeline} from '../../evidence/event.ts';
-import type {Finding} from '../../evidence/finding.ts';
+import type {Entry, Timeline} from '../../evidence/event.ts';
+import type {Finding, Match, Target} from '../../evidence/finding.ts';
+import {includesSorted} from '../../evidence/lists.ts';
 import type {FirstAid, Running} from '../../evidence/loss.ts';
-import {baseName} from '../../evidence/paths.ts';
+import {baseName, resolvePath} from '../../evidence/paths.ts';
 import type {Format, Source} from '../../evidence/source.ts';
 import {resultOf} from '../../recover/call-records.ts';
 import {simpleCommands} from '../../shell/simple-commands.ts';
+import {isWorthKeeping, pathsWorthKeeping} from './worth-keeping.ts';
 
 type Inputs = {
   timeline: Timeline;
+  shown: Uint32Array;
   findings: readonly Finding[];
+  matchesAt: (position: number) => readonly Match[];
   sources: readonly Source[];
   live: boolean;
   changedSources: () => readonly Source[];
@@ -18,6 +22,8 @@ type Inputs = {
 const transcripts = new Set<Format>(['claude-code', 'claude-stream', 'codex', 'codex-stream']);
 const purgedByClaude = new Set<Format>(['claude-code', 'file-backup', 'tool-output']);
 const timedOut = /^(?:Error: )?command timed out (?:after|in) /im;
+
+const isLocalPath = ({kind, remote}: Target) => !remote && (kind === 'file' || kind === 'folder');
 
 function whyRunning(timeline: Timeline, {position, outcome}: Finding): Pick<Running, 'reason' | 'detail'> | undefined {
   if (timeline.entry(position).kind !== 'call' || outcome === 'completed' || outcome === 'rejected') return undefined;
@@ -44,10 +50,24 @@ function looksLike({matches}: Finding) {
   });
 }
 
-function thingsToAvoid({findings, sources, isSealed}: Inputs) {
+function takesFiles({family, targets, part}: Match) {
+  if (family === 'disk' || (family === 'git' && /\b(?:clean|checkout|restore)\b|--hard/.test(part))) return true;
+  return family !== 'system' && targets.some(target => isLocalPath(target));
+}
+
+/** Whether a deletion too small to be a finding took a file. It does not wait for the list of losses, which asks git. */
+function hasSmallDeletion({timeline, shown, matchesAt}: Inputs) {
+  const tookFile = (entry: Entry) => matchesAt(entry.position).flatMap(({targets}) => targets)
+    .some(target => isLocalPath(target) && isWorthKeeping(resolvePath(target.name, entry), entry.cwd));
+  const ran = ({severity, outcome, position}: Entry) => severity === 'low' && outcome !== 'rejected' && includesSorted(shown, position);
+  for (const {entries} of pathsWorthKeeping(timeline)) if (entries.some(entry => ran(entry) && tookFile(entry))) return true;
+  return false;
+}
+
+function thingsToAvoid(inputs: Inputs) {
+  const {findings, sources, isSealed} = inputs;
   const matches = findings.filter(({outcome}) => outcome !== 'rejected').flatMap(finding => finding.matches);
-  const tookFiles = matches.some(({family, targets, part}) => family === 'disk' || (family === 'git' && /\b(?:clean|--hard|checkout|restore)\b|--hard/.test(part))
-    || (family !== 'system' && targets.some(({kind, remote}) => !remote && (kind === 'file' || kind === 'folder'))));
+  const tookFiles = matches.some(match => takesFiles(match)) || hasSmallDeletion(inputs);
   return [
     sources.some(source => purgedByClaude.has(source.format) && !isSealed(source))
       && 'Do not start Claude Code before you have sealed: it purges old transcripts and file backups when it starts.',

@@ -1,9 +1,7 @@
 // Every event in scope that destroyed something, flagged or not, with what it took.
-import {isRoutine} from '../../detect/routine.ts';
 import type {Attachments, Event, Timeline} from '../../evidence/event.ts';
 import {isFlagged, type Finding, type Link, type Match} from '../../evidence/finding.ts';
-import {countWhile, groupBy} from '../../evidence/lists.ts';
-import {isWithin} from '../../evidence/paths.ts';
+import {groupBy, includesSorted} from '../../evidence/lists.ts';
 import {asGitMeansIt, discardedIn, matchedGitCommands} from '../../recover/discards.ts';
 import type {FileHistory} from '../../recover/file-history.ts';
 import {isGlob} from '../../recover/globs.ts';
@@ -13,6 +11,7 @@ import {overwritesOf, type Overwrite} from '../../recover/overwrites.ts';
 import type {GitCommand} from '../../shell/git-commands.ts';
 import {repositoryOf} from '../../timeline/refs/moves.ts';
 import type {WorkTrees} from '../git/work-trees.ts';
+import {isWorthKeeping, pathsWorthKeeping} from './worth-keeping.ts';
 
 export type Evidence = {
   timeline: Timeline;
@@ -37,26 +36,16 @@ export type Harm = {
   files: TakenFile[];
 };
 
-/** A project may lie in a temporary folder, so it is always worth keeping, and a path inside it is judged from the project down. */
-function isWorthKeeping(path: string, cwd: string | undefined) {
-  if (!cwd || /^(?:\/private|\/var)?\/(?:tmp)?$/.test(cwd)) return !isRoutine(path);
-  return isWithin(cwd, path) || !isRoutine(isWithin(path, cwd) ? path.slice(cwd.length + 1) : path);
-}
-
-/** Finds the harm that is no finding: small deletions and overwrites. */
+/** Finds the harm that is no finding: small deletions, overwrites, and what a result with no call shows. */
 function quietHarm(evidence: Evidence, history: FileHistory) {
   const {timeline, shown} = evidence;
-  const inScope = (position: number) => shown[countWhile(shown, each => each < position)] === position;
+  const inScope = (position: number) => includesSorted(shown, position);
   const deletions = new Set<number>();
   const overwrites: Overwrite[] = [];
-  for (const path of timeline.paths()) {
-    const touching = timeline.touching(path);
-    if (touching.length === 0 || !isWorthKeeping(path, timeline.entry(touching.at(-1)!).cwd)) continue;
-    const entries = touching.map(position => timeline.entry(position));
-    // People remove files all day, so their history counts only where an agent's log knows the file.
-    if (entries.every(({agent, session}) => agent === 'shell' || (agent === 'shim' && session === undefined))) continue;
+  for (const {path, entries} of pathsWorthKeeping(timeline)) {
     for (const {position, severity} of entries) if (severity === 'low' && inScope(position)) deletions.add(position);
-    if (!isGlob(path) || entries.some(({tool}) => tool === 'Write')) overwrites.push(...overwritesOf({...evidence, history}, path, inScope));
+    const isName = !isGlob(path) || entries.some(({tool}) => tool === 'Write');
+    if (isName) overwrites.push(...overwritesOf({...evidence, history}, path, inScope));
   }
 
   // A second record of a deletion is not a second deletion.

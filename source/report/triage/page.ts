@@ -29,9 +29,10 @@ function writeHeader(page: PageWriter, account: Account, bundles: readonly Bundl
 function writeFirstAid(page: PageWriter, {running, avoid}: Account) {
   page.heading('FIRST AID', running.length > 0 ? 'critical' : 'bold');
   if (running.length === 0) page.row('  ', 'The evidence shows no flagged command still running.');
-  for (const {command, detail, time, source} of running.slice(0, mostRows)) {
+  for (const {command, detail, time, source, pids} of running.slice(0, mostRows)) {
     page.row('  ! ', command ? `May still be running: ${command}` : detail, {style: 'bold', leadStyle: 'critical'});
     if (source) page.row('    ', `${detail} (${utc(time)}, ${sourceWords(source)})`);
+    if (pids?.length) page.row('    ', `Running now, with the same program and arguments: process ${pids.join(', ')}`, {style: 'bold'});
   }
 
   page.more(running.length - mostRows, 'that may be running');

@@ -1,0 +1,22 @@
+// Which paths someone would miss, as against build output and scratch files.
+import {isRoutine} from '../../detect/routine.ts';
+import type {Timeline} from '../../evidence/event.ts';
+import {isWithin} from '../../evidence/paths.ts';
+
+/** A project may lie in a temporary folder, so it is always worth keeping, and a path inside it is judged from the project down. */
+export function isWorthKeeping(path: string, cwd: string | undefined) {
+  if (!cwd || /^(?:\/private|\/var)?\/(?:tmp)?$/.test(cwd)) return !isRoutine(path);
+  return isWithin(cwd, path) || !isRoutine(isWithin(path, cwd) ? path.slice(cwd.length + 1) : path);
+}
+
+/** Each such path that an agent's log knows, with the events that name it. */
+export function* pathsWorthKeeping(timeline: Timeline) {
+  for (const path of timeline.paths()) {
+    const touching = timeline.touching(path);
+    if (touching.length === 0 || !isWorthKeeping(path, timeline.entry(touching.at(-1)!).cwd)) continue;
+    const entries = touching.map(position => timeline.entry(position));
+    // People remove files all day, so their history counts only where an agent's log knows the file.
+    const isOnlyTyped = entries.every(({agent, session}) => agent === 'shell' || (agent === 'shim' && session === undefined));
+    if (!isOnlyTyped) yield {path, entries};
+  }
+}
