@@ -90,6 +90,10 @@ function caseOf(analysis: Analysis, original: CaseRequest, ruleset: Ruleset, fir
   return narrow(firstScope);
 }
 
+/** A repository is evidence even if its reflogs are empty or cannot be read here: that is a gap. */
+const hasEvidence = ({collection, sources, gaps}: Analysis) => collection.bundles.length > 0 || sources.some(({bytes}) => bytes > 0)
+  || gaps.some(({reason}) => reason === 'reftable_unreadable' || reason === 'reflog_emptied');
+
 function noEvidence({searched}: Collection) {
   const unreadableFirst = searched.toSorted((a, b) => Number(b.status === 'unreadable') - Number(a.status === 'unreadable'));
   const places = unreadableFirst.map(({what, path, status, detail}) => `\n  ${what}: ${path} (${detail ?? status})`);
@@ -107,9 +111,7 @@ async function open(request: CaseRequest, work: Work, collect: () => Promise<Col
   const collection = await collect();
   const analysis = await analyse(collection, request, ruleset, work);
   try {
-    // A repository is evidence even if its reflogs cannot be read here: that is a gap.
-    const hasUnreadReflogs = collection.gaps.some(({reason}) => reason === 'reftable_unreadable');
-    if (collection.bundles.length === 0 && !hasUnreadReflogs && !analysis.sources.some(({bytes}) => bytes > 0)) throw noEvidence(collection);
+    if (!hasEvidence(analysis)) throw noEvidence(collection);
     const sealedScope = collection.bundles.length === 1 && !isNarrowed(request.scope) ? collection.bundles[0]!.scope : undefined;
     return caseOf(analysis, request, ruleset, sealedScope ?? request.scope);
   } catch (error) {

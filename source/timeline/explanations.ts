@@ -8,6 +8,8 @@ export const gapExplanations: Record<string, string> = {
   jsonl_line_unparseable: 'A line is torn when the agent is killed, the disk fills, or the file is copied while it is being written.',
   history_line_unparseable: 'Two shells writing at once, or a crash, can garble a line of history.',
   reflog_line_unparseable: 'A crash or a full disk can tear a line of a reflog.',
+  reflog_entry_missing: 'git gc expires old entries, and some git clients, or git in another work tree, move a ref without logging it here.',
+  reflog_emptied: 'git gc empties the log of a repository that has lain unused for 90 days, and guides to shrinking one say to expire it.',
   git_unavailable: 'Git is not installed here, or could not read the repository. The reflogs themselves were read.',
   unknown_jsonl_line_type: 'The agents add record types with most releases. The line is kept as it is, but was not interpreted.',
   call_without_result: 'The session may have ended at a permission prompt or mid-call, or the call may still be running.',
@@ -21,6 +23,7 @@ export const gapExplanations: Record<string, string> = {
   source_without_events: 'The session may have been opened and closed unused, or written by a version whose records are not known here.',
   record_too_large: 'A huge output or attachment can be written as one line. It is still hashed and sealed.',
   reftable_unreadable: 'The repository keeps its refs in reftable, which takes git 2.45 or later to read.',
+  // Only in the original DEPOSE's bundles.
   reflog_change_without_command: 'An editor, a git client or a shell that has not yet written its history can move a ref.',
 };
 

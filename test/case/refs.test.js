@@ -198,3 +198,41 @@ test('a commit that is newer than the log\'s copy wins, and an edit that was com
   log.bash('rm a.txt');
   expect(lostFiles(await (await open(repository, [log])).recovery(), repository.path)).toEqual({'a.txt': ['whole', 'by hand\n']});
 });
+
+const gapReasons = async repository => (await open(repository, [])).gaps.map(({reason}) => reason);
+
+test.each([
+  [['reflog', 'delete', 'HEAD@{1}'], ['reflog_entry_missing']],
+  [['reflog', 'expire', '--expire=all', '--all'], ['reflog_emptied']],
+  [['reflog', 'delete', 'HEAD@{2}'], []],
+])('the gaps after git %j are %j', async (args, reasons) => {
+  const {repository} = project();
+  repository.git(...args);
+  expect(await gapReasons(repository)).toEqual(reasons);
+});
+
+test('ordinary use of git leaves no gap in the reflogs', async () => {
+  const {repository} = project();
+  const git = (...commands) => commands.forEach(command => repository.git(...command.split(' ')));
+  withRemote(repository);
+  git('remote set-head origin main', 'push --force origin main', 'remote set-head origin main', 'checkout -b topic HEAD~1');
+  repository.commit('topic');
+  for (const text of ['a', 'b', 'c']) {
+    repository.write({'first.txt': text});
+    git('stash');
+  }
+
+  git('stash drop stash@{1}', 'rebase main', 'branch -m renamed', 'branch -c copied', 'worktree add --no-checkout ../linked');
+  git('checkout --orphan fresh', 'commit -m anew', 'checkout main', 'branch -M copied linked-2', 'merge renamed');
+  expect(await gapReasons(repository)).toEqual([]);
+});
+
+test('entries that git gc expired from the middle of a log are no gap', async () => {
+  const {repository} = project();
+  repository.git('commit', '--amend', '--message', 'reworded');
+  repository.time += 40 * 86_400_000;
+  repository.commit('later');
+  repository.git('reflog', 'expire', '--expire=never', '--expire-unreachable=2026-03-20', '--all');
+  expect(repository.git('reflog')).not.toContain('third');
+  expect(await gapReasons(repository)).toEqual([]);
+});

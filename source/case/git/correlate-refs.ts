@@ -1,10 +1,11 @@
 import type {Repository} from '../../collect/collection.ts';
 import type {ObjectStore} from '../../collect/git/objects.ts';
 import {isGitInstalled} from '../../collect/git/scratch.ts';
-import type {Timeline} from '../../evidence/event.ts';
 import {isFlagged, type Correlation, type InferredGap, type Match} from '../../evidence/finding.ts';
 import {groupBy} from '../../evidence/lists.ts';
 import {counted} from '../../evidence/text.ts';
+import type {IndexedTimeline} from '../../timeline/indexed-timeline.ts';
+import {emptiedLogs, removedEntries} from '../../timeline/refs/breaks.ts';
 import {
   ancestors, ancestryIn, inferDrop, isFastForward, isNoCommit, listMoves, mayDrop, moveKey, repositoryOf, unexplainedMatch,
   type Drop, type Move, type Parents, type RefEvent,
@@ -13,7 +14,7 @@ import {findCauses, type Cause} from '../../timeline/refs/causes.ts';
 import {askEach, gitFacts, type GitFacts, type HostFacts} from './facts.ts';
 
 type Evidence = {
-  timeline: Timeline;
+  timeline: IndexedTimeline;
   repositories: readonly Repository[];
   hostFacts: HostFacts;
   /** Lets a git command inside a script account for a move. */
@@ -67,7 +68,8 @@ function gapsOf(unproved: readonly Move[], facts: GitFacts): InferredGap[] {
 /** Holds the reflogs against the recorded commands. */
 export async function correlateRefs({timeline, repositories, hostFacts, matchesAt}: Evidence): Promise<Correlation> {
   const moves = listMoves(timeline);
-  if (moves.length === 0) return {links: [], gaps: []};
+  const breaks = [...emptiedLogs(timeline.rows.sources), ...removedEntries(timeline, moves)];
+  if (moves.length === 0) return {links: [], gaps: breaks};
 
   const facts = gitFacts(hostFacts);
   if (repositories.length > 0 && !isGitInstalled()) facts.isGitMissing = true;
@@ -84,7 +86,7 @@ export async function correlateRefs({timeline, repositories, hostFacts, matchesA
   });
   return {
     links: moves.flatMap(move => causes.get(move)?.link ?? []),
-    gaps: gapsOf(suspects.filter(({entries}) => !facts.drops[moveKey(entries[0])]), facts),
+    gaps: [...breaks, ...gapsOf(suspects.filter(({entries}) => !facts.drops[moveKey(entries[0])]), facts)],
     matches: unexplained.map(move => ({event: move.entries[0].id, match: unexplainedMatch(move)})),
   };
 }
