@@ -236,3 +236,14 @@ test('entries that git gc expired from the middle of a log are no gap', async ()
   expect(repository.git('reflog')).not.toContain('third');
   expect(await gapReasons(repository)).toEqual([]);
 });
+
+test('when git cannot list a commit, the losses and the files say so', async () => {
+  const {repository, log} = project();
+  repository.commit('data', {'data/a.csv': 'a\n', 'b.csv': 'b\n'});
+  const tree = repository.git('rev-parse', 'HEAD^{tree}');
+  rmSync(join(repository.path, '.git/objects', tree.slice(0, 2), tree.slice(2)));
+  const {losses, files} = await (await open(repository, [log.bash('rm -rf data b.csv')])).recovery();
+  const caveat = expect.stringContaining('committed files could not be looked up, because git could not be used');
+  expect(losses).toMatchObject([{kind: 'folder', detail: caveat}, {kind: 'file'}]);
+  expect(files.map(({state}) => state())).toMatchObject([{grade: 'none', caveat}]);
+});

@@ -1,6 +1,7 @@
 // Git objects as a source of lost files.
 import type {Repository} from '../../collect/collection.ts';
-import type {ObjectStore} from '../../collect/git/objects.ts';
+import {currentHead, type ObjectStore} from '../../collect/git/objects.ts';
+import {gitFailure} from '../../collect/git/scratch.ts';
 import type {Event} from '../../evidence/event.ts';
 import {groupBy} from '../../evidence/lists.ts';
 import {isWithin} from '../../evidence/paths.ts';
@@ -34,9 +35,10 @@ async function treesToAsk(wishes: readonly Wish[], trees: WorkTrees, repositorie
   for (const wish of wishes) {
     const holding = new Set(wish.targets.map(target => trees.containing(target)));
     for (const repository of repositories.filter(({name}) => holding.has(name) || wish.targets.some(target => isWithin(name, target)))) {
-      const commit = wish.head ?? trees.headAt(repository.name, wish.event.time) ?? (await import('../../collect/git/objects.ts')).currentHead(repository);
+      const commit = wish.head ?? trees.headAt(repository.name, wish.event.time) ?? currentHead(repository);
       const key = keyOf(commit ?? '', repository.name);
-      if (commit && !wanted.get(key)?.wishes.push(wish) && wanted.size < mostTrees) wanted.set(key, {repository, commit, wishes: [wish]});
+      if (commit && !wanted.has(key) && wanted.size < mostTrees) wanted.set(key, {repository, commit, wishes: []});
+      wanted.get(key)?.wishes.push(wish);
     }
   }
 
@@ -47,13 +49,23 @@ async function learnTree(store: ObjectStore, {repository: {name}, commit, wishes
   const targets = [...new Set(wishes.flatMap(wish => wish.targets))];
   const folders = targets.map(target => (isGlob(target) ? globBase(target) : target)).filter(path => isWithin(path, name) || isWithin(name, path));
   const isWanted = selector(targets);
-  const listed = await store.files(commit, folders.map(path => path.slice(name.length + 1)));
+  // One damaged tree must not cost the repository's others.
+  const listed = await store.files(commit, folders.map(path => path.slice(name.length + 1))).catch((error: unknown) => {
+    facts.failures[name] = gitFailure(error);
+    return [];
+  });
   const files = listed.map(({path, ...file}) => [`${name}/${path}`, file] as const).filter(([path]) => isWanted(path)).slice(0, mostFiles);
   if (files.length === 0) return [];
   const key = keyOf(commit, name);
   facts.trees[key] = {...facts.trees[key], ...Object.fromEntries(files)};
   for (const {event} of wishes) facts.treesOf[event.id] = [...new Set([...facts.treesOf[event.id] ?? [], key])];
   return files.map(([, file]) => file);
+}
+
+/** A caveat for a path or pattern, if git gave no answer about a repository that holds it or lies in it. */
+export function lookupFailure({failures}: GitFacts, path: string) {
+  const [, failure] = Object.entries(failures).find(([repository]) => isWithin(path, repository) || isWithin(repository, path)) ?? [];
+  return failure && `committed files could not be looked up, because ${failure}`;
 }
 
 /** Asks git for the committed versions of what was lost. Put the wishes that matter most first: there are limits. */

@@ -1,5 +1,5 @@
 import type {Repository} from '../../collect/collection.ts';
-import type {ObjectStore, TreeFile} from '../../collect/git/objects.ts';
+import {askRepository, type ObjectStore, type TreeFile} from '../../collect/git/objects.ts';
 
 export type CommittedFile = Omit<TreeFile, 'path'>;
 
@@ -34,8 +34,6 @@ const repositoriesAtOnce = 4;
 export async function askEach<Question>(
   questions: ReadonlyMap<Repository, Question>, facts: GitFacts, ask: (store: ObjectStore, question: Question) => Promise<void>,
 ) {
-  if (questions.size === 0) return;
-  const {askRepository} = await import('../../collect/git/objects.ts');
   const queue = questions.entries();
   await Promise.all(Array.from({length: repositoriesAtOnce}, async () => {
     for (const [repository, question] of queue) {

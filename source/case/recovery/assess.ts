@@ -1,35 +1,44 @@
 import type {Repository} from '../../collect/collection.ts';
-import {isFlagged, rank, type Link} from '../../evidence/finding.ts';
-import {groupBy} from '../../evidence/lists.ts';
+import type {Timeline} from '../../evidence/event.ts';
+import {isFlagged, rank} from '../../evidence/finding.ts';
+import {addTo, groupBy} from '../../evidence/lists.ts';
 import type {FileState, Loss, LostFile} from '../../evidence/loss.ts';
 import type {FileHistory} from '../../recover/file-history.ts';
 import {windowOf} from '../../recover/losses.ts';
 import type {Recovery} from '../case.ts';
-import {committedFiles, type Committed, type Wish} from '../git/committed-files.ts';
-import {gitFacts, type HostFacts} from '../git/facts.ts';
+import {committedFiles, lookupFailure, type Committed, type Wish} from '../git/committed-files.ts';
+import {gitFacts, type GitFacts, type HostFacts} from '../git/facts.ts';
 import {listHarms, type Evidence, type Harm, type TakenFile} from './harms.ts';
 import {lostCommits} from '../git/lost-commits.ts';
-import {workTrees} from '../git/work-trees.ts';
+import {workTrees, type WorkTrees} from '../git/work-trees.ts';
 
-type Inputs = Evidence & {files: FileHistory; links: readonly Link[]; repositories: readonly Repository[]; hostFacts: HostFacts};
+type Inputs = Evidence & {files: FileHistory; repositories: readonly Repository[]; hostFacts: HostFacts};
 
 type Taken = TakenFile & {harm: Harm; state: () => FileState};
 
 const mostOtherVersions = 4;
+const bySeverity = (a: Harm, b: Harm) => rank(b.event.severity) - rank(a.event.severity);
 const isPointer = (bytes: Uint8Array) => Buffer.from(bytes.subarray(0, 40)).toString().startsWith('version https://git-lfs');
 
 const withCaveat = (state: FileState, caveat: string) => ({...state, caveat: state.caveat ? `${state.caveat}; ${caveat}` : caveat});
 
-function stateBefore(history: FileHistory, {moment}: Harm, path: string, committed: Committed | undefined): FileState {
+function committedCaveat({commit, restore}: Committed, bytes: Uint8Array | undefined) {
+  const version = bytes && (isPointer(bytes) ? 'a Git LFS pointer to it' : 'an earlier version');
+  return `git commit ${commit.slice(0, 7)} holds ${version ?? 'it'}: ${restore}`;
+}
+
+function stateBefore(history: FileHistory, facts: GitFacts, {moment}: Harm, path: string, committed: Committed | undefined): FileState {
   const bytes = committed?.bytes();
   const from = `git commit ${committed?.commit.slice(0, 7)}`;
   const state = history.at(path, moment, bytes && !isPointer(bytes) ? {bytes, from, time: committed?.changedAt} : undefined);
   if (state.from.startsWith(from)) return withCaveat(state, 'edits that were neither committed nor logged are not in it');
-  if (committed && state.grade !== 'whole') {
-    return withCaveat(state, bytes ? `${from} holds ${isPointer(bytes) ? 'a Git LFS pointer to it' : 'an earlier version'}: ${committed.restore}` : `${from} holds it: ${committed.restore}`);
+  if (state.grade !== 'whole') {
+    const ofGit = committed ? committedCaveat(committed, bytes) : lookupFailure(facts, path);
+    if (ofGit) return withCaveat(state, ofGit);
   }
 
-  return moment === undefined && state.grade !== 'none' ? withCaveat(state, 'the command has no time, so this is the last version known') : state;
+  const isUndated = moment === undefined && state.grade !== 'none';
+  return isUndated ? withCaveat(state, 'the command has no time, so this is the last version known') : state;
 }
 
 function lossOf({event}: Harm, {path, how, within}: TakenFile): Loss {
@@ -46,56 +55,66 @@ function lostFile(path: string, all: Taken[]): LostFile {
   return {...row(chosen), others: versions.filter(each => each !== chosen).slice(0, mostOtherVersions).map(each => row(each))};
 }
 
+function wishOf(harm: Harm, witnesses: readonly string[], trees: WorkTrees): Wish {
+  const moves = (harm.event.kind === 'ref' ? [harm.event.id] : witnesses).flatMap(id => trees.moveOf(id) ?? []);
+  const reset = moves.find(({verb}) => verb === 'reset');
+  const others = harm.files.filter(({how}) => how !== 'deleted').map(({path}) => path);
+  return {event: harm.event, targets: [...harm.deleted, ...others], head: reset?.entries[0].from};
+}
+
+function listLosses(timeline: Timeline, {event, items}: Harm, facts: GitFacts): Loss[] {
+  const window = windowOf(timeline, event);
+  const namesFiles = items.some(({kind, isVague}) => !isVague && (kind === 'file' || kind === 'folder'));
+  return items.filter(({isVague}) => !isVague || !namesFiles).map(({kind, name, path, effect, basis, resourceId, within, detail}) => {
+    // The files that only git knew are then missing from the list.
+    const failure = kind === 'folder' && path && !facts.treesOf[event.id] ? lookupFailure(facts, path) : undefined;
+    const details = [detail, failure].filter(Boolean).join('; ') || undefined;
+    return {kind, name, event: event.id, effect, basis, resourceId, within, window, detail: details};
+  });
+}
+
 export async function assessRecovery(inputs: Inputs): Promise<Recovery> {
   const {timeline, files: history, links, repositories, hostFacts, shown} = inputs;
   const facts = gitFacts(hostFacts);
   const trees = workTrees(timeline, repositories);
-  const witnessesOf = groupBy(links, ({type, event}) => (type === 'witness' ? event : undefined));
-  const harms = listHarms(inputs, history, trees).map(harm => ({...harm, witnesses: (witnessesOf.get(harm.event.id) ?? []).map(({other}) => other)}));
-  const worstFirst = harms.toSorted((a, b) => rank(b.event.severity) - rank(a.event.severity) || b.event.position - a.event.position);
+  const witnessLinks = groupBy(links, ({type, event}) => (type === 'witness' ? event : undefined));
+  const witnessesOf = ({event}: Harm) => (witnessLinks.get(event.id) ?? []).map(({other}) => other);
+  const harms = listHarms(inputs, history, trees).map(harm => ({...harm, witnesses: witnessesOf(harm)}));
+  const worstFirst = harms.toSorted((a, b) => bySeverity(a, b) || b.event.position - a.event.position);
 
-  const commits = await lostCommits(worstFirst.filter(({event, commands}) => event.kind === 'ref' || commands.length > 0), trees, repositories, facts);
+  const gitActs = worstFirst.filter(({event, commands}) => event.kind === 'ref' || commands.length > 0);
+  const commits = await lostCommits(gitActs, trees, repositories, facts);
   const dropped = new Set(commits.map(({id}) => id));
-  const wishes = new Map(worstFirst.map((harm): [Harm, Wish] => {
-    const moves = (harm.event.kind === 'ref' ? [harm.event.id] : harm.witnesses).flatMap(id => trees.moveOf(id) ?? []);
-    const reset = moves.find(({verb}) => verb === 'reset');
-    const others = harm.files.filter(({how}) => how !== 'deleted').map(({path}) => path);
-    return [harm, {event: harm.event, targets: [...harm.deleted, ...others], head: reset?.entries[0].from}];
-  }));
-  const committedAmong = await committedFiles([...wishes.values()].filter(({targets}) => targets.length > 0), trees, repositories, facts, hostFacts);
+  const wishes = new Map(worstFirst.map(harm => [harm, wishOf(harm, harm.witnesses, trees)]));
+  const wanted = [...wishes.values()].filter(({targets}) => targets.length > 0);
+  const committedAmong = await committedFiles(wanted, trees, repositories, facts, hostFacts);
 
-  const taken: Taken[] = [];
-  const listed = new Set<string>();
+  const byPath = new Map<string, Taken[]>();
   for (const harm of harms) {
     const committed = committedAmong(wishes.get(harm)!);
     const named = new Set([...harm.files.map(({path}) => path), ...harm.spared]);
-    const onlyInGit = [...committed.keys()].filter(path => !named.has(path) && !listed.has(path))
+    const onlyInGit = [...committed.keys()].filter(path => !named.has(path) && !byPath.has(path))
       .map((path): TakenFile => ({path, how: 'deleted', within: harm.deleted.find(folder => path.startsWith(`${folder}/`))}));
     const inventoried = new Set(harm.items.map(({path}) => path));
     for (const file of [...harm.files, ...onlyInGit]) {
       const inGit = committed.get(file.path);
-      const state = () => stateBefore(history, harm, file.path, inGit);
+      const state = () => stateBefore(history, facts, harm, file.path, inGit);
       const blob = file.how === 'discarded' && !dropped.has(inGit?.changedIn ?? '') ? inGit?.bytes() : undefined;
       // An edit that is in a surviving commit was not lost.
       const content = blob && state().content;
       if (content && Buffer.compare(blob, content) === 0) continue;
-      taken.push({...file, harm, state});
-      listed.add(file.path);
+      addTo(byPath, file.path, {...file, harm, state});
       if (file.how !== 'overwritten' && !inventoried.has(file.path)) harm.items.push(lossOf(harm, file));
     }
   }
 
-  const byPath = groupBy(taken, ({path}) => path);
-  const losses = harms.toSorted((a, b) => rank(b.event.severity) - rank(a.event.severity)).flatMap(({event, items}) => {
-    const window = windowOf(timeline, event);
-    const namesFiles = items.some(({kind, isVague}) => !isVague && (kind === 'file' || kind === 'folder'));
-    return items.filter(({isVague}) => !isVague || !namesFiles)
-      .map(({kind, name, effect, basis, resourceId, within, detail}) => ({kind, name, event: event.id, effect, basis, resourceId, within, window, detail}));
-  });
   return {
-    losses,
+    losses: harms.toSorted(bySeverity).flatMap(harm => listLosses(timeline, harm, facts)),
     commits,
     files: [...[...byPath.keys()].sort().map(path => lostFile(path, byPath.get(path)!)), ...history.orphans(shown)],
-    fileAt: (path, position) => byPath.get(path)?.find(({harm}) => position !== undefined && harm.moment === position)?.state() ?? history.at(path, position),
+    fileAt(path, position) {
+      const takenThen = position === undefined ? undefined : byPath.get(path)?.find(({harm}) => harm.moment === position);
+      return takenThen?.state() ?? history.at(path, position);
+    },
   };
 }

@@ -64,8 +64,11 @@ function objectStore(git: Git, store: () => string) {
     async files(commit: string, wanted: readonly string[]): Promise<TreeFile[]> {
       if (hexOnly([commit]).length === 0) return [];
       const paths = wanted.length > mostPathArguments || wanted.includes('') ? [] : [...wanted];
-      // A commit that is not there holds no files.
-      const listing = await git.text(['ls-tree', '-r', '-l', '-z', commit, '--', ...paths]).catch(() => '');
+      const listing = await git.text(['ls-tree', '-r', '-l', '-z', commit, '--', ...paths]).catch(async (error: unknown) => {
+        // A commit that is not there holds no files.
+        if ((await resolveCommits([commit])).size === 0) return '';
+        throw error;
+      });
       const changes = listing === '' ? undefined : await lastChanges(commit, paths);
       return listing.split('\0').flatMap(row => {
         const [, blob, size, path] = /^100\d+ blob ([\da-f]+) +(\d+)\t(.*)$/s.exec(row) ?? [];
