@@ -23,7 +23,27 @@ export const jsonText = (value: unknown, indent?: number) => JSON.stringify(valu
   .replace(/\\(?:\\|ud[89a-f]..)/g, escape => (escape.length === 2 ? escape : '\uFFFD'))
   .replace(/[\x7F-\x9F\u061C\u200E\u200F\u2028-\u202E\u2066-\u2069]/g, mark => `\\u${mark.charCodeAt(0).toString(16).padStart(4, '0')}`);
 
-export const printJson = async (value: unknown) => print(`${jsonText(value, 2)}\n`);
+/** Indented JSON, with the outer levels taken apart so that a long list is never held as one string. */
+function* jsonPieces(value: unknown, indent = ''): Iterable<string> {
+  const isList = Array.isArray(value);
+  const isOuter = typeof value === 'object' && value !== null && indent.length < 4;
+  const members = isOuter ? Object.entries(value).filter(([, member]) => isList || member !== undefined) : [];
+  if (members.length === 0) return yield jsonText(value ?? null, 2).replaceAll('\n', `\n${indent}`);
+
+  let before = isList ? '[' : '{';
+  for (const [name, member] of members) {
+    yield `${before}\n${indent}  ${isList ? '' : `${jsonText(name)}: `}`;
+    yield* jsonPieces(member, `${indent}  `);
+    before = ',';
+  }
+
+  yield `\n${indent}${isList ? ']' : '}'}`;
+}
+
+export async function printJson(value: unknown) {
+  await print(jsonPieces(value));
+  await print('\n');
+}
 
 /** Shows one line of progress on standard error while `work` runs, if that is a terminal. */
 export async function withProgress<T>(work: (onProgress: (progress: Progress) => void) => Promise<T>) {
