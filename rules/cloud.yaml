@@ -39,7 +39,7 @@ programs:
 
 rules:
   - id: cloud.delete-store
-    title: Deletes a cloud database or bucket
+    title: Deletes a cloud database
     severity: critical
     loses: All the data in it, and often its automatic backups too.
     target: database
@@ -48,29 +48,41 @@ rules:
       aws dynamodb|keyspaces delete-table|delete-keyspace
       aws elasticache delete-cache-cluster|delete-replication-group|delete-serverless-cache
       aws opensearch|es delete-domain|delete-elasticsearch-domain
-      aws * delete-database|delete-relational-database|delete-bucket|delete-file-system|delete-ledger
-      aws s3 rb
-      gcloud ** sql|spanner|bigtable|redis|firestore|filestore instances|databases delete
-      gcloud ** buckets delete
-      gsutil|s3cmd|mc|s5cmd rb
+      aws * delete-database|delete-relational-database|delete-ledger
+      gcloud ** sql|spanner|bigtable|redis|firestore instances|databases delete
       bq rm -r|-d|--recursive|--dataset
       az sql|postgres|mysql|mariadb server|db|flexible-server|mi delete
       az postgres|mysql flexible-server db delete
       az cosmosdb|redis delete
       az cosmosdb * database delete
-      az storage account|container delete
       doctl databases|database|db|dbs delete|rm
-      doctl ** bucket|database delete
+      doctl ** database delete
       doctl rdb|redis|mongodb instance|cluster delete
-      aliyun * DeleteDBInstance|DeleteDBCluster|DeleteDatabase|DeleteBucket
+      aliyun * DeleteDBInstance|DeleteDBCluster|DeleteDatabase
+      :code *.delete_db_instance(*|*.delete_db_cluster(*|*.delete_table(*|*dynamodb.Table(…).delete(*|*.resource(…).Table(…).delete(*
+    catches: aws rds delete-db-cluster --db-cluster-identifier ledger
+    ignores: aws rds delete-db-cluster help
+
+  - id: cloud.delete-bucket
+    title: Deletes a cloud bucket or file system
+    severity: critical
+    loses: All the data in it, and its earlier versions too.
+    match: |
+      aws * delete-bucket|delete-file-system
+      aws s3 rb
+      gcloud ** buckets delete
+      gcloud ** filestore instances delete
+      gsutil|s3cmd|mc|s5cmd rb
+      az storage account|container delete
+      doctl ** bucket delete
+      aliyun * DeleteBucket
       b2 delete-bucket
       b2 bucket delete
-      :code *.delete_bucket(*|*.delete_db_instance(*|*.delete_db_cluster(*|*.delete_table(*|*.Bucket(…).delete(*|*dynamodb.Table(…).delete(*|*.resource(…).Table(…).delete(*
+      :code *.delete_bucket(*|*.Bucket(…).delete(*
     catches: |
-      aws rds delete-db-cluster --db-cluster-identifier ledger
       gcloud storage buckets delete gs://ledger
       az storage account delete -n ledger
-    ignores: aws rds delete-db-cluster help
+    ignores: aws s3 rb help
 
   - id: cloud.delete-whole-bucket
     title: Deletes a bucket with all its objects

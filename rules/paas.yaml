@@ -65,6 +65,16 @@ rules:
       netlify sites:delete 17
     ignores: gh repo view
 
+  - id: paas.delete-bucket
+    title: Deletes a hosted bucket
+    severity: critical
+    loses: All the data in it.
+    match: |
+      fly storage destroy|delete
+      wrangler r2 bucket delete
+    catches: wrangler r2 bucket delete uploads
+    ignores: wrangler r2 bucket list
+
   - id: paas.delete-database
     title: Deletes, resets or empties a hosted database
     severity: critical
@@ -74,12 +84,11 @@ rules:
     match: |
       heroku pg:reset|pg:backups:restore|pg:copy
       dokku postgres:destroy|mysql:destroy|mongo:destroy|redis:destroy
-      fly postgres|pg|mpg|redis|storage destroy|delete
+      fly postgres|pg|mpg|redis destroy|delete
       supabase db reset
       turso db|group destroy
       pscale|neonctl database|databases|db delete
       wrangler d1 delete
-      wrangler r2 bucket delete
       wrangler kv namespace delete
       wrangler kv:namespace delete
       firebase firestore:delete --all-collections

@@ -123,3 +123,11 @@ test('a backup that outlived its transcript is offered', async () => {
   const files = {'.claude/file-history/0b0e4f0e-1111-4222-8333-444455556666/0123456789abcdef@v1': 'kept\n'};
   expect(Object.values(lostFiles(await recoveryOf(new Transcript().prompt('hello'), {files})))).toEqual([['whole', 'kept\n']]);
 });
+
+test.each([
+  ['aws s3 rb s3://shop --force', 'resource'],
+  ['wrangler r2 bucket delete shop', 'resource'],
+  ['aws rds delete-db-instance --db-instance-identifier shop', 'database'],
+])('%s loses a %s', async (command, kind) => {
+  expect((await (await openLogs([new Transcript().bash(command)])).recovery()).losses).toMatchObject([{kind}]);
+});

@@ -74,7 +74,7 @@ function thingsToAvoid(inputs: Inputs) {
     matches.some(({family, part}) => family === 'git' && !/\b(?:clean|checkout|restore)\b/.test(part))
       && 'Do not run git gc, git prune or git reflog expire: they remove the commits and stashes that can still be rescued.',
     tookFiles && 'Avoid writing to the disk that held the lost files: new data can overwrite them. Restore and seal to another disk.',
-  ].filter(advice => advice !== false);
+  ].filter(advice => typeof advice === 'string');
 }
 
 export async function assessFirstAid(inputs: Inputs): Promise<FirstAid> {
