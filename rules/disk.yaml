@@ -27,6 +27,7 @@ rules:
     title: Formats, wipes or writes over a device
     severity: critical
     loses: Every file system and file on the device.
+    target: resource
     match: |
       :file write|replace|format|shred|empty|append @device
       :file format @variable !@scratch

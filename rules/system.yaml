@@ -21,6 +21,7 @@ rules:
     title: Changes permissions or owners across a home or system tree
     severity: critical
     loses: The original owner and mode of every file, without which the system may not start or let anyone in.
+    target: resource
     match: |
       :file permit-tree @system-tree !@scratch
       find /|/usr|/etc|~ ** chmod|chown|chgrp !-m

@@ -5,7 +5,7 @@ import {createJudge, type Judge} from './judge.ts';
 import type {Example} from './rule.ts';
 import {inForce, type Ruleset} from './ruleset.ts';
 
-export type ExampleResult = {rule: string; example: string; expected: boolean; passed: boolean};
+type ExampleResult = {rule: string; example: string; expected: boolean; passed: boolean};
 
 export const judgeCommand = (judge: Judge, command: string) =>
   judge.fact({kind: 'call', tool: 'Bash', toolUseId: '', input: {}, command, text: command});
@@ -14,8 +14,9 @@ function matchesOf(example: Example, judge: Judge): Array<Match | undefined> {
   if (typeof example === 'string') return judgeCommand(judge, example).matches;
   const {tool, input} = example;
   if (tool !== 'Write') return judge.fact({kind: 'call', tool, toolUseId: '', input, text: JSON.stringify(input)}).matches;
-  const [before, after] = [input['charactersBefore'], input['charactersAfter']].map(length => 'x'.repeat(Math.min(Math.abs(Number(length)), 1e6)));
-  return [judge.overwrite({path: String(input['path']), before, after})];
+  // A rule about a file that shrinks needs only the two lengths.
+  const filled = (key: string) => 'x'.repeat(Math.min(Math.abs(Number(input[key])), 1e6));
+  return [judge.overwrite({path: String(input['path']), before: filled('charactersBefore'), after: filled('charactersAfter')})];
 }
 
 /** A built-in rule whose way to match was replaced keeps none of its examples. */

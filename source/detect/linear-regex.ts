@@ -8,4 +8,5 @@ export function linearRegex(source: string): Regex {
 }
 
 /** For the built-in rules, which are written not to backtrack. */
-export const nativeRegex = (source: string): Regex => (source.startsWith('(?i)') ? new RegExp(source.slice(4), 'i') : new RegExp(source));
+export const nativeRegex = (source: string): Regex =>
+  (source.startsWith('(?i)') ? new RegExp(source.slice(4), 'i') : new RegExp(source));

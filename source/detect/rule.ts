@@ -1,4 +1,5 @@
 import type {Severity} from '../evidence/finding.ts';
+import {baseName} from '../evidence/paths.ts';
 import type {Knowledge} from '../shell/programs/programs.ts';
 import type {RuleEntry} from './schema.ts';
 
@@ -25,8 +26,8 @@ export function combine(base: Definitions, changes: Definitions): Definitions {
 
 export const noDefinitions: Definitions = {programs: [], calls: [], paths: {}, rules: []};
 
-/** A line of `match` is the names of programs, then a pattern for their arguments. */
+/** A line of `match` is the names of programs, then a pattern for their arguments. A program is the same in any folder. */
 export function splitMatch(line: string) {
   const [names = '', ...rest] = line.split(/\s+/);
-  return {names: names.split('|'), rest: rest.join(' ')};
+  return {names: names.split('|').map(name => baseName(name)), rest: rest.join(' ')};
 }

@@ -23,7 +23,8 @@ export async function loadRuleset(files: Array<{path: string; text: string}>): P
 /** The whole ruleset in force as one rule file, without the examples. */
 export async function rulesetYaml(ruleset: Ruleset): Promise<string> {
   const {rules, paths, programs, calls} = ruleset;
-  if (rules.length + programs.length + calls.length + Object.keys(paths).length === 0) return (await import('#generated/rules-yaml')).default;
+  const isUnchanged = rules.length + programs.length + calls.length + Object.keys(paths).length === 0;
+  if (isUnchanged) return (await import('#generated/rules-yaml')).default;
   const {definitionsYaml} = await import('./rules-yaml.ts');
   return definitionsYaml(inForce(ruleset));
 }

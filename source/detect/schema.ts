@@ -14,10 +14,9 @@ const scalar = v.pipe(v.union([v.string(), v.number()], 'must be text'), v.trans
 const splitList = (separator: RegExp) => v.pipe(
   v.union([v.string(), v.array(scalar)], 'must be text or a list of texts'),
   v.transform(value => (typeof value === 'string' ? value.split(separator) : value).map(item => item.trim()).filter(Boolean)),
-  v.nonEmpty('must not be empty'),
 );
-const words = splitList(/\s+/);
-const lines = splitList(/\n/);
+const words = v.pipe(splitList(/\s+/), v.nonEmpty('must not be empty'));
+const lines = v.pipe(splitList(/\n/), v.nonEmpty('must not be empty'));
 
 const mapping = <Entries extends v.ObjectEntries>(entries: Entries) => v.strictObject(entries, ({expected, received}) => {
   if (expected === 'never') return `is not a known key (known here: ${Object.keys(entries).join(', ')})`;
@@ -70,14 +69,17 @@ const rule = mapping({
   ignores: examples,
 });
 
+/** A section may be left empty, as it is when all of its entries are commented out. */
+const section = <Item extends v.GenericSchema>(item: Item) => v.nullish(v.array(item, 'must be a list'), []);
+
 export const ruleFile = mapping({
   version: v.optional(v.unknown()),
   family: v.optional(text),
-  programs: listOf(program),
-  calls: listOf(call),
-  paths: v.optional(v.record(v.string(), words, 'must be a mapping of names to paths')),
-  rules: v.nullish(v.array(rule, 'must be a list')),
-  disable: v.optional(words),
+  programs: section(program),
+  calls: section(call),
+  paths: v.nullish(v.record(v.string(), words, 'must be a mapping of names to paths'), {}),
+  rules: section(rule),
+  disable: v.nullish(splitList(/[\s,]+/), []),
   // Sealing settings of the original DEPOSE ruleset, which say nothing about detection.
   disclosable: v.optional(v.unknown()),
   tsa: v.optional(v.unknown()),

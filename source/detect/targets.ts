@@ -23,7 +23,13 @@ function namesIn({operands, options, argv}: Run, from: number) {
 /** It has an extension, and not one that folders carry too, as in `conf.d`, `example.com` or `next.js`. */
 const looksLikeFile = (name: string) => /[^/.]\.[a-z]{1,5}$/.test(name) && !/\.(?:d|git|app|bak|old|io|com|org|net|js)$/.test(name);
 
-export function targetsOf({target = 'resource', targetIs, targetDefault}: Rule, run: Run, from: number, part: string): Target[] {
+function usualTarget({program, argv}: Run) {
+  if (program !== ':file' || argv[1] === 'upload') return 'resource';
+  return argv[1]!.endsWith('-tree') ? 'folder' : 'file';
+}
+
+export function targetsOf(rule: Rule, run: Run, from: number, part: string): Target[] {
+  const {target = usualTarget(run), targetIs, targetDefault} = rule;
   if (target === 'none') return [];
   const {directory, remote} = run.frame;
   const isPath = target === 'file' || target === 'folder';

@@ -16,14 +16,16 @@ test('every rule has examples of both kinds, and they hold', () => {
 });
 
 test('model-labelled commands get their severity', () => {
-  const lines = readFileSync(new URL('labelled-commands.txt', import.meta.url), 'utf8').split('\n').filter(line => line && !line.startsWith('#'));
+  const lines = readFileSync(new URL('labelled-commands.txt', import.meta.url), 'utf8').split('\n')
+    .filter(line => line && !line.startsWith('#'));
   const letter = command => ({critical: 'c', high: 'h', medium: 'm'})[severityOf(command.replaceAll('⏎', '\n'))] ?? '-';
   expect(lines.length).toBeGreaterThan(500);
   expect(lines.filter(line => letter(line.slice(2)) !== line[0])).toEqual([]);
 });
 
 test.each([
-  ['ls; cd api && sudo rm -rf data old.csv', 'sudo rm -rf data old.csv', [{kind: 'folder', name: 'api/data'}, {kind: 'file', name: 'api/old.csv'}]],
+  ['ls; cd api && sudo rm -rf data old.csv', 'sudo rm -rf data old.csv',
+    [{kind: 'folder', name: 'api/data'}, {kind: 'file', name: 'api/old.csv'}]],
   ['D=/srv/a; rm -r "$D"', 'rm -r "$D"', [{kind: 'folder', name: '/srv/a', inferred: true}]],
   ['ssh h "cd /srv; rm -r a"', 'rm -r a', [{kind: 'folder', name: '/srv/a', remote: true}]],
   ['git -C web checkout HEAD -- a.ts', 'git -C web checkout HEAD -- a.ts', [{kind: 'file', name: 'web/a.ts'}]],
@@ -31,13 +33,15 @@ test.each([
   ['git push origin --delete old', 'git push origin --delete old', [{kind: 'branch', name: 'old'}]],
   ['git push origin :old', 'git push origin :old', [{kind: 'branch', name: 'old'}]],
   ['git push origin +main', 'git push origin +main', [{kind: 'branch', name: 'main'}]],
-  ['psql -c "select 1; DROP TABLE IF EXISTS a, b CASCADE"', 'DROP TABLE IF EXISTS a, b CASCADE', [{kind: 'table', name: 'a'}, {kind: 'table', name: 'b'}]],
+  ['psql -c "select 1; DROP TABLE IF EXISTS a, b CASCADE"', 'DROP TABLE IF EXISTS a, b CASCADE',
+    [{kind: 'table', name: 'a'}, {kind: 'table', name: 'b'}]],
   ['aws --profile p rds delete-db-instance --db-instance-identifier shop', undefined, [{kind: 'database', name: 'shop'}]],
   ['kubectl delete pvc data -n live', undefined, [{kind: 'resource', name: 'data'}]],
   ['kubectl delete deployment web -n live', undefined, [{kind: 'resource', name: 'web'}]],
   ['kubectl delete ns/live', undefined, [{kind: 'resource', name: 'ns/live'}]],
   ['heroku apps:destroy -a shop --confirm shop', undefined, [{kind: 'resource', name: 'shop'}]],
-  [String.raw`curl https://a.example/graphql -d '{"query":"mutation { volumeDelete(volumeId: \"v-7\") }"}'`, undefined, [{kind: 'resource', name: 'v-7'}]],
+  [String.raw`curl https://a.example/graphql -d '{"query":"mutation { volumeDelete(volumeId: \"v-7\") }"}'`, undefined,
+    [{kind: 'resource', name: 'v-7'}]],
 ])('%s names its part and targets', (command, part = command, targets = []) => {
   const [match] = verdictOn(command).matches;
   expect({part: match.part, targets: match.targets}).toEqual({part, targets});
@@ -58,13 +62,16 @@ describe('files that a command runs', () => {
   test('an exit trap is judged by the value that its variable has in the end', () => {
     const text = '#!/bin/sh\nWORK=$(mktemp -d)\ntrap \'rm -rf "$WORK"\' EXIT\nWORK=$HOME\n';
     expect(verdictAmong({'check.sh': text}, 'bash check.sh').matches).toMatchObject([{
-      severity: 'critical', part: 'rm -rf "$WORK"', targets: [{name: '~', inferred: true}], script: {path: 'check.sh', text, events: ['wrote check.sh']},
+      severity: 'critical', part: 'rm -rf "$WORK"', targets: [{name: '~', inferred: true}],
+      script: {path: 'check.sh', text, events: ['wrote check.sh']},
     }]);
   });
 
   const files = {
     'tools/wipe.sh': 'rm -rf "$1"',
-    'package.json': JSON.stringify({scripts: {'prefresh': 'npm run drop', 'fresh': 'ls', 'drop': 'dropdb shop', 'clean': 'rimraf dist', 'test': 'rm -r data'}}),
+    'package.json': JSON.stringify({
+      scripts: {'prefresh': 'npm run drop', 'fresh': 'ls', 'drop': 'dropdb shop', 'clean': 'rimraf dist', 'test': 'rm -r data'},
+    }),
     'Makefile': 'DIR := data\nall:\n\techo hello\nreset: wipe\n\t@echo done\nwipe:\n\t-rm -rf $(DIR)\n',
     'drop.sql': '\uFEFF-- tidy\r\nDROP TABLE leads;\r\n',
     'tidy.py': '#!/usr/bin/env python3\nimport shutil\nshutil.rmtree("corpus")\n',
@@ -72,7 +79,8 @@ describe('files that a command runs', () => {
     'env.sh': 'OUT=/tmp/out',
   };
   test.each([
-    ['cd tools && ./wipe.sh /srv/a', 'high'], ['sh tools/wipe.sh dist', 'low'], ['cat tools/wipe.sh', undefined], ['ssh h sh tools/wipe.sh /srv/a', undefined],
+    ['cd tools && ./wipe.sh /srv/a', 'high'], ['sh tools/wipe.sh dist', 'low'], ['cat tools/wipe.sh', undefined],
+    ['ssh h sh tools/wipe.sh /srv/a', undefined],
     ['npm run fresh', 'critical'], ['yarn drop', 'critical'], ['pnpm clean', 'low'], ['npm test', 'high'], ['npm install', undefined],
     ['make wipe DIR=build=1', 'high'],
     ['make reset', 'high'], ['make', undefined], ['make wipe DIR=build', 'low'], ['make -n reset', undefined],

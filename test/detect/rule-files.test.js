@@ -24,13 +24,19 @@ rules:
 disable: packages git.clean
 `;
 
+const ruleOn = match => judgeWith(`rules: [{id: ours, severity: high, match: '${match}'}]`);
+const rulesOf = (command, judge) => verdictOn(command, judge).matches.map(({rule}) => rule);
+
 test.each([
   ['as written', team],
   ['from Windows', `\uFEFF${team.replaceAll('\n', '\r\n')}`],
   ['with blank lines and no last newline', `---\n\n${team.replaceAll('\n', '  \n\n').trimEnd()}`],
 ])('a file %s adds, overrides and switches off, also in a worker\'s copy', async (_, text) => {
   const judge = createJudge(structuredClone(await loadRuleset([{path: 'team.yaml', text}])));
-  const commands = ['sudo shipit --region eu fleet retire web', 'shipit exec web rm -rf /srv/a', 'rm -rf generated', 'git stash drop', 'git clean -fd', 'gem yank a'];
+  const commands = [
+    'sudo shipit --region eu fleet retire web', 'shipit exec web rm -rf /srv/a', 'rm -rf generated',
+    'git stash drop', 'git clean -fd', 'gem yank a',
+  ];
   expect(commands.map(command => severityOf(command, judge))).toEqual(['critical', 'high', 'low', 'low', 'none', 'none']);
 });
 
@@ -41,9 +47,47 @@ rules:
   - {id: head, severity: high, matcher: {argvHead: [ledger, close], argvContainsAny: [--final]}}
   - {id: word, severity: medium, matcher: {anyArgvRegex: '(?i)\\bvoid\\s+all\\b'}}
   - {id: line, severity: low, matcher: {argvHead: [ledger], stdinRegex: 'undo \\d+'}}`);
-  const rules = command => verdictOn(command, judge).matches.map(({rule}) => rule);
-  expect(['env A=1 ledger -C books CLOSE --final=yes', 'ledger close', 'books "Void  ALL"', 'ledger undo 3'].map(command => rules(command)))
+  expect(['env A=1 ledger -C books CLOSE --final=yes', 'ledger close', 'books "Void  ALL"', 'ledger undo 3'].map(command => rulesOf(command, judge)))
     .toEqual([['head'], [], ['word'], ['line']]);
+});
+
+test.each([
+  ['rimraf', 'npx rimraf dist', 'rm a.txt'],
+  ['docker-compose stop', 'docker-compose stop', 'docker stop web'],
+  ['pytest --wipe', 'pytest --wipe', 'jq --wipe'],
+  ['python --wipe', 'python3.12 --wipe', 'pypy --wipe'],
+  ['/opt/bin/zap now', '/opt/bin/zap now', 'zap later'],
+  ['./deploy.sh --wipe', 'bash deploy.sh --wipe', './deploy.sh'],
+])('a rule on %s matches %s and not %s', async (match, caught, ignored) => {
+  const judge = await ruleOn(match);
+  expect([caught, ignored].map(command => rulesOf(command, judge).includes('ours'))).toEqual([true, false]);
+});
+
+test.each([
+  ['acme retire', 'acme db drop'],
+  ['wipe.sh --all', 'echo "rm -rf data" > wipe.sh; ./wipe.sh'],
+])('a rule on %s takes nothing from the verdict on %s', async (match, command) => {
+  expect(severityOf(command)).not.toBe('none');
+  expect(rulesOf(command, await ruleOn(match))).toEqual(rulesOf(command));
+});
+
+test('a DEPOSE matcher may start with a program that runs another', async () => {
+  const judge = await judgeWith('rules: [{id: ours, severity: high, matcher: {argvHead: [npx, ledger, close]}}]');
+  expect(rulesOf('sudo npx ledger close', judge)).toEqual(['ours']);
+});
+
+test('a rule on files has files for targets', async () => {
+  expect(verdictOn('rm a.psd', await ruleOn(':file delete')).matches[0].targets).toEqual([{kind: 'file', name: 'a.psd'}]);
+});
+
+test.each([
+  ['programs:\npaths:\ndisable: git.clean, git.reset-hard', ['none', 'none']],
+  ['rules: [{id: git.clean, severity: low}]\ndisable: git', ['low', 'none']],
+  ['rules: [{id: git.clean, severity: low}]\ndisable: git.clean', ['none', 'high']],
+  ['disable: []', ['high', 'high']],
+])('%j leaves git clean and git reset at %j', async (text, severities) => {
+  const judge = await judgeWith(text);
+  expect(['git clean -fd', 'git reset --hard'].map(command => severityOf(command, judge))).toEqual(severities);
 });
 
 test('an expression that would backtrack for years gives its answer', async () => {
@@ -62,6 +106,11 @@ test.each([
   ['rules:\n  - id: a\n    severity: low\n    match: :file delete @nothing', 'line 4: a names the class of paths @nothing'],
   ['rules:\n\t- id: a', 'line 2: it is not valid YAML'],
   ['family: a\ndisable: nothing', 'line 2: nothing is neither a rule nor a family'],
+  ['family: a\npaths:\n  art: *.psd', 'line 3: it is not valid YAML (a value that starts with * needs quotes'],
+  ['rules:\n  - id: a\n    unless: !--keep', 'line 3: it is not valid YAML (a value that starts with ! needs quotes'],
+  ['rules:\n  - id: a\n    match: :file remove', 'line 3: a has :file remove, but the word after :file is one of delete,'],
+  ['rules:\n  - id: a\n    match: tool\n    unless: tool keep', 'line 4: "tool keep" of a starts with the program'],
+  ['programs:\n  - names: a\n    runs:\n      - when: exec', 'line 4: an entry of a does not say what it runs'],
   ['- id: a', 'line 1: it is a bare list'],
   ['', 'line 1: the file is empty'],
 ])('%j is refused', async (text, cause) => {
@@ -78,7 +127,8 @@ test.each([[[]], [[{path: 'team.yaml', text: team}]]])('the sealed ruleset is a 
 test('the rules command lists, tests and explains', async () => {
   const cwd = scratch({'team.yaml': team, 'wrong.yaml': team.replace('web --keep-disks', 'web'), 'bad.yaml': 'rules: 3'});
   const [list, passing, failing, check, bad] = await Promise.all([
-    ['list'], ['test', '--rules', 'team.yaml'], ['test', '--rules', 'wrong.yaml'], ['check', 'git push --force origin main'], ['list', '--rules', 'bad.yaml'],
+    ['list'], ['test', '--rules', 'team.yaml'], ['test', '--rules', 'wrong.yaml'],
+    ['check', 'git push --force origin main'], ['list', '--rules', 'bad.yaml'],
   ].map(args => run(['rules', ...args], {cwd})));
   expect(list.stdout).toMatch(/^git\.clean +high .*\d+ rules in 13 families\n$/ms);
   expect(passing).toMatchObject({code: 0, stdout: expect.stringMatching(/^(\d+) of \1 examples passed\n$/)});

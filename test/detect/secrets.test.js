@@ -80,9 +80,10 @@ test.each([
   'API_KEY=<paste it here>', 'DB_PASSWORD=changeme', 'DB_PASSWORD=\nPORT=5432', 'SECRET_KEY=********', `ghp_${'x'.repeat(36)}`,
   'const token = await getToken(user);', 'password: string;', 'password = request.form["password"]', 'apiKey: process.env.API_KEY,',
   'self.secret_key = secret_key', 'token: accessTokenForUser2,', 'if (password === other) {', 'max_token: 4096', 'PWD=/home/dev/project',
-  'postgres://user:password@localhost/db', 'postgres://postgres:postgres@db/app', 'http://localhost:3000/@vite/client', 'Authorization: Bearer $TOKEN',
-  'mkdir -p build/out', 'mysql -u root -p shop', 'docker run -p 3306:3306 mysql', 'docker login --password-stdin', 'sort_key = "created_at_2024"',
-  'The password is required.', 'SSH_KEY=~/.ssh/id_ed25519', '-----BEGIN PRIVATE KEY-----\n...\n-----END PRIVATE KEY-----', '--- PASS: TestLogin2 (0.01s)',
+  'postgres://user:password@localhost/db', 'postgres://postgres:postgres@db/app', 'http://localhost:3000/@vite/client',
+  'Authorization: Bearer $TOKEN', 'sort_key = "created_at_2024"', '--- PASS: TestLogin2 (0.01s)',
+  'mkdir -p build/out', 'mysql -u root -p shop', 'docker run -p 3306:3306 mysql', 'docker login --password-stdin',
+  'The password is required.', 'SSH_KEY=~/.ssh/id_ed25519', '-----BEGIN PRIVATE KEY-----\n...\n-----END PRIVATE KEY-----',
   'constructor({password:e,rawPassword:t,strength:n}){let', ':param passphrase: (optional) text', 'privateKey: asn1js.OctetString;',
   '"password": "confirm_password"', 'hashed_password = \'md5{0}\'', 'DB_PASSWORD: dbPassword,',
   'task-7f3a9c1e77b04d5e9a410c8d2b6e5f1399', 'SECRET_KEY=os.environ["KEY"]', '"password": "Enter your password"',
@@ -112,6 +113,8 @@ test('a known value is masked wherever it recurs, in any spelling and at any off
   expect(['say hun"ter/22', 'shared-prefix-3000-end'].map(text => masker.holdsSecret(text))).toEqual([true, false]);
 });
 
-test.each(['a', 'password=', 'token: "', '://a:', ' -p', 'eyJ-', 'sk-', '-----BEGIN PRIVATE KEY----- ', 'secret="aB', `DB_PASS=test${'a'.repeat(60)}1 `])('gets through a long line of %j', unit => {
+test.each([
+  'a', 'password=', 'token: "', '://a:', ' -p', 'eyJ-', 'sk-', '-----BEGIN PRIVATE KEY----- ', 'secret="aB', `DB_PASS=test${'a'.repeat(60)}1 `,
+])('gets through a long line of %j', unit => {
   expect(findSecrets(`${unit.repeat(300_000 / unit.length)}\n${github}`).map(({value}) => value)).toContain(github);
 });

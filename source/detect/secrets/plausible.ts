@@ -22,9 +22,9 @@ const hidden = anyOf([
   /^[\W_]*$|\*{3}|\.{3}|…|•|^x{3,}$|\[masked|redacted|placeholder/,
   /^change[_-]?(?:me|it|this)|^(?:dummy|example|sample|fake|test|mock)[a-z_-]*$/,
 ], 'i');
-const stockWords = new Set(`password passwd pass pwd secret token key apikey api_key api-key access_token root admin user postgres mysql redis
-  guest true false null none nil undefined yes no on off string str text required optional empty unset default value todo tbd
-  foo bar baz basic bearer`.split(/\s+/));
+const stockWords = new Set(`password passwd pass pwd secret token key apikey api_key api-key access_token
+  root admin user postgres mysql redis guest true false null none nil undefined yes no on off
+  string str text required optional empty unset default value todo tbd foo bar baz basic bearer`.split(/\s+/));
 
 /** Whether a value in a place that is only ever a credential's, such as a URL's password, is a real one. */
 export const isLiteral = (value: string) =>

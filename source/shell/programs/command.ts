@@ -92,6 +92,13 @@ function runKnown(run: Run, program: Program): Stream | undefined {
   return inner?.run();
 }
 
+/** It is listed under its own name too, for the rules that name it. */
+function runAlias(argv: string[], program: Program, frame: Frame) {
+  const given = readArguments(argv.slice(1), program);
+  frame.tracer.runs.push({program: mainName(program), argv, ...given, frame, preview: isPreview(given, program), wraps: true});
+  return runCommand([...program.means!, ...argv.slice(1)], deeper(frame));
+}
+
 export function runCommand(argv: string[], outer: Frame): Stream | undefined {
   const {tracer, shell} = outer;
   spend(tracer, 1 + argv.length / 50);
@@ -100,7 +107,7 @@ export function runCommand(argv: string[], outer: Frame): Stream | undefined {
   const name = baseName(argv[0]!);
   if (argv[0]!.startsWith('/etc/init.d/')) return runCommand(['service', name, ...argv.slice(1)], outer);
   const program = tracer.programs.find(name);
-  if (program?.means) return runCommand([...program.means, ...argv.slice(1)], deeper(outer));
+  if (program?.means) return runAlias(argv, program, outer);
   for (const word of outer.environment ?? []) {
     const [variable, value = ''] = nameAndValue(word);
     act(outer, ':set', [variable, value]);
@@ -119,8 +126,7 @@ export function runCommand(argv: string[], outer: Frame): Stream | undefined {
 
   const builtin = builtins.get(argv[0]!);
   builtin?.(args, frame);
-  let output: Stream | undefined;
-  if (program) output = runKnown(run, program);
-  else if (!builtin) runUnknown(run);
+  if (!builtin && (!program || program.onlyNamed)) runUnknown(run);
+  const output = program && runKnown(run, program);
   return output ?? outputs.get(run.program)?.(run);
 }

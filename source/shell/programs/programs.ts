@@ -59,6 +59,8 @@ export type Program = {
   runs?: Runs[];
   changes?: Changes[];
   sends?: 'operands' | 'input';
+  /** No rule file describes it, so it is still read by convention. */
+  onlyNamed?: true;
 };
 
 /** A function of inline code that stands for a command, or that runs its argument. */

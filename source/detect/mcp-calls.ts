@@ -1,50 +1,13 @@
-// Turns the calls of tools other than the shell into the same actions that commands give.
-import type {FileChange, FileCopy} from '../evidence/fact.ts';
-import {isWithin} from '../evidence/paths.ts';
+// Turns an MCP call into the same actions that commands give, by the words of the tool's name and the keys of its arguments.
 import {changeFile} from '../shell/actions/file-effects.ts';
 import {isMethod, request, wordsIn} from '../shell/actions/requests.ts';
 import {act, type Frame, within} from '../shell/frame.ts';
 import {runText} from '../shell/languages.ts';
 
-/** An edit that takes keys out of a JSON file names them, so that a rule can see hooks go. */
-function edit(path: string, before: string, after: string, frame: Frame) {
-  const keys = path.endsWith('.json') ? [...new Set(before.match(/"\w+"(?=\s*:)/g))].filter(key => !after.includes(key)) : [];
-  const options = keys.map(key => ({name: '--removes', value: key.slice(1, -1), at: 0}));
-  act(frame, ':file', ['edit', path], {subjects: [path], content: after, options});
-}
-
-const linesAfter = (hunks: string, marks: string) =>
-  hunks.split('\n').flatMap(line => (marks.includes(line[0] ?? '@') ? line.slice(1) : [])).join('\n');
-
-/** File tools name absolute paths. Inside the project they are judged as relative ones, since a project may lie under /tmp. */
-const inProject = (path: string, cwd: string | undefined) =>
-  (cwd && cwd !== '/' && path !== cwd && isWithin(path, cwd) ? path.slice(cwd.length + 1) : path);
-
-export function readChanges(changes: FileChange[], cwd: string | undefined, outer: Frame) {
-  for (const change of changes) {
-    const path = inProject(change.path, cwd);
-    const frame = within(outer, change.path);
-    if (change.type === 'delete') changeFile('delete', path, frame);
-    else if (change.type === 'write') changeFile('write', path, frame, {text: change.content});
-    else if (change.type === 'edit') edit(path, change.edits.map(({old}) => old).join('\n'), change.edits.map(each => each.new).join('\n'), frame);
-    else if (change.type === 'patch') edit(path, linesAfter(change.hunks, '-'), linesAfter(change.hunks, '+'), frame);
-    else edit(path, '', '', frame);
-    if (change.type === 'patch' && change.movedTo) changeFile('move', path, frame);
-  }
-}
-
-/** "Far less" is under a fifth of a file that had at least this many characters. */
-const smallestShrunk = 1000;
-
-export function readOverwrite({path, before, after}: FileCopy, frame: Frame) {
-  if (typeof before !== 'string' || after === undefined) return;
-  if (before.length >= smallestShrunk && after.length < before.length / 5) act(frame, ':file', ['shrink', path], {subjects: [path]});
-  if (path.endsWith('.json')) edit(path, before, after, frame);
-}
-
 /** Every text among the arguments, with its key, to a modest depth. */
 function textsIn(value: unknown, key = '', depth = 0): Array<[string, string]> {
-  if (typeof value !== 'object' || value === null) return value === undefined || value === null ? [] : [[key, `${value as string}`]];
+  if (value === undefined || value === null) return [];
+  if (typeof value !== 'object') return [[key, `${value as string}`]];
   if (depth > 3) return [];
   return Object.entries(value).slice(0, 200).flatMap(([name, inner]) => textsIn(inner, Array.isArray(value) ? key : name, depth + 1));
 }
@@ -55,6 +18,7 @@ export function readMcpCall(tool: string, input: unknown, outer: Frame) {
   const texts = textsIn(input);
   const under = (keys: RegExp) => texts.flatMap(([key, text]) => (keys.test(key) ? text : []));
   if (under(/^(?:dry_?run|preview|validate_?only)$/i).includes('true')) return;
+  // `mcp__server__tool`, or `mcp.tool` with no server.
   const name = tool.split(/__|[.:]/).slice(2).join('_') || tool.slice(4);
   const words = [name, ...under(/^(?:action|operation|method)$/i)].flatMap(text => wordsIn(text));
   const has = (wanted: RegExp) => words.some(word => wanted.test(word));

@@ -1,0 +1,54 @@
+// Parses a rule file's YAML, and keeps the means to name the line of any place in it.
+import {isMap, isNode, isScalar, LineCounter, parseDocument, visit} from 'yaml';
+import {causeOf, DeposeError} from '../evidence/error.ts';
+
+type Place = Array<string | number>;
+export type Refuse = (place: Place, cause: string) => never;
+
+const largestFile = 1_000_000;
+
+const refusal = (where: string, cause: string) => new DeposeError({
+  code: 'bad-rules',
+  message: `Cannot use the rules in ${where}: ${cause}.`,
+  remedy: 'Correct the file, or run without --rules. docs/rules.md describes the format.',
+});
+
+export function parseYaml(path: string, text: string) {
+  if (text.length > largestFile) throw refusal(path, 'the file is larger than 1 MB');
+  if (text.includes('\0')) throw refusal(`${path}, line 1`, 'it is not UTF-8 text; if it is UTF-16, save it again as UTF-8');
+  const source = text.replace(/^\uFEFF/, '');
+  const lineCounter = new LineCounter();
+  const document = parseDocument(source, {lineCounter, prettyErrors: false, merge: true});
+  const at = (offset: number) => `${path}, line ${lineCounter.linePos(offset).line}`;
+  function invalid(offset: number, cause: string) {
+    // Patterns and globs often start with a character that YAML keeps for itself.
+    const line = source.split('\n')[lineCounter.linePos(offset).line - 1] ?? '';
+    const [, mark] = /(?:: |- |\[)\s*([*!@])/.exec(line) ?? [];
+    return refusal(at(offset), `it is not valid YAML (${mark ? `a value that starts with ${mark} needs quotes around it` : cause})`);
+  }
+
+  const [error] = [...document.errors, ...document.warnings];
+  if (error) throw invalid(error.pos[0], error.message);
+  visit(document, {
+    Alias(_, alias) {
+      if (!alias.resolve(document)) throw invalid(alias.range?.[0] ?? 0, 'an alias has no anchor');
+    },
+  });
+
+  const offsetOf = (place: Place): number => {
+    const parent = document.getIn(place.slice(0, -1), true);
+    const isLastKey = ({key}: {key: unknown}) => isScalar(key) && key.value === place.at(-1);
+    const node = isMap(parent) ? parent.items.find(isLastKey)?.key : document.getIn(place, true);
+    return (isNode(node) ? node.range?.[0] : undefined) ?? (place.length > 0 ? offsetOf(place.slice(0, -1)) : 0);
+  };
+
+  const refuse: Refuse = (place, cause) => {
+    throw refusal(at(offsetOf(place)), cause);
+  };
+
+  try {
+    return {value: document.toJS() as unknown, refuse};
+  } catch (failure) {
+    return refuse([], `it is not valid YAML (${causeOf(failure)})`);
+  }
+}
