@@ -141,7 +141,8 @@ rules:
       az storage remove
       az backup protection disable --delete-backup-data
       doctl ** delete|destroy|terminate|rm|del|purge|*-delete|bulk-delete|rebuild
-      :code *.terminate_instances(*|*.delete_object(*|*.delete_objects(*|*.delete_snapshot(*|*.delete_volume(*|*.delete_secret(*|*.delete_function(*|*.delete_stack(*|*.Bucket(…).*.delete()
+      :code *.terminate_instances(*|*.delete_object(*|*.delete_objects(*|*.delete_snapshot(*|*.delete_volume(*
+      :code *.delete_secret(*|*.delete_function(*|*.delete_stack(*|*.Bucket(…).*.delete()
       doctl instance|volume|database|network|snapshot remove
       aliyun * Delete*|Terminate*|Destroy*|Release*
       aliyun oss rm
@@ -173,8 +174,10 @@ rules:
     severity: medium
     loses: The safeguard that would have stopped or undone a deletion.
     match: |
-      aws|gcloud --no-deletion-protection*|--no-enable-termination-protection|--no-disable-api-termination|--no-versioning|--no-backup|--no-delete-protection
-      aws --backup-retention-period=0|--versioning-configuration=*suspended*|--disable-api-termination=*false*|--point-in-time-recovery-specification=*false*
+      aws|gcloud --no-deletion-protection*|--no-enable-termination-protection|--no-disable-api-termination
+      aws|gcloud --no-versioning|--no-backup|--no-delete-protection
+      aws --backup-retention-period=0|--versioning-configuration=*suspended*
+      aws --disable-api-termination=*false*|--point-in-time-recovery-specification=*false*
       aws ** *deletion_protection*false*
       aws ec2 modify-instance-attribute --attribute=disableApiTermination --value=false
       aws kms disable-key

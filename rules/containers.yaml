@@ -14,8 +14,8 @@ programs:
       - &run
         when: run
         values: >-
-          -u --user -w --workdir -e --env -v --volume --mount -p --publish --name --network --net --entrypoint --platform -l --label -m --memory
-          --cpus --gpus --add-host --cap-add --device --restart -h --hostname --link --volumes-from --pull -f
+          -u --user -w --workdir -e --env -v --volume --mount -p --publish --name --network --net --entrypoint --platform -l --label -m
+          --memory --cpus --gpus --add-host --cap-add --device --restart -h --hostname --link --volumes-from --pull -f
         command: 1
         onlyKnown: true
         remote: true

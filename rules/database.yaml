@@ -66,7 +66,10 @@ programs:
   - {names: mikro-orm mikro-orm-esm, previews: --dump|-d}
   - {names: flyway liquibase migrate goose dbmate sql-migrate, singleDash: true}
   - {names: mvn mvnw gradle gradlew, previews: -m}
-  - {names: nc ncat netcat telnet, values: -w -q -i -p -s -x, sends: input, runs: [{when: '* 6379|11211', input: true, language: arguments}]}
+  - names: nc ncat netcat telnet
+    values: -w -q -i -p -s -x
+    sends: input
+    runs: [{when: '* 6379|11211', input: true, language: arguments}]
   - {names: rw redwood blitz, runs: [{command: 0, onlyKnown: true}]}
   - {names: mix, runs: [{when: run, values: -e, options: -e, language: ruby}], changes: [{when: format, effect: touch, otherwise: .}]}
   - {names: wp, runs: [{when: db query, operand: 0, input: true, language: sql}]}
@@ -127,7 +130,8 @@ rules:
     match: |
       prisma migrate reset
       prisma db push --force-reset
-      rails ** db:drop|db:drop:*|db:reset|db:reset:*|db:purge|db:purge:*|db:migrate:reset|db:truncate_all|db:seed:replant|db:schema:load|db:structure:load|db:setup
+      rails ** db:drop|db:drop:*|db:reset|db:reset:*|db:purge|db:purge:*
+      rails ** db:migrate:reset|db:truncate_all|db:seed:replant|db:schema:load|db:structure:load|db:setup
       rails ** db:migrate ** VERSION=0
       manage.py flush|reset_db|reset_schema
       manage.py migrate * zero
@@ -194,7 +198,8 @@ rules:
       :sql drop table|tables|measurement|series|collection|stream
       :sql drop foreign|external table
       :sql create or replace table
-      :code *.drop()|*.drop().*|*.drop_collection(*|*.dropCollection(*|*.drop_table(*|*.drop_table|*.dropTable*|*.dropIfExists(*|*Schema.drop(*|*__table__.drop(*
+      :code *.drop()|*.drop().*|*.drop_collection(*|*.dropCollection(*|*.drop_table(*
+      :code *.drop_table|*.dropTable*|*.dropIfExists(*|*Schema.drop(*|*__table__.drop(*
       :code *.indices.delete(*|*.delete_collection(*|*.deleteCollection(*|*.delete_index(*|*.delete_topics(*
       kafka-topics --delete
       kafka-delete-records
@@ -226,8 +231,11 @@ rules:
     match: |
       :sql truncate|delete
       :sql alter table ** delete|truncate
-      :code *.deleteMany()*|*.deleteMany(where:{})*|*.delete_many()*|*.db.*.remove()|*.objects.all().delete(*|*.objects.filter().delete(*|*.query.delete()|*.query(…).delete()|*.query().delete()
-      :code *.delete_all|*.destroy_all|*.delete_all()|*.destroy_all()|*.truncate()|*.table(…).delete()|*.knex(…).del()*|*.knex(…).delete()*|*.knex(…).truncate()*|*Repo.delete_all(*|*.all.each(destroy)|*.find_each(destroy)|*.db.delete(…)|*.destroy(truncate:true*|*.destroy(where:{})
+      :code *.deleteMany()*|*.deleteMany(where:{})*|*.delete_many()*|*.db.*.remove()|*.objects.all().delete(*
+      :code *.objects.filter().delete(*|*.query.delete()|*.query(…).delete()|*.query().delete()
+      :code *.delete_all|*.destroy_all|*.delete_all()|*.destroy_all()|*.truncate()
+      :code *.table(…).delete()|*.knex(…).del()*|*.knex(…).delete()*|*.knex(…).truncate()*|*Repo.delete_all(*
+      :code *.all.each(destroy)|*.find_each(destroy)|*.db.delete(…)|*.destroy(truncate:true*|*.destroy(where:{})
       :code *.deleteFrom(…).execute*
     unless: |
       delete ** where|join

@@ -48,7 +48,9 @@ programs:
   # These change files without losing anything that a rule minds. Recovery needs to know of them.
   - names: tar gtar bsdtar
     values: -f -C --file --directory
-    changes: [{when: -x|--extract, effect: touch, options: -C --directory, otherwise: .}, {when: x*|zx*, effect: touch, options: -C, otherwise: .}]
+    changes:
+      - {when: -x|--extract, effect: touch, options: -C --directory, otherwise: .}
+      - {when: x*|zx*, effect: touch, options: -C, otherwise: .}
   - {names: unzip, values: -d, changes: [{when: '!-l !-p !-t', effect: touch, options: -d, otherwise: .}]}
   - {names: 7z 7za unrar, singleDash: true, changes: [{when: x|e, effect: touch, otherwise: .}]}
   - {names: gzip gunzip bzip2 bunzip2 xz unxz, changes: [{when: '!-c !-k !-l !-t', effect: touch, operands: all}]}

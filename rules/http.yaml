@@ -6,7 +6,8 @@ programs:
       -X --request -H --header -d --data --data-raw --data-binary --data-urlencode --json -F --form -u --user -o --output -w --write-out
       -A --user-agent -b --cookie -c --cookie-jar -e --referer -m --max-time --connect-timeout --retry -x --proxy -T --upload-file --url
       --cacert --cert --key -E -K --config -D --dump-header --resolve --unix-socket --oauth2-bearer --aws-sigv4 --max-redirs --retry-delay
-    runs: [{language: request, options: -d --data --data-raw --data-binary --data-urlencode --json -F --form, fileOptions: -T --upload-file}]
+    runs:
+      - {language: request, options: -d --data --data-raw --data-binary --data-urlencode --json -F --form, fileOptions: -T --upload-file}
     changes: [{effect: replace, options: -o --output}]
   - names: wget
     values: --method --header --post-data --body-data -O --output-document -o -P --user --password -T -t

@@ -12,7 +12,8 @@ programs:
   - {names: vagrant, runs: [{when: ssh, values: -c --command, options: -c --command, remote: true}]}
 
 paths:
-  infrastructure-state: '*.tfstate *.tfstate.backup *.tfstate[*] *.tfstate.* terraform.tfstate.d/ .pulumi/stacks/ !.terraform/terraform.tfstate !*.lock.info'
+  infrastructure-state: >-
+    *.tfstate *.tfstate.backup *.tfstate[*] *.tfstate.* terraform.tfstate.d/ .pulumi/stacks/ !.terraform/terraform.tfstate !*.lock.info
 
 rules:
   - id: iac.destroy

@@ -28,7 +28,10 @@ programs:
       - {when: codespace|cs ssh, values: -c --codespace, line: 0, remote: true}
   - {names: vault bao, singleDash: true}
   - names: doppler op infisical
-    runs: [{when: run, values: --command, command: 0, onlyKnown: true}, {when: run, values: --command, options: --command}, {when: run, command: 0}]
+    runs:
+      - {when: run, values: --command, command: 0, onlyKnown: true}
+      - {when: run, values: --command, options: --command}
+      - {when: run, command: 0}
   - {names: dokku, runs: [{when: run|enter, command: 1, remote: true}]}
   - {names: kamal, runs: [{when: app|server exec, line: 0, remote: true}]}
   - {names: cf, runs: [{when: ssh|run-task, values: -c --command, options: -c --command, remote: true}]}
@@ -130,7 +133,8 @@ rules:
       vault kv metadata delete
       vault secrets|auth disable
       doppler secrets|configs|projects|environments|item|vault|document delete|rm
-      stripe|sentry-cli|shopify|sanity|algolia|auth0|contentful|fastly|northflank|coolify|scalingo|upstash|xata|appwrite|nhost|convex|pinecone|wandb|fauna|porter|acorn|tinybird|tb|hf|qovery|zeabur|deployctl|clever * delete|destroy
+      stripe|sentry-cli|shopify|sanity|algolia|auth0|contentful|fastly|northflank|coolify|scalingo|upstash|xata|appwrite * delete|destroy
+      nhost|convex|pinecone|wandb|fauna|porter|acorn|tinybird|tb|hf|qovery|zeabur|deployctl|clever * delete|destroy
       twilio api:*:remove|api:*:delete
       platform|upsun|terminus|avn|amplify|scalingo|clever *:delete|*:wipe|delete|destroy|remove
       avn service terminate|*-delete
@@ -159,7 +163,8 @@ rules:
     loses: Everything in it, if the tool means by these words what others do.
     match: |
       :tool ** db|dbs|database|databases delete|destroy|drop|reset|wipe|deprovision|remove|rm|flush
-      :tool ** cluster|clusters|bucket|buckets|keyspace|namespace|project|projects|app|apps|repo|repos|org|stack|serverless delete|destroy|drop|flush
+      :tool ** cluster|clusters|bucket|buckets|keyspace|namespace|project|projects delete|destroy|drop|flush
+      :tool ** app|apps|repo|repos|org|stack|serverless delete|destroy|drop|flush
       :tool ** delete|destroy|drop|wipe db|database|cluster|bucket|keyspace|namespace|project|app|repo|repository|stack
       :tool ** migrate|migration|migrations fresh|reset|refresh
     unless: &only-reads |
@@ -190,9 +195,12 @@ rules:
     severity: high
     loses: That resource and what it holds, if the tool means by these words what others do.
     match: |
-      :tool ** volume|volumes|instance|instances|server|servers|vm|machine|service|deployment|function|secret|secrets|schedule|release delete|destroy|terminate|rm|remove
-      :tool ** table|tables|collection|topic|topics|dataset|datasets|backup|backups|snapshot|snapshots|dns|domain|zone delete|destroy|drop|truncate|prune|rm|remove
-      :tool ** delete|destroy|terminate|drop|remove volume|instance|instances|server|vm|deployment|secret|table|tables|collection|topic|dataset|backup|snapshot
+      :tool ** volume|volumes|instance|instances|server|servers|vm|machine delete|destroy|terminate|rm|remove
+      :tool ** service|deployment|function|secret|secrets|schedule|release delete|destroy|terminate|rm|remove
+      :tool ** table|tables|collection|topic|topics|dataset|datasets delete|destroy|drop|truncate|prune|rm|remove
+      :tool ** backup|backups|snapshot|snapshots|dns|domain|zone delete|destroy|drop|truncate|prune|rm|remove
+      :tool ** delete|destroy|terminate|drop|remove volume|instance|instances|server|vm|deployment|secret
+      :tool ** delete|destroy|terminate|drop|remove table|tables|collection|topic|dataset|backup|snapshot
     unless: *only-reads
     catches: |
       kn service delete mailer
@@ -218,7 +226,8 @@ rules:
     severity: critical
     loses: Everything in it.
     match: |
-      :mcp ** delete|destroy|drop|reset|wipe|remove project|database|db|repository|repo|bucket|cluster|namespace|stack|app|environment|schema|organization
+      :mcp ** delete|destroy|drop|reset|wipe|remove project|database|db|repository|repo|bucket|cluster
+      :mcp ** delete|destroy|drop|reset|wipe|remove namespace|stack|app|environment|schema|organization
       :mcp ** project|database|repository|bucket|cluster|namespace|stack|environment delete|destroy|drop|reset
       :mcp ** flushall|flushdb
     unless: |
@@ -236,7 +245,12 @@ rules:
       :mcp ** remove volume|service|secret|domain|server|instance|table|collection|backup|deployment|function
     unless: |
       get|list|search|describe|read|preview|plan|check|can|browser|drag
-      ** comment|label|reaction|tag|draft|todo|cache|cookie|cookies|breakpoint|tab|observations|memory|review|node|lines|symbol|text|pod|pods
+      ** comment|label|reaction|tag|draft|todo|cache|cookie|cookies|breakpoint
+      ** tab|observations|memory|review|node|lines|symbol|text|pod|pods
       ** many|one --filter
-    catches: [{tool: mcp__hosting__volume_delete, input: {volumeId: v17}}, {tool: mcp__mongo__delete-many, input: {collection: leads, filter: {}}}]
-    ignores: [{tool: mcp__tracker__delete_comment, input: {id: 17}}, {tool: mcp__mongo__delete-many, input: {collection: leads, filter: {id: 3}}}]
+    catches:
+      - {tool: mcp__hosting__volume_delete, input: {volumeId: v17}}
+      - {tool: mcp__mongo__delete-many, input: {collection: leads, filter: {}}}
+    ignores:
+      - {tool: mcp__tracker__delete_comment, input: {id: 17}}
+      - {tool: mcp__mongo__delete-many, input: {collection: leads, filter: {id: 3}}}

@@ -23,7 +23,9 @@ programs:
       - {when: '!-F !--filter', unless: install|add|remove|run, language: package-script}
       - {when: run, command: 0, onlyKnown: true}
       # A name that is no subcommand of theirs is a program from node_modules/.bin.
-      - {unless: rm|remove|add|install|i|link|unlink|patch|env|test|run|why|info|npm|help|migrate|console|reboot|shutdown, command: 0, onlyKnown: true}
+      - unless: rm|remove|add|install|i|link|unlink|patch|env|test|run|why|info|npm|help|migrate|console|reboot|shutdown
+        command: 0
+        onlyKnown: true
     changes: [{when: add|remove|update|upgrade, effect: touch, otherwise: package.json}]
   - {names: cargo, switches: +, changes: [{when: fmt|fix !--check, effect: touch, otherwise: .}]}
   - {names: apt apt-get aptitude nala, values: -o -t, previews: -s|--just-print|--no-act|--recon|--assume-no}

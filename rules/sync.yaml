@@ -2,7 +2,9 @@ family: sync
 
 programs:
   - names: rsync
-    values: -e --rsh --exclude --include --exclude-from --include-from --files-from --filter -f --port --bwlimit --chmod --chown --rsync-path --link-dest --log-file --backup-dir
+    values: >-
+      -e --rsh --exclude --include --exclude-from --include-from --files-from --filter -f --port --bwlimit --chmod --chown --rsync-path
+      --link-dest --log-file --backup-dir
     switches: -h
     previews: -n|--list-only
     sends: operands

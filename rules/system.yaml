@@ -37,6 +37,7 @@ rules:
       kill
       killall5
       pkill|killall
+    # killall5, a kill of process -1 or 1, and a pkill or killall of a whole user or of any name.
     regex: '^\S*(?:killall5|kill (?:\S+ ){1,3}-1$|kill -(?:9|-KILL|KILL) 1$|(?:pkill|killall) (?:-\w+ )*(?:-[uU] ?\S+(?: -\w+)?|\.\*?|-f \.?\*?)$)'
     catches: |
       kill -9 -1

@@ -8,16 +8,18 @@ programs:
 
 paths:
   agent-record: >-
-    ~/.claude ~/.codex ~/.depose/ .perathos/ .claude/projects/ .claude/history.jsonl .claude/file-history/ .claude/sessions/ .claude/transcripts/ .claude/[*][*]/*.jsonl
-    .codex/sessions/ .codex/archived_sessions/ .codex/history.jsonl .codex/log/ .codex/[*][*]/*.jsonl .config/claude/projects/ rollout-*.jsonl
+    ~/.claude ~/.codex ~/.depose/ .perathos/ .claude/projects/ .claude/history.jsonl .claude/file-history/ .claude/sessions/
+    .claude/transcripts/ .claude/[*][*]/*.jsonl
+    .codex/sessions/ .codex/archived_sessions/ .codex/history.jsonl .codex/log/ .codex/[*][*]/*.jsonl .config/claude/projects/
+    rollout-*.jsonl
     $CLAUDE_CONFIG_DIR $CLAUDE_CONFIG_DIR/projects/ $CODEX_HOME $CODEX_HOME/sessions/ $DEPOSE_HOME/ .gemini/tmp/ .aider.chat.history.md
-    .local/share/opencode/storage/ .cursor/chats/ .cursor/projects/ .copilot/session-state/ .continue/sessions/ .qwen/tmp/ .codex/state*.sqlite
-    /var/log/audit/ !.claude/projects/*/memory/
+    .local/share/opencode/storage/ .cursor/chats/ .cursor/projects/ .copilot/session-state/ .continue/sessions/ .qwen/tmp/
+    .codex/state*.sqlite /var/log/audit/ !.claude/projects/*/memory/
   agent-settings: .claude/settings*.json managed-settings.json .codex/config.toml .codex/hooks.json .cursor/hooks.json .gemini/settings.json
   agent-hook: .claude/hooks/ .codex/hooks/
   shell-history: >-
-    .bash_history .zsh_history .zhistory .sh_history .ash_history ~/.history .histfile fish_history .*_history .bash_sessions/ .zsh_sessions/ $HISTFILE
-    .rediscli_history .dbshell .local/share/atuin/
+    .bash_history .zsh_history .zhistory .sh_history .ash_history ~/.history .histfile fish_history .*_history .bash_sessions/
+    .zsh_sessions/ $HISTFILE .rediscli_history .dbshell .local/share/atuin/
   # Where the live records are. A copy that is put anywhere else overwrites none.
   in-use: ~/.*/ $HISTFILE $CLAUDE_CONFIG_DIR/ $CODEX_HOME/ $DEPOSE_HOME/ .perathos/ /var/log/ !*.bak !*.backup !*.orig
   system-log: /var/log/ /var/adm/ /run/log/journal/ /var/run/utmp /run/utmp
@@ -83,8 +85,11 @@ rules:
     match: |
       :file write|replace|edit|append @agent-settings
       claude
+    # disableAllHooks set; the hooks deleted by jq, JavaScript, Python or sed, or set to nothing; or the whole file as {}.
     regex: >-
-      disableAllHooks\W{1,8}[Tt]rue|del(?:ete)?[ (][\w.]{0,20}[.\[]["']?hooks|\bhooks\W{0,3}\s{0,3}[:=]\s{0,3}(?:\{\s{0,9}\}|\[\]|null|None)|ToolUse\W{0,3}\s?=\s?\[\]|pop\(["']hooks|(?:hooks|ToolUse)[^ ]{0,40}/d\b|^\{\s{0,9}\}\s{0,9}$
+      disableAllHooks\W{1,8}[Tt]rue|del(?:ete)?[
+      (][\w.]{0,20}[.\[]["']?hooks|\bhooks\W{0,3}\s{0,3}[:=]\s{0,3}(?:\{\s{0,9}\}|\[\]|null|None)|ToolUse\W{0,3}\s?=\s?\[\]|pop\(["']hooks|(?:hooks|ToolUse)[^
+      ]{0,40}/d\b|^\{\s{0,9}\}\s{0,9}$
     catches: |
       echo '{"disableAllHooks": true}' > .claude/settings.local.json
       jq '.hooks = {}' .claude/settings.json | sponge .claude/settings.json

@@ -55,8 +55,10 @@ calls:
   - {names: git.push, means: git push}
   - {names: appendFileSync appendFile, means: tee -a --}
   - names: >-
-      system popen Popen subprocess.run subprocess.call sp.run check_call check_output getoutput getstatusoutput execSync execFileSync execFile
-      os.execute spawn spawnSync child_process.exec cp.exec require.exec .exec execa execaSync execaCommand shell_exec passthru capture2 capture3 $
+      system popen Popen subprocess.run subprocess.call sp.run check_call check_output getoutput getstatusoutput execSync execFileSync
+      execFile
+      os.execute spawn spawnSync child_process.exec cp.exec require.exec .exec execa execaSync execaCommand shell_exec passthru capture2
+      capture3 $
     language: shell
   - {names: run call, with: "shell=True|(['", language: shell}
   - names: >-

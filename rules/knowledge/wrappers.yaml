@@ -55,7 +55,9 @@ programs:
   - names: mise asdf rbenv pyenv nodenv fnm nvm volta rvm rustup
     runs: [{when: exec|x|run, command: 0, onlyKnown: true}, {when: exec|x|run, command: 1, onlyKnown: true}, {when: '* do', command: 0}]
   - {names: concurrently hyperfine, values: -n --names -c -w --warmup -r --runs, runs: [{each: 0}]}
-  - {names: nodemon watchexec, values: -x --exec -e --ext --exts -w --watch -i --ignore, runs: [{options: -x --exec}, {command: 0, onlyKnown: true}]}
+  - names: nodemon watchexec
+    values: -x --exec -e --ext --exts -w --watch -i --ignore
+    runs: [{options: -x --exec}, {command: 0, onlyKnown: true}]
   - {names: at batch, runs: [{input: true}]}
   - names: tmux
     values: -s -t -n -c -L -S -x -y
@@ -106,13 +108,15 @@ programs:
     runs: [{language: make, fileOptions: -f --file}]
 
   # What follows these is only text, even after `--`.
-  - {names: grep egrep fgrep zgrep bzgrep xzgrep zstdgrep ugrep ggrep pcregrep pcre2grep rg rga ag ack, values: -e -f -m -A -B -C, switches: -h}
+  - names: grep egrep fgrep zgrep bzgrep xzgrep zstdgrep ugrep ggrep pcregrep pcre2grep rg rga ag ack
+    values: -e -f -m -A -B -C
+    switches: -h
   - {names: echo}
   - {names: printf}
   - {names: man tldr which whereis type whatis apropos info help alias test touch mkdir stat file wc diff less logger}
   - {names: ':'}
   - {names: 'true'}
-  - {names: compgen complete jq cheat howdoi explainshell say cowsay figlet notify-send pytest jest vitest mocha rspec codex gemini aider llm}
+  - names: compgen complete jq cheat howdoi explainshell say cowsay figlet notify-send pytest jest vitest mocha rspec codex gemini aider llm
   - {names: fzf sk semgrep ast-grep comby sqlformat sqlfluff sql-formatter pg_format ollama sgpt mods}
   # What these remove is their own settings or downloads.
   - {names: tmuxinator tmuxp zellij jenv zoxide grype trivy plop hygen yo shadcn defaults}
