@@ -26,13 +26,20 @@ test.each(vectors('hash-chain'))('chain: $name', async ({events, expected}) => {
   expect(events.map((event, index) => link(expected.chainHashes[index - 1] ?? genesis, event))).toEqual(expected.chainHashes);
 });
 
-test.each(vectors('manifest'))('manifest: $name', async ({manifest, tree, expectedFilesMap, expectedUnsignedCanonical, expectedManifestHash}) => {
+test.each(vectors('manifest'))('manifest: $name', async vector => {
+  const {manifest, tree, expectedFilesMap, expectedUnsignedCanonical, expectedManifestHash} = vector;
   const bytes = signingBytes({...manifest, files: expectedFilesMap});
   expect([Buffer.from(bytes).toString(), sha256(bytes)]).toEqual([expectedUnsignedCanonical, expectedManifestHash]);
-  const hashes = {files: expectedFilesMap, eventsJsonlSha256: sha256(tree['events.jsonl'] ?? ''), rulesetHash: sha256(tree['rules/destructive.yaml'] ?? '')};
+  const hashes = {
+    files: expectedFilesMap,
+    eventsJsonlSha256: sha256(tree['events.jsonl'] ?? ''),
+    rulesetHash: sha256(tree['rules/destructive.yaml'] ?? ''),
+  };
   const signed = forge({ours: false, manifest: value => Object.assign(value, hashes)});
   const attestations = {'manifest.json': signed['manifest.json'], 'attestations/signatures.json': signed['attestations/signatures.json']};
-  expect(detailOf(await verifyBundle(inMemory({...tree, ...attestations})), 'artifacts')).not.toMatch(/Changed|Added/);
+  const report = await verifyBundle(inMemory({...tree, ...attestations}));
+  expect(named(report, 'SKIPPED')).toEqual([]);
+  expect(detailOf(report, 'artifacts')).not.toMatch(/Changed|Added/);
 });
 
 test('commitments', () => {
@@ -51,9 +58,13 @@ test('Merkle trees', () => {
   for (const proof of inclusionProofs) expect(rootOfAuditPath({...proof, leaf: proof.leafHash})).toBe(proof.root);
   for (const proof of negative) expect(rootOfAuditPath({...proof, leaf: proof.leafHash})).not.toBe(proof.root);
   const tree = merkleTree(chainHashTree.chainHashes.map(hash => chainLeaf(hash)));
-  for (const {index, path: audit} of chainHashTree.inclusionProofs) expect([tree.root, tree.auditPath(index)]).toEqual([chainHashTree.root, audit]);
+  for (const {index, path: audit} of chainHashTree.inclusionProofs) {
+    expect([tree.root, tree.auditPath(index)]).toEqual([chainHashTree.root, audit]);
+  }
+
   const whole = {second: chainHashTree.chainHashes.length, secondRoot: tree.root};
-  for (const {first, firstRoot, second, secondRoot, proof} of [...consistencyProofs, ...chainHashTree.consistencyProofs.map(entry => ({...entry, ...whole}))]) {
+  const proofs = [...consistencyProofs, ...chainHashTree.consistencyProofs.map(entry => ({...entry, ...whole}))];
+  for (const {first, firstRoot, second, secondRoot, proof} of proofs) {
     const holds = (root, hashes) => isConsistent({size: first, root}, {size: second, root: secondRoot}, hashes);
     expect([holds(firstRoot, proof), holds(sha256(''), proof), holds(firstRoot, [...proof, firstRoot])]).toEqual([true, false, false]);
   }

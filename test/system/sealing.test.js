@@ -1,5 +1,5 @@
 import {execFileSync, spawnSync} from 'node:child_process';
-import {appendFileSync, cpSync, readFileSync, writeFileSync} from 'node:fs';
+import {appendFileSync, cpSync, readFileSync, rmSync, writeFileSync} from 'node:fs';
 import {join} from 'node:path';
 import {afterAll, expect, test} from 'vitest';
 import {anchor} from '../../source/seal/timestamp/anchor.ts';
@@ -17,7 +17,11 @@ const online = {offline: false, authorities: [authority.url], rootFiles: [author
 const ids = events => events.map(({id}) => id);
 const vector = name => sharedPath('vectors/depose', name);
 const secondVerifier = path =>
-  execFileSync('python3', [projectPath('test/conformance/check.py'), 'bundle', path, authority.root], {env: cleanEnvironment(), encoding: 'utf8'}).trim();
+  execFileSync(
+    'python3',
+    [projectPath('test/conformance/check.py'), 'bundle', path, authority.root],
+    {env: cleanEnvironment(), encoding: 'utf8'},
+  ).trim();
 
 function copyOf(path) {
   const copy = join(scratch(), 'copy');
@@ -37,7 +41,9 @@ test('the lines in verify.txt pass a good bundle, and fail each kind of change',
   expect(followInstructions(pending.path)).toMatchObject({status: 0, stdout: expect.stringContaining('No timestamp')});
   const {status, stdout} = followInstructions(path);
   expect(status).toBe(0);
-  for (const text of ['Signature Verified Successfully', keyFingerprint, 'events.jsonl: OK', 'Verification: OK']) expect(stdout).toContain(text);
+  for (const text of ['Signature Verified Successfully', keyFingerprint, 'events.jsonl: OK', 'Verification: OK']) {
+    expect(stdout).toContain(text);
+  }
 
   for (const change of [
     copy => appendFileSync(join(copy, 'raw/0001.jsonl'), ' '),
@@ -51,7 +57,9 @@ test('the lines in verify.txt pass a good bundle, and fail each kind of change',
   }
 });
 
-test.each(Object.keys(jsonIn(sharedPath('samples'), 'expected.json').transcripts))('%s seals, passes both verifiers and opens with the same ids', async name => {
+const samples = Object.keys(jsonIn(sharedPath('samples'), 'expected.json').transcripts);
+
+test.each(samples)('%s seals, passes both verifiers and opens with the same ids', async name => {
   const opened = await open({paths: [sharedPath('samples', name)]});
   const {path} = await sealed(opened);
   expect(secondVerifier(path)).toBe('PASS');
@@ -93,10 +101,14 @@ test('the original\'s bundle opens under its own ids, with its committed command
 });
 
 test('the original\'s disclosure opens, and a call whose input is withheld is not taken for safe', async () => {
-  const opened = await open({paths: [vector('upstream/golden-disclosure')]});
-  expect(ids(eventsOf(opened))).toEqual(expect.arrayContaining(ids(eventsIn(vector('upstream/golden-disclosure')))));
-  const withheld = eventsOf(opened, 'call').filter(({input}) => input === '[withheld]');
-  expect(opened.notAnalysed.map(({event}) => event)).toEqual(ids(withheld));
+  const path = copyOf(vector('upstream/golden-disclosure'));
+  const asGiven = await open({paths: [path]});
+  expect(ids(eventsOf(asGiven))).toEqual(expect.arrayContaining(ids(eventsIn(path))));
+  expect(asGiven.notAnalysed).toEqual([]);
+
+  rmSync(join(path, 'commitments.json'));
+  const call = eventsIn(path).find(({type}) => type === 'tool_call_intent');
+  expect((await open({paths: [path]})).notAnalysed.map(({event}) => event)).toEqual([call.id]);
 });
 
 test('the original\'s pending bundle can be anchored', async () => {
