@@ -31,7 +31,13 @@ test('records a call, its end, and its files before and after, for the owner onl
   expect(await hook('PostToolUseFailure', {...call, error: 'Exit code 3\nfrom-the-output'}, {extra})).toMatchObject(silent);
 
   expect(eventsOf(await open({home}), 'capture')).toMatchObject([
-    {phase: 'before', session: 's1', cwd: project, mode: 'default', files: [{path: notes, sha256: hash('sha256', 'one')}, {path: large, sha256: undefined}]},
+    {
+      phase: 'before',
+      session: 's1',
+      cwd: project,
+      mode: 'default',
+      files: [{path: notes, sha256: hash('sha256', 'one')}, {path: large, sha256: undefined}],
+    },
     {phase: 'after', toolUseId: 't1', outcome: 'failed', exitCode: 3, files: [{path: notes, sha256: null}, {bytes: 17 * 2 ** 20}]},
   ]);
   const file = join(store, readdirSync(store)[0]);
@@ -46,13 +52,17 @@ test('whatever it is given it says nothing and exits 0, and a failure becomes a 
   rmSync(store, {recursive: true});
   writeFileSync(store, '');
   expect(await hook('PreToolUse', bash('ls'))).toMatchObject(silent);
-  const failures = (await open({home})).gaps.filter(({reason}) => reason === 'capture_failed').map(({detail}) => detail.split('because ')[1]);
-  expect(new Set(failures)).toEqual(new Set(['its input was not JSON.', 'its input was not a tool call.', 'part of its path is not a folder.']));
+  const failures = (await open({home})).gaps.filter(({reason}) => reason === 'capture_failed')
+    .map(({detail}) => detail.split('because ')[1]);
+  expect(new Set(failures)).toEqual(
+    new Set(['its input was not JSON.', 'its input was not a tool call.', 'part of its path is not a folder.']),
+  );
 });
 
 test('"capture hook" is the same hook', async () => {
   const home = scratch();
-  expect(await run(['capture', 'hook'], {home, input: JSON.stringify({hook_event_name: 'PreToolUse', ...bash('ls')})})).toMatchObject(silent);
+  const input = JSON.stringify({hook_event_name: 'PreToolUse', ...bash('ls')});
+  expect(await run(['capture', 'hook'], {home, input})).toMatchObject(silent);
   expect(eventsOf(await open({home}), 'capture')).toMatchObject([{command: 'ls'}]);
 });
 

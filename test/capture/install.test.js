@@ -1,4 +1,6 @@
-import {chmodSync, existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, statSync, symlinkSync, utimesSync, writeFileSync} from 'node:fs';
+import {
+  chmodSync, existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, statSync, symlinkSync, utimesSync, writeFileSync,
+} from 'node:fs';
 import {join} from 'node:path';
 import {expect, test} from 'vitest';
 import {setHooks} from '../../source/capture/settings.ts';
@@ -6,8 +8,11 @@ import {machine} from '../support/capture.js';
 import {scratch} from '../support/run.js';
 
 const command = 'record # depose-tui capture';
-const theirs = {model: 'opus', hooks: {Stop: [], PreToolUse: [{matcher: 'Bash', hooks: [{type: 'command', command: 'guard'}]}]}, env: {A: 'é'}};
-const statusOf = async cli => Object.fromEntries((await cli(['capture', 'status', '--json'])).json().checks.map(({name, status}) => [name, status]));
+const theirs = {
+  model: 'opus', hooks: {Stop: [], PreToolUse: [{matcher: 'Bash', hooks: [{type: 'command', command: 'guard'}]}]}, env: {A: 'é'},
+};
+const statusOf = async cli =>
+  Object.fromEntries((await cli(['capture', 'status', '--json'])).json().checks.map(({name, status}) => [name, status]));
 
 test('a linked settings file keeps its link, mode, layout and other hooks, and uninstalling gives it back', () => {
   const original = `${JSON.stringify(theirs, undefined, '\t')}\n`.replaceAll('\n', '\r\n');
@@ -28,7 +33,8 @@ test.each(['', '\n', '\uFEFF{}'])('settings of %j count as empty', text => {
 });
 
 test.each([
-  ['{\n"a": 1,\n}', /not valid JSON at line 3/], ['[]', /top level/], ['{"hooks": []}', /hooks does not/], ['{"hooks": {"PreToolUse": {}}}', /hooks.PreToolUse/],
+  ['{\n"a": 1,\n}', /not valid JSON at line 3/], ['[]', /top level/], ['{"hooks": []}', /hooks does not/],
+  ['{"hooks": {"PreToolUse": {}}}', /hooks.PreToolUse/],
   [Buffer.from('{"a":"\xE9"}', 'latin1'), /utf-8/],
 ])('settings of %j are left alone, with the cause', (content, cause) => {
   const path = join(scratch({'settings.json': content}), 'settings.json');
@@ -56,11 +62,15 @@ test('install, status and uninstall', async () => {
   standIn('railway', ':');
   writeFileSync(settings, JSON.stringify({...JSON.parse(readFileSync(settings, 'utf8')), disableAllHooks: true}));
   const troubled = await cli(['capture', 'status'], {PATH: `${programs}:${shims}:/usr/bin:/bin`});
-  expect([troubled.code, troubled.stdout]).toEqual([1, expect.stringMatching(/disableAllHooks.*no shim: gh, railway.*not first on PATH, so nothing records docker, terraform/s)]);
+  expect([troubled.code, troubled.stdout]).toEqual([
+    1, expect.stringMatching(/disableAllHooks.*no shim: gh, railway.*not first on PATH, so nothing records docker, terraform/s),
+  ]);
 
   await shell('docker ps');
   await cli(['capture', 'uninstall']);
-  expect([readdirSync(shims), readdirSync(store).length, JSON.parse(readFileSync(settings, 'utf8'))]).toEqual([['gh'], 1, {disableAllHooks: true}]);
+  expect([readdirSync(shims), readdirSync(store).length, JSON.parse(readFileSync(settings, 'utf8'))]).toEqual([
+    ['gh'], 1, {disableAllHooks: true},
+  ]);
   expect(readdirSync(home).sort()).toEqual(['.claude', '.depose', 'project']);
 });
 
@@ -84,7 +94,9 @@ test('prune deletes old records and nothing else', async () => {
   expect(readdirSync(store).sort()).toEqual(['notes.txt', 'today.shim']);
 });
 
-test.each([[['prune']], [['install', '--dry-run']], [['install', '--shim', '../x']], [['install', '--project', 'absent']]])('capture %j is refused', async args => {
+test.each([
+  [['prune']], [['install', '--dry-run']], [['install', '--shim', '../x']], [['install', '--project', 'absent']],
+])('capture %j is refused', async args => {
   const {home, cli} = machine();
   expect([(await cli(['capture', ...args])).code, readdirSync(home)]).toEqual([2, ['project']]);
 });

@@ -36,7 +36,9 @@ test('bytes that are not UTF-8 are kept, in a private file', async () => {
 });
 
 test('the program has the same process, input, umask, environment, exit code and signal', async () => {
-  const {shell, programs} = await installed({aws: 'cat; umask; env | grep -v ^_= | sort; echo oops >&2; exit 7', gh: 'echo $$; kill -TERM $$'});
+  const {shell, programs} = await installed({
+    aws: 'cat; umask; env | grep -v ^_= | sort; echo oops >&2; exit 7', gh: 'echo $$; kill -TERM $$',
+  });
   const options = {input: 'typed\n', extra: {store: 'mine', file: 'mine', LC_ALL: 'C.UTF-8'}};
   const through = await shell('umask 027; aws', options);
   expect(through).toMatchObject({code: 7, stderr: 'oops\n', stdout: (await shell(`umask 027; ${programs}/aws`, options)).stdout});
@@ -82,5 +84,6 @@ test.each(shells)('under %s, 200 writers at once lose and mix nothing', async ru
     {args: fillers, extra: {SH: runner, SHIM: join(shims, 'terraform')}});
   const opened = await open({home});
   const expected = fillers.flatMap(filler => Array.from({length: 40}, (_, index) => `terraform ${index} ${filler}`));
-  expect(eventsOf(opened).map(({argv}) => argv.join(' '))).toSatisfy(found => found.length === 200 && expected.every(each => found.includes(each)));
+  expect(eventsOf(opened).map(({argv}) => argv.join(' '))).toSatisfy(found =>
+    found.length === 200 && expected.every(each => found.includes(each)));
 });

@@ -5,11 +5,15 @@ import {run} from '../support/run.js';
 async function parsed(...argv) {
   let given;
   const flags = {out: {value: 'DIR', help: ''}, tsa: {value: 'URL', repeatable: true, help: ''}, dryRun: {help: ''}};
-  await defineCommand({usage: 'x', about: '', examples: [], flags, run: async (operands, values) => { given = {operands, ...values}; }})(argv);
+  await defineCommand({
+    usage: 'x', about: '', examples: [], flags, run: async (operands, values) => { given = {operands, ...values}; },
+  })(argv);
   return given;
 }
 
-test.each(['-', '-kind:call', '007', '1e3', 'a=b', 'a, b', '"quoted"', '\'a\' or \'b\'', 'true', 'two\nlines'])('the value %j arrives as typed', async out => {
+test.each([
+  '-', '-kind:call', '007', '1e3', 'a=b', 'a, b', '"quoted"', '\'a\' or \'b\'', 'true', 'two\nlines',
+])('the value %j arrives as typed', async out => {
   expect(await parsed('--out', out, '--dry-run', '42')).toEqual({operands: ['42'], out, tsa: [], dryRun: true});
 });
 
@@ -28,7 +32,10 @@ test('options may come before the command', async () => {
   expect((await run(['--demo', '--json', 'triage'])).json().counts.calls).toBeGreaterThan(0);
 });
 
-test.each(['', '--package', 'investigate', 'triage', 'export', 'report', 'recover', 'verify', 'verify-perathos', 'anchor', 'disclose', 'key', 'capture', 'rules'])(
+test.each([
+  '', '--package', 'investigate', 'triage', 'export', 'report', 'recover',
+  'verify', 'verify-perathos', 'anchor', 'disclose', 'key', 'capture', 'rules',
+])(
   'depose-tui %s --help gives examples',
   async name => {
     const {code, stdout} = await run([name, '--help'].filter(Boolean));

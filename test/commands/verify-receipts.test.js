@@ -7,14 +7,20 @@ import {run, scratch} from '../support/run.js';
 const start = () => new ReceiptLog().call('t1').checkpoint();
 const token = `ghp_${'aB3dE6gH9'.repeat(4)}`;
 const note = precondition();
+const withSecrets = receipt({args: {command: `login ${token}`}, consumed: envelope('statement', token, issuer)});
 const cwd = scratch({
   'cut.jsonl': String(start()),
   'cut.head.json': JSON.stringify(start().call('t2').checkpoint().head),
   'broken.zip': 'PK\u0003\u0004 and no more',
-  ...Object.fromEntries(Object.entries(packFiles(start(), {'preconditions/p.json': precondition({check: `./check ${token}`})})).map(([path, text]) => [`pack/${path}`, text])),
-  '.perathos/sessions/s.jsonl': String(new ReceiptLog().pre('t1', {}, {guard: {decision: 'allow', precondition: note.precondition_hash}}).checkpoint()),
+  ...Object.fromEntries(
+    Object.entries(packFiles(start(), {'preconditions/p.json': precondition({check: `./check ${token}`})}))
+      .map(([path, text]) => [`pack/${path}`, text]),
+  ),
+  '.perathos/sessions/s.jsonl': String(
+    new ReceiptLog().pre('t1', {}, {guard: {decision: 'allow', precondition: note.precondition_hash}}).checkpoint(),
+  ),
   '.perathos/preconditions/p.json': JSON.stringify({...note, scope: 'edited'}),
-  'receipt.json': `\uFEFF${JSON.stringify(receipt({args: {command: `login ${token}`}, consumed: envelope('statement', token, issuer)}), undefined, 2).replaceAll('\n', '\r\n')}`,
+  'receipt.json': `\uFEFF${JSON.stringify(withSecrets, undefined, 2).replaceAll('\n', '\r\n')}`,
   'issuer.pub': issuer.pem,
   'hollow.json': '{}',
 });
@@ -29,13 +35,17 @@ test.concurrent('verify-perathos holds a log to a head only when asked, and warn
 });
 
 test.concurrent('verify says which kind it read, and uses the head beside a log', async () => {
-  const [log, pack] = await Promise.all([depose('verify', 'cut.jsonl', '--json'), depose('verify', 'pack', '--verify-key', recorder.key, '--json')]);
+  const [log, pack] = await Promise.all([
+    depose('verify', 'cut.jsonl', '--json'), depose('verify', 'pack', '--verify-key', recorder.key, '--json'),
+  ]);
   expect([log.code, log.json().format, codesOf(log.json())]).toEqual([1, 'perathos-log', ['ERR_TRUNCATED']]);
   expect([pack.code, pack.json()]).toMatchObject([0, {format: 'perathos-pack', preconditions: [{check: './check ghp_[masked]'}]}]);
 });
 
 test.concurrent('a log in its own folder is held to the precondition that it cites', async () => {
-  expect(codesOf((await depose('verify-perathos', join('.perathos', 'sessions', 's.jsonl'), '--json')).json())).toEqual(['ERR_PRECONDITION_MODIFIED']);
+  expect(codesOf((await depose('verify-perathos', join('.perathos', 'sessions', 's.jsonl'), '--json')).json())).toEqual([
+    'ERR_PRECONDITION_MODIFIED',
+  ]);
 });
 
 test.concurrent.each([
@@ -57,7 +67,9 @@ test.concurrent('a receipt is printed with its secrets masked, unless they are a
   const flags = ['verify', 'receipt.json', '--issuer-key', 'issuer.pub'];
   const [text, json, revealed] = await Promise.all([depose(...flags), depose(...flags, '--json'), depose(...flags, '--reveal-secrets')]);
   expect(text.stdout).toMatch(/^RESULT: VERIFIED\nISSUER: sdk/m);
-  expect(json.json()).toMatchObject({ok: true, format: 'agent-custody-receipt', statement: {predicate: {request: {args: {command: 'login ghp_[masked]'}}}}});
+  expect(json.json()).toMatchObject({
+    ok: true, format: 'agent-custody-receipt', statement: {predicate: {request: {args: {command: 'login ghp_[masked]'}}}},
+  });
   expect(json.json().statement.predicate.consumed.payload).toBe('[masked]');
   expect(text.stdout + json.stdout).not.toContain(token);
   expect(revealed.stdout).toContain(token);

@@ -22,7 +22,9 @@ test.each(vectors.refused)('refused: $name', ({json}) => {
 test('the chain', () => {
   const events = vectors.chain.map(line => JSON.parse(line));
   for (const [index, event] of events.entries()) {
-    expect([sha256(canonicalJson(event.payload ?? null)), link(events[index - 1]?.chainHash ?? genesis, event)]).toEqual([event.payloadHash, event.chainHash]);
+    expect([sha256(canonicalJson(event.payload ?? null)), link(events[index - 1]?.chainHash ?? genesis, event)]).toEqual([
+      event.payloadHash, event.chainHash,
+    ]);
   }
 });
 

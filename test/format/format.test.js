@@ -54,9 +54,13 @@ test('trees of every small size agree with the definition, and a path fits only 
 
 test('a fingerprint is read as people paste it', () => {
   const hex = sha256('key');
-  const forms = [` ${hex.toUpperCase()}\r\n`, hex.match(/../g).join(':'), hex.match(/..../g).join(' '), `sha256:${hex}`, displayFingerprint(hex)];
+  const forms = [
+    ` ${hex.toUpperCase()}\r\n`, hex.match(/../g).join(':'), hex.match(/..../g).join(' '), `sha256:${hex}`, displayFingerprint(hex),
+  ];
   expect(forms.map(form => parseFingerprint(form))).toEqual(forms.map(() => hex));
-  expect([hex.slice(1), `${hex}0`, '', 'key.pub'].map(form => parseFingerprint(form))).toEqual([undefined, undefined, undefined, undefined]);
+  expect([hex.slice(1), `${hex}0`, '', 'key.pub'].map(form => parseFingerprint(form))).toEqual([
+    undefined, undefined, undefined, undefined,
+  ]);
 });
 
 async function listed(text, piece) {
@@ -66,7 +70,10 @@ async function listed(text, piece) {
 }
 
 test('a list is streamed as it would be parsed, wherever the pieces end', async () => {
-  const items = fc.array(fc.record({text: fc.string({unit: fc.constantFrom('"', '\\', '{', '}', '[', ']', 'é', ',')}), value: anyJson}), {maxLength: 4});
+  const items = fc.array(
+    fc.record({text: fc.string({unit: fc.constantFrom('"', '\\', '{', '}', '[', ']', 'é', ',')}), value: anyJson}),
+    {maxLength: 4},
+  );
   await fc.assert(fc.asyncProperty(anyJson, items, fc.integer({min: 1, max: 40}), fc.nat(2), async (other, list, piece, indent) => {
     const text = JSON.stringify({a: {list: [{other}]}, list, 'z"': [1, 'list']}, undefined, indent);
     expect(canonicalJson(await listed(text, piece))).toBe(canonicalJson(JSON.parse(text)));
@@ -74,7 +81,8 @@ test('a list is streamed as it would be parsed, wherever the pieces end', async 
 });
 
 test.each([
-  '{"list":[{}],"list":[{}]}', '{"list":[{}{}]}', '{"list":[{},]}', '{"list":[{]]}', '{"list":[1{}]}', '{"list":[{}.5]}', '{"list":[-{}]}', '{"list":[{}', '{"list":{}}',
+  '{"list":[{}],"list":[{}]}', '{"list":[{}{}]}', '{"list":[{},]}', '{"list":[{]]}', '{"list":[1{}]}', '{"list":[{}.5]}', '{"list":[-{}]}',
+  '{"list":[{}', '{"list":{}}',
   '{"list":[[]]}', '[{}]', '', '{"x\\"list":[{}],"list":[0]}', '{"list":[{}]} x',
 ])('the list in %s is refused', async text => {
   await expect(listed(text, 2)).rejects.toThrow(RecordFault);

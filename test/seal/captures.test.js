@@ -9,7 +9,10 @@ import {homeFiles, Transcript} from '../support/transcript.js';
 const hash = digit => digit.repeat(64);
 const path = '/srv/app.conf';
 const before = (toolUseId, sha256) =>
-  ['shell_command_pre', {source: 'claude-pretooluse', toolName: 'Edit', toolUseId, argv: ['edit', path], fileArgs: [{path, preSha256: sha256}]}];
+  [
+    'shell_command_pre',
+    {source: 'claude-pretooluse', toolName: 'Edit', toolUseId, argv: ['edit', path], fileArgs: [{path, preSha256: sha256}]},
+  ];
 const after = (toolUseId, sha256) => ['tool_call_effect', {toolName: 'Edit', toolUseId, path, files: [{path, postSha256: sha256}]}];
 
 const records = [
@@ -30,7 +33,8 @@ test('captures are sealed with the links and the gaps that the format demands, o
   const events = eventsIn((await sealed(await openEvents(lines(given)))).path);
   const payloads = type => events.filter(event => event.type === type).map(({payload}) => payload);
 
-  expect(payloads('tool_call_effect').map(({intentEventId, intentEventIdSource, files}) => [intentEventId, intentEventIdSource, files[0].change])).toEqual([
+  const effects = payloads('tool_call_effect');
+  expect(effects.map(({intentEventId, intentEventIdSource, files}) => [intentEventId, intentEventIdSource, files[0].change])).toEqual([
     [idAt(0), 'recorded', 'modified'], [idAt(2), 'recorded', 'deleted'], [null, 'none', undefined], [idAt(6), 'correlated', 'unchanged'],
   ]);
   expect(payloads('gap').map(({reason, affectedEventIds}) => [reason, ...affectedEventIds])).toEqual(expect.arrayContaining([
@@ -38,7 +42,8 @@ test('captures are sealed with the links and the gaps that the format demands, o
   ]));
 
   const again = eventsIn((await sealed(await openEvents(lines(events)))).path);
-  const demanded = each => each.filter(({payload}) => /^(?:unwitnessed_file|intent_without|effect_without)/.test(payload.reason)).map(({id}) => id);
+  const demanded = each =>
+    each.filter(({payload}) => /^(?:unwitnessed_file|intent_without|effect_without)/.test(payload.reason)).map(({id}) => id);
   expect(demanded(events)).toHaveLength(3);
   expect(demanded(again)).toEqual(demanded(events));
 });

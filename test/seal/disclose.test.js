@@ -32,7 +32,9 @@ test('it opens as evidence: masked by default, in clear when the secrets were re
   for (const [revealSecrets, bearer] of [[false, 'ghp_[masked]'], [true, token]]) {
     const result = await disclose(path, options([curl], {revealSecrets}));
     await expectVerified(result.path);
-    expect(eventsOf(await open({paths: [result.path]}))).toMatchObject([{id: curl, agent: 'claude-code', outcome: 'completed', command: expect.stringContaining(bearer)}]);
+    expect(eventsOf(await open({paths: [result.path]}))).toMatchObject([
+      {id: curl, agent: 'claude-code', outcome: 'completed', command: expect.stringContaining(bearer)},
+    ]);
   }
 });
 
@@ -56,7 +58,9 @@ test('a zip gives a zip, through the program', async () => {
 test('an unknown event, a disclosure, a place inside the bundle and a damaged bundle are refused', async () => {
   const {path} = await bundle();
   await expect(disclose(path, options(['NOSUCH']))).rejects.toThrow('has no event NOSUCH');
-  await expect(disclose((await disclose(path, options(['findings']))).path, options(['findings']))).rejects.toThrow('is a disclosure itself');
+  await expect(
+    disclose((await disclose(path, options(['findings']))).path, options(['findings'])),
+  ).rejects.toThrow('is a disclosure itself');
   await expect(disclose(path, options(['findings'], {out: join(path, 'inside')}))).rejects.toThrow('lies inside the bundle');
   writeFileSync(join(path, 'findings.json'), '{"findings":[]}');
   await expect(disclose(path, options(['findings']))).rejects.toThrow('does not verify');

@@ -107,7 +107,9 @@ test.each(['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGKILL'])('%s leaves no bundle', asy
 
 test.each(['bundle', 'bundle.zip'])('a disk that takes no more gives the cause, and leaves no %s', async out => {
   const cwd = scratch();
-  const limited = ['-c', 'ulimit -f 20; exec "$@"', 'sh', process.execPath, projectPath('dist/cli.js'), '--package', '--demo', '--out', out];
+  const limited = [
+    '-c', 'ulimit -f 20; exec "$@"', 'sh', process.execPath, projectPath('dist/cli.js'), '--package', '--demo', '--out', out,
+  ];
   const child = spawn('sh', limited, {cwd, env: cleanEnvironment()});
   const complaint = child.stderr.toArray();
   expect(await once(child, 'close')).toEqual([2, null]);
@@ -145,5 +147,7 @@ test.each([
 
 test('a secret in the name of a source is masked in the plan and in the result', async () => {
   const opened = await open({paths: [scratch({[`${token}.jsonl`]: String(incident())})]});
-  for (const {sources} of [await planSeal(opened, sealingOptions()), await sealed(opened)]) expect(sources[0].path).toMatch(/ghp_\[masked]\.jsonl$/);
+  for (const {sources} of [await planSeal(opened, sealingOptions()), await sealed(opened)]) {
+    expect(sources[0].path).toMatch(/ghp_\[masked]\.jsonl$/);
+  }
 });

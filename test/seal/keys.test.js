@@ -75,7 +75,9 @@ test('--key can name a pipe, which gives its content only once', async () => {
 
 test('a home that cannot be written gives the cause and a way round', async () => {
   vi.stubEnv('DEPOSE_HOME', join(fileOf(''), 'depose'));
-  await expect(sealIncident()).rejects.toMatchObject({message: expect.stringContaining('Cannot write to'), remedy: expect.stringContaining('--key')});
+  await expect(sealIncident()).rejects.toMatchObject({
+    message: expect.stringContaining('Cannot write to'), remedy: expect.stringContaining('--key'),
+  });
 });
 
 const renamesOfRotation = 6;
@@ -133,5 +135,7 @@ test('show, rotate, revoke and catalog, as a user runs them', async () => {
     {fingerprint: replacement, status: 'rotated'},
     {fingerprint: latest, status: 'active'},
   ]);
-  expect(await run(['verify', path, '--revocation-list', fileOf(list.stdout)])).toMatchObject({code: 1, stdout: expect.stringContaining('revoked')});
+  expect(await run(['verify', path, '--revocation-list', fileOf(list.stdout)])).toMatchObject({
+    code: 1, stdout: expect.stringContaining('revoked'),
+  });
 });

@@ -15,8 +15,10 @@ function host() {
     .prompt('planted prompt').bash('cat .env', `GITHUB_TOKEN=${token}`).bash('rm -rf /srv/planted-data');
   const sameFolder = new Transcript({start: earlier}).prompt('planted too').write('/home/dev/project/data/planted.md', 'planted content\n');
   const chosen = new Transcript({start: later}).prompt('tidy up').bash('rm -rf /home/dev/project/data').call('Bash', {command: 'sleep 9'});
-  const prompts = [[elsewhere, 'planted prompt', earlier], [chosen, 'tidy up', later], [{session: 'planted-lost-session'}, 'planted lost', earlier]]
-    .map(([{session, cwd}, display, time]) => `${JSON.stringify({display, project: cwd, sessionId: session, timestamp: Date.parse(time) + 1000})}\n`);
+  const prompts = [
+    [elsewhere, 'planted prompt', earlier], [chosen, 'tidy up', later], [{session: 'planted-lost-session'}, 'planted lost', earlier],
+  ].map(([{session, cwd}, display, time]) =>
+    `${JSON.stringify({display, project: cwd, sessionId: session, timestamp: Date.parse(time) + 1000})}\n`);
   const files = {
     ...homeFiles(elsewhere, sameFolder, chosen),
     [`.claude/file-history/${elsewhere.session}/0123456789abcdef@v1`]: 'planted backup',
@@ -26,8 +28,10 @@ function host() {
     '.codex/config.toml': '[projects."/home/dev/planted-project"]\ntrust_level = "trusted"\n',
     'planted-project/.claude/settings.json': JSON.stringify({permissions: {allow: ['Bash(planted-tool:*)']}}),
     'project/.claude/settings.json': JSON.stringify({permissions: {allow: ['Bash(own-tool:*)']}}),
-    '.zsh_history': `: ${seconds(earlier)}:0;planted \\\ncommand\n: ${seconds(later) + 1}:0;git \\\nstatus\n: ${seconds(earlier)}:0;planted\n: ${seconds(later) + 2}:0;ls\n`,
-    '.bash_history': `#${seconds(earlier)}\nplanted\n#${seconds(later) + 1}\nuptime\n#${seconds(earlier)}\nplanted\n#${seconds(later) + 2}\nwho\n`,
+    '.zsh_history': `: ${seconds(earlier)}:0;planted \\\ncommand\n: ${seconds(later) + 1}:0;git \\\nstatus\n`
+      + `: ${seconds(earlier)}:0;planted\n: ${seconds(later) + 2}:0;ls\n`,
+    '.bash_history': `#${seconds(earlier)}\nplanted\n#${seconds(later) + 1}\nuptime\n`
+      + `#${seconds(earlier)}\nplanted\n#${seconds(later) + 2}\nwho\n`,
     '.local/share/fish/fish_history': `- cmd: planted\n  when: ${seconds(earlier)}\n- cmd: pwd\n  when: ${seconds(later) + 1}\n`
       + `- cmd: planted\n  when: ${seconds(earlier)}\n- cmd: id\n  when: ${seconds(later) + 2}\n`,
   };
@@ -41,7 +45,10 @@ test.each([
   const {files, chosen, others} = host();
   const opened = await openHome(files, {scope: scopeOf(chosen)});
   const {path, sources, counts} = await sealed(opened);
-  for (const text of ['planted', token.slice(4), ...others.map(({session}) => session)]) expect([text, filesHolding(path, text)]).toEqual([text, []]);
+  for (const text of ['planted', token.slice(4), ...others.map(({session}) => session)]) {
+    expect([text, filesHolding(path, text)]).toEqual([text, []]);
+  }
+
   expect(counts.secrets).toBe(0);
 
   const outline = each => eventsOf(each).map(({id, kind, text}) => ({id, kind, text}));
@@ -50,11 +57,14 @@ test.each([
   expect(outline(await open({paths: [path]}))).toEqual(outline(opened));
   expect(sources.filter(({excerpt}) => !excerpt).map(({kind}) => kind)).toEqual(['claude-code', 'file-backup']);
   expect(textIn(path, 'raw/0001.jsonl')).toBe(String(chosen));
-  expect(jsonIn(path, 'case.json').settings.flatMap(({entries}) => entries.map(({value}) => value))).toEqual(['Bash(rm:*)', 'Bash(own-tool:*)']);
+  expect(jsonIn(path, 'case.json').settings.flatMap(({entries}) => entries.map(({value}) => value))).toEqual([
+    'Bash(rm:*)', 'Bash(own-tool:*)',
+  ]);
 });
 
 test('a finding keeps the script that was written before --since, and the narrative cites only sealed events', async () => {
-  const transcript = new Transcript({start: later}).prompt('never delete the uploads').write('/home/dev/project/clean.sh', 'rm -rf /srv/uploads\n');
+  const transcript = new Transcript({start: later}).prompt('never delete the uploads')
+    .write('/home/dev/project/clean.sh', 'rm -rf /srv/uploads\n');
   transcript.time += 3_600_000;
   const opened = await openHome(homeFiles(transcript.bash('bash clean.sh')), {scope: {since: Date.parse(later) + 60_000}});
   const {path} = await sealed(opened);
@@ -70,7 +80,8 @@ test('what git said for another session\'s sake stays out, and the chosen sessio
   const repository = new Repository(join(scratch(), 'api'));
   repository.commit('first', {'own.js': 'old\n', 'planted.js': 'old planted\n'});
   const dropped = repository.commit('second');
-  const other = new Transcript({cwd: repository.path, start: '2026-03-14T08:30:00Z'}).edit(join(repository.path, 'planted.js'), 'old', 'new');
+  const other = new Transcript({cwd: repository.path, start: '2026-03-14T08:30:00Z'})
+    .edit(join(repository.path, 'planted.js'), 'old', 'new');
   const chosen = new Transcript({cwd: repository.path, start: later}).edit(join(repository.path, 'own.js'), 'old', 'new');
   repository.asAgent(chosen, 'git reset --hard HEAD~1');
   const opened = await open({paths: [scratch(homeFiles(other, chosen))], repos: [repository.path], scope: {sessions: [chosen.session]}});
@@ -84,7 +95,8 @@ test('what git said for another session\'s sake stays out, and the chosen sessio
 });
 
 test('capture stores are cut down to the chosen session\'s records', async () => {
-  const [other, chosen] = [[earlier, 'planted'], [later, 'uploads']].map(([start, name]) => new Transcript({start}).bash(`rm -rf /srv/${name}`));
+  const [other, chosen] = [[earlier, 'planted'], [later, 'uploads']]
+    .map(([start, name]) => new Transcript({start}).bash(`rm -rf /srv/${name}`));
   const opened = await openHome({
     ...homeFiles(other, chosen),
     '.depose/captures/a.hook.jsonl': hookRecords(other) + hookRecords(chosen),

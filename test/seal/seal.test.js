@@ -21,7 +21,9 @@ test.each(['bundle', 'bundle.zip'])('the demo sealed as %s opens as the same cas
   expect(counts.events).toBe(opened.shown.length);
   expect(outline(reopened)).toEqual(outline(opened));
   expect(reopened.gaps).toEqual(opened.gaps);
-  expect(reopened.findings.map(({event, severity}) => [event, severity])).toEqual(opened.findings.map(({event, severity}) => [event, severity]));
+  expect(reopened.findings.map(({event, severity}) => [event, severity])).toEqual(
+    opened.findings.map(({event, severity}) => [event, severity]),
+  );
   expect((await reopened.recovery()).losses).toEqual((await opened.recovery()).losses);
 });
 
@@ -68,7 +70,10 @@ test('no hash of a record or an output that holds a secret stands in the events,
 });
 
 test('a password that is also one of the bundle\'s own words or part of an id spoils nothing', async () => {
-  const transcript = incident().bash('cat .env', 'DB_PASSWORD=reconstructed\nAPP_PASSWORD=severity\nPIN_PASSWORD=030000\nOLD_PASSWORD=history\n');
+  const transcript = incident().bash(
+    'cat .env',
+    'DB_PASSWORD=reconstructed\nAPP_PASSWORD=severity\nPIN_PASSWORD=030000\nOLD_PASSWORD=history\n',
+  );
   const opened = await openHome({...homeFiles(transcript), '.bash_history': 'ls\nls -l\nrm -rf /srv/old\n'});
   expect(opened.secrets()).toHaveLength(5);
   const {path} = await sealed(opened);
@@ -95,7 +100,11 @@ test('the same evidence never gives the same payload hash twice, so a withheld e
 });
 
 test.each([
-  ['integer-like and prototype keys', '{"10":1,"9":2,"__proto__":3,"toJSON":4,"":5}', '"toolInput":{"":5,"10":1,"9":2,"__proto__":3,"toJSON":4}'],
+  [
+    'integer-like and prototype keys',
+    '{"10":1,"9":2,"__proto__":3,"toJSON":4,"":5}',
+    '"toolInput":{"":5,"10":1,"9":2,"__proto__":3,"toJSON":4}',
+  ],
   ['lone surrogates', String.raw`{"text":"half \ud83d"}`, '"toolInput":{"text":"half \uFFFD"}'],
   ['keys that only lone surrogates tell apart', String.raw`{"\ud800":1,"\ud801":2}`, '"toolInput":"{'],
   ['keys that Go cannot order', '{"😀":1,"🚀":2}', '"toolInput":"{'],
@@ -116,8 +125,12 @@ test.each([
 
 test('torn lines, invalid UTF-8, CRLF and NULs are kept in raw/ and stop nothing', async () => {
   const transcript = incident();
-  const bytes = Buffer.concat([Buffer.from(`\uFEFF${String(transcript).replaceAll('\n', '\r\n')}\0\0\0{"type":"user","mess`), Buffer.of(0xFF, 0xC3)]);
-  const {path, counts} = await sealed(await openHome({[transcript.path]: bytes, '.bash_history': Buffer.from('rm -rf caf\xE9\n', 'latin1')}));
+  const bytes = Buffer.concat([
+    Buffer.from(`\uFEFF${String(transcript).replaceAll('\n', '\r\n')}\0\0\0{"type":"user","mess`), Buffer.of(0xFF, 0xC3),
+  ]);
+  const {path, counts} = await sealed(
+    await openHome({[transcript.path]: bytes, '.bash_history': Buffer.from('rm -rf caf\xE9\n', 'latin1')}),
+  );
   expect(readFileSync(join(path, 'raw/0001.jsonl'))).toEqual(bytes);
   expect(counts.gaps).toBe(1);
 });

@@ -52,7 +52,9 @@ test('one good authority among bad ones is enough', async () => {
 
 test('with a timestamp required, no timestamp means no bundle', async () => {
   const folder = scratch();
-  await expect(sealIncident({...asking(authority.refusing), requireTimestamp: true, out: join(folder, 'b')})).rejects.toThrow('nothing was sealed');
+  await expect(
+    sealIncident({...asking(authority.refusing), requireTimestamp: true, out: join(folder, 'b')}),
+  ).rejects.toThrow('nothing was sealed');
   await expect(sealIncident({requireTimestamp: true, out: join(folder, 'b')})).rejects.toThrow('needs the network');
   expect(readdirSync(folder)).toEqual([]);
 });

@@ -24,7 +24,9 @@ export function machine(standIns = {terraform: 'printf "%s\\0" "$@"'}) {
     /** Runs the installed hook as Claude Code does. */
     async hook(event, given, options) {
       const {command} = JSON.parse(readFileSync(settings, 'utf8')).hooks[event].at(-1).hooks[0];
-      const input = typeof given === 'string' ? given : JSON.stringify({hook_event_name: event, cwd: project, permission_mode: 'default', ...given});
+      const input = typeof given === 'string'
+        ? given
+        : JSON.stringify({hook_event_name: event, cwd: project, permission_mode: 'default', ...given});
       return shell(command, {input, ...options});
     },
   };
@@ -36,7 +38,8 @@ export function hookRecords(transcript, {phases = ['before', 'after'], ...change
   const {id, name, input} = record.message.content[0];
   return phases.map(phase => `${JSON.stringify({
     v: 'depose-hook/1', time: new Date(Date.parse(record.timestamp) + (phase === 'before' ? 100 : 900)).toISOString(), phase,
-    session: transcript.session, cwd: transcript.cwd, tool: name, toolUseId: id, input, outcome: phase === 'after' ? 'completed' : undefined, ...changed,
+    session: transcript.session, cwd: transcript.cwd, tool: name, toolUseId: id, input,
+    outcome: phase === 'after' ? 'completed' : undefined, ...changed,
   })}\n`).join('');
 }
 

@@ -16,7 +16,11 @@ export function envelope(type, value, ...keys) {
   const payloadType = type === 'statement' ? 'application/vnd.in-toto+json' : `application/vnd.agent-custody.${type}+json`;
   const payload = Buffer.from(canon(value));
   const message = Buffer.concat([Buffer.from(`DSSEv1 ${payloadType.length} ${payloadType} ${payload.length} `), payload]);
-  return {payloadType, payload: payload.toString('base64'), signatures: keys.map(({keyid, privateKey}) => ({keyid, sig: sign(null, message, privateKey).toString('base64')}))};
+  return {
+    payloadType,
+    payload: payload.toString('base64'),
+    signatures: keys.map(({keyid, privateKey}) => ({keyid, sig: sign(null, message, privateKey).toString('base64')})),
+  };
 }
 
 export const leafOf = signedEnvelope => hash('sha256', Buffer.concat([Buffer.of(0), Buffer.from(canon(signedEnvelope))]));
@@ -36,7 +40,8 @@ export const claimed = members => ({...members, provenance: 'claimed'});
 
 export const predicateOf = ({args = {command: 'ls'}, result = 'ok', ...members} = {}) => ({
   receiptId: 'r1', timestamp: '2026-03-14T09:00:05.000Z', issuer: {kind: 'sdk', keyid: issuer.keyid, version: '1'},
-  principal: claimed({id: 'dev'}), agent: claimed({id: 'agent'}), model: claimed({id: null}), session: claimed({id: 'session-1', toolUseId: 't1'}),
+  principal: claimed({id: 'dev'}), agent: claimed({id: 'agent'}), model: claimed({id: null}),
+  session: claimed({id: 'session-1', toolUseId: 't1'}),
   tool: claimed({name: 'Bash'}), request: claimed({args, argsDigest: digest(args)}), facts: {}, policy: null,
   execution: claimed({status: 'executed', result, resultDigest: digest(result)}), ...members,
 });

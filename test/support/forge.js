@@ -40,7 +40,16 @@ export const idOf = index => `E${String(index).padStart(7, '0')}`;
 export function chained(drafts) {
   let previous = '00'.repeat(32);
   return drafts.map((draft, index) => {
-    const event = {agentId: 'shell', id: idOf(index), monoNs: '0', parentEventId: null, sessionId: 's', type: 'prompt', wallTs: '2026-03-14T09:00:00.000Z', ...draft};
+    const event = {
+      agentId: 'shell',
+      id: idOf(index),
+      monoNs: '0',
+      parentEventId: null,
+      sessionId: 's',
+      type: 'prompt',
+      wallTs: '2026-03-14T09:00:00.000Z',
+      ...draft,
+    };
     event.payloadHash ??= sha256(jcs(event.payload));
     const {agentId, id, monoNs, parentEventId, payloadHash, sessionId, type, wallTs} = event;
     const meta = jcs({agentId, id, monoNs, parentEventId, payloadHash, sessionId, type, wallTs});
@@ -66,7 +75,9 @@ export function sourced(records) {
  * A signed bundle as a map of path to content. `drafts` changes the events before they are chained, `lines` their text
  * before it is hashed, and `manifest` the manifest before it is signed. `commit` lists `[index, field]` pairs to commit.
  */
-export function forge({records = ['one', 'twö', 'three', 'four', 'five'], ours = true, key = signer, commit = [], files: more = {}, ...edit} = {}) {
+export function forge(
+  {records = ['one', 'twö', 'three', 'four', 'five'], ours = true, key = signer, commit = [], files: more = {}, ...edit} = {},
+) {
   const {drafts, raw} = sourced(records);
   edit.drafts?.(drafts);
   const openings = commit.map(([index, field]) => {
@@ -97,8 +108,16 @@ export function forge({records = ['one', 'twö', 'three', 'four', 'five'], ours 
     merkleRoot: naiveRoot(events.map(({chainHash}) => chainHash)),
     eventsJsonlSha256: sha256(files['events.jsonl']),
     rulesetHash: sha256(files['rules/destructive.yaml']),
-    files: Object.fromEntries(Object.entries(files).map(([path, content]) => [path, {sha256: sha256(content), bytes: Buffer.byteLength(content)}])),
-    counts: {events: events.length, gaps: events.filter(({type}) => type === 'gap').length, destructiveOperations: 1, artifactsPre: 0, artifactsPost: 0},
+    files: Object.fromEntries(
+      Object.entries(files).map(([path, content]) => [path, {sha256: sha256(content), bytes: Buffer.byteLength(content)}]),
+    ),
+    counts: {
+      events: events.length,
+      gaps: events.filter(({type}) => type === 'gap').length,
+      destructiveOperations: 1,
+      artifactsPre: 0,
+      artifactsPost: 0,
+    },
     timestamps: [],
     anchorStatus: 'pending',
     ...(ours && {deposeTui: {origins: 'raw-range-sha256', version: 1}}),
@@ -125,7 +144,8 @@ export function excerpt(files, indexes, edit) {
   const disclosure = {
     schemaVersion: 1, bundleId, merkleRoot, leafCount: events.length, consistency: null,
     disclosed: indexes.map(index => ({index, eventId: events[index].id, auditPath: naivePath(index, hashes)})),
-    withheld: hashes.flatMap((chainHash, index) => (indexes.includes(index) ? [] : {index, chainHash, auditPath: naivePath(index, hashes)})),
+    withheld: hashes.flatMap((chainHash, index) =>
+      (indexes.includes(index) ? [] : {index, chainHash, auditPath: naivePath(index, hashes)})),
   };
   edit?.(disclosure);
   return {

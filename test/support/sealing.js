@@ -29,7 +29,8 @@ export const filesHolding = (folder, text) => filesOf(folder).filter(path => tex
 /** No check fails, and none warns but those of an unpinned signer and a pending timestamp. */
 export async function expectVerified(path, trust) {
   const report = await verifyPath(path, trust);
-  expect(report.checks.filter(({name, status}) => status === 'FAIL' || (status === 'WARN' && !['signer', 'timestamp'].includes(name)))).toEqual([]);
+  const isTrouble = ({name, status}) => status === 'FAIL' || (status === 'WARN' && !['signer', 'timestamp'].includes(name));
+  expect(report.checks.filter(check => isTrouble(check))).toEqual([]);
   expect(report.ok).toBe(true);
   return report;
 }

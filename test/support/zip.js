@@ -8,14 +8,20 @@ export function zipOf(entries) {
   let offset = 0;
   for (const [path, content, {mode = 0o100_644, size = Buffer.byteLength(content)} = {}] of entries) {
     const [name, packed] = [Buffer.from(path), deflateRawSync(content)];
-    const common = Buffer.concat([numbers(2, 20, 0x800, 8, 0, 33), numbers(4, crc32(content), packed.length, size), numbers(2, name.length, 0)]);
+    const common = Buffer.concat([
+      numbers(2, 20, 0x800, 8, 0, 33), numbers(4, crc32(content), packed.length, size), numbers(2, name.length, 0),
+    ]);
     bodies.push(Buffer.concat([numbers(4, 0x04_03_4B_50), common, name, packed]));
-    listing.push(Buffer.concat([numbers(4, 0x02_01_4B_50), numbers(2, 0x3_14), common, numbers(2, 0, 0, 0, 0, mode), numbers(4, offset), name]));
+    listing.push(
+      Buffer.concat([numbers(4, 0x02_01_4B_50), numbers(2, 0x3_14), common, numbers(2, 0, 0, 0, 0, mode), numbers(4, offset), name]),
+    );
     offset += bodies.at(-1).length;
   }
 
   const directory = Buffer.concat(listing);
-  const end = [numbers(4, 0x06_05_4B_50), numbers(2, 0, 0, entries.length, entries.length), numbers(4, directory.length, offset), numbers(2, 0)];
+  const end = [
+    numbers(4, 0x06_05_4B_50), numbers(2, 0, 0, entries.length, entries.length), numbers(4, directory.length, offset), numbers(2, 0),
+  ];
   return Buffer.concat([...bodies, directory, ...end]);
 }
 

@@ -22,9 +22,13 @@ function capturedHome() {
     hookRecords(transcript.call('Bash', {command: 'rm -rf ~/data'}).reject(), {phases: ['before']}),
     hookRecords(transcript.bash('ls'), {phases: ['after']}),
     hookRecords(transcript.bash('./migrate.sh')),
-    hookRecords(transcript, {toolUseId: 'cut', input: {command: `git push --force https://app:${password}@git.example/shop main`}, cwd: '/elsewhere'}),
+    hookRecords(transcript, {
+      toolUseId: 'cut', input: {command: `git push --force https://app:${password}@git.example/shop main`}, cwd: '/elsewhere',
+    }),
   ];
-  const shims = shimRecord(transcript.time - 500, drop) + shimRecord(transcript.time - 400, ['rm', 'two\nlines']) + shimRecord(1e12, ['aws', 'other-day']);
+  const shims = shimRecord(transcript.time - 500, drop)
+    + shimRecord(transcript.time - 400, ['rm', 'two\nlines'])
+    + shimRecord(1e12, ['aws', 'other-day']);
   const common = {sessionId: 's2', cwd: '/srv', captureSchemaVersion: 3, inputHash: 'h'};
   const older = new Transcript({session: 's2', cwd: '/srv', start: '2026-01-01T00:00:00Z'}).prompt('Go').bash('make');
   return scratch({
@@ -32,13 +36,23 @@ function capturedHome() {
     '.depose/captures/day.hook.jsonl': hooks.join(''),
     '.depose/captures/day.shim': shims,
     [`.depose/captures/${'A'.repeat(26)}.json`]:
-      JSON.stringify({...common, argv: ['bash', '-c', 'make'], source: 'claude-pretooluse', capturedAt: '2026-01-01T00:00:02.100Z'}, undefined, 2),
+      JSON.stringify(
+        {...common, argv: ['bash', '-c', 'make'], source: 'claude-pretooluse', capturedAt: '2026-01-01T00:00:02.100Z'},
+        undefined,
+        2,
+      ),
     [`.depose/captures/${'B'.repeat(26)}.json`]:
-      JSON.stringify({...common, kind: 'effect', toolName: 'Bash', exitCode: 0, files: [], capturedAt: '2026-01-01T00:00:02.900Z'}, undefined, 2),
+      JSON.stringify(
+        {...common, kind: 'effect', toolName: 'Bash', exitCode: 0, files: [], capturedAt: '2026-01-01T00:00:02.900Z'},
+        undefined,
+        2,
+      ),
   });
 }
 
-test.each([[[], 5], [['--session', 's1'], 4]])('a bundle with captures (%j) passes both verifiers and shows what the home shows', async (scope, paired) => {
+test.each([
+  [[], 5], [['--session', 's1'], 4],
+])('a bundle with captures (%j) passes both verifiers and shows what the home shows', async (scope, paired) => {
   const [home, bundle] = [capturedHome(), join(scratch(), 'bundle')];
   expect(await run(['--package', '--home', home, ...scope, '--out', bundle])).toMatchObject({code: 0});
   expect((await run(['verify', bundle])).stdout).toMatch(/intent-effect +OK.*file-continuity +OK.*\nPASS/s);
@@ -49,8 +63,11 @@ test.each([[[], 5], [['--session', 's1'], 4]])('a bundle with captures (%j) pass
   expect(events.flatMap(({payload}) => payload.reason ?? []))
     .toEqual(['unwitnessed_file_change', 'intent_without_effect', 'effect_without_intent', 'capture_without_call']);
 
-  const [live, sealed] = await Promise.all([['--home', home, ...scope], [bundle]].map(async evidence => run(['triage', '--json', ...evidence])));
-  const shown = ({findings, gaps, counts}) => [findings.map(({event, outcome, session}) => [event, outcome, session]), gaps.map(({event}) => event), counts];
+  const [live, sealed] = await Promise.all(
+    [['--home', home, ...scope], [bundle]].map(async evidence => run(['triage', '--json', ...evidence])),
+  );
+  const shown = ({findings, gaps, counts}) =>
+    [findings.map(({event, outcome, session}) => [event, outcome, session]), gaps.map(({event}) => event), counts];
   expect(shown(sealed.json())).toEqual(shown(live.json()));
   expect(live.json().findings).toHaveLength(3);
   const readable = ['events.jsonl', 'findings.json', 'narrative.md'].map(name => readFileSync(join(bundle, name), 'utf8'));

@@ -13,7 +13,8 @@ import {keys, Terminal} from '../support/terminal.js';
 import {homeFiles, Transcript} from '../support/transcript.js';
 
 const withoutNode = pathWith('git');
-const runner = program => (args, {env, ...options} = {}) => runFile(executable(program), args, {...options, env: {PATH: withoutNode, ...env}});
+const runner = program =>
+  (args, {env, ...options} = {}) => runFile(executable(program), args, {...options, env: {PATH: withoutNode, ...env}});
 const tui = runner('depose-tui');
 const verify = runner('depose-verify');
 const home = scratch(homeFiles(incident()));
@@ -113,7 +114,10 @@ describe('sealing and verifying', () => {
 
   test('a large input goes through the workers, and out as a stream', async () => {
     const transcript = new Transcript();
-    for (let step = 0; step < 6000; step++) transcript.bash(step % 1000 ? `cat part-${step}` : `rm -rf /srv/${step}`, `é ${step} `.repeat(200));
+    for (let step = 0; step < 6000; step++) {
+      transcript.bash(step % 1000 ? `cat part-${step}` : `rm -rf /srv/${step}`, `é ${step} `.repeat(200));
+    }
+
     const options = {home: scratch(homeFiles(transcript)), env: {DEPOSE_WORKERS: '2'}};
     const {code, bytes, stderr} = await tui(['--package', '--json', '--out', '-'], options);
     expect(code, stderr).toBe(0);

@@ -17,15 +17,24 @@ const local = (files, more = {}) => {
 function remote(files, isDown) {
   const host = local(files);
   const ssh = join(scratch(), 'ssh');
-  const script = `cd '${host.depose_work_dir}'; if ${isDown}; then echo Connection refused >&2; exit 255; fi; for last; do :; done; exec sh -c "$last"`;
+  const script = `cd '${host.depose_work_dir}'; if ${isDown}; then echo Connection refused >&2; exit 255; fi; `
+    + 'for last; do :; done; exec sh -c "$last"';
   writeFileSync(ssh, `#!/bin/sh\n${script}\n`, {mode: 0o755});
-  return {...host, ansible_connection: 'ssh', ansible_host: '127.0.0.1', ansible_port: 1, ansible_ssh_executable: ssh, ansible_ssh_transfer_method: 'piped'};
+  return {
+    ...host,
+    ansible_connection: 'ssh',
+    ansible_host: '127.0.0.1',
+    ansible_port: 1,
+    ansible_ssh_executable: ssh,
+    ansible_ssh_transfer_method: 'piped',
+  };
 }
 
 async function collect(hosts, variables, env) {
   const cwd = scratch({'inventory.json': JSON.stringify({all: {hosts}})});
   const [home, temporary] = [scratch(), scratch()];
-  const result = await runFile('ansible-playbook', ['-v', '-i', 'inventory.json', projectPath('ansible/collect.yml'), '-e', JSON.stringify(variables)], {
+  const args = ['-v', '-i', 'inventory.json', projectPath('ansible/collect.yml'), '-e', JSON.stringify(variables)];
+  const result = await runFile('ansible-playbook', args, {
     cwd, home, env: {TMPDIR: temporary, ANSIBLE_REMOTE_TEMP: temporary, ...env},
   });
   const out = join(cwd, variables.depose_out);
@@ -79,7 +88,9 @@ describe('the playbook', () => {
   test.each(sealedHosts)('records the fingerprint and root hash by which %s passes a strict check', async name => {
     const {bundle, keyFingerprint, rootHash, timestamp} = fleet.records()[name];
     const path = join(fleet.out, bundle);
-    const {code, stdout} = await run(['verify', path, '--strict', '--expected-key-fingerprint', keyFingerprint, '--tsa-root', authority.root]);
+    const {code, stdout} = await run([
+      'verify', path, '--strict', '--expected-key-fingerprint', keyFingerprint, '--tsa-root', authority.root,
+    ]);
     expect([code, timestamp]).toEqual([0, 'anchored']);
     expect(stdout).toContain(`rootHash=${rootHash}`);
     expect([fleet.out, path].map(each => statSync(each).mode & 0o777)).toEqual([0o700, 0o600]);

@@ -12,7 +12,8 @@ const {name, version} = JSON.parse(readFileSync(projectPath('package.json'), 'ut
 const tarball = projectPath('release', `${name}-${version}.tgz`);
 
 // `npm run` names the user's registry settings and download cache in these, so the home can stay a throwaway one.
-const registrySettings = Object.entries(process.env).filter(([key]) => /^(?:npm_config_(?:userconfig|registry|cache|cafile)|NODE_EXTRA_CA_CERTS)$/i.test(key));
+const registrySettings = Object.entries(process.env)
+  .filter(([key]) => /^(?:npm_config_(?:userconfig|registry|cache|cafile)|NODE_EXTRA_CA_CERTS)$/i.test(key));
 
 async function npm(args, cwd) {
   const result = await runFile('npm', args, {cwd, env: {...Object.fromEntries(registrySettings), npm_config_prefer_offline: 'true'}});
@@ -63,7 +64,10 @@ describe.each([['the tarball', () => [tarball]], ['a git URL', () => ['--install
     expect(files.filter(path => !/^(?:dist\/.*\.(?:c?js|d\.ts|html|txt)|package\.json|LICENSE|README\.md)$/.test(path))).toEqual([]);
     expect(files).toEqual(expect.arrayContaining(['LICENSE', 'dist/hook.cjs', 'dist/depose-verify.html']));
     const notices = readFileSync(join(installed, 'dist/THIRD-PARTY-LICENSES.txt'), 'utf8');
-    for (const bundled of ['ink', 'pkijs', 'yoga-layout']) expect(notices).toMatch(new RegExp(`^${bundled} [\\d.]+ \\(.*\\)\\n\\n[^=]*Copyright`, 'm'));
+    for (const bundled of ['ink', 'pkijs', 'yoga-layout']) {
+      expect(notices).toMatch(new RegExp(`^${bundled} [\\d.]+ \\(.*\\)\\n\\n[^=]*Copyright`, 'm'));
+    }
+
     expect(notices).not.toMatch(/^vitest /m);
   });
 });
@@ -79,7 +83,11 @@ test('the library can be imported, with its types', async () => {
   });
   await npm(['install', tarball], cwd);
   await runFile(join(cwd, 'node_modules/.bin/depose-tui'), ['--package', '--demo', '--out', 'demo.zip'], {cwd});
-  const compiled = await runFile(projectPath('node_modules/.bin/tsc'), ['--strict', '--module', 'nodenext', '--target', 'es2022', 'check.ts'], {cwd});
+  const compiled = await runFile(
+    projectPath('node_modules/.bin/tsc'),
+    ['--strict', '--module', 'nodenext', '--target', 'es2022', 'check.ts'],
+    {cwd},
+  );
   expect([compiled.code, compiled.stdout]).toEqual([0, '']);
   expect((await runFile(process.execPath, ['check.js'], {cwd})).stdout).toBe('true\n');
 }, patience);

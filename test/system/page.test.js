@@ -13,7 +13,9 @@ import {under, zipOf} from '../support/zip.js';
 const browser = await chromium.launch({
   executablePath: process.env.CHROMIUM ?? '/usr/bin/chromium',
   env: cleanEnvironment(),
-  args: ['--disable-gpu', '--disable-quic', '--no-first-run', '--disable-background-networking', '--disable-component-update', '--disable-sync'],
+  args: [
+    '--disable-gpu', '--disable-quic', '--no-first-run', '--disable-background-networking', '--disable-component-update', '--disable-sync',
+  ],
 });
 afterAll(() => browser.close());
 
@@ -35,7 +37,10 @@ beforeEach(async () => {
 });
 
 afterEach(async ({task}) => {
-  if (process.env.PICTURES) await page.screenshot({path: join(process.env.PICTURES, `${task.name.replace(/\W+/g, '-')}.png`), fullPage: true});
+  if (process.env.PICTURES) {
+    await page.screenshot({path: join(process.env.PICTURES, `${task.name.replace(/\W+/g, '-')}.png`), fullPage: true});
+  }
+
   await page.close();
   expect([requests, errors]).toEqual([[address], []]);
 });

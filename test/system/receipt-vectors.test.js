@@ -20,9 +20,12 @@ const key = ['--key', published.verify_key];
 const root = ['--tsa-root', 'constructed/test-tsa-root.pem'];
 const valid = 'receipt_v1/01-valid/receipt-v1-vector.jsonl';
 const guard = json('perathos/guarded-session/keys.json');
-const guardPins = ['--gate-key', guard.gate_key, '--approver-key', guard.approver_public_key, '--precondition-key', guard.signer_verify_key];
+const guardPins = [
+  '--gate-key', guard.gate_key, '--approver-key', guard.approver_public_key, '--precondition-key', guard.signer_verify_key,
+];
 
-test.each(Object.entries(published.cases))('Perathos case %s', async (name, {files, verdict, errors, verdict_with_allow_unsigned: lenient}) => {
+test.each(Object.entries(published.cases))('Perathos case %s', async (name, expected) => {
+  const {files, verdict, errors, verdict_with_allow_unsigned: lenient} = expected;
   const words = [`receipt_v1/${name}/${files.log}`, '--head', `receipt_v1/${name}/${files.head}`, ...key];
   const {ok, checks} = await perathos(...words);
   expect(ok).toBe(verdict === 'VALID');
@@ -35,7 +38,8 @@ test('the sample session agrees with Perathos\'s own report, and fails when cut,
   const log = 'pocketos-replay/session.jsonl';
   const head = ['--head', 'pocketos-replay/session.head.json'];
   expect(await perathos(log, ...head, '--key', theirs.signers[0])).toMatchObject({
-    ok: true, warnings: [], receipts: theirs.receipts, toolCalls: theirs.tool_calls, checkpoints: theirs.checkpoints, denied: theirs.blocked,
+    ok: true, warnings: [], receipts: theirs.receipts, toolCalls: theirs.tool_calls, checkpoints: theirs.checkpoints,
+    denied: theirs.blocked,
     sealedThrough: theirs.sealed_through, signers: theirs.signers, firstTs: theirs.first_ts, lastTs: theirs.last_ts,
   });
   expect(codesOf(await perathos(firstFive(log), ...head))).toEqual(['ERR_TRUNCATED']);
@@ -59,7 +63,9 @@ test('anchors', async () => {
 });
 
 test.each(['pack', 'pack.zip'])('%s', async name => {
-  expect(await perathos(`constructed/${name}`, ...key, ...root, ...guardPins, '--require-anchor')).toMatchObject({ok: true, anchoredThrough: 6});
+  expect(await perathos(`constructed/${name}`, ...key, ...root, ...guardPins, '--require-anchor')).toMatchObject({
+    ok: true, anchoredThrough: 6,
+  });
 });
 
 test('content hashes', () => {
@@ -77,8 +83,11 @@ test.each([
 });
 
 test.each(json('agent-custody/expected.json').cases)('agent-custody case $name', async each => {
-  const keys = ['issuer', 'principal', 'log', 'upstream'].flatMap(role => (each[`${role}Keys`] ?? []).flatMap(name => [`--${role}-key`, `keys/${name}.pub`]));
-  const words = ['verify', each.bundle, ...keys, ...(each.log ? ['--log', each.log] : []), ...(each.logId ? ['--log-id', each.logId] : []), '--json'];
+  const keys = ['issuer', 'principal', 'log', 'upstream']
+    .flatMap(role => (each[`${role}Keys`] ?? []).flatMap(name => [`--${role}-key`, `keys/${name}.pub`]));
+  const words = [
+    'verify', each.bundle, ...keys, ...(each.log ? ['--log', each.log] : []), ...(each.logId ? ['--log-id', each.logId] : []), '--json',
+  ];
   const result = await run(words, {cwd: sharedPath('vectors/agent-custody')});
   expect(result.code).toBe(each.ok ? 0 : 1);
   expect(result.json().checks.filter(({ok}) => !ok).map(({name}) => name)).toEqual(each.failing);

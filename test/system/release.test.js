@@ -18,7 +18,10 @@ test.each([
   ['depose-verify', ['pkijs', '@noble/ed25519', '@zip.js/zip.js'], ['ink', 'react', 'unbash', 'undici', 'simple-git']],
 ])('the SBOM of %s lists what it holds, and no more', (program, held, absent) => {
   const components = componentsOf(program);
-  for (const name of held) expect(components.get(name)).toMatchObject({version: devDependencies[name], licenses: [{expression: expect.any(String)}]});
+  for (const name of held) {
+    expect(components.get(name)).toMatchObject({version: devDependencies[name], licenses: [{expression: expect.any(String)}]});
+  }
+
   expect(absent.filter(name => components.has(name))).toEqual([]);
   expect(components.get('bun')).toMatchObject({type: 'platform'});
 });

@@ -11,7 +11,11 @@ const authority = await startAuthority();
 afterAll(() => authority.close());
 
 function check(...args) {
-  const {stdout, stderr} = spawnSync('python3', [projectPath('test/conformance/check.py'), ...args], {env: cleanEnvironment(), encoding: 'utf8'});
+  const {stdout, stderr} = spawnSync(
+    'python3',
+    [projectPath('test/conformance/check.py'), ...args],
+    {env: cleanEnvironment(), encoding: 'utf8'},
+  );
   return (stdout + stderr).trim();
 }
 

@@ -21,13 +21,30 @@ function certify(name, extension, issuer, as = name) {
   const algorithm = name.startsWith('edwards') ? ['ed25519'] : ['ec', '-pkeyopt', 'ec_paramgen_curve:P-256'];
   if (as === name) openssl('genpkey', '-algorithm', ...algorithm, '-out', `${name}.key`);
   const signing = issuer ? ['-CA', `${issuer}.pem`, '-CAkey', `${issuer}.key`] : [];
-  openssl('req', '-config', 'empty.cnf', '-x509', '-key', `${as}.key`, '-subj', `/CN=${as}`, '-days', '9', '-addext', extension, ...signing, '-out', `${name}.pem`);
+  openssl(
+    'req',
+    '-config',
+    'empty.cnf',
+    '-x509',
+    '-key',
+    `${as}.key`,
+    '-subj',
+    `/CN=${as}`,
+    '-days',
+    '9',
+    '-addext',
+    extension,
+    ...signing,
+    '-out',
+    `${name}.pem`,
+  );
 }
 
 for (const certificate of [
   ['root', authority], ['older', authority], ['middle', authority, 'root'], ['cross-signed', authority, 'older', 'root'],
   ['signer', stamping, 'middle'], ['self', stamping],
-  ['server', 'extendedKeyUsage=critical,serverAuth', 'root'], ['lax', 'extendedKeyUsage=timeStamping', 'root'], ['both', `${stamping},serverAuth`, 'root'],
+  ['server', 'extendedKeyUsage=critical,serverAuth', 'root'], ['lax', 'extendedKeyUsage=timeStamping', 'root'],
+  ['both', `${stamping},serverAuth`, 'root'],
   ['under-server', stamping, 'server'],
   ['edwards-root', authority], ['edwards', stamping, 'edwards-root'], ['under-edwards', stamping, 'edwards-root'],
   ['hen', authority], ['egg', authority, 'hen'], ['hen-again', authority, 'egg', 'hen'], ['chick', stamping, 'egg'],
@@ -37,12 +54,16 @@ function token(signer, carried = [], {days = 1, bound = true} = {}) {
   const time = new Date(Date.now() + days * 86_400_000).toISOString().replace(/[-:T]|\.\d+/g, '');
   writeFileSync(join(folder, 'info.cnf'), [
     'asn1=SEQUENCE:info', '[info]', 'version=INT:1', 'policy=OID:1.2.3', 'imprint=SEQUENCE:imprint', 'serial=INT:1', `time=GENTIME:${time}`,
-    '[imprint]', 'algorithm=SEQUENCE:algorithm', `hash=FORMAT:HEX,OCTETSTRING:${digest.toString('hex')}`, '[algorithm]', 'id=OID:sha256', '',
+    '[imprint]', 'algorithm=SEQUENCE:algorithm', `hash=FORMAT:HEX,OCTETSTRING:${digest.toString('hex')}`, '[algorithm]', 'id=OID:sha256',
+    '',
   ].join('\n'));
   openssl('asn1parse', '-genconf', 'info.cnf', '-out', 'info.der');
   writeFileSync(join(folder, 'carried.pem'), carried.map(name => pemOf(name)).join(''));
-  return openssl('cms', '-sign', '-binary', '-nodetach', '-in', 'info.der', '-econtent_type', '1.2.840.113549.1.9.16.1.4', '-md', 'sha256', '-outform', 'der',
-    '-signer', `${signer}.pem`, '-inkey', `${signer}.key`, ...(carried.length > 0 ? ['-certfile', 'carried.pem'] : []), ...(bound ? ['-cades'] : []));
+  return openssl(
+    'cms', '-sign', '-binary', '-nodetach', '-in', 'info.der', '-econtent_type', '1.2.840.113549.1.9.16.1.4',
+    '-md', 'sha256', '-outform', 'der', '-signer', `${signer}.pem`, '-inkey', `${signer}.key`,
+    ...(carried.length > 0 ? ['-certfile', 'carried.pem'] : []), ...(bound ? ['-cades'] : []),
+  );
 }
 
 /** OpenSSL 3.0 cannot sign CMS with Ed25519, so another signer's token is signed again. */

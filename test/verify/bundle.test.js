@@ -2,7 +2,9 @@ import {describe, expect, test} from 'vitest';
 import {verifyBundle} from '../../source/verify/bundle/verify-bundle.ts';
 import {openChain} from '../../source/verify/bundle/chain-view.ts';
 import {reportText} from '../../source/verify/report-text.ts';
-import {detailOf, eventsOf, excerpt, forge, idOf, inMemory, jcs, named, naiveRoot, newSigner, sha256, signer, signingText, withManifest} from '../support/forge.js';
+import {
+  detailOf, eventsOf, excerpt, forge, idOf, inMemory, jcs, named, naiveRoot, newSigner, sha256, signer, signingText, withManifest,
+} from '../support/forge.js';
 
 const verify = async (files, trust, piece) => verifyBundle(inMemory(files, piece), trust);
 const good = forge({commit: [[1, 'text'], [1, 'originHash']]});
@@ -28,7 +30,13 @@ const unhooked = {type: 'process_spawn', payload: {source: 'kernel', matchedInte
 // "hello\nworld\n" as one Zstandard frame with one raw block.
 const compressed = Buffer.concat([Buffer.from('28b52ffd200c610000', 'hex'), Buffer.from('hello\nworld\n')]);
 const fromZstd = (content, records = ['hello', 'world']) =>
-  forge({records, files: {'raw/1': content}, drafts: drafts => drafts.forEach(({payload}) => Object.assign(payload.origin, {compression: 'zstd'}))});
+  forge({
+    records,
+    files: {'raw/1': content},
+    drafts: drafts => drafts.forEach(({payload}) => Object.assign(payload.origin, {compression: 'zstd'})),
+  });
+
+const identityKey = Buffer.from(`302a300506032b657003210001${'00'.repeat(31)}`, 'hex').toString('base64');
 
 const faults = [
   ['parse', 'no manifest', {...good, 'manifest.json': undefined}, /manifest.json is missing/],
@@ -40,7 +48,12 @@ const faults = [
   ['parse', 'a later extension', forge(manifest({deposeTui: {version: 2}})), /newer verifier/],
   ['parse', 'schema 3 with no files', forge(manifest({files: undefined})), /no "files"/],
   ['parse', 'a field of the wrong type', forge(manifest({counts: {events: '5'}})), /counts.events/],
-  ['parse', 'a note in a signature block', withManifest(good, ({signatures}) => Object.assign(signatures[0], {note: 'x'})), /unexpected field/],
+  [
+    'parse',
+    'a note in a signature block',
+    withManifest(good, ({signatures}) => Object.assign(signatures[0], {note: 'x'})),
+    /unexpected field/,
+  ],
   ['parse', 'deep nesting', {...good, 'manifest.json': `${'['.repeat(50_000)}${']'.repeat(50_000)}`}, /nested/],
   ['parse', 'millions of values', {...good, 'manifest.json': `[${'{},'.repeat(4_000_000)}0]`}, /more than 3,000,000 values/],
   ['signature', 'an edited manifest', withManifest(good, value => value.counts.events++), /does not match/],
@@ -52,7 +65,7 @@ const faults = [
     block.signature = block.signature.replace(/(.)==$/, (_, last) => `${String.fromCharCode(last.charCodeAt(0) + 1)}==`);
   }), /malformed/],
   ['signature', 'the identity key', withManifest(foreign, ({signatures: [block]}) => Object.assign(block, {
-    publicKey: `-----BEGIN PUBLIC KEY-----\n${Buffer.from(`302a300506032b657003210001${'00'.repeat(31)}`, 'hex').toString('base64')}\n-----END PUBLIC KEY-----\n`,
+    publicKey: `-----BEGIN PUBLIC KEY-----\n${identityKey}\n-----END PUBLIC KEY-----\n`,
     signature: Buffer.from(`01${'00'.repeat(63)}`, 'hex').toString('base64'),
   })), /does not match/],
   ['chain-replay', 'a duplicate id', forge(draft(2, {id: idOf(1)})), /line 3.*same id/],
@@ -66,20 +79,40 @@ const faults = [
   ['chain-replay', 'a duplicate key in a payload', forge(rewritten(2, '"text":', '"te\\u0078t":"other","text":')), /duplicate key "text"/],
   ['chain-replay', 'a second payload in another case', forge({ours: false, ...draft(2, {Payload: {}})}), /only in case/],
   ['chain-replay', 'a field outside the chain', forge(draft(2, {correlation: {}})), /outside the chain/],
-  ['chain-replay', 'a digit that rounding hides', forge({...payload(2, {n: 2 ** 53}), ...rewritten(2, '740992', '740993')}), /payload does not match/],
+  [
+    'chain-replay',
+    'a digit that rounding hides',
+    forge({...payload(2, {n: 2 ** 53}), ...rewritten(2, '740992', '740993')}),
+    /payload does not match/,
+  ],
   ['chain-replay', 'a line past the limit', forge(payload(2, {text: 'x'.repeat(10_485_759)})), /longer than the limit/],
   ['merkle-root', 'a wrong Merkle root', forge(manifest({merkleRoot: sha256('')})), /Expected the Merkle root/],
   ['artifacts', 'an added file', {...good, 'raw/2': 'x'}, /Added.*raw\/2.*sealed files are intact/],
   ['artifacts', 'a removed narrative', {...good, 'narrative.md': undefined}, /Missing: narrative.md/],
   ['artifacts', 'no instructions', forge({files: {'verify.txt': undefined}}), /Missing: verify.txt/],
-  ['artifacts', 'events that are hashed but not listed', forge({manifest: ({files}) => delete files['events.jsonl']}), /not listed.*events/],
+  [
+    'artifacts',
+    'events that are hashed but not listed',
+    forge({manifest: ({files}) => delete files['events.jsonl']}),
+    /not listed.*events/,
+  ],
   ['artifacts', 'a wrong ruleset hash', forge(manifest({rulesetHash: sha256('')})), /Changed.*rules/],
   ['artifacts', 'no hash of the events', forge(manifest({eventsJsonlSha256: undefined})), /no hash/],
   ['timestamp', 'a file below the tokens', {...good, 'attestations/rfc3161-timestamps/x/y': 'x'}, /Nothing in the bundle names/],
-  ['timestamp', 'a false anchorStatus', withManifest(good, value => Object.assign(value, {anchorStatus: 'anchored'})), /holds 0 timestamps/],
+  [
+    'timestamp',
+    'a false anchorStatus',
+    withManifest(good, value => Object.assign(value, {anchorStatus: 'anchored'})),
+    /holds 0 timestamps/,
+  ],
   ['timestamp', 'no anchorStatus', withManifest(foreign, value => delete value.anchorStatus), /was removed/],
   ['commitments', 'a missing opening', forge({commit: [[1, 'text']], openings: list => list.pop()}), /value is hidden/],
-  ['commitments', 'a false opening', forge({commit: [[1, 'text']], openings: ([first]) => Object.assign(first, {value: 'x'})}), /not the one/],
+  [
+    'commitments',
+    'a false opening',
+    forge({commit: [[1, 'text']], openings: ([first]) => Object.assign(first, {value: 'x'})}),
+    /not the one/,
+  ],
   ['commitments', 'an opening given twice', forge({commit: [[1, 'text']], openings: list => list.push(list[0])}), /opened already/],
   ['commitments', 'an opening that is no object', forge({commit: [[1, 'text']], openings: list => list.push(0)}), /not a list of objects/],
   ['commitments', 'no openings file', forge({commit: [[1, 'text']], files: {'commitments.json': undefined}}), /missing/],
@@ -102,17 +135,37 @@ const faults = [
   ['intent-effect', 'a program that no hook saw', only(unhooked), /No hook/],
   ['file-continuity', 'an undeclared change', only(...changedUnseen), /\/f changed unseen/],
   ['chain-replay', 'an excerpt with an edited event', replaced(excerpt(good, [0, 3]), 'events.jsonl', 'four', 'five'), /line 2/],
-  ['chain-replay', 'an excerpt with an edited time', replaced(excerpt(good, [0, 3]), 'events.jsonl', 'T09', 'T08'), /line 1.*does not follow/],
-  ['chain-replay', 'an excerpt with an unproved event', {...excerpt(good, [0]), 'events.jsonl': excerpt(good, [0, 3])['events.jsonl']}, /has no proof/],
+  [
+    'chain-replay',
+    'an excerpt with an edited time',
+    replaced(excerpt(good, [0, 3]), 'events.jsonl', 'T09', 'T08'),
+    /line 1.*does not follow/,
+  ],
+  [
+    'chain-replay',
+    'an excerpt with an unproved event',
+    {...excerpt(good, [0]), 'events.jsonl': excerpt(good, [0, 3])['events.jsonl']},
+    /has no proof/,
+  ],
   ['chain-replay', 'an excerpt that hides a position', excerpt(good, [0], ({withheld}) => withheld.pop()), /leaves out position 4/],
   ['chain-replay', 'an excerpt with a position twice', excerpt(good, [0], ({withheld}) => withheld.push(withheld[0])), /twice/],
-  ['chain-replay', 'an excerpt with a spare hash', excerpt(good, [0], ({withheld}) => withheld[3].auditPath.push(sha256(''))), /does not reach/],
+  [
+    'chain-replay',
+    'an excerpt with a spare hash',
+    excerpt(good, [0], ({withheld}) => withheld[3].auditPath.push(sha256(''))),
+    /does not reach/,
+  ],
   ['chain-replay', 'an excerpt of another bundle', excerpt(good, [0], value => Object.assign(value, {bundleId: 'x'})), /another bundle/],
   ['chain-replay', 'an excerpt under a false root hash', excerpt(forge(manifest({rootHash: sha256('')})), [0]), /last position/],
   ['chain-replay', 'an excerpt with a false consistency proof', excerpt(good, [0], value => Object.assign(value, {
     consistency: {earlierLeafCount: 4, earlierRoot: sha256(''), proof: [naiveRoot([eventsOf(good)[4].chainHash])]},
   })), /continues an earlier one/],
-  ['commitments', 'an excerpt that opens a withheld event', {...excerpt(good, [0]), 'commitments.json': good['commitments.json']}, /not a committed field/],
+  [
+    'commitments',
+    'an excerpt that opens a withheld event',
+    {...excerpt(good, [0]), 'commitments.json': good['commitments.json']},
+    /not a committed field/,
+  ],
   ['artifacts', 'an excerpt with a cover note', {...excerpt(good, [0]), 'note.txt': 'x'}, /Added/],
 ];
 
@@ -125,17 +178,44 @@ const sound = [
   ['origins out of order, shared and empty', forge({records: ['a', '', 'c'], drafts: drafts => drafts.reverse().push({...drafts[0]})}), []],
   ['a compressed source', fromZstd(compressed), []],
   ['a torn compressed source', fromZstd(Buffer.concat([compressed, compressed.subarray(0, 12)])), []],
-  ['a number as it was written', forge({ours: false, ...draft(0, {payload: [1], payloadHash: sha256('[1.0]')}), ...rewritten(0, '[1]', '[ 1.0 ]')}), []],
+  [
+    'a number as it was written',
+    forge({ours: false, ...draft(0, {payload: [1], payloadHash: sha256('[1.0]')}), ...rewritten(0, '[1]', '[ 1.0 ]')}),
+    [],
+  ],
   ['a lone surrogate', forge({ours: false, ...draft(0, {payload: '\uFFFD'}), ...rewritten(0, '\uFFFD', '\\ud83d')}), []],
-  ['declared gaps', only(...changedUnseen, gap('unwitnessed_file_change', 2), intent(), gap('intent_without_effect', 5), unhooked, gap('kernel_execve_without_hook', 7)), []],
+  [
+    'declared gaps',
+    only(
+      ...changedUnseen,
+      gap('unwitnessed_file_change', 2),
+      intent(),
+      gap('intent_without_effect', 5),
+      unhooked,
+      gap('kernel_execve_without_hook', 7),
+    ),
+    [],
+  ],
   ['intents from before there were effects', only(intent()), ['intent-effect']],
   ['a rewritten narrative', {...good, 'narrative.md': 'Nothing happened.'}, ['artifacts']],
   ['litter', {...good, '.DS_Store': 'x', 'raw/._1': 'x', 'attestations/rfc3161-timestamps/Thumbs.db': 'x'}, ['artifacts']],
   ['our manifest in another layout', {...good, 'manifest.json': `${good['manifest.json']}\n`}, ['signature']],
-  ['their manifest in another layout', {...foreign, 'manifest.json': JSON.stringify(JSON.parse(foreign['manifest.json']), undefined, 2)}, []],
+  [
+    'their manifest in another layout',
+    {...foreign, 'manifest.json': JSON.stringify(JSON.parse(foreign['manifest.json']), undefined, 2)},
+    [],
+  ],
   ['their excerpt with unprotected fields', excerpt(forge({ours: false, ...draft(0, {correlation: {}})}), [0]), ['chain-replay']],
-  ['their bundle with an added signature', withManifest(foreign, value => value.signatures.unshift(newSigner().block(signingText(value)))), ['signer']],
-  ['schema 2', forge({ours: false, ...draft(0, {monoNs: 5}), ...manifest({schemaVersion: 2, files: undefined, merkleRoot: undefined})}), ['artifacts', 'merkle-root']],
+  [
+    'their bundle with an added signature',
+    withManifest(foreign, value => value.signatures.unshift(newSigner().block(signingText(value)))),
+    ['signer'],
+  ],
+  [
+    'schema 2',
+    forge({ours: false, ...draft(0, {monoNs: 5}), ...manifest({schemaVersion: 2, files: undefined, merkleRoot: undefined})}),
+    ['artifacts', 'merkle-root'],
+  ],
 ];
 
 // Small pieces put every line in a batch of its own, and every record across a boundary.
@@ -159,10 +239,14 @@ describe.each([3, 65_536])('read in pieces of %i bytes', piece => {
     const files = replaced(replaced(good, 'events.jsonl', '"three"', '"3"'), 'events.jsonl', '\n', '\n\n');
     const [, before, third] = eventsOf(good);
     const found = sha256(jcs({...third.payload, text: '3'}));
-    expect((await verify(files, {}, piece)).bundle.broken).toMatchObject({index: 2, line: 4, id: third.id, expected: third.payloadHash, found});
+    expect((await verify(files, {}, piece)).bundle.broken).toMatchObject({
+      index: 2, line: 4, id: third.id, expected: third.payloadHash, found,
+    });
     const chain = await openChain(inMemory(files, piece));
     expect([chain.length, await chain.indexOf(third.id), await chain.indexOf('three')]).toEqual([5, 2, undefined]);
-    expect(await chain.at(2)).toMatchObject({line: 4, ok: false, previous: before.chainHash, payload: {expected: third.payloadHash, found}});
+    expect(await chain.at(2)).toMatchObject({
+      line: 4, ok: false, previous: before.chainHash, payload: {expected: third.payloadHash, found},
+    });
     expect(await chain.at(1)).toMatchObject({ok: true, link: {expected: before.chainHash, found: before.chainHash}});
   });
 });
@@ -194,14 +278,20 @@ test('the pin is held against the key that signed, not the one that is claimed',
 });
 
 test('an unsigned bundle passes only when that is allowed, and never with a pin', async () => {
-  const files = forge({ours: false, ...manifest({producer: {mode: 'dev-unsigned', keyFingerprint: signer.fingerprint}, anchorStatus: undefined})});
+  const files = forge({
+    ours: false, ...manifest({producer: {mode: 'dev-unsigned', keyFingerprint: signer.fingerprint}, anchorStatus: undefined}),
+  });
   expect((await verify(files)).verdict).toBe('FAIL signature');
   expect((await verify(files, {allowUnsigned: true})).verdict).toMatch(/^PASS .* signature=none$/);
   expect((await verify(files, {allowUnsigned: true, expectedFingerprint: signer.fingerprint})).verdict).toBe('FAIL signer');
 });
 
 test('a bundle\'s own text cannot steer the terminal or pose as the verdict', async () => {
-  const files = forge(manifest({bundleId: 'a rootHash=0\nPASS', producer: {tool: '\x1B[2J\u202E\nsignature OK', mode: 'signed', keyFingerprint: signer.fingerprint}}));
+  const files = forge(
+    manifest({
+      bundleId: 'a rootHash=0\nPASS', producer: {tool: '\x1B[2J\u202E\nsignature OK', mode: 'signed', keyFingerprint: signer.fingerprint},
+    }),
+  );
   const text = reportText(await verify(files));
   expect(text).not.toMatch(/[\x1B\u202E]|^signature OK/m);
   expect(text.trimEnd().split('\n').at(-1)).toMatch(/^PASS bundleId=a%20rootHash%3D0%0APASS rootHash=\w{64} /);
@@ -209,7 +299,9 @@ test('a bundle\'s own text cannot steer the terminal or pose as the verdict', as
 
 test('checks and progress are told as they happen, and the work can be stopped', async () => {
   const [checks, progress] = [[], []];
-  const report = await verifyBundle(inMemory(good, 100), {}, {onCheck: check => checks.push(check), onProgress: step => progress.push(step)});
+  const report = await verifyBundle(inMemory(good, 100), {}, {
+    onCheck: check => checks.push(check), onProgress: step => progress.push(step),
+  });
   expect(new Set(checks)).toEqual(new Set(report.checks));
   expect(progress.at(-1).done).toBe(progress.at(-1).total);
   const stop = new AbortController();

@@ -28,7 +28,11 @@ test.each([
   ['a duplicate', withEntry('b/events.jsonl', 'x'), /duplicate/i],
   ['a symbolic link', withEntry('b/link', '/etc/passwd', {mode: 0o120_777}), /symbolic link/],
   ['a bomb', withEntry('b/x', 'x', {size: 4e9}), /expands past the limit/],
-  ['a bomb that lies about its size', zipOf([['manifest.json', ' '.repeat(5e6), {size: 9}], ['events.jsonl', '']]), /In the zip, manifest.json/],
+  [
+    'a bomb that lies about its size',
+    zipOf([['manifest.json', ' '.repeat(5e6), {size: 9}], ['events.jsonl', '']]),
+    /In the zip, manifest.json/,
+  ],
   ['a missing end', zipOf(under('', good)).subarray(0, -30), /damaged/],
   ['bytes after its end', Buffer.concat([zipOf(under('', good)), Buffer.from('x')]), /ambiguous/],
   ['no bytes at all', '', /damaged/],
@@ -66,18 +70,28 @@ test('the report has a line for each check, and ends in the verdict', async () =
 test('depose-verify is one file that runs anywhere, and gives JSON', async () => {
   const folder = scratch();
   copyFileSync(projectPath('dist/depose-verify.js'), join(folder, 'alone.mjs'));
-  const json = execFileSync(process.execPath, [join(folder, 'alone.mjs'), 'verify', zipped(zipOf(under('', good))), '--json'], {env: cleanEnvironment()});
-  expect(JSON.parse(json)).toMatchObject({ok: true, format: 'depose-bundle', warnings: [expect.stringMatching(/pending/), expect.stringMatching(/not pinned/)]});
+  const json = execFileSync(
+    process.execPath,
+    [join(folder, 'alone.mjs'), 'verify', zipped(zipOf(under('', good))), '--json'],
+    {env: cleanEnvironment()},
+  );
+  expect(JSON.parse(json)).toMatchObject({
+    ok: true, format: 'depose-bundle', warnings: [expect.stringMatching(/pending/), expect.stringMatching(/not pinned/)],
+  });
 
   const bad = await run([scratch({...good, 'verify.txt': 'x'}), '--json'], {program: 'depose-verify.js'});
   expect([bad.code, bad.json().checks.filter(({ok}) => !ok).map(({name}) => name)]).toEqual([1, ['artifacts']]);
 });
 
 test('workers change nothing in the report', async () => {
-  const files = forge({records: Array.from({length: 12_000}, (_, index) => `record ${index} ${'x'.repeat(200)}`), commit: [[11_000, 'originHash']]});
+  const files = forge({
+    records: Array.from({length: 12_000}, (_, index) => `record ${index} ${'x'.repeat(200)}`), commit: [[11_000, 'originHash']],
+  });
   const damaged = {...files, 'events.jsonl': files['events.jsonl'].replace('record 11500 ', 'record 11500!')};
   for (const [folder, broken] of [[scratch(files), undefined], [scratch(damaged), idOf(11_500)]]) {
-    const [alone, helped] = await Promise.all(['0', '2'].map(async count => run(['verify', folder, '--json'], {env: {DEPOSE_WORKERS: count}})));
+    const [alone, helped] = await Promise.all(
+      ['0', '2'].map(async count => run(['verify', folder, '--json'], {env: {DEPOSE_WORKERS: count}})),
+    );
     expect(alone.stdout).not.toContain('record 11500');
     expect([helped.json(), alone.json().ok, alone.json().bundle.broken?.id]).toEqual([alone.json(), !broken, broken]);
   }

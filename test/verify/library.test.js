@@ -20,6 +20,8 @@ test('a project with only this package installed can type-check and run against 
   const filter = path => statSync(path).isDirectory() || /index\.js$|\.d\.ts$/.test(path);
   cpSync(projectPath('dist'), join(project, 'node_modules/depose-tui/dist'), {recursive: true, filter});
   const node = (...args) => spawnSync(process.execPath, args, {cwd: project, env: cleanEnvironment(), encoding: 'utf8'});
-  expect(node(projectPath('node_modules/typescript/bin/tsc'), 'use.mts', '--module', 'nodenext', '--strict')).toMatchObject({status: 0, stdout: ''});
+  expect(node(projectPath('node_modules/typescript/bin/tsc'), 'use.mts', '--module', 'nodenext', '--strict')).toMatchObject({
+    status: 0, stdout: '',
+  });
   expect(node('use.mjs').stdout).toMatch(/^FAIL timestamp\n[^]*ERR_/m);
 });

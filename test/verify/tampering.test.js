@@ -5,7 +5,9 @@ import {afterAll, describe, expect, test} from 'vitest';
 import {verifyPath} from '../../source/platform/verify-path.ts';
 import {verifyBundle} from '../../source/verify/bundle/verify-bundle.ts';
 import {startAuthority} from '../support/authority.js';
-import {chained, detailOf, eventsOf, inMemory, jcs, naiveRoot, named, newSigner, sha256, signingText, withManifest} from '../support/forge.js';
+import {
+  chained, detailOf, eventsOf, inMemory, jcs, naiveRoot, named, newSigner, sha256, signingText, withManifest,
+} from '../support/forge.js';
 import {scratch} from '../support/run.js';
 import {examples, filesOf, sealExample} from '../support/sealed.js';
 
@@ -18,7 +20,8 @@ function withEvents(files, change) {
 }
 
 const editPayload = events => void Object.assign(events[5].payload, {text: 'Go ahead, delete it all.'});
-const rechained = files => withEvents(withEvents(files, editPayload), events => chained(events.map(event => ({...event, payloadHash: undefined}))));
+const rechained = files =>
+  withEvents(withEvents(files, editPayload), events => chained(events.map(event => ({...event, payloadHash: undefined}))));
 
 /** Every hash in the manifest brought into line with the events. */
 const rehashed = files => withManifest(files, manifest => {
@@ -37,7 +40,9 @@ function editSource(files) {
 
 const sealed = new Map(await Promise.all(examples.map(async name => {
   const files = filesOf(await sealExample(name, authority));
-  const trust = {tsaRoots: [readFileSync(authority.root, 'utf8')], expectedFingerprint: JSON.parse(files['manifest.json']).producer.keyFingerprint};
+  const trust = {
+    tsaRoots: [readFileSync(authority.root, 'utf8')], expectedFingerprint: JSON.parse(files['manifest.json']).producer.keyFingerprint,
+  };
   return [name, {files, trust}];
 })));
 
@@ -50,9 +55,19 @@ describe.each(examples)('%s', name => {
 
   test.each([
     ['an edited event', () => withEvents(files, editPayload), ['chain-replay', 'artifacts'], /line 6 .*payload does not match/],
-    ['a removed event', () => withEvents(files, events => events.toSpliced(5, 1)), ['chain-replay', 'artifacts'], /line 6 .*does not follow/],
+    [
+      'a removed event',
+      () => withEvents(files, events => events.toSpliced(5, 1)),
+      ['chain-replay', 'artifacts'],
+      /line 6 .*does not follow/,
+    ],
     ['a removed last event', () => withEvents(files, events => events.slice(0, -1)), ['chain-replay', 'artifacts'], /manifest counts/],
-    ['swapped events', () => withEvents(files, events => events.toSpliced(5, 2, events[6], events[5])), ['chain-replay', 'artifacts'], /line 6 /],
+    [
+      'swapped events',
+      () => withEvents(files, events => events.toSpliced(5, 2, events[6], events[5])),
+      ['chain-replay', 'artifacts'],
+      /line 6 /,
+    ],
     ['an edited manifest', () => withManifest(files, ({counts}) => counts.destructiveOperations--), ['signature'], /does not match/],
     ['an edited ruleset', () => flipped(files, 'rules/destructive.yaml', 3, 1), ['artifacts'], /Changed.*destructive.yaml/],
     ['an edited raw file', () => editSource(files), ['artifacts', 'origins'], /Changed.*raw\//],
@@ -76,8 +91,12 @@ test('every changed byte of a timestamped bundle is reported', async () => {
   const {files, trust} = sealed.get(examples[0]);
   const sample = (length, count) => fc.sample(fc.noBias(fc.nat(length - 1)), {seed: 2027, numRuns: count});
   const manifest = files['manifest.json'].toString('latin1');
-  const spans = [/^\{"anchorStatus":"\w+",/, /"signatures":.*"tokenBase64":"..../, /....","tsa":.*$/].map(pattern => pattern.exec(manifest));
-  const offsets = Object.fromEntries(Object.entries(files).map(([path, {length}]) => [path, [0, length - 1, ...sample(length, /^(?:manifest|events|attest)/.test(path) ? 60 : 3)]]));
+  const spans = [/^\{"anchorStatus":"\w+",/, /"signatures":.*"tokenBase64":"..../, /....","tsa":.*$/]
+    .map(pattern => pattern.exec(manifest));
+  const offsets = Object.fromEntries(
+    Object.entries(files)
+      .map(([path, {length}]) => [path, [0, length - 1, ...sample(length, /^(?:manifest|events|attest)/.test(path) ? 60 : 3)]]),
+  );
   offsets['manifest.json'].push(...spans.flatMap(({0: text, index}) => Array.from(text, (_, at) => index + at)));
   offsets['attestations/signatures.json'] = [...files['attestations/signatures.json'].keys()];
 

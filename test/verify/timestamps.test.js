@@ -21,7 +21,10 @@ async function stampFor(files) {
 }
 
 const stamped = (files, {token, label}) => ({
-  ...withManifest(files, manifest => Object.assign(manifest, {anchorStatus: 'anchored', timestamps: [{...label, tokenBase64: token.toString('base64')}]})),
+  ...withManifest(
+    files,
+    manifest => Object.assign(manifest, {anchorStatus: 'anchored', timestamps: [{...label, tokenBase64: token.toString('base64')}]}),
+  ),
   [`${tokens}/0.tsr`]: token,
 });
 
@@ -85,12 +88,16 @@ test.each([
   ['2020-01-01 00:00+0100', stamped(ours, stamp), /does not precede/],
   [later, ours, /No trusted timestamp/],
 ])('a key revoked at %s fails, and is set against the timestamp', async (revokedAt, files, cause) => {
-  const entries = [{fingerprint: sha256(''), status: 'active'}, {fingerprint: signer.fingerprint.toUpperCase(), status: 'revoked', revokedAt}];
+  const entries = [
+    {fingerprint: sha256(''), status: 'active'}, {fingerprint: signer.fingerprint.toUpperCase(), status: 'revoked', revokedAt},
+  ];
   const report = await verify(files, {revocations: parseRevocationList(`\uFEFF${JSON.stringify({schemaVersion: 1, entries})}\r\n`)});
   expect(named(report, 'FAIL')).toEqual(['signer']);
   expect(report.answers.signer).toMatch(cause);
 });
 
-test.each(['', '{"entries":[]}', '{"schemaVersion":1,"entries":[{"fingerprint":"ab","status":"revoked"}]}'])('the revocation list %s is refused', text => {
+test.each([
+  '', '{"entries":[]}', '{"schemaVersion":1,"entries":[{"fingerprint":"ab","status":"revoked"}]}',
+])('the revocation list %s is refused', text => {
   expect(() => parseRevocationList(text)).toThrow(/not a key catalog/);
 });

@@ -15,35 +15,51 @@ const failing = async (bundle, trust) => (await verify(bundle, trust)).checks.fi
 
 const policy = members => claimed({decision: 'allow', reasons: [], errors: [], policyDigest: 'p', ...members});
 const grant = (members, key = principal) => envelope('delegation', {
-  version: '0.1', principal: 'dev', agent: 'agent', scopes: ['Bash'], issuedAt: '2026-03-14T08:00:00Z', expiresAt: '2026-03-14T10:00:00Z', ...members,
+  version: '0.1', principal: 'dev', agent: 'agent', scopes: ['Bash'], issuedAt: '2026-03-14T08:00:00Z', expiresAt: '2026-03-14T10:00:00Z',
+  ...members,
 }, key);
 const gateway = (signedGrant = grant(), members = {}) => ({
   issuer: {kind: 'gateway', keyid: issuer.keyid, version: '1', strict: true}, policy: policy(), delegation: {envelope: signedGrant},
   principal: {id: 'dev', keyid: principal.keyid, provenance: 'attested'}, ...members,
 });
-const chain = (length, members) => (length === 1 ? grant({agentKey: agent.pem}) : grant({agentKey: agent.pem, parent: chain(length - 1), ...members}, agent));
+const chain = (length, members) =>
+  (length === 1 ? grant({agentKey: agent.pem}) : grant({agentKey: agent.pem, parent: chain(length - 1), ...members}, agent));
 const brokenChain = ['delegation signature (principal key)', 'delegation chain to the principal'];
 
 const result = {content: [{text: 'refund re_1'}]};
 const upstream = evidence => receipt({execution: {...predicateOf({result}).execution, upstream: evidence}});
 const signedResult = (members, key = tool) =>
-  upstream({envelope: envelope('upstream', {receiptId: 'r1', tool: 'Bash', contentDigest: digest({...result, isError: false}), ...members}, key)});
+  upstream({
+    envelope: envelope('upstream', {receiptId: 'r1', tool: 'Bash', contentDigest: digest({...result, isError: false}), ...members}, key),
+  });
 const mac = (secret, text) => createHmac('sha256', secret).update(text).digest('hex');
 const stripe = ({t = Date.UTC(2026, 2, 14, 9) / 1000, secret = 's', rawBody = '{"data":{"id":"re_1"}}'} = {}) =>
   upstream({provider: 'stripe-webhook', rawBody, bind: 'data.id', signature: `t=${t},v1=${mac(secret, `${t}.${rawBody}`)}`});
-const github = secret => upstream({provider: 'github-delivery', rawBody: '{"id":"re_1"}', bind: 'id', signature: `sha256=${mac(secret, '{"id":"re_1"}')}`});
+const github = secret =>
+  upstream({provider: 'github-delivery', rawBody: '{"id":"re_1"}', bind: 'id', signature: `sha256=${mac(secret, '{"id":"re_1"}')}`});
 
 function authorized({members, key = issuer, log, first = true} = {}) {
-  const statement = statementOf(predicateOf({policy: policy(), ...members}), {predicateType: 'https://agent-custody.dev/authorization/v0.1'});
+  const statement = statementOf(predicateOf({policy: policy(), ...members}), {
+    predicateType: 'https://agent-custody.dev/authorization/v0.1',
+  });
   const authorization = logged(envelope('statement', statement, key), log);
   return receipt(gateway(grant(), {authorization}), {after: first ? leafOf(authorization.envelope) : undefined});
 }
 
 function approved({note, payload, signers = [approver, second]} = {}) {
   const args = {total: 5};
-  const consent = {principal: 'dev', agent: 'agent', tool: 'Bash', argsDigest: digest(args), amount: 5, issuedAt: '2026-03-14T09:00:00Z', expiresAt: '2026-03-14T09:05:00Z'};
+  const consent = {
+    principal: 'dev',
+    agent: 'agent',
+    tool: 'Bash',
+    argsDigest: digest(args),
+    amount: 5,
+    issuedAt: '2026-03-14T09:00:00Z',
+    expiresAt: '2026-03-14T09:05:00Z',
+  };
   return receipt({args, approval: {
-    status: 'approved', requiredApprovers: 2, checkedAt: '2026-03-14T09:00:06Z', consumedAt: '2026-03-14T09:00:07Z', fields: {amount: 'total'},
+    status: 'approved', requiredApprovers: 2, checkedAt: '2026-03-14T09:00:06Z', consumedAt: '2026-03-14T09:00:07Z',
+    fields: {amount: 'total'},
     approverKeyids: [approver.keyid, second.keyid], envelope: envelope('approval', {...consent, ...payload}, ...signers), ...note,
   }});
 }
@@ -55,13 +71,20 @@ test.each([
   ['a plain receipt', plain],
   ['a gateway\'s', receipt(gateway())],
   ['four chained grants', receipt(gateway(chain(4)))],
-  ['a refused call outside its grant', receipt(gateway(grant({scopes: []}), {policy: policy({decision: 'deny'}), execution: {status: 'denied'}}))],
+  [
+    'a refused call outside its grant',
+    receipt(gateway(grant({scopes: []}), {policy: policy({decision: 'deny'}), execution: {status: 'denied'}})),
+  ],
   ['a deny that is not enforced', receipt({policy: policy({decision: 'deny', enforced: false})})],
   ['a signed result', signedResult()], ['a Stripe delivery', stripe()], ['a GitHub delivery', github('g')],
   ['an authorization, in strict mode', authorized(), {requireStrict: true}],
   ['two approvers', approved()],
   ['a log key and id', receipt({}, {logKey: stranger, head: {log: 'main'}}), {logKeys: [stranger.raw], logId: 'main'}],
-  ['a log file with a pruned leaf', receipt({}, {after: 'ab'.repeat(32)}), logFile(`{"pruned":"${'ab'.repeat(32)}"}\r\n\n${JSON.stringify(canon(plain.envelope))}\ntorn`)],
+  [
+    'a log file with a pruned leaf',
+    receipt({}, {after: 'ab'.repeat(32)}),
+    logFile(`{"pruned":"${'ab'.repeat(32)}"}\r\n\n${JSON.stringify(canon(plain.envelope))}\ntorn`),
+  ],
 ])('%s verifies', async (_, bundle, trust) => {
   expect(await failing(bundle, trust)).toEqual([]);
   expect(formatCustodyReport(await verify(bundle, trust))).toMatch(/^RESULT: VERIFIED\nISSUER: /m);
@@ -89,8 +112,10 @@ test.each([
   ['request args digest', receipt({request: {args: 1, argsDigest: digest(2)}})],
   ['request args digest', logged(envelope('statement', statementOf(predicateOf(), {subject: [{digest: {sha256: 'x'}}]}), issuer))],
   ['execution result digest', receipt({execution: {status: 'failed', result: 1, resultDigest: digest(2)}})],
-  ...[signedResult({}, stranger), signedResult({receiptId: 'r2'}), signedResult({contentDigest: 'x'})].map(each => ['upstream signature (upstream key)', each]),
-  ...[stripe({secret: 'x'}), stripe({t: 5}), stripe({rawBody: '{"data":{"id":""}}'}), github('x')].map(each => ['upstream signature (provider secret)', each]),
+  ...[signedResult({}, stranger), signedResult({receiptId: 'r2'}), signedResult({contentDigest: 'x'})]
+    .map(each => ['upstream signature (upstream key)', each]),
+  ...[stripe({secret: 'x'}), stripe({t: 5}), stripe({rawBody: '{"data":{"id":""}}'}), github('x')]
+    .map(each => ['upstream signature (provider secret)', each]),
   ['policy decision consistent with execution', receipt({policy: policy({decision: 'deny'})})],
   ['no policy errors on an allow', receipt({policy: policy({errors: ['e']})})],
   ['authorization signature (issuer key)', authorized({key: stranger}), {issuerKeys: [issuer.raw, stranger.raw]}],
@@ -123,7 +148,10 @@ test('a part that is not checked is named in the verdict', async () => {
 const salt = randomBytes(16);
 const commit = (prefix, value) => hash('sha256', Buffer.concat([prefix, Buffer.from(canon(value))]));
 const hidden = (key, value, marker, whole = {a: 1, card: '4242'}) => receipt({
-  request: claimed({args: {a: 1, [key]: {$custody: 'withheld', sha256: commit(salt, value), ...marker}}, argsDigest: commit(hash('sha256', salt, 'buffer'), whole)}),
+  request: claimed({
+    args: {a: 1, [key]: {$custody: 'withheld', sha256: commit(salt, value), ...marker}},
+    argsDigest: commit(hash('sha256', salt, 'buffer'), whole),
+  }),
   capture: {mode: 'digest', withheld: [['request', 'args', key]]},
 });
 const disclose = (key, value) => ({disclosure: {request: {args: {[key]: {$custody: 'disclosed', salt: salt.toString('hex'), value}}}}});
@@ -149,8 +177,16 @@ test('an encrypted value opens with its key, and only in its own receipt', async
   const encrypted = receiptId => {
     const iv = randomBytes(12);
     const cipher = createCipheriv('aes-256-gcm', captureKey, iv).setAAD(Buffer.from(canon({path: ['request', 'args', 'card'], receiptId})));
-    const ciphertext = Buffer.concat([cipher.update(canon({salt: salt.toString('hex'), value: '4242'})), cipher.final()]).toString('base64');
-    const marker = {$custody: 'encrypted', keyid: hash('sha256', captureKey), iv: iv.toString('base64'), ciphertext, tag: cipher.getAuthTag().toString('base64')};
+    const ciphertext = Buffer.concat([
+      cipher.update(canon({salt: salt.toString('hex'), value: '4242'})), cipher.final(),
+    ]).toString('base64');
+    const marker = {
+      $custody: 'encrypted',
+      keyid: hash('sha256', captureKey),
+      iv: iv.toString('base64'),
+      ciphertext,
+      tag: cipher.getAuthTag().toString('base64'),
+    };
     return hidden('card', '4242', marker);
   };
 
@@ -163,7 +199,8 @@ test('what must be in clear cannot be withheld', async () => {
   const withholding = async (members, ...withheld) => failing(receipt({...members, capture: {mode: 'digest', withheld}}));
   expect(await withholding({model: claimed({id: marker})}, ['model', 'id'])).toEqual([]);
   for (const [members, ...paths] of [
-    [{tool: {name: marker}}, ['tool', 'name']], [{execution: marker}, ['execution']], [{execution: {status: marker}}, ['execution', 'status']],
+    [{tool: {name: marker}}, ['tool', 'name']], [{execution: marker}, ['execution']],
+    [{execution: {status: marker}}, ['execution', 'status']],
     [{policy: policy({decision: marker})}, ['policy', 'decision']], [{}, ['request', 'args']], [{model: {id: marker}}],
     [{model: {id: marker}}, ['model', 'id'], ['model', 'id']],
   ]) expect(await withholding(members, ...paths)).toEqual(['structural parts in clear']);

@@ -16,7 +16,8 @@ test.each([
 });
 
 test('the quick and the exact way agree on any object, however it is laid out', () => {
-  fc.assert(fc.property(fc.dictionary(fc.string({unit: 'binary', maxLength: 3}), fc.jsonValue({maxDepth: 2})), fc.constantFrom(0, 2), (body, indent) => {
+  const objects = fc.dictionary(fc.string({unit: 'binary', maxLength: 3}), fc.jsonValue({maxDepth: 2}));
+  fc.assert(fc.property(objects, fc.constantFrom(0, 2), (body, indent) => {
     const json = JSON.stringify({...body, own_hash: 'x'}, undefined, indent);
     expect(ownHash(JSON.parse(json), json, 'own_hash')).toBe(contentHash(body));
   }), {seed: 8, numRuns: 500});
@@ -28,7 +29,8 @@ test('a value that is nested too deeply has no hash', () => {
 
 test.each([
   ['*', 'anything', true], ['pg-data', 'volume delete PG-DATA --yes', true], ['pg-data', 'delete pg-data-2', false],
-  ['prod', 'dropdb prod.old', false], ['prod', 'dropdb préprod', false], ['a.b(', 'rm "a.b("', true], ['a.b', 'rm axb', false], ['', 'rm  x', false],
+  ['prod', 'dropdb prod.old', false], ['prod', 'dropdb préprod', false], ['a.b(', 'rm "a.b("', true], ['a.b', 'rm axb', false],
+  ['', 'rm  x', false],
 ])('the scope %j in %j: %s', (scope, command, covers) => {
   expect(scopeCovers(scope, command)).toBe(covers);
 });

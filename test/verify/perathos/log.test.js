@@ -24,10 +24,12 @@ test('a valid log is counted, and its tail is reported without failing', () => {
   const report = verifyPerathosLog(String(log), {...pinned, head: log.head});
   expect(report).toMatchObject({
     ok: true, warnings: [], session: 'session-1', agent: 'claude-code', receipts: 4, toolCalls: 2, checkpoints: 1, signers: [recorder.key],
-    sealedThrough: 3, unsealedTail: 1, denied: 1, signerFailures: 0, firstTs: '2026-03-14T09:00:01.000000Z', lastTs: '2026-03-14T09:00:04.000000Z',
+    sealedThrough: 3, unsealedTail: 1, denied: 1, signerFailures: 0, firstTs: '2026-03-14T09:00:01.000000Z',
+    lastTs: '2026-03-14T09:00:04.000000Z',
   });
   expect(formatPerathosReport(report)).toContain([
-    'PASS  the head witness\'s checkpoint is in the log', '', 'RESULT: VALID', '', 'session         session-1', 'receipts        4 (2 tool calls, 1 checkpoints)',
+    'PASS  the head witness\'s checkpoint is in the log', '', 'RESULT: VALID', '', 'session         session-1',
+    'receipts        4 (2 tool calls, 1 checkpoints)',
     'sealed          through seq 3, 1 receipt(s) after it unsealed', `signers         ${recorder.key.slice(0, 12)}`,
   ].join('\n'));
   expect(report.provenance).toMatch(/head witness was checked.*Anchors were not checked/);
@@ -87,17 +89,23 @@ test('two signers need two pins', () => {
 
 test('an unsigned checkpoint can be allowed, and then seals nothing', () => {
   const report = verifyPerathosLog(String(start().checkpoint(null, {signer_error: 'Timeout'})), {...pinned, allowUnsigned: true});
-  expect(report).toMatchObject({ok: true, sealedThrough: 3, unsealedTail: 1, signerFailures: 1, warnings: [expect.stringContaining('Timeout')]});
+  expect(report).toMatchObject({
+    ok: true, sealedThrough: 3, unsealedTail: 1, signerFailures: 1, warnings: [expect.stringContaining('Timeout')],
+  });
   expect(report.checks).toContainEqual({name: 'every checkpoint is signed (unsigned allowed)', ok: true});
 });
 
 test('it warns of no pin, and of half a call', () => {
   const {warnings} = verifyPerathosLog(String(new ReceiptLog().post('t0').pre('t1').call(null).checkpoint()));
-  expect(warnings).toEqual([expect.stringContaining('post at seq 1'), expect.stringContaining('no key is pinned'), expect.stringContaining('pre at seq 2')]);
+  expect(warnings).toEqual([
+    expect.stringContaining('post at seq 1'), expect.stringContaining('no key is pinned'), expect.stringContaining('pre at seq 2'),
+  ]);
 });
 
 test('a report stays short and inert, whatever the log holds', () => {
-  const printed = formatPerathosReport(verifyPerathosLog(`${new ReceiptLog('\u001B[2J\nRESULT: VALID').checkpoint()}${'x\n'.repeat(5000)}`));
+  const printed = formatPerathosReport(
+    verifyPerathosLog(`${new ReceiptLog('\u001B[2J\nRESULT: VALID').checkpoint()}${'x\n'.repeat(5000)}`),
+  );
   expect(printed).toContain('; and 4,997 more)');
   expect(printed).not.toMatch(/\u001B|^RESULT: VALID/m);
 });
@@ -112,7 +120,9 @@ test('a log as editors save it, streamed in pieces of any size, gives the same r
   }
 });
 
-test.each([['x', '1 MiB'], ['x\n', 'line 1:'], ['\n', 'too many lines']])('%j without end stops the reading, and no other check passes', async (filler, cause) => {
+test.each([
+  ['x', '1 MiB'], ['x\n', 'line 1:'], ['\n', 'too many lines'],
+])('%j without end stops the reading, and no other check passes', async (filler, cause) => {
   async function* endless() {
     for (;;) yield Buffer.alloc(65_536, filler);
   }

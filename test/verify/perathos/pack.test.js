@@ -4,7 +4,9 @@ import {afterAll, expect, test} from 'vitest';
 import {openRecord} from '../../../source/platform/record-files.ts';
 import {verifyPerathosFiles} from '../../../source/verify/perathos/files.ts';
 import {startAuthority} from '../../support/authority.js';
-import {codesOf, gateReceipt, gateServer, newPasskey, newSigner, packFiles, passkey, precondition, ReceiptLog, recorder} from '../../support/perathos.js';
+import {
+  codesOf, gateReceipt, gateServer, newPasskey, newSigner, packFiles, passkey, precondition, ReceiptLog, recorder,
+} from '../../support/perathos.js';
 import {scratch} from '../../support/run.js';
 
 const authority = await startAuthority();
@@ -19,15 +21,22 @@ const check = async (files, trust = pins) => (await verifyPerathosFiles(await op
 const start = () => new ReceiptLog().call('t1').checkpoint();
 const log = start();
 const longer = start().call('t2').checkpoint();
-const guarded = (...guards) => guards.reduce((sum, guard, index) => sum.pre(`t${index}`, undefined, {guard: {decision: 'allow', rule: 'r', ...guard}}), new ReceiptLog()).checkpoint();
+const guarded = (...guards) => guards.reduce(
+  (sum, guard, index) => sum.pre(`t${index}`, undefined, {guard: {decision: 'allow', rule: 'r', ...guard}}),
+  new ReceiptLog(),
+).checkpoint();
 const without = (files, path) => Object.fromEntries(Object.entries(files).filter(([name]) => name !== path));
 
 test('a whole pack is valid, and says what was checked', async () => {
   const [note, approval] = [precondition({check: null, check_exit_code: null, manual_reason: 'looked'}), gateReceipt()];
   const session = guarded({precondition: note.precondition_hash}, {approval: approval.receipt_hash});
-  const files = packFiles(session, {'preconditions/a.json': note, 'approvals/b.json': approval, 'anchors.jsonl': session.anchor(authority), 'REPORT.md': 'INVALID'});
+  const files = packFiles(session, {
+    'preconditions/a.json': note, 'approvals/b.json': approval, 'anchors.jsonl': session.anchor(authority), 'REPORT.md': 'INVALID',
+  });
   const report = await check(files, {...pins, requireAnchor: true});
-  expect(report).toMatchObject({ok: true, anchoredThrough: 3, preconditions: [{manualReason: 'looked'}], approvals: [{decision: 'approve'}]});
+  expect(report).toMatchObject({
+    ok: true, anchoredThrough: 3, preconditions: [{manualReason: 'looked'}], approvals: [{decision: 'approve'}],
+  });
   expect(Math.abs(Date.parse(report.anchoredTime) - Date.now())).toBeLessThan(600_000);
   expect(report.checks.map(({name}) => name)).toContain('the manifest is signed by the recorder');
   expect(report.provenance).toMatch(/Anchors were checked.*Gate receipts were checked.*manifest/);
@@ -85,7 +94,9 @@ test('only a token that verifies proves a cut, and one from before its checkpoin
   expect(await detail({})).toContain('not proven');
   expect(await detail(pins)).not.toContain('not proven');
   const ahead = new ReceiptLog().checkpoint(recorder, {ts: '2999-01-01T00:00:00.000000Z'});
-  expect((await check({log: String(ahead)}, {...pins, anchors: ahead.anchor(authority)})).warnings).toEqual([expect.stringContaining('over 5 minutes')]);
+  expect((await check({log: String(ahead)}, {...pins, anchors: ahead.anchor(authority)})).warnings).toEqual([
+    expect.stringContaining('over 5 minutes'),
+  ]);
 });
 
 test.each([
@@ -125,7 +136,8 @@ test.each([
 });
 
 const approval = record => [{approval: record.receipt_hash}, {'approvals/a.json': record}];
-const refusal = (record, outcome = 'denied') => [{decision: 'deny', gate: {outcome, receipt: record.receipt_hash}}, {'approvals/a.json': record}];
+const refusal = (record, outcome = 'denied') =>
+  [{decision: 'deny', gate: {outcome, receipt: record.receipt_hash}}, {'approvals/a.json': record}];
 const expired = precondition({expires: '2026-03-14T09:00:01Z'});
 
 test.each([
@@ -147,5 +159,7 @@ test('a reused approval, a refusal by an unpinned server and a denial with no re
   const session = guarded(allow, allow, refusal(foreign, 'rejected')[0], {decision: 'deny', gate: {outcome: 'denied', receipt: null}});
   const {ok, warnings} = await check(packFiles(session, {...files, 'approvals/b.json': foreign}));
   expect(ok).toBe(true);
-  expect(warnings.join('\n')).toMatch(/ERR_GATE_UNEXPECTED_SERVER.*\nseq 2 cites the same approval as seq 1.*\nseq 4 says that an approver denied/);
+  expect(warnings.join('\n')).toMatch(
+    /ERR_GATE_UNEXPECTED_SERVER.*\nseq 2 cites the same approval as seq 1.*\nseq 4 says that an approver denied/,
+  );
 });
