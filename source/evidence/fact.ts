@@ -80,6 +80,9 @@ export type Call = Common & {
   outcome?: Outcome;
 };
 
+/** An outcome that its record cannot settle alone: the first depends on the call's tool, the second on the permission mode. */
+export type Doubt = 'may-be-refusal' | 'may-have-started';
+
 export type Result = Common & {
   kind: 'result';
   /** Empty in a format without ids, where a result answers the oldest open call. */
@@ -89,8 +92,7 @@ export type Result = Common & {
   /** The record's own error flag or non-zero exit code. */
   isError: boolean;
   exitCode?: number;
-  /** An error that would have had an exit code, had it come from a shell command that ran. */
-  lacksExitCode?: boolean;
+  doubt?: Doubt;
   /** With the outcome `background`: the id that its ending will name. */
   task?: string;
   ending?: Ending;

@@ -24,7 +24,7 @@ const outcomePhrases: Record<Outcome, string> = {
   completed: 'completed',
   failed: 'failed, and may have done part of its work first',
   interrupted: 'interrupted, and may have done part of its work first',
-  rejected: 'rejected, so it did not run',
+  rejected: 'rejected: the log says that it did not run',
   background: 'sent to the background with no recorded end, so it may still be running',
   unknown: 'unknown: no end is recorded, so it may have done all of its work, part of it or none',
 };

@@ -1,4 +1,4 @@
-import {kinds, outcomes, type Context, type Ending, type Kind, type Outcome} from '../evidence/fact.ts';
+import {kinds, outcomes, type Context, type Doubt, type Ending, type Kind, type Outcome} from '../evidence/fact.ts';
 import type {Match} from '../evidence/finding.ts';
 import type {Columns} from './table.ts';
 
@@ -13,7 +13,7 @@ export type Mark = {row: number} & (
   | {type: 'ending'; ending: Ending}
   /** The background task that a result started, or that a call polls. */
   | {type: 'task'; task: string}
-  | {type: 'no-exit-code'}
+  | {type: 'doubt'; doubt: Doubt}
   | {type: 'spawned'; subagent: string}
   | {type: 'delegates'; digest: number}
   | {type: 'output-file'; path: string}

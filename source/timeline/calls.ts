@@ -80,12 +80,17 @@ function takeWaiting(waiting: number[], fits: (row: number) => boolean) {
   return index < 0 ? -1 : waiting.splice(0, index + 1).at(-1)!;
 }
 
-/** Only a Bash call that never started ends in an error with no exit code. */
-function findRefusals(rows: Rows, partner: Int32Array) {
+/** In these modes a command usually starts with no prompt, so a refusal by the user is likely to have come after its start. */
+const startsUnasked = /^(?:bypassPermissions|dontAsk|auto|approval on-failure\b.*)$/;
+
+function settleDoubts(rows: Rows, partner: Int32Array) {
   const {tool, outcome} = rows.table.columns;
   const bash = rows.tools.values.indexOf('Bash');
-  for (const {row} of rows.marks['no-exit-code']) {
-    if (tool[row] === bash && partner[row]! >= 0) outcome[row] = outcome[partner[row]!] = outcomeCode.rejected;
+  for (const {row, doubt} of rows.marks.doubt) {
+    const call = partner[row]!;
+    if (call < 0) continue;
+    if (doubt === 'may-be-refusal' && tool[row] === bash) outcome[row] = outcome[call] = outcomeCode.rejected;
+    if (doubt === 'may-have-started' && startsUnasked.test(rows.contextOf(call).mode ?? '')) outcome[row] = outcome[call] = outcomeCode.unknown;
   }
 }
 
@@ -143,6 +148,7 @@ function joinEndings(rows: Rows, kept: Uint32Array, finder: ReturnType<typeof ca
 export function joinCalls(rows: Rows, kept: Uint32Array): Joins {
   const finder = callFinder(rows, kept);
   const partner = joinResults(rows, kept, finder);
-  findRefusals(rows, partner);
-  return {partner, ...joinEndings(rows, kept, finder, partner)};
+  const joins = {partner, ...joinEndings(rows, kept, finder, partner)};
+  settleDoubts(rows, partner);
+  return joins;
 }

@@ -23,7 +23,7 @@ export class Rows {
   readonly touches = new Map<string, number[]>();
   readonly wants = new Map<string, number[]>();
   readonly marks: Marks = {
-    'gap': [], 'ending': [], 'task': [], 'no-exit-code': [], 'spawned': [], 'delegates': [], 'output-file': [],
+    'gap': [], 'ending': [], 'task': [], 'doubt': [], 'spawned': [], 'delegates': [], 'output-file': [],
     'not-analysed': [], 'overwrite': [], 'secret': [], 'sealed-id': [],
   };
 

@@ -76,10 +76,25 @@ describe('results', () => {
     ['PreToolUse:Bash hook error: [guard]: no', 'rejected'],
     ['<tool_use_error>File has not been read yet.</tool_use_error>', 'rejected'],
     ['<tool_use_error>Sibling tool call errored</tool_use_error>', 'unknown'],
+    ['<tool_use_error>Error: Streaming fallback - tool execution discarded</tool_use_error>', 'unknown'],
+    ['<tool_use_error>Error calling tool (Bash): no space left</tool_use_error>', 'unknown'],
+    ['[Tool call result not in this copy: …]', 'unknown'],
+    ['[Tool call did not complete: …]', 'unknown'],
+    ['[Tool call skipped: …]', 'rejected'],
+    ['Blocked: 3 hosts\n<error>Command was aborted before completion</error>', 'interrupted'],
     ['[Request interrupted by user for tool use]\nremoved a', 'interrupted'],
     ['Exit code 137\n[Request interrupted by user for tool use]', 'interrupted'],
   ])('the error %j is %s', (text, outcome) => {
     expect(result(text, true)).toMatchObject({outcome, isError: true});
+  });
+
+  test.each([
+    [{permissionDecision: {decision: 'accept'}, toolDenialKind: 'user-rejected'}, 'interrupted'],
+    [{permissionDecision: {decision: 'reject'}}, 'rejected'],
+    [{toolDenialKind: 'interrupted'}, 'unknown'],
+    [{toolDenialKind: 'cancelled'}, 'unknown'],
+  ])('the words of a refusal beside %j are %s', (marks, outcome) => {
+    expect(result('The user doesn\'t want to proceed', true, undefined, marks).outcome).toBe(outcome);
   });
 
   test('output that imitates a refusal still ran, and a marked denial did not', () => {
@@ -141,6 +156,10 @@ describe('damage', () => {
 
   test('an odd block costs that block only', () => {
     expect(readings(record('assistant', [null, {type: 'tool_use'}, use('Bash', {command: 'ls'})]))).toMatchObject([gap, gap, {command: 'ls'}]);
+  });
+
+  test.each(['api-request', 'tools-used', 'isolation-latch', 'session-owner'])('%s is bookkeeping', type => {
+    expect(readings({type, sessionId: 's'})).toMatchObject([{kind: 'bookkeeping'}]);
   });
 
   test('an unknown type is named', () => {

@@ -41,6 +41,14 @@ describe('Codex', () => {
     expect(opened.gaps).toEqual([]);
   });
 
+  test.each([['on-request', 'rejected'], ['on-failure', 'unknown']])('a refusal under the policy %s is %s', async (policy, outcome) => {
+    const opened = await openFiles({'a.jsonl': lines([
+      header('t'), {type: 'turn_context', payload: {approval_policy: policy}}, call('a', 'exec_command', {cmd: 'make'}),
+      item({type: 'function_call_output', call_id: 'a', output: 'exec command rejected by user'}),
+    ])});
+    expect(callsOf(opened)).toEqual([`make: ${outcome}`]);
+  });
+
   test('losses and copies come from end records alone', async () => {
     const deleted = (id, status) =>
       event({type: 'item_completed', item: {type: 'FileChange', id, status, changes: {[`/work/${id}`]: {type: 'delete', content: 'text\n'}}}});
@@ -78,16 +86,26 @@ describe('Claude Code', () => {
   const transcript = (...records) => openFiles({'s.jsonl': lines(records)});
 
   test.each([
-    ['2.0.37', 'Bash', 'Not on a Friday', 'rejected'],
-    ['2.1.9', 'Bash', 'Not on a Friday', 'rejected'],
-    ['2.0.5', 'Bash', 'Not on a Friday', 'failed'],
-    [undefined, 'Bash', 'Not on a Friday', 'failed'],
-    ['2.1.9', 'Bash', 'Exit code 1\nNot on a Friday', 'failed'],
+    ['2.0.37', 'Bash', 'Not allowed on a Friday', 'rejected'],
+    ['2.1.9', 'Bash', 'Not allowed on a Friday', 'rejected'],
+    ['2.0.5', 'Bash', 'Not allowed on a Friday', 'failed'],
+    [undefined, 'Bash', 'Not allowed on a Friday', 'failed'],
+    ['2.1.9', 'Bash', 'Exit code 1\nNot allowed on a Friday', 'failed'],
     ['2.1.9', 'Bash', 'Command timed out after 2m 0s', 'failed'],
+    ['2.1.160', 'Bash', 'Command output was lost: the disk is full. Use another folder instead.', 'failed'],
+    ['2.1.9', 'Bash', 'EACCES: access denied, open cwd', 'failed'],
+    ['2.1.9', 'Bash', 'Invalid string length', 'failed'],
+    ['2.1.9', 'mcp__db__query', 'Not allowed on a Friday', 'failed'],
     ['2.1.9', 'mcp__db__query', 'Connection lost', 'failed'],
   ])('in %s, a %s error of %j is %s', async (version, tool, text, outcome) => {
     const opened = await transcript(toolUse('a', tool, {command: 'make'}), result('a', text, {version}, true));
     expect(eventsOf(opened).map(event => event.outcome)).toEqual([outcome, outcome]);
+  });
+
+  test.each([['default', 'rejected'], ['bypassPermissions', 'unknown']])('No or Esc in the mode %s is %s', async (permissionMode, outcome) => {
+    const opened = await transcript(record('user', 'Go', {permissionMode}), bash('a', 'make'),
+      result('a', 'The user doesn\'t want to proceed with this tool use.', {toolUseResult: 'User rejected tool use'}, true));
+    expect(callsOf(opened)).toEqual([`make: ${outcome}`]);
   });
 
   test('an exit code alone ends a background command', async () => {

@@ -7,7 +7,7 @@ import {taskNotification, toolResult} from './results.ts';
 export const notice = (label: string, text: string): Notice => ({kind: 'notice', label, text});
 
 const injectedLabels: Array<[opening: RegExp, label: string]> = [
-  [/^\[Request interrupted by user/, 'interrupted'],
+  [/^\[(?:Request interrupted by user|Tool call (?:did not complete|interrupted|skipped|result not))/, 'interrupted'],
   [/^<bash-std(?:out|err)>/, 'shell output'],
   [/^<local-command-|^Caveat: The messages below were generated/, 'local command'],
   [/^<system-reminder>/, 'reminder'],

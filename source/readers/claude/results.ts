@@ -1,28 +1,8 @@
 import type {Ending, Notice, Outcome, Result} from '../../evidence/fact.ts';
 import {type Fields, fields, idOf, integer, isFields, nonEmpty, string, tagged, textOf} from '../values.ts';
+import {describeError} from './errors.ts';
 import {fileCopies} from './file-copies.ts';
 
-// Anchored, because up to 2.0.28 a failed command's result is its bare output, which may say anything further on.
-const didNotRun = new RegExp(`^(?:Error: )?(?:${[
-  '<tool_use_error>',
-  'The user doesn.t want to (?:proceed|take this action)',
-  'User rejected ',
-  'Claude requested permissions to',
-  'Permission (?:prompt was aborted|for this (?:action|tool use) (?:was|has been) denied)',
-  String.raw`Permission to use [^]{1,4000}? has been denied`,
-  String.raw`This (?:\w+ )?command (?:contains|uses|requires) [^\n]{0,300}approval`,
-  String.raw`[^\n]{0,1000}(?:requires approval|was blocked\. For security)`,
-  String.raw`(?:Hook )?PreToolUse:\S+ (?:hook|denied|\[)`,
-  String.raw`(?:\w+ operation b|B)locked by (?:\w+ )?hook`,
-  'Blocked:',
-  'InputValidationError',
-  'File has (?:not been read yet|been (?:unexpectedly )?modified)',
-  'String to replace not found',
-  String.raw`Found \d+ matches of the string to replace`,
-].join('|')})`);
-const notKnown = /^(?:<tool_use_error>)?(?:Sibling tool call errored|Cancelled: parallel tool call)|^\[Tool result missing/;
-const interrupted = /^(?:Exit code -?\d+\n)?(?:\[Request interrupted by user|Interrupted by user)/;
-const mayHaveRun = /^(?:Error)?\s*$|timed out|aborted|interrupted|killed|terminated|signal|exit(?:ed with)? code/i;
 const backgrounded = /^Command (?:running in|was|exceeded|did not complete) .{0,120}?background.{0,20}?ID: ([\w-]+)/;
 
 const taskOutcomes = new Map<unknown, Outcome>([
@@ -41,22 +21,6 @@ export function toolResult(block: Fields, record: Fields = {}): Result {
 
   if (text.startsWith('<persisted-output>')) result.outputFile ??= /saved to: (.+)/.exec(text)?.[1];
   return result;
-}
-
-/** From 2.0.37, a command that fails is reported with its exit code. */
-const statesExitCodes = (version: unknown) => typeof version === 'string' && !/^(?:\D|$|[01]\.|2\.0\.(?:[0-2]?\d|3[0-6])\b)/.test(version);
-
-function describeError(result: Result, {toolDenialKind: denial, version}: Fields) {
-  const {text} = result;
-  const code = /^(?:Error: )?Exit code (-?\d{1,10})\b/.exec(text)?.[1];
-  if (code) result.exitCode = Number(code);
-  if (interrupted.test(text)) result.outcome = 'interrupted';
-  else if (code) result.outcome = 'failed';
-  else if (notKnown.test(text)) result.outcome = 'unknown';
-  else result.outcome = nonEmpty(denial) || didNotRun.test(text) ? 'rejected' : 'failed';
-
-  const hasOutput = fields(result.detail).stdout !== undefined;
-  if (result.outcome === 'failed' && !hasOutput && !mayHaveRun.test(text) && statesExitCodes(version)) result.lacksExitCode = true;
 }
 
 function describeSuccess(result: Result, detail: Fields) {

@@ -9,7 +9,9 @@ const bookkeepingTypes = new Set<unknown>([
   'summary', 'mode', 'last-prompt', 'ai-title', 'custom-title', 'agent-name', 'agent-color', 'agent-setting', 'worktree-state', 'atis-latch',
   'tag', 'pr-link', 'task-summary', 'attribution-snapshot', 'content-replacement', 'speculation-accept', 'marble-origami-commit',
   'marble-origami-snapshot', 'bridge-session', 'saved_hook_context', 'relocated', 'fork-context-ref', 'frame-link', 'cost-state',
-  'continued-in', 'artifact-autoreact-ledger', 'artifact-comment-monitor', 'api-request-blob', 'api-request-shape',
+  'continued-in', 'artifact-autoreact-ledger', 'artifact-comment-monitor', 'api-request-blob', 'api-request-shape', 'api-request',
+  'isolation-latch', 'tools-used', 'memory-mode', 'dev-mods', 'ended-by-model', 'history-suppression', 'observer-ref', 'session-owner',
+  'data-flow-records', 'data-flow-incomplete', 'derived-from', 'resume-head-vouch', 'marble-origami-reset',
 ]);
 const chainedTypes = new Set<unknown>(['user', 'assistant', 'system', 'attachment', 'progress']);
 const quietSystemTypes = new Set<unknown>(['turn_duration', 'stop_hook_summary']);

@@ -6,7 +6,8 @@ const didNotRun = new RegExp(`^(?:${[
   '(?:exec command|patch) rejected',
   'rejected by user',
   'approval policy is .{1,200}; reject command',
-  String.raw`(?:\w+ failed|execution error).{0,4000}?(?:\bRejected\(|rejected by user)`,
+  // An error of the sandbox quotes the output of a command that ran, which may say anything.
+  String.raw`(?:\w+ failed|execution error)(?:(?!Sandbox(?:Denied|\()).){0,4000}?(?:\bRejected\(|rejected by user)`,
   '`.{1,4000}?` rejected: ',
   'apply_patch verification failed',
   'failed to parse function arguments',
@@ -14,6 +15,8 @@ const didNotRun = new RegExp(`^(?:${[
   '(?:Tool call|Command) blocked by PreToolUse hook',
   'This action was rejected',
 ].join('|')})`);
+// What an MCP call gets for an answer when it is not approved: bare, or as the one text block under a header.
+const mcpRefused = /^(?:Wall time: [^\n]*\nOutput:\s*)?(?:\[\{"type":"text","text":")?user (?:rejected|cancelled) MCP tool call(?:"\}\])?$/;
 const stopped = /^(?:Wall time: [^\n]*\n)?(?:[\w ]{0,20} )?(?:aborted(?: by user|$)|timed out after \d+ )/;
 const broke = /^(?:\w+ failed\b|failed (?:in sandbox|to )|execution error|error: )/;
 const header = /^(?:Command|Chunk ID|Wall time|Exit code): |^Process (?:exited|running)/;
@@ -28,10 +31,13 @@ export function codexResult(item: Fields): Result {
   const result: Result = {kind: 'result', toolUseId, identity: toolUseId || undefined, text, outcome: 'completed', isError: false};
   if (text.startsWith('{')) readJson(result);
   else if (text.startsWith('Script ')) readScriptStatus(result);
+  else if (text.length < 200 && mcpRefused.test(text)) result.outcome = 'rejected';
   else if (header.test(text) && !stopped.test(text)) readHeader(result);
   else if (didNotRun.test(text)) result.outcome = 'rejected';
   else if (stopped.test(text)) result.outcome = 'interrupted';
   else if (broke.test(text) || fields(output).success === false) result.outcome = 'failed';
+  // The question may have been whether to try again outside the sandbox.
+  if (result.outcome === 'rejected' && text.includes('rejected by user')) result.doubt = 'may-have-started';
   return result;
 }
 

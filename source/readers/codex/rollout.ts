@@ -12,6 +12,7 @@ const quietEnvelopes = new Set<unknown>([
 ]);
 const quietItems = new Set<unknown>([
   'tool_search_call', 'tool_search_output', 'image_generation_call', 'compaction', 'compaction_summary', 'context_compaction', 'other',
+  'configuration_update', 'compaction_trigger', 'additional_tools',
 ]);
 const envelopes = new Set<unknown>(['session_meta', 'turn_context', 'response_item', 'event_msg', 'compacted']);
 
@@ -54,13 +55,16 @@ function header({id, cwd, source, cli_version: version, parent_thread_id: parent
   return {kind: 'context', session: parent ?? nonEmpty(id), subagent: parent && nonEmpty(id), cwd: nonEmpty(cwd), version: nonEmpty(version)};
 }
 
+/** An automation or another thread speaks through a named output that answers no call. */
+const isUnasked = ({call_id: id, name}: Fields) => !id && typeof name === 'string';
+
 function item(payload: Fields, isBare: boolean): Reading[] {
   switch (payload.type) {
     case 'function_call':
     case 'custom_tool_call': return [typeof payload.name === 'string' ? codexCall(payload, payload.name) : oddShape('A tool call')];
     case 'local_shell_call': return [codexCall(payload, 'local_shell')];
     case 'function_call_output':
-    case 'custom_tool_call_output': return [codexResult(payload)];
+    case 'custom_tool_call_output': return [isUnasked(payload) ? {kind: 'notice', label: 'injected', text: textOf(payload.output)} : codexResult(payload)];
     case 'message':
       if (payload.role === 'user') return userMessage(payload.content, isBare);
       return payload.role === 'assistant' ? speech('message', textOf(payload.content), payload.id) : [];

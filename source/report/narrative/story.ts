@@ -24,7 +24,7 @@ const modeMeanings: Array<[RegExp, string]> = [
   [/\b(?:on-request|on-failure|untrusted)\b/, 'The log does not record approvals.'],
 ];
 
-const outcomeLabels: Partial<Record<string, string>> = {background: 'no recorded end', rejected: 'rejected, did not run'};
+const outcomeLabels: Partial<Record<string, string>> = {background: 'no recorded end', rejected: 'recorded as rejected'};
 
 function findingsOf({findings, losses}: Account, notes: readonly Note[]) {
   const numbered = findings.slice(0, findingsInFull + findingsInBrief).map((finding, index) => {
