@@ -3,11 +3,12 @@ import type {Collection, Found, Leads} from '../collect/collection.ts';
 import {addCollection} from '../collect/discover.ts';
 import {RecordStore} from '../collect/record-store.ts';
 import type {Ruleset} from '../detect/ruleset.ts';
+import {isOneConversation} from '../evidence/conversation.ts';
 import {runInOrder} from '../platform/worker-pool.ts';
 import {readerOf, readingsOf} from '../readers/index.ts';
 import {lastBoundary} from '../readers/records.ts';
 import {IndexedTimeline} from '../timeline/indexed-timeline.ts';
-import {isOneConversation, Rows} from '../timeline/rows.ts';
+import {Rows} from '../timeline/rows.ts';
 import type {Work} from './case.ts';
 import {scanJob} from './scan.ts';
 

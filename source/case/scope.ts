@@ -1,9 +1,9 @@
+import {isOneConversation} from '../evidence/conversation.ts';
 import {DeposeError} from '../evidence/error.ts';
 import {isWithin} from '../evidence/paths.ts';
 import type {Scope, Searched, Session} from '../evidence/source.ts';
 import {counted} from '../evidence/text.ts';
 import type {IndexedTimeline} from '../timeline/indexed-timeline.ts';
-import {isOneConversation} from '../timeline/rows.ts';
 import {flags} from '../timeline/table.ts';
 
 // What a person typed just before a session or just after it is part of its story.

@@ -1,8 +1,9 @@
+import {isOneConversation} from '../evidence/conversation.ts';
 import type {Source} from '../evidence/source.ts';
 import {kindCode} from './batch.ts';
 import {aliasExecutions} from './executions.ts';
 import {aliasForkedLines} from './forks.ts';
-import {isOneConversation, type Rows} from './rows.ts';
+import type {Rows} from './rows.ts';
 import {flags, Interned, RowsByHash} from './table.ts';
 
 // The prompt history and the transcript are written separately, a moment apart.

@@ -1,4 +1,5 @@
 // What the evidence itself shows to be missing.
+import {isOneConversation} from '../evidence/conversation.ts';
 import type {Attachments} from '../evidence/event.ts';
 import type {InferredGap} from '../evidence/finding.ts';
 import {baseName} from '../evidence/paths.ts';
@@ -6,7 +7,6 @@ import type {Source} from '../evidence/source.ts';
 import {counted} from '../evidence/text.ts';
 import {kindCode} from './batch.ts';
 import type {IndexedTimeline} from './indexed-timeline.ts';
-import {isOneConversation} from './rows.ts';
 import type {ListedSession} from './sessions.ts';
 import {flags} from './table.ts';
 

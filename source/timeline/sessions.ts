@@ -1,7 +1,7 @@
+import {isOneConversation} from '../evidence/conversation.ts';
 import type {Session} from '../evidence/source.ts';
 import {kindCode} from './batch.ts';
 import type {IndexedTimeline} from './indexed-timeline.ts';
-import {isOneConversation} from './rows.ts';
 import {flags} from './table.ts';
 
 export type ListedSession = Session & {firstPosition?: number};

@@ -1,9 +1,9 @@
 // Which sources go into a bundle, and how much of each.
 import type {Case} from '../../case/case.ts';
 import {isNarrowed} from '../../case/scope.ts';
+import {isOneConversation} from '../../evidence/conversation.ts';
 import {sumOf} from '../../evidence/lists.ts';
 import type {Source} from '../../evidence/source.ts';
-import {isOneConversation} from '../../timeline/rows.ts';
 
 export type Selected = {
   source: Source;

@@ -1,11 +1,11 @@
 // Holds the capture records against the transcripts.
+import {isOneConversation} from '../../evidence/conversation.ts';
 import type {Entry, EventOf} from '../../evidence/event.ts';
 import {isFlagged, type Basis, type Correlation, type Link, type Match} from '../../evidence/finding.ts';
 import {groupBy} from '../../evidence/lists.ts';
 import {counted} from '../../evidence/text.ts';
 import {actionAt, createGatherer, joinToCalls, subjectOf, type CapturedCall} from './captured-calls.ts';
 import type {IndexedTimeline} from '../indexed-timeline.ts';
-import {isOneConversation} from '../rows.ts';
 import {longestQuoted, placeRuns, runOf, type Period, type Run} from './shim-runs.ts';
 
 const mostAffected = 100;

@@ -1,0 +1,120 @@
+import {isOneConversation} from '../evidence/conversation.ts';
+import type {Context} from '../evidence/fact.ts';
+import {addTo} from '../evidence/lists.ts';
+import {resolvePath} from '../evidence/paths.ts';
+import type {Source} from '../evidence/source.ts';
+import {kindCode, type ContextMark, type ScannedPiece} from './batch.ts';
+import type {Rows} from './rows.ts';
+import {flags} from './table.ts';
+
+const keyRange = 2 ** 30;
+
+/** Follows one source from piece to piece, and gives its rows what depends on earlier records: line, context and place in time. */
+export class Placer {
+  private lineBreaks = 0;
+  /** What headers have said so far, and what the latest record says itself. */
+  private carried: Context = {};
+  private own: Context = {};
+  private lastSession?: string;
+  private lastTime = 0;
+  private readonly chains = new Map<number, string>();
+
+  constructor(private readonly rows: Rows, readonly source: Source) {
+    this.lastSession = source.session;
+  }
+
+  /** `base` is the batch's first row in the table, and `start` the piece's first in the batch. */
+  take(piece: ScannedPiece, base: number, start: number) {
+    this.tally(piece);
+    this.place(piece, base, start);
+    this.followChains(piece, base);
+    this.lineBreaks += piece.lineBreaks;
+  }
+
+  private tally(piece: ScannedPiece) {
+    const {source} = this;
+    const {tally} = source;
+    if (piece.key !== undefined && tally.events + tally.gaps === 0) source.key = source.excerpt?.key ?? piece.key % keyRange;
+    tally.lines = this.lineBreaks + piece.lineBreaks + (piece.endsInLineBreak ? 0 : 1);
+    tally.events += piece.eventLines;
+    tally.gaps += piece.gapLines;
+    source.agentVersion ??= piece.version;
+    if (piece.firstTime !== undefined) source.firstTime = Math.min(source.firstTime ?? Infinity, piece.firstTime);
+    if (piece.lastTime !== undefined) source.lastTime = Math.max(source.lastTime ?? 0, piece.lastTime);
+    for (const sighting of piece.sightings) this.rows.attachedSightings.push({source: piece.source, sighting});
+    if (piece.afterOversizedRecord) {
+      tally.gaps++;
+      this.rows.oversized.push({source: piece.source, line: this.lineBreaks + 1});
+    }
+  }
+
+  private apply({carries, session, subagent, cwd, mode}: ContextMark) {
+    const {carried, source, rows} = this;
+    if (!carries) {
+      this.own = {session, subagent, cwd, mode};
+      this.lastSession = session ?? this.lastSession;
+      return;
+    }
+
+    if (session !== undefined && source.format === 'codex') addTo(rows.headers, source.index, subagent ?? session);
+
+    // A fork copies its parent's header, so only the first one says whose file this is.
+    const isFirstHeader = carried.session === undefined;
+    this.carried = {
+      session: carried.session ?? session,
+      subagent: isFirstHeader ? subagent ?? carried.subagent : carried.subagent,
+      cwd: cwd ?? carried.cwd,
+      mode: mode ?? carried.mode,
+    };
+  }
+
+  private contextNow() {
+    const {own, carried, lastSession, source} = this;
+    const {firstFolders} = this.rows;
+    const subagent = own.subagent ?? carried.subagent;
+    if (own.cwd && source.format === 'claude-code' && !firstFolders.has(source.index)) firstFolders.set(source.index, own.cwd);
+    return this.rows.contextNumber({
+      source: source.index,
+      session: own.session ?? carried.session ?? (isOneConversation(source) ? lastSession : undefined),
+      subagent,
+      cwd: own.cwd === undefined ? carried.cwd ?? source.repository : resolvePath(own.cwd, carried),
+      mode: own.mode ?? carried.mode,
+    });
+  }
+
+  private place({contexts, endRow}: ScannedPiece, base: number, start: number) {
+    const {time, line, kind, context, flags: rowFlags} = this.rows.table.columns;
+    const {format, modified} = this.source;
+    const staysInPlace = isOneConversation({format});
+    let next = 0;
+    let number = -1;
+    for (let row = base + start; row < base + endRow; row++) {
+      for (; next < contexts.length && base + contexts[next]!.row <= row; next++, number = -1) this.apply(contexts[next]!);
+      if (number < 0) number = this.contextNow();
+      context[row] = number;
+      if (kind[row] === kindCode.prompt && this.rows.contexts.values[number]!.subagent !== undefined) kind[row] = kindCode.brief;
+      line[row] = line[row]! + this.lineBreaks + 1;
+      // The original DEPOSE's first version dated a record by its file alone.
+      if (format === 'depose-capture' && modified !== undefined && kind[row] === kindCode.capture && rowFlags[row]! & flags.undated) {
+        time[row] = Math.floor(modified);
+        rowFlags[row]! &= ~flags.undated;
+      }
+
+      // A torn line or a note of backups has no time and is given none, but it is listed where it was found.
+      if ((kind[row] === kindCode.gap || staysInPlace) && rowFlags[row]! & flags.undated) time[row] = this.lastTime;
+      this.lastTime = time[row]!;
+    }
+
+    for (const mark of contexts.slice(next)) this.apply(mark);
+  }
+
+  /** Inline subagents have no ids, so each chain of records is named after its first. */
+  private followChains({threads}: ScannedPiece, base: number) {
+    const {chains, rows} = this;
+    for (const {row, id, parent} of threads) {
+      const subagent = chains.get(id) ?? chains.get(parent ?? 0) ?? `inline-${id.toString(36).slice(-6)}`;
+      chains.set(id, subagent);
+      if (row >= 0) rows.table.columns.context[base + row] = rows.contextNumber({...rows.contextOf(base + row), subagent});
+    }
+  }
+}
