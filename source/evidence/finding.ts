@@ -94,14 +94,16 @@ export type Gap = {
 /** A gap that was inferred. It takes its place in the timeline after the first event that it affects. */
 export type InferredGap = {reason: string; detail: string; affected: EventId[]; session?: string};
 
+/** What an event's own record does not say, and another does. */
+export type Attribution = {event: EventId; outcome?: Outcome; session?: string};
+
 /** What holding one source against another gives. */
 export type Correlation = {
   links: Link[];
   gaps: InferredGap[];
   /** Matches for events that no rule judges by themselves, such as a ref move with no call behind it. */
   matches?: Array<{event: EventId; match: Match}>;
-  /** What an event's own record does not say, and another does. */
-  attributions?: Array<{event: EventId; outcome?: Outcome; session?: string}>;
+  attributions?: Attribution[];
 };
 
 export type Secret = {

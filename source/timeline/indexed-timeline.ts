@@ -1,30 +1,34 @@
 import {crc32} from 'node:zlib';
 import type {Entry, Event, EventId, Timeline} from '../evidence/event.ts';
 import {kinds, outcomes, type Kind, type Reading} from '../evidence/fact.ts';
-import {rank, severities, type Correlation, type InferredGap, type Severity} from '../evidence/finding.ts';
+import {rank, severities, type Attribution, type InferredGap, type Severity} from '../evidence/finding.ts';
 import {countWhile} from '../evidence/lists.ts';
 import {homeOf} from '../evidence/paths.ts';
 import type {Source} from '../evidence/source.ts';
-import {kindCode, outcomeCode, type Mark} from './batch.ts';
+import {addGapRow, attributeRow} from './amendments.ts';
+import {kindCode} from './batch.ts';
 import {joinCalls, type Joins} from './calls.ts';
 import {findDuplicates} from './duplicates.ts';
+import {inheritModes} from './modes.ts';
 import {Order} from './order.ts';
 import type {Rows} from './rows.ts';
 import {flags} from './table.ts';
 
-export type Access = {
+/** How the index gets back to a record, without knowing of files or formats. */
+type Access = {
   bytes(source: number, offset: number, length: number): Buffer;
   readings(source: Source, record: Buffer): Reading[];
   agentOf(source: Source): string;
 };
 
-type GapMark = Extract<Mark, {type: 'gap'}>;
+const maskOf = (wanted: readonly Kind[]) => wanted.reduce((bits, kind) => bits | (1 << kindCode[kind]), 0);
 
+/** The rows as events: by position, with their text read again on demand. */
 export class IndexedTimeline implements Timeline {
   readonly order: Order;
   readonly joins: Joins;
   private readonly kept: Uint32Array;
-  private readonly inferred = new Map<number, GapMark>();
+  private readonly inferred = new Map<number, InferredGap>();
   private readonly sealed = new Map<number, {id: EventId; agent?: string}>();
   private readonly rowsBySealedId = new Map<EventId, number>();
   private readonly touched = new Map<string, number[]>();
@@ -36,7 +40,7 @@ export class IndexedTimeline implements Timeline {
     this.joins = joinCalls(rows, this.kept);
     this.order = new Order(rows, this.kept);
     this.spilled = new Set(rows.marks['output-file'].map(({row}) => row));
-    this.inheritModes();
+    inheritModes(rows, this.order.rowAt);
     for (const {row, id, agent} of rows.marks['sealed-id']) {
       if (this.rowsBySealedId.has(id) || !this.isKept(row)) continue;
       this.sealed.set(row, {id, agent});
@@ -148,7 +152,7 @@ export class IndexedTimeline implements Timeline {
 
   ofKind(...wanted: Kind[]) {
     const {kind} = this.rows.table.columns;
-    const mask = wanted.reduce((bits, each) => bits | (1 << kindCode[each]), 0);
+    const mask = maskOf(wanted);
     return this.where(row => ((mask >> kind[row]!) & 1) === 1);
   }
 
@@ -160,7 +164,7 @@ export class IndexedTimeline implements Timeline {
   * walkAmong(position: number, step: 1 | -1, wanted: readonly Kind[]) {
     const {rows} = this;
     const {kind} = rows.table.columns;
-    const mask = wanted.reduce((bits, each) => bits | (1 << kindCode[each]), 0);
+    const mask = maskOf(wanted);
     const start = this.order.rowAt[position]!;
     const {source, subagent} = rows.contextOf(start);
     if (start >= this.kept.length) return;
@@ -197,56 +201,21 @@ export class IndexedTimeline implements Timeline {
   }
 
   /** Gives events the outcome or session that another source shows. */
-  attribute(attributions: NonNullable<Correlation['attributions']>) {
+  attribute(attributions: readonly Attribution[]) {
     if (attributions.length === 0) return;
-    const {rows} = this;
-    const located = attributions.map(each => ({...each, row: this.order.rowAt[this.positionOf(each.event)!]!}));
-    for (const {row, outcome, session} of located) {
-      if (outcome) rows.table.columns.outcome[row] = outcomeCode[outcome];
-      if (session) rows.table.columns.context[row] = rows.contextNumber({...rows.contextOf(row), session});
-    }
-
+    for (const attribution of attributions) attributeRow(this.rows, this.rowOf(attribution.event)!, attribution);
     this.order.update();
   }
 
   /** Makes events of inferred gaps. Positions shift; ids do not. */
   addGaps(gaps: readonly InferredGap[]) {
     if (gaps.length === 0) return;
-    const {rows} = this;
-    for (const {reason, detail, affected, session} of gaps) {
-      const anchor = this.order.rowAt[this.positionOf(affected[0] ?? '') ?? -1];
-      const row = rows.table.add();
-      const {columns} = rows.table;
-      columns.kind[row] = kindCode.gap;
-      columns.flags[row] = flags.inferred | (anchor === undefined ? flags.undated : columns.flags[anchor]! & flags.undated);
-      columns.context[row] = anchor === undefined ? rows.contextNumber({source: -1, session}) : columns.context[anchor]!;
-      if (anchor !== undefined) for (const name of ['time', 'line', 'part'] as const) columns[name][row] = columns[name][anchor]!;
-      const mark = {type: 'gap', row, reason, detail, affected} as const;
-      rows.marks.gap.push(mark);
-      this.inferred.set(row, mark);
-    }
-
+    for (const gap of gaps) this.inferred.set(addGapRow(this.rows, gap, this.rowOf(gap.affected[0] ?? '')), gap);
     this.order.update();
     this.touched.clear();
   }
 
-  /** A subagent's file states no permission mode: it runs under its session's. */
-  private inheritModes() {
-    const {rows} = this;
-    const {context} = rows.table.columns;
-    const modes = new Map<string | undefined, string>();
-    let lastNumber = -1;
-    let inherited = -1;
-    for (const row of this.order.rowAt) {
-      if (context[row] !== lastNumber) {
-        const own = rows.contextOf(row);
-        const mode = own.subagent !== undefined && own.mode === undefined ? modes.get(own.session) : undefined;
-        if (own.subagent === undefined && own.mode !== undefined) modes.set(own.session, own.mode);
-        lastNumber = context[row]!;
-        inherited = mode === undefined ? lastNumber : rows.contextNumber({...own, mode});
-      }
-
-      context[row] = inherited;
-    }
+  private rowOf(id: EventId) {
+    return this.order.rowAt[this.positionOf(id) ?? -1];
   }
 }
