@@ -1,6 +1,5 @@
 import {BlockReader} from '../collect/blocks.ts';
-import type {Collection, Found, Leads} from '../collect/collection.ts';
-import {addCollection} from '../collect/discover.ts';
+import {addCollection, type Collection, type Found, type Leads} from '../collect/collection.ts';
 import {RecordStore} from '../collect/record-store.ts';
 import type {Ruleset} from '../detect/ruleset.ts';
 import {isOneConversation} from '../evidence/conversation.ts';

@@ -65,6 +65,14 @@ export type Collection = {
 export const emptyCollection = (): Collection =>
   ({found: [], searched: [], gaps: [], settings: [], repositories: [], bundles: [], live: false});
 
+export function addCollection(into: Collection, more: Collection) {
+  for (const list of ['found', 'searched', 'gaps', 'settings', 'repositories', 'bundles'] as const) {
+    into[list] = [...into[list], ...more[list]] as never;
+  }
+
+  into.host ??= more.host;
+}
+
 /** What the user asked to have read. */
 export type EvidenceRequest = {
   paths: string[];

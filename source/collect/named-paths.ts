@@ -1,12 +1,15 @@
 import {realpathSync} from 'node:fs';
-import {basename, join} from 'node:path';
+import {basename, dirname, join} from 'node:path';
 import {causeOf, DeposeError} from '../evidence/error.ts';
 import {counted} from '../evidence/text.ts';
-import {addSideFile, historyFormatOf} from './agent-files.ts';
-import {headOf} from './disk.ts';
+import {addAgentFiles, addSideFile, historyFormatOf} from './agent-files.ts';
+import {addCollection} from './collection.ts';
+import type {Discovery} from './discovery.ts';
+import {headOf, hostDisk} from './disk.ts';
+import {followToSideFiles} from './follow.ts';
 import {addRepositoryAround} from './git/reflogs.ts';
 import type {Search} from './search.ts';
-import type {Reached} from './territory.ts';
+import {liveHost, reach, type Reached} from './territory.ts';
 
 const what = 'Named evidence';
 
@@ -32,7 +35,7 @@ function addRecords(search: Search, file: Reached, {anyName}: {anyName: boolean}
   return label !== undefined;
 }
 
-export function addNamedFile(search: Search, file: Reached, formats: string[]) {
+function addNamedFile(search: Search, file: Reached, formats: string[]) {
   try {
     if (file.type !== 'file') throw new Error('it is a FIFO, a socket or a device, and evidence must be a file that can be read twice');
     headOf(() => search.territory.disk.open(file.path), 1);
@@ -46,7 +49,7 @@ export function addNamedFile(search: Search, file: Reached, formats: string[]) {
 }
 
 /** Adds everything of a known format below a folder. Resolves to what may be bundles, for the caller to open. */
-export async function addNamedFolder(search: Search, folder: Reached) {
+async function addNamedFolder(search: Search, folder: Reached) {
   try {
     search.territory.disk.list(folder.path);
   } catch (error) {
@@ -71,4 +74,34 @@ export async function addNamedFolder(search: Search, folder: Reached) {
   if (passedOver > 0) search.note(what, folder.path, 'skipped', `${counted(passedOver, 'file')} of no known format`);
   for (const path of gitDirectories) await addRepositoryAround(search, path);
   return bundles;
+}
+
+async function addBundle(discovery: Discovery, path: string) {
+  const bundle = await discovery.formats.collectBundle(path);
+  if (!bundle) return false;
+  addCollection(discovery.collection, {...bundle, found: bundle.found.map(found => ({...found, bundle: bundle.bundles[0]}))});
+  return true;
+}
+
+/** Adds a bundle, a folder or a file that the user named. */
+export async function addNamedPath(discovery: Discovery, given: string) {
+  const path = realPathOf(given);
+  const entry = reach(liveHost, path)!;
+  if (entry.type !== 'special' && await addBundle(discovery, path)) return;
+  if (entry.type === 'folder') {
+    const search = discovery.search({disk: hostDisk, boundary: path});
+    for (const candidate of await addNamedFolder(search, entry)) {
+      if (!await addBundle(discovery, candidate)) search.note(what, candidate, 'skipped', 'it is not a bundle');
+    }
+
+    return;
+  }
+
+  const inAgentFolder = basename(dirname(dirname(path))) === 'projects';
+  const search = discovery.search({disk: hostDisk, boundary: join(path, inAgentFolder ? '../../..' : '..')});
+  addNamedFile(search, entry, discovery.formats.titles);
+  discovery.followUps.push((leads, into) => {
+    if (leads.has(path)) followToSideFiles(search.continued(into), path, leads.get(path)!);
+    addAgentFiles(search.continued(into), 'Head witness', path.replace(/\.jsonl$|$/, '.head.json'));
+  });
 }

@@ -1,7 +1,7 @@
 import {dirname, isAbsolute, join, parse, relative, sep} from 'node:path';
 import {errorCode} from '../evidence/error.ts';
 import {isWithin} from '../evidence/paths.ts';
-import type {Disk, DiskEntry} from './disk.ts';
+import {hostDisk, type Disk, type DiskEntry} from './disk.ts';
 
 /** Where a search may go, and how the evidence's own spelling of a path leads there. */
 export type Territory = {
@@ -15,6 +15,8 @@ export type Territory = {
 };
 
 export type Reached = DiskEntry & {path: string};
+
+export const liveHost: Territory = {disk: hostDisk};
 
 const mostLinks = 40;
 

@@ -1,0 +1,61 @@
+// Whose homes, and which shared folders, are searched on a live system or an image.
+import {homedir, tmpdir} from 'node:os';
+import {basename, join} from 'node:path';
+import {addAgentFiles} from './agent-files.ts';
+import {emptyCollection} from './collection.ts';
+import type {Discovery} from './discovery.ts';
+import {hostDisk} from './disk.ts';
+import type {Variables} from './home.ts';
+import {Search} from './search.ts';
+import {readClaudeSettings} from './settings.ts';
+import {liveHost, locate, type Territory} from './territory.ts';
+import {isWorthSearching, usersOf, type User} from './users.ts';
+
+const imageAt = (root: string): Territory => ({disk: hostDisk, boundary: root, recordedAs: '/'});
+
+function addTaskOutput(search: Search, temporaryFolder: string, users: RegExp) {
+  const what = 'Background task output';
+  for (const name of search.list(what, temporaryFolder).filter(each => users.test(each))) {
+    const path = join(temporaryFolder, name);
+    search.report(what, path, () => addAgentFiles(search, what, path), {quietIfAbsent: true});
+  }
+}
+
+export function addCurrentUser(discovery: Discovery, variables: Variables) {
+  const home = homedir();
+  const search = discovery.search(liveHost, {home, user: variables['USER'] ?? basename(home)});
+  discovery.addHome(search, home, variables);
+
+  const name = variables['SUDO_USER'];
+  const invokersHome = name && (variables['SUDO_HOME'] ?? usersOf(search, '/').find(user => user.name === name)?.home);
+  if (invokersHome) addOtherUser(discovery, liveHost, {name, home: invokersHome});
+
+  // On macOS Claude Code uses /tmp, whatever TMPDIR says.
+  const folders = [variables['CLAUDE_CODE_TMPDIR'], tmpdir(), process.platform === 'darwin' ? '/tmp' : undefined];
+  const ids = [process.getuid?.(), Number(variables['SUDO_UID'])].filter(id => Number.isInteger(id));
+  for (const folder of new Set(folders)) if (folder) addTaskOutput(search, folder, new RegExp(`^claude-(?:${ids.join('|')})$`));
+}
+
+function addOtherUser(discovery: Discovery, territory: Territory, {name, home}: User) {
+  const path = locate(territory, home)!;
+  const owner = territory.boundary === undefined ? discovery.search(territory).reach('Users', path)?.owner : undefined;
+  discovery.addHome(discovery.search({...territory, owner}, {user: name, home}), path);
+}
+
+/** Every user of a live system or of an image. */
+export function addSystem(discovery: Discovery, root: string) {
+  const territory = root === '/' ? liveHost : imageAt(root);
+  const search = discovery.search(territory);
+  const users = usersOf(search, root).filter(user => isWorthSearching(search, user));
+  if (users.length === 0) search.note('Home folders', join(root, 'home'), 'absent');
+  for (const user of users) addOtherUser(discovery, territory, user);
+  addTaskOutput(search, join(root, 'tmp'), /^claude-\d+$/);
+  for (const folder of ['etc/claude-code', 'Library/Application Support/ClaudeCode']) {
+    readClaudeSettings(search, join(root, folder), ['managed-settings.json']);
+  }
+}
+
+export function imageHostName(root: string) {
+  const search = new Search(emptyCollection(), imageAt(root), {}, {recognise: () => undefined, seen: new Set()});
+  return search.text('Host name', join(root, 'etc/hostname'))?.trim() || undefined;
+}
