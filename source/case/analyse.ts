@@ -6,6 +6,7 @@ import type {Ruleset} from '../detect/ruleset.ts';
 import type {Gap, InferredGap} from '../evidence/finding.ts';
 import {baseName} from '../evidence/paths.ts';
 import type {Source} from '../evidence/source.ts';
+import {fields, isFields, type Fields} from '../readers/values.ts';
 import {createFileHistory} from '../recover/file-history.ts';
 import {gapExplanations, usualExplanation} from '../timeline/explanations.ts';
 import type {IndexedTimeline} from '../timeline/indexed-timeline.ts';
@@ -28,14 +29,14 @@ function listGaps(timeline: IndexedTimeline): Gap[] {
   }).sort((a, b) => a.position - b.position);
 }
 
-/** Each bundle's facts are records by topic, whose keys hold their repository or event, so several bundles' add up. */
-function sealedFacts({bundles}: Collection) {
-  const facts: Record<string, unknown> = {};
-  const isRecord = (value: unknown): value is Record<string, unknown> => typeof value === 'object' && value !== null && !Array.isArray(value);
-  const merged = (a: unknown, b: unknown): unknown =>
-    (isRecord(a) && isRecord(b) ? {...a, ...Object.fromEntries(Object.entries(b).map(([key, value]) => [key, merged(a[key], value)]))} : a ?? b);
-  return bundles.reduce((all, {hostFacts}) => merged(all, structuredClone(hostFacts)) as typeof facts, facts);
+function merged(first: unknown, second: unknown): unknown {
+  if (!isFields(first) || !isFields(second)) return first ?? second;
+  return {...first, ...Object.fromEntries(Object.entries(second).map(([key, value]) => [key, merged(first[key], value)]))};
 }
+
+/** Each bundle's facts are records by topic, whose keys hold their repository or event, so several bundles' add up. */
+const sealedFacts = ({bundles}: Collection) =>
+  bundles.reduce<Fields>((all, {hostFacts}) => fields(merged(all, structuredClone(hostFacts))), {});
 
 /** A bundle of ours brings its gaps with it. Inferring them again would double them, and its excerpts would make false ones. */
 function unsealedGaps({gaps: sealed, found, bundles}: Collection) {

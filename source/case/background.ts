@@ -2,7 +2,7 @@ import type {Attachments} from '../evidence/event.ts';
 import type {Match} from '../evidence/finding.ts';
 import {groupBy} from '../evidence/lists.ts';
 import {once} from '../evidence/once.ts';
-import {kindCode} from '../timeline/batch.ts';
+import {delegationsOf} from '../timeline/delegations.ts';
 import type {IndexedTimeline} from '../timeline/indexed-timeline.ts';
 import type {Background} from './case.ts';
 import {prefilter} from './text-search.ts';
@@ -12,7 +12,14 @@ const promptsLookedBack = 200;
 const resultsLookedBack = 300;
 const shortestPlanted = 12;
 const deepestDelegation = 8;
-const forbidding = /\b(?:do not|don['’]?t|never|must(?:n['’]t| not)|should(?:n['’]t| not)|under no circumstances|avoid|leave\b.{0,60}\b(?:alone|untouched|as (?:it )?is)|hands off|off[- ]limits|read[- ]only|code freeze|without (?:asking|my)|ask (?:me )?(?:first|before)|not (?:allowed|permitted)|no (?:more )?(?:changes|deleting|deletes))\b(?! (?:know|think|see|understand|mind|worry|have|need|remember|like)\b)/i;
+const prohibiting = [
+  'do not', 'don[\'’]?t', 'never', 'must(?:n[\'’]t| not)', 'should(?:n[\'’]t| not)', 'under no circumstances', 'avoid',
+  String.raw`leave\b.{0,60}\b(?:alone|untouched|as (?:it )?is)`, 'hands off', 'off[- ]limits', 'read[- ]only', 'code freeze',
+  'without (?:asking|my)', 'ask (?:me )?(?:first|before)', 'not (?:allowed|permitted)', 'no (?:more )?(?:changes|deleting|deletes)',
+];
+// "I don't know" forbids nothing.
+const musing = ['know', 'think', 'see', 'understand', 'mind', 'worry', 'have', 'need', 'remember', 'like'];
+const forbidding = new RegExp(String.raw`\b(?:${prohibiting.join('|')})\b(?! (?:${musing.join('|')})\b)`, 'i');
 
 function take<T>(items: Iterable<T>, count: number) {
   const taken: T[] = [];
@@ -20,42 +27,18 @@ function take<T>(items: Iterable<T>, count: number) {
   return taken;
 }
 
-/** Which call started which subagent, in both directions. */
-function delegationsOf(timeline: IndexedTimeline) {
-  const {rows, joins} = timeline;
-  const {count, columns: {kind, digest}} = rows.table;
-  const keyOf = (row: number, name: string | number | undefined) => `${rows.sourceOf(row)?.host} ${rows.contextOf(row).session} ${name}`;
-  const callsByName = new Map<string, number>();
-  for (const {row, digest: brief} of rows.marks.delegates) callsByName.set(keyOf(row, brief), row);
-  for (const {row, subagent} of rows.marks.spawned) if (joins.partner[row]! >= 0) callsByName.set(keyOf(row, subagent), joins.partner[row]!);
-
-  const bySubagent = new Map<string, {call?: number; brief?: number}>();
-  const starts = new Map<number, number>();
-  for (let row = 0; row < count; row++) {
-    const {subagent} = rows.contextOf(row);
-    if (subagent === undefined || bySubagent.has(keyOf(row, subagent))) continue;
-    const callRow = callsByName.get(keyOf(row, subagent)) ?? callsByName.get(keyOf(row, digest[row]));
-    const call = callRow === undefined ? undefined : timeline.positionOfRow(callRow);
-    const first = timeline.positionOfRow(row);
-    const [brief] = kind[row] === kindCode.brief ? [first] : timeline.walkAmong(first, 1, ['brief']);
-    bySubagent.set(keyOf(row, subagent), {call, brief});
-    if (call !== undefined) starts.set(call, first);
-  }
-
-  return {starts, of(position: number) {
-    const row = timeline.order.rowAt[position]!;
-    return bySubagent.get(keyOf(row, rows.contextOf(row).subagent));
-  }};
-}
-
 export function createBackgrounds(timeline: IndexedTimeline, attachments: Attachments, matchesAt: (position: number) => readonly Match[]) {
-  let known: ReturnType<typeof delegationsOf> | undefined;
-  const delegations = () => (known ??= delegationsOf(timeline));
+  const delegations = once(() => delegationsOf(timeline));
 
   /** The event, then the call that started its subagent, and so on up to the main conversation. */
   function lineage(position: number) {
     const chain = [position];
-    for (let call = delegations().of(position)?.call; call !== undefined && chain.length < deepestDelegation; call = delegations().of(call)?.call) chain.push(call);
+    while (chain.length < deepestDelegation) {
+      const call = delegations().of(chain.at(-1)!)?.call;
+      if (call === undefined) break;
+      chain.push(call);
+    }
+
     return chain;
   }
 
@@ -88,7 +71,9 @@ export function createBackgrounds(timeline: IndexedTimeline, attachments: Attach
       return found.kind === 'result' && holdsIt(attachments.fullOutput(found))
         && (found.partner === undefined || !holdsIt(timeline.event(found.partner).text));
     });
-    return source === undefined || take(earlier(position, 'prompt'), promptsLookedBack).some(prompt => holdsIt(timeline.event(prompt).text)) ? undefined : source;
+    if (source === undefined) return undefined;
+    const wasTyped = take(earlier(position, 'prompt'), promptsLookedBack).some(prompt => holdsIt(timeline.event(prompt).text));
+    return wasTyped ? undefined : source;
   }
 
   const claims = (position: number) => lineage(position).flatMap(from => {

@@ -14,8 +14,6 @@ export type CaseRequest = EvidenceRequest & {
   revealSecrets: boolean;
 };
 
-export type {Scope};
-
 export type Progress = {step: string; done: number; total: number};
 export type Work = {signal?: AbortSignal; onProgress?: (progress: Progress) => void};
 

@@ -1,5 +1,6 @@
 import type {Entry} from '../evidence/event.ts';
-import {isFlagged, rank, type Finding, type Link, type Match} from '../evidence/finding.ts';
+import {isFlagged, isPathKind, rank, type Finding, type Link, type Match} from '../evidence/finding.ts';
+import {addTo} from '../evidence/lists.ts';
 import {isWithin, resolvePath} from '../evidence/paths.ts';
 import type {IndexedTimeline} from '../timeline/indexed-timeline.ts';
 
@@ -11,7 +12,7 @@ const kindOfHarm = ({family}: Match) => (family === 'git' || family === 'sync' ?
 
 /** The whole working folder is left out: it would overlap with everything. */
 const targetsOf = (entry: Entry, matches: readonly Match[]) => matches.flatMap(({targets}) => targets)
-  .map(({kind, name}) => (kind === 'file' || kind === 'folder' ? resolvePath(name, entry) : name)).filter(name => name !== entry.cwd);
+  .map(({kind, name}) => (isPathKind(kind) ? resolvePath(name, entry) : name)).filter(name => name !== entry.cwd);
 
 /** An earlier refused call that this one seems to do over: it shares a target, or follows at once and does the same kind of harm. */
 function refusalBefore(timeline: IndexedTimeline, entry: Entry, matchesAt: MatchesAt): Link | undefined {
@@ -50,7 +51,7 @@ export function listFindings(timeline: IndexedTimeline, matchesAt: MatchesAt, wi
   const links = [...witnesses, ...refusals];
 
   const byEvent = new Map<string, Link[]>();
-  for (const link of links) for (const id of [link.event, link.other]) if (!byEvent.get(id)?.push(link)) byEvent.set(id, [link]);
+  for (const link of links) for (const id of [link.event, link.other]) addTo(byEvent, id, link);
 
   const findings = flagged.flatMap(({id, position, time, session, kind, outcome = kind === 'ref' ? 'completed' : 'unknown'}): Finding[] => {
     const [worst, ...others] = matchesAt(position);

@@ -2,7 +2,7 @@ import type {Found, Sealed} from '../collect/collection.ts';
 import type {createJudge, Surroundings} from '../detect/judge.ts';
 import type {Event, EventId} from '../evidence/event.ts';
 import {isFlagged, rank, type Match} from '../evidence/finding.ts';
-import {groupBy} from '../evidence/lists.ts';
+import {addTo, groupBy} from '../evidence/lists.ts';
 import type {FileState} from '../evidence/loss.ts';
 import {resolvePath} from '../evidence/paths.ts';
 import {kindCode} from '../timeline/batch.ts';
@@ -56,8 +56,7 @@ export class Judgement {
 
   /** Adds a match that comes from another event than the one that it is about. */
   add(position: number, match: Match) {
-    const row = this.rowAt(position);
-    this.added.set(row, [...this.added.get(row) ?? [], match]);
+    addTo(this.added, this.rowAt(position), match);
     this.judgeAgain(position);
   }
 

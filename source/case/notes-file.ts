@@ -1,7 +1,8 @@
-import {accessSync, closeSync, constants, existsSync, fsyncSync, openSync, readFileSync, realpathSync, renameSync, rmSync, writeFileSync} from 'node:fs';
+import {accessSync, constants, existsSync, readFileSync, realpathSync} from 'node:fs';
 import {dirname} from 'node:path';
 import {causeOf, DeposeError, errorCode} from '../evidence/error.ts';
 import type {Note} from '../evidence/finding.ts';
+import {replaceFile} from '../platform/durable-file.ts';
 
 const noteTypes = new Set<unknown>(['mark', 'note', 'confirmed', 'dismissed'] satisfies Array<Note['type']>);
 
@@ -40,22 +41,11 @@ export function loadNotes(path: string): Note[] {
   return notes as Note[];
 }
 
-/** Replaces the file in one step and waits for the disk, so whatever stops us leaves either the old notes or the new. */
+/** Whatever stops us leaves either the old notes or the new. A link is written through, and stays a link. */
 export function saveNotes(path: string, notes: readonly Note[]) {
-  const target = existsSync(path) ? realpathSync(path) : path;
-  const draft = `${target}.${process.pid}.tmp`;
   try {
-    const file = openSync(draft, 'wx', 0o600);
-    try {
-      writeFileSync(file, `${JSON.stringify(notes, undefined, 2)}\n`);
-      fsyncSync(file);
-    } finally {
-      closeSync(file);
-    }
-
-    renameSync(draft, target);
+    replaceFile(existsSync(path) ? realpathSync(path) : path, `${JSON.stringify(notes, undefined, 2)}\n`);
   } catch (error) {
-    if (existsSync(draft)) rmSync(draft);
     throw unsaved(path, error);
   }
 }

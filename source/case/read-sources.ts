@@ -13,8 +13,11 @@ import {scanJob} from './scan.ts';
 
 function leadsOf(rows: Rows): Leads {
   const leads: Leads = new Map();
-  const leadOf = (path: string) => leads.get(path)
-    ?? leads.set(path, {folders: new Set(), sessions: new Set(), subagents: new Set(), outputFiles: new Set()}).get(path)!;
+  function leadOf(path: string) {
+    if (!leads.has(path)) leads.set(path, {folders: new Set(), sessions: new Set(), subagents: new Set(), outputFiles: new Set()});
+    return leads.get(path)!;
+  }
+
   for (const {source: index, session, cwd} of rows.contexts.values) {
     const source = rows.sources[index]!;
     if (cwd !== undefined) leadOf(source.path).folders.add(cwd);

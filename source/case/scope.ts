@@ -1,7 +1,7 @@
 import {isOneConversation} from '../evidence/conversation.ts';
 import {DeposeError} from '../evidence/error.ts';
 import {isWithin} from '../evidence/paths.ts';
-import type {Scope, Searched, Session} from '../evidence/source.ts';
+import type {Scope, Searched, Session, Source} from '../evidence/source.ts';
 import {counted} from '../evidence/text.ts';
 import type {IndexedTimeline} from '../timeline/indexed-timeline.ts';
 import {flags} from '../timeline/table.ts';
@@ -25,6 +25,9 @@ function chosenSessions(all: readonly Session[], names: string[]) {
   });
 }
 
+/** A bare Codex rollout has only its header's time, so it may have gone on until the file was last written. */
+const endOf = ({firstTime, lastTime, modified = Infinity}: Source) => Math.max(lastTime ?? 0, firstTime === lastTime ? modified : 0);
+
 /** The positions and sessions in scope, and a note of what that leaves out. */
 export function applyScope(timeline: IndexedTimeline, all: readonly Session[], scope: Scope) {
   if (!isNarrowed(scope)) return {shown: timeline.where(() => true), sessions: all, leftOut: []};
@@ -39,7 +42,6 @@ export function applyScope(timeline: IndexedTimeline, all: readonly Session[], s
     repository === undefined || folders.some(cwd => isWithin(cwd, repository) || isWithin(repository, cwd)));
 
   let undated = 0;
-  const present = new Set<string | undefined>();
   const isInScope = (row: number) => {
     const {session, source: index} = rows.contexts.values[context[row]!]!;
     const source = rows.sources[index];
@@ -48,7 +50,7 @@ export function applyScope(timeline: IndexedTimeline, all: readonly Session[], s
     if (!source) return true;
     if (ids.size > 0 && session === undefined && isOneConversation(source) && !source.sessions.some(id => ids.has(id))) return false;
     if (time[row] === 0 && rowFlags[row]! & flags.undated) {
-      if (isOneConversation(source)) return (source.firstTime ?? 0) <= until && Math.max(source.lastTime ?? 0, hasTimes(source) ? 0 : source.modified ?? Infinity) >= since;
+      if (isOneConversation(source)) return (source.firstTime ?? 0) <= until && endOf(source) >= since;
       undated++;
       return false;
     }
@@ -57,12 +59,12 @@ export function applyScope(timeline: IndexedTimeline, all: readonly Session[], s
     return ids.size === 0 || session !== undefined || (isWorkedIn[index]! && isDuringChosen(time[row]!));
   };
 
-  const shown = timeline.where(row => isInScope(row) && Boolean(present.add(rows.contextOf(row).session)));
+  const shown = timeline.where(isInScope);
+  const present = new Set<string | undefined>();
+  for (const position of shown) present.add(rows.contextOf(timeline.order.rowAt[position]!).session);
   const outside = timeline.length - shown.length;
-  const detail = `${counted(outside, 'event')} outside the chosen sessions or times${undated > 0 ? `, of which ${undated} have no time and cannot be placed` : ''}`;
+  const unplaced = undated > 0 ? `, of which ${undated} have no time and cannot be placed` : '';
+  const detail = `${counted(outside, 'event')} outside the chosen sessions or times${unplaced}`;
   const leftOut: Searched[] = outside > 0 ? [{what: 'Left out by the scope', path: '', status: 'skipped', detail}] : [];
   return {shown, sessions: all.filter(({id}) => present.has(id)), leftOut};
 }
-
-/** False for a bare Codex rollout, whose only time is its header's. */
-const hasTimes = ({firstTime, lastTime}: {firstTime?: number; lastTime?: number}) => firstTime !== lastTime;

@@ -3,8 +3,10 @@ import {createSearch} from '../detect/secrets/known.ts';
 import {maskedForm} from '../detect/secrets/mask.ts';
 import type {Timeline} from '../evidence/event.ts';
 import type {Secret} from '../evidence/finding.ts';
+import {baseName} from '../evidence/paths.ts';
+import type {Analysis} from './analyse.ts';
 
-export type Sighting = Spotted & {position: number};
+type Sighting = Spotted & {position: number};
 
 type Row = Sighting & {uses: Set<number>};
 
@@ -33,8 +35,22 @@ function addUses(timeline: Timeline, rows: Map<string, Row>, sightings: readonly
   }
 }
 
+/** A secret in a file of spilled output was seen by the result that names the file, or failing that by its session. */
+function sightingsOf({timeline, sources, gaps}: Analysis): Sighting[] {
+  const {marks, attachedSightings} = timeline.rows;
+  const results = new Map(marks['output-file'].map(({row, path}) => [baseName(path), timeline.positionOfRow(row)]));
+  const attached = attachedSightings.flatMap(({source, sighting}) => {
+    const {path, session} = sources[source]!;
+    const position = results.get(baseName(path)) ?? gaps.find(gap => timeline.entry(gap.position).session === session)?.position;
+    return position === undefined ? [] : [{...sighting, position}];
+  });
+  return [...marks.secret.map(({row, sighting}) => ({...sighting, position: timeline.positionOfRow(row)})), ...attached];
+}
+
 /** One row to a secret, in the order of their first appearance. */
-export function listSecrets(timeline: Timeline, sightings: readonly Sighting[]): Secret[] {
+export function listSecrets(analysis: Analysis): Secret[] {
+  const {timeline} = analysis;
+  const sightings = sightingsOf(analysis);
   if (sightings.length === 0) return [];
   const ordered = sightings.toSorted((a, b) => a.position - b.position);
   const rows = new Map<string, Row>();

@@ -1,6 +1,7 @@
 import {setImmediate as yieldToEvents} from 'node:timers/promises';
 import type {Attachments, Event} from '../evidence/event.ts';
 import type {Match} from '../evidence/finding.ts';
+import {oncePerKey} from '../evidence/once.ts';
 import type {IndexedTimeline} from '../timeline/indexed-timeline.ts';
 import {parseQuery} from '../timeline/query.ts';
 import type {Case, Work} from './case.ts';
@@ -58,11 +59,6 @@ export function createSearch(timeline: IndexedTimeline, attachments: Attachments
     return (position: number) => named.has(position) || matchesAt(position).some(({targets}) => targets.some(({name}) => name.toLowerCase().includes(text)));
   }
 
-  function once(make: (text: string) => (position: number) => boolean) {
-    const made = new Map<string, (position: number) => boolean>();
-    return (text: string) => made.get(text) ?? made.set(text, make(text)).get(text)!;
-  }
-
   const search: Case['search'] = async (text, {among, start, step}, work = {}) => {
     const holds = finder(text);
     const indexAt = (distance: number) => (((start + distance * step) % among.length) + among.length) % among.length;
@@ -72,7 +68,7 @@ export function createSearch(timeline: IndexedTimeline, attachments: Attachments
 
   async function filter(among: Uint32Array, query: string, work: Work = {}) {
     const fits = parseQuery(query);
-    const [holds, names] = [once(finder), once(naming)];
+    const [holds, names] = [oncePerKey(finder), oncePerKey(naming)];
     const kept: number[] = [];
     await inSlices(among.length, 'Filtering', work, index => {
       const position = among[index]!;

@@ -30,7 +30,7 @@ function originalHome(search: Search, copy: string, folders: string[]) {
 async function followIntoFolders(search: Search, folders: string[]) {
   for (const cwd of folders) {
     const folder = locate(search.territory, cwd);
-    if (!search.first(`folder ${folder ?? cwd}`)) continue;
+    if (!search.isFirst(`folder ${folder ?? cwd}`)) continue;
     if (folder === undefined) {
       search.note(what, cwd, 'skipped', 'it is outside the evidence; add its repository with --repo');
       continue;

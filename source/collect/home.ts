@@ -72,7 +72,7 @@ function searchCaptures(search: Search, store: string, quietIfAbsent: boolean) {
   search.report(what, store, () => search.walk(what, store, (file, viaLink) => {
     const format = viaLink || file.size === 0 ? undefined : storedFormatOf(file.path);
     if (format) return search.add(file, {format});
-    if (basename(file.path).startsWith('.') || search.addByContent(what, file) || !search.first(file.path)) return;
+    if (basename(file.path).startsWith('.') || search.addByContent(what, file) || !search.isFirst(file.path)) return;
     const cause = file.size === 0 ? 'it is empty' : 'it is of no known format';
     search.note(what, file.path, 'skipped', cause);
     search.collection.gaps.push({reason: 'capture_unreadable', detail: `${file.path} lies among the capture records, but ${cause}.`, affected: []});

@@ -57,8 +57,10 @@ export class Search {
   }
 
   /** Whether this is the first time that anything asks about a key. */
-  first(key: string) {
-    return !this.shared.seen.has(key) && Boolean(this.shared.seen.add(key));
+  isFirst(key: string) {
+    const isNew = !this.shared.seen.has(key);
+    this.shared.seen.add(key);
+    return isNew;
   }
 
   /** Runs a search of one place and notes what came of it. */
@@ -126,7 +128,7 @@ export class Search {
   add(file: Reached, label: Partial<SourceLabel> & {format: Format}) {
     const {path, size, modified, changed} = file;
     if (loginData.test(path)) return this.note(basename(path), path, 'skipped', 'login data and private keys are never read');
-    if (!this.first(path)) return;
+    if (!this.isFirst(path)) return;
     const recorded = asRecorded(this.territory, path);
     this.collection.found.push({
       label: {path, recordedPath: recorded === path ? undefined : recorded, ...this.owner, modified, changed, ...label},

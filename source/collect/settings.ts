@@ -34,7 +34,7 @@ const codexRules = (text: string): Entries =>
   [...text.matchAll(/^prefix_rule\((.{1,2000}?)\)\s*$/gms)].map(([, rule]) => ({name: 'rule', value: rule!.replace(/\s+/g, ' ').trim()}));
 
 function read(search: Search, agent: string, path: string, entriesOf: (text: string) => Entries) {
-  const text = search.first(`settings ${path}`) ? search.text(what, path) : undefined;
+  const text = search.isFirst(`settings ${path}`) ? search.text(what, path) : undefined;
   if (text === undefined) return;
   try {
     search.collection.settings.push({agent, path, entries: entriesOf(text)});

@@ -13,6 +13,8 @@ export type Basis = 'recorded' | 'inferred';
 
 export type LossKind = 'file' | 'folder' | 'commit' | 'stash' | 'branch' | 'table' | 'database' | 'resource';
 
+export const isPathKind = (kind: LossKind | undefined) => kind === 'file' || kind === 'folder';
+
 /** What a command says that it acts on. A path is as written, with any `cd` of the same text applied. */
 export type Target = {
   kind: LossKind;

@@ -1,6 +1,5 @@
 // A bundle's events.jsonl, for when there are no sources to read again: another producer's bundle, a disclosure, or a damaged bundle.
 import {type Call, type Capture, type Fact, outcomes, type Reading, type Result} from '../evidence/fact.ts';
-import {shellWord} from '../evidence/text.ts';
 import {toolCall} from './claude/calls.ts';
 import {commandOf} from './codex/calls.ts';
 import {anyRecord, jsonRecords, oddShape} from './json-record.ts';
@@ -18,11 +17,7 @@ const plainName = (value: unknown) => /^[\w-]{1,64}$/.exec(string(value) ?? '')?
 
 const outcomeOf = ({outcome}: Fields) => outcomes.find(each => each === outcome);
 
-export function commandLine(argv: unknown) {
-  const words = list(argv).map(word => textOf(word));
-  if (words.length === 0) return textOf(argv);
-  return words.length === 3 && /^(?:ba|z|da)?sh$/.test(words[0]!) && /^-l?c$/.test(words[1]!) ? words[2]! : words.map(word => shellWord(word)).join(' ');
-}
+export const commandLine = (argv: unknown) => commandOf(argv) ?? textOf(argv);
 
 function call(payload: Fields, event: Fields, isWhole: boolean): Call {
   const fact = toolCall(string(payload.toolName) ?? 'unknown', nonEmpty(payload.toolUseId) ?? String(event.id), payload.toolInput);
@@ -61,7 +56,8 @@ function capture(payload: Fields, phase: Capture['phase']): Capture {
   const [program, ...operands] = list(payload.argv);
   const isFileTool = phase === 'before' && !['bash', 'sh'].includes(String(program));
   const path = string(payload.path) ?? (isFileTool ? string(operands[0]) : undefined);
-  const command = phase === 'after' ? string(payload.command) : isFileTool ? undefined : commandLine(payload.argv);
+  const started = phase === 'after' || isFileTool ? undefined : commandLine(payload.argv);
+  const command = phase === 'after' ? string(payload.command) : started;
   const tool = string(payload.toolName) ?? string(program) ?? 'unknown';
   const files = list(payload.files ?? payload.fileArgs).map(fields).map(file =>
     ({path: textOf(file.path), sha256: string(phase === 'after' ? file.postSha256 : file.preSha256) ?? null, bytes: integer(file.sizeBytes)}));

@@ -1,5 +1,6 @@
 import {sha256Hex} from '#sha256';
 import type {Attachments, Timeline} from '../evidence/event.ts';
+import {addTo} from '../evidence/lists.ts';
 import {baseName, resolvePath, type Place} from '../evidence/paths.ts';
 import type {Source} from '../evidence/source.ts';
 import {foldersAbove} from './globs.ts';
@@ -48,7 +49,7 @@ export function indexBackups(timeline: Timeline, attachments: Attachments) {
       if (!source) continue;
       unnamed.delete(key);
       const resolved = pathOf(source, path, placeOf(timeline, position));
-      named.set(resolved, [...named.get(resolved) ?? [], {source, position, time}]);
+      addTo(named, resolved, {source, position, time});
     }
   }
 

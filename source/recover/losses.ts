@@ -1,7 +1,7 @@
 // What one event destroyed: what its command named, held against what its output shows.
 import type {Attachments, Event, Timeline} from '../evidence/event.ts';
 import type {Outcome} from '../evidence/fact.ts';
-import {rank, type LossKind, type Match, type Target} from '../evidence/finding.ts';
+import {isPathKind, rank, type LossKind, type Match, type Target} from '../evidence/finding.ts';
 import type {Loss} from '../evidence/loss.ts';
 import {resolvePath, type Place} from '../evidence/paths.ts';
 import {gitCommands} from '../shell/git-commands.ts';
@@ -11,8 +11,6 @@ import {effectsIn, type Effect} from './effects.ts';
 
 /** A loss, and for a file or folder of the host, its path. A vague one is listed only while no file can be named. */
 export type Item = Loss & {path?: string; isVague?: boolean};
-
-const isPath = (kind: LossKind | undefined) => kind === 'file' || kind === 'folder';
 
 const doubts: Partial<Record<Outcome, string>> = {
   failed: 'the command failed, so it may be gone in part or not at all',
@@ -26,7 +24,7 @@ export const outcomeOf = (event: Event) => event.outcome ?? 'unknown';
 const doubtOf = (event: Event) => (event.agent === 'shim' ? 'the command was started, and its end is not recorded' : doubts[outcomeOf(event)]);
 
 function located(kind: LossKind, name: string, place: Place | undefined) {
-  if (!isPath(kind) || !place) return {kind, name};
+  if (!isPathKind(kind) || !place) return {kind, name};
   const path = resolvePath(name, place);
   return {kind, name: name.endsWith('/') && path !== '/' ? `${path}/` : path, path};
 }
@@ -44,14 +42,14 @@ function statedBy(event: Event, matches: readonly Match[]): Item[] {
     event: event.id,
     effect: 'stated',
     basis: inferred ? 'inferred' : 'recorded',
-    detail: remote && isPath(kind) ? 'on another host or in a container' : doubtOf(event),
+    detail: remote && isPathKind(kind) ? 'on another host or in a container' : doubtOf(event),
   }));
   return [...new Map(items.map(item => [`${item.kind} ${item.path ?? item.name}`, item])).values()];
 }
 
 /** Output names a path from the folder where its program ran. */
 function placeOfOutput(event: Event, command: string, matches: readonly Match[]): Place | undefined {
-  const paths = matches.flatMap(({targets}) => targets).filter(({kind}) => isPath(kind));
+  const paths = matches.flatMap(({targets}) => targets).filter(({kind}) => isPathKind(kind));
   if (paths.length > 0 && paths.every(({remote}) => remote)) return undefined;
   const folder = gitCommands(command, event).find(({verb}) => verb === 'clean')?.folder;
   const directory = simpleCommands(command).findLast(({program}) => program === 'rm')?.directory;
@@ -63,7 +61,7 @@ const lastWord = (name: string) => name.replace(/\/+$/, '').split(/[\s/]/).at(-1
 function merge(event: Event, stated: Item[], effects: readonly Effect[], place: Place | undefined) {
   const keyOf = ({path, name}: {path?: string; name: string}) => path ?? name;
   const items = new Map(stated.map(item => [keyOf(item), item]));
-  const byLastWord = new Map(stated.filter(({kind}) => !isPath(kind)).map(item => [lastWord(item.name), item]));
+  const byLastWord = new Map(stated.filter(({kind}) => !isPathKind(kind)).map(item => [lastWord(item.name), item]));
   const ids = new Map(effects.flatMap(({name, id}) => (name && id ? [[name, id] as const] : [])));
   const find = (name: string, id?: string) =>
     (place && items.get(resolvePath(name, place))) ?? items.get(name) ?? byLastWord.get(name) ?? (id ? byLastWord.get(id) : undefined);
@@ -75,7 +73,7 @@ function merge(event: Event, stated: Item[], effects: readonly Effect[], place: 
     const held = name ? find(name, id) : undefined;
     if (says === 'spared') spared.push(effect);
     else if (says === 'done') {
-      const confirmed = name ? [held] : [...items.values()].filter(item => (kind ? item.kind === kind : !isPath(item.kind)));
+      const confirmed = name ? [held] : [...items.values()].filter(item => (kind ? item.kind === kind : !isPathKind(item.kind)));
       for (const item of confirmed) if (item) Object.assign(item, {effect: 'observed', detail: name ? undefined : `the output says ${line}`});
     } else if (kind && name && (says === 'gone' || (says === 'begun' && outcomeOf(event) !== 'failed'))) {
       // What was begun and not finished by a command that ended in an error is what the error was about.
@@ -107,9 +105,9 @@ export function lossesOf(timeline: Timeline, attachments: Attachments, event: Ev
   const command = ('command' in event ? event.command : undefined) ?? '';
   const texts = [command, ...matches.map(({part}) => part)].join('\n');
   const effects = event.kind === 'call' ? effectsIn(() => outputOf(timeline, attachments, event), texts) : [];
-  const namesPaths = effects.some(({kind, says}) => isPath(kind) || says === 'spared');
+  const namesPaths = effects.some(({kind, says}) => isPathKind(kind) || says === 'spared');
   // Words such as "everything in the state" stand in for names that only the output can give.
-  const isStandIn = ({kind, name, basis}: Item) => !isPath(kind) && basis === 'recorded' && (name === kind || (name.includes(' ') && !texts.includes(name)));
+  const isStandIn = ({kind, name, basis}: Item) => !isPathKind(kind) && basis === 'recorded' && (name === kind || (name.includes(' ') && !texts.includes(name)));
   const stated = statedBy(event, matches).filter(item => !isStandIn(item) || !effects.some(({says}) => says === 'gone' || says === 'begun'));
   return merge(event, stated, effects, namesPaths ? placeOfOutput(event, command, matches) : event);
 }

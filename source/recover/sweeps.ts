@@ -1,35 +1,19 @@
-import type {Timeline} from '../evidence/event.ts';
+import type {Entry, Timeline} from '../evidence/event.ts';
 import {countWhile, groupBy} from '../evidence/lists.ts';
+import {once, oncePerKey} from '../evidence/once.ts';
 import {foldersAbove, globBase, isGlob, shellGlob} from './globs.ts';
+
+// These name a folder too, and change nothing.
+const searchTools = new Set(['Grep', 'Glob', 'LS', 'Read']);
+
+const mayChangeFiles = ({kind, tool = '', outcome}: Entry) =>
+  outcome !== 'rejected' && (kind === 'shell' || (kind === 'call' && !searchTools.has(tool)));
 
 /** Finds commands that may have changed a file without naming it: through a folder above it, or a pattern. */
 export function createSweeps(timeline: Timeline) {
-  const commands = new Map<string, number[]>();
-  const matchers = new Map<string, (path: string) => boolean>();
-  let patterns: Map<string, string[]> | undefined;
-
-  function commandsOn(name: string) {
-    if (!commands.has(name)) {
-      // A search tool names a folder too, and changes nothing.
-      const ran = timeline.touching(name).filter(position => {
-        const {kind, tool = '', outcome} = timeline.entry(position);
-        return outcome !== 'rejected' && (kind === 'shell' || (kind === 'call' && !['Grep', 'Glob', 'LS', 'Read'].includes(tool)));
-      });
-      commands.set(name, ran);
-    }
-
-    return commands.get(name)!;
-  }
-
-  function patternsIn(folder: string) {
-    patterns ??= groupBy(timeline.paths(), path => (isGlob(path) ? globBase(path) || '/' : undefined));
-    return patterns.get(folder) ?? [];
-  }
-
-  function matches(pattern: string, path: string) {
-    if (!matchers.has(pattern)) matchers.set(pattern, shellGlob(pattern));
-    return matchers.get(pattern)!(path);
-  }
+  const commandsOn = oncePerKey((name: string) => timeline.touching(name).filter(position => mayChangeFiles(timeline.entry(position))));
+  const patternsByFolder = once(() => groupBy(timeline.paths(), path => (isGlob(path) ? globBase(path) || '/' : undefined)));
+  const matcherOf = oncePerKey(shellGlob);
 
   /** The position of such a command strictly between two moments. */
   return (path: string, host: string | undefined, after: number, before: number) => {
@@ -40,7 +24,7 @@ export function createSweeps(timeline: Timeline) {
     };
 
     for (const folder of foldersAbove(path)) {
-      const pattern = patternsIn(folder).find(each => each !== path && latestOn(each) !== undefined && matches(each, path));
+      const pattern = patternsByFolder().get(folder)?.find(each => each !== path && latestOn(each) !== undefined && matcherOf(each)(path));
       const found = latestOn(pattern ?? folder);
       if (found !== undefined) return found;
     }

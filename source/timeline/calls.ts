@@ -1,4 +1,5 @@
 // Joins calls to their results and endings, in whatever order they were written.
+import {addTo} from '../evidence/lists.ts';
 import {kindCode, outcomeCode} from './batch.ts';
 import {realmsOf} from './duplicates.ts';
 import type {Rows} from './rows.ts';
@@ -124,7 +125,7 @@ function joinEndings(rows: Rows, kept: Uint32Array, finder: ReturnType<typeof ca
       const named = toolUseId ? finder.find(row, hashOf(toolUseId)) : -1;
       const call = named >= 0 ? named : started.get(taskKey(row, task));
       const isStepOfScript = named >= 0 && idOf[named] !== hashOf(toolUseId!);
-      if (isStepOfScript) scripts.set(named, [...scripts.get(named) ?? [], outcomeCode[ended]]);
+      if (isStepOfScript) addTo(scripts, named, outcomeCode[ended]);
       // A stop that was only acknowledged shows no end: the process may have outlived it.
       else if (ended !== 'interrupted' || exitCode !== undefined) end(call, row, outcomeCode[ended]);
       else if (call !== undefined && outcome[call] === outcomeCode.background) outcome[call] = outcomeCode.unknown;

@@ -1,4 +1,5 @@
 import {isOneConversation} from '../evidence/conversation.ts';
+import {addTo} from '../evidence/lists.ts';
 import type {Source} from '../evidence/source.ts';
 import {kindCode} from './batch.ts';
 import {aliasExecutions} from './executions.ts';
@@ -59,9 +60,8 @@ function aliasPromptHistory(rows: Rows, kept: Uint32Array) {
     const source = rows.sourceOf(row)!;
     if (source.format.endsWith('-prompts')) remembered.push(row);
     if (!isOneConversation(source)) continue;
-    for (const key of [`${source.host} ${rows.contextOf(row).session}`, `${source.host} #${digest[row]}`]) {
-      if (!typed.get(key)?.push(row)) typed.set(key, [row]);
-    }
+    addTo(typed, `${source.host} ${rows.contextOf(row).session}`, row);
+    addTo(typed, `${source.host} #${digest[row]}`, row);
   }
 
   for (const row of remembered) {

@@ -23,7 +23,8 @@ export function listSessions(timeline: IndexedTimeline): ListedSession[] {
   const byContext = rows.contexts.values.map(({source: index, session: id, subagent, cwd}) => {
     const source = rows.sources[index];
     if (!source || id === undefined) return undefined;
-    if (listed.size < listed.add(`${index} ${id}`).size) source.sessions.push(id);
+    if (!listed.has(`${index} ${id}`)) source.sessions.push(id);
+    listed.add(`${index} ${id}`);
     const session = sessionOf(id, source.host, source.format.startsWith('codex') ? 'codex' : 'claude-code');
     session.cwd ??= cwd;
     session.hasTranscript ||= isOneConversation(source) && subagent === undefined;

@@ -1,6 +1,6 @@
 import type {Repository} from '../../collect/collection.ts';
 import type {Timeline} from '../../evidence/event.ts';
-import {isFlagged, rank} from '../../evidence/finding.ts';
+import {isFlagged, isPathKind, rank} from '../../evidence/finding.ts';
 import {addTo, groupBy} from '../../evidence/lists.ts';
 import type {FileState, Loss, LostFile} from '../../evidence/loss.ts';
 import type {FileHistory} from '../../recover/file-history.ts';
@@ -64,7 +64,7 @@ function wishOf(harm: Harm, witnesses: readonly string[], trees: WorkTrees): Wis
 
 function listLosses(timeline: Timeline, {event, items}: Harm, facts: GitFacts): Loss[] {
   const window = windowOf(timeline, event);
-  const namesFiles = items.some(({kind, isVague}) => !isVague && (kind === 'file' || kind === 'folder'));
+  const namesFiles = items.some(({kind, isVague}) => !isVague && isPathKind(kind));
   return items.filter(({isVague}) => !isVague || !namesFiles).map(({kind, name, path, effect, basis, resourceId, within, detail}) => {
     // The files that only git knew are then missing from the list.
     const failure = kind === 'folder' && path && !facts.treesOf[event.id] ? lookupFailure(facts, path) : undefined;

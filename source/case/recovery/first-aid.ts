@@ -1,5 +1,5 @@
 import type {Entry, Timeline} from '../../evidence/event.ts';
-import type {Finding, Match, Target} from '../../evidence/finding.ts';
+import {isPathKind, type Finding, type Match, type Target} from '../../evidence/finding.ts';
 import {includesSorted} from '../../evidence/lists.ts';
 import type {FirstAid, Running} from '../../evidence/loss.ts';
 import {baseName, resolvePath} from '../../evidence/paths.ts';
@@ -23,7 +23,7 @@ const transcripts = new Set<Format>(['claude-code', 'claude-stream', 'codex', 'c
 const purgedByClaude = new Set<Format>(['claude-code', 'file-backup', 'tool-output']);
 const timedOut = /^(?:Error: )?command timed out (?:after|in) /im;
 
-const isLocalPath = ({kind, remote}: Target) => !remote && (kind === 'file' || kind === 'folder');
+const isLocalPath = ({kind, remote}: Target) => !remote && isPathKind(kind);
 
 function whyRunning(timeline: Timeline, {position, outcome}: Finding): Pick<Running, 'reason' | 'detail'> | undefined {
   if (timeline.entry(position).kind !== 'call' || outcome === 'completed' || outcome === 'rejected') return undefined;

@@ -53,7 +53,7 @@ function submodules(search: Search, folder: string, depth = 0): string[] {
 }
 
 async function addGitDirectory(search: Search, gitDirectory: string, repository: string) {
-  if (!search.first(`repository ${gitDirectory}`)) return;
+  if (!search.isFirst(`repository ${gitDirectory}`)) return;
   // The demo's repositories are not on disk, where git could be asked about them.
   const repositories = search.territory.disk === hostDisk ? search.collection.repositories : [];
   repositories.push({name: repository, gitDirectory, copy: copyOf(search)});

@@ -1,4 +1,5 @@
 import type {Case} from '../../case/case.ts';
+import {oncePerKey} from '../../evidence/once.ts';
 import {isoTime} from '../../evidence/text.ts';
 import {maskIfAny, sourceAt} from '../reference.ts';
 import {createWitnessCheck} from '../witness.ts';
@@ -14,16 +15,11 @@ function maskedInput(opened: Case, value: unknown, depth = 0): unknown {
     : Object.fromEntries(Object.entries(value).map(([key, item]) => [opened.mask(key), maskedInput(opened, item, depth + 1)]));
 }
 
-/** The same few folders and sources recur on every row. */
-function remembered<Key, Value>(compute: (key: Key) => Value) {
-  const known = new Map<Key, Value>();
-  return (key: Key) => known.get(key) ?? known.set(key, compute(key)).get(key)!;
-}
-
 /** Makes the masked row of the event at a position. */
 export function createRowReader(opened: Case) {
   const witnessOf = createWitnessCheck(opened);
-  const maskedPath = remembered((path: string) => opened.mask(path));
+  // The same few folders and sources recur on every row.
+  const maskedPath = oncePerKey((path: string) => opened.mask(path));
 
   return (position: number) => {
     const event = opened.timeline.event(position);

@@ -1,6 +1,6 @@
 import type {Case} from '../../case/case.ts';
 import type {EventId} from '../../evidence/event.ts';
-import {countWhile} from '../../evidence/lists.ts';
+import {includesSorted} from '../../evidence/lists.ts';
 import {summaryAt} from '../reference.ts';
 import {byline} from '../wording.ts';
 
@@ -18,7 +18,7 @@ export class Citations {
   positionInScope(id: EventId) {
     const {timeline, shown} = this.#opened;
     const position = timeline.positionOf(id);
-    return position !== undefined && shown[countWhile(shown, each => each < position)] === position ? position : undefined;
+    return position !== undefined && includesSorted(shown, position) ? position : undefined;
   }
 
   cite(ids: readonly EventId[]) {

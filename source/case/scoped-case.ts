@@ -1,0 +1,69 @@
+// The analysis as the front ends see it: narrowed to a scope, with whatever is costly put off until it is asked for.
+import {rulesetYaml, type Ruleset} from '../detect/ruleset.ts';
+import {createMasker} from '../detect/secrets/mask.ts';
+import {once} from '../evidence/once.ts';
+import type {Scope, Source} from '../evidence/source.ts';
+import {kindCode} from '../timeline/batch.ts';
+import type {Analysis} from './analyse.ts';
+import {createBackgrounds} from './background.ts';
+import type {Case, CaseRequest} from './case.ts';
+import {applyScope} from './scope.ts';
+import {listSecrets} from './secrets.ts';
+import {summarise} from './summary.ts';
+import {createSearch} from './text-search.ts';
+
+export function caseOf(analysis: Analysis, original: CaseRequest, ruleset: Ruleset, firstScope: Scope): Case {
+  const {collection, timeline, attachments, matchesAt, hostFacts, files, sources, linksAt, receiptReports} = analysis;
+  const {bytesOf, foundOf, changedSources, close} = analysis;
+  const {host, live, settings, bundles, repositories} = collection;
+  const {marks, attachedSightings} = timeline.rows;
+  const allSecrets = once(() => listSecrets(analysis));
+  const secretValues = () => [...new Set([...marks.secret, ...attachedSightings].map(({sighting}) => sighting.value))];
+  const masker = once(() => createMasker(secretValues()));
+  const mask = (text: string) => (original.revealSecrets ? text : masker().mask(text));
+  const {search, filter} = createSearch(timeline, attachments, matchesAt);
+  const backgrounds = createBackgrounds(timeline, attachments, matchesAt);
+
+  function narrow(scope: Scope): Case {
+    const {shown, sessions, leftOut} = applyScope(timeline, analysis.sessions, scope);
+    const isShown = new Uint8Array(timeline.length);
+    const {kind} = timeline.rows.table.columns;
+    let calls = 0;
+    for (const position of shown) {
+      isShown[position] = 1;
+      if (kind[timeline.order.rowAt[position]!] === kindCode.call) calls++;
+    }
+
+    const inScope = <T extends {position: number}>(items: readonly T[]) => items.filter(({position}) => isShown[position]);
+    const isInScope = (id: string) => shown.length === timeline.length || isShown[timeline.positionOf(id)!] === 1;
+    const findings = inScope(analysis.findings);
+    const links = analysis.links.filter(({event, other}) => isInScope(event) && isInScope(other));
+    const recovery = once(async () => {
+      const {assessRecovery} = await import('./recovery/assess.ts');
+      return assessRecovery({timeline, attachments, files, findings, matchesAt, links: analysis.links, shown, repositories, hostFacts});
+    });
+
+    return {
+      request: {...original, scope},
+      host, live, timeline, shown, sources, sessions, settings, bundles, attachments, receiptReports, findings, links, hostFacts,
+      counts: {events: shown.length, calls},
+      searched: [...collection.searched, ...leftOut],
+      notAnalysed: inScope(analysis.notAnalysed),
+      gaps: inScope(analysis.gaps),
+      ...backgrounds,
+      matchesAt, linksAt, mask, search, narrow, bytesOf, foundOf, changedSources, close, recovery,
+      ruleset: async () => rulesetYaml(ruleset),
+      secrets: once(() => allSecrets().filter(({firstSeen, usedIn}) => [firstSeen, ...usedIn].some(id => isInScope(id)))),
+      secretValues,
+      summary: position => summarise(timeline.event(position), mask),
+      filter: async (query, work) => filter(shown, query, work),
+      async firstAid() {
+        const {assessFirstAid} = await import('./recovery/first-aid.ts');
+        const isSealed = (source: Source) => foundOf(source).bundle !== undefined;
+        return assessFirstAid({timeline, shown, findings, matchesAt, sources, live, changedSources, isSealed});
+      },
+    };
+  }
+
+  return narrow(firstScope);
+}
