@@ -12,7 +12,7 @@ const omitted = '[…]';
 
 export const excerptLength = 1200;
 
-export type Leaning = {
+type Leaning = {
   /** The longest text that is kept whole. A value as a whole gets twice this. */
   room: number;
   /** Sees each text in full, before it is cut, and gives what is to stand for it. */

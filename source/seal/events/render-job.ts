@@ -34,7 +34,7 @@ export type Item = Setting & {
 
 export type Batch = {items: Item[]; bytes: Uint8Array<ArrayBuffer>};
 
-export type Rendered = {
+type Rendered = {
   /** Whole lines, each with zeros where its chain hash belongs. */
   lines: Uint8Array<ArrayBuffer>;
   linkTexts: string[];
@@ -44,7 +44,7 @@ export type Rendered = {
   changes: number[];
 };
 
-export type RenderSetup = {secrets: string[]; seed: string};
+type RenderSetup = {secrets: string[]; seed: string};
 
 export const chainHashKey = '"chainHash":"';
 const usualRoom = 1_000_000;
