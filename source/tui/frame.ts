@@ -36,16 +36,23 @@ function listBody({listing, banner, layout: {list, pane}, place, row}: Scene, {c
     : {body: [...banner, ...rows, ...details]};
 }
 
-function pageBody({sheet, lines}: NonNullable<Scene['page']>, top: number, {columns, height}: {columns: number; height: number}, sought: string): Body {
-  return {body: [titleLine(sheet, columns), ...lines.slice(top, top + height).map(each => highlight(each, sought, 'found'))]};
+function pageBody({sheet, lines}: NonNullable<Scene['page']>, shown: {top: number; height: number}, width: number, sought: string): Body {
+  const visible = lines.slice(shown.top, shown.top + shown.height);
+  return {body: [titleLine(sheet, width), ...visible.map(each => highlight(each, sought, 'found'))]};
 }
 
 function formBody(form: Form, material: Material, size: Size): Body {
   const {plan, objection, evidence} = material;
-  const sheet = planSheet({plan, objection, notes: notesInScope(material).length, scope: evidence && scopeWords(evidence.opened.request.scope)}, form.offline);
+  const scope = evidence && scopeWords(evidence.opened.request.scope);
+  const sheet = planSheet({plan, objection, notes: notesInScope(material).length, scope}, form.offline);
   const questions = formLines(form, plan, size.columns);
   const room = bodyHeight(size) - questions.length - 2;
   return {body: [titleLine(sheet, size.columns), ...questions, [], ...squeezeSheet(sheet, size.columns, room)]};
+}
+
+function bodyOf({form, sought}: State, material: Material, scene: Scene, {size, top}: {size: Size; top: number}) {
+  if (form) return formBody(form, material, size);
+  return scene.page ? pageBody(scene.page, {top, height: scene.bounds.height}, size.columns, sought) : listBody(scene, size, sought);
 }
 
 function whereabouts({view, sought, zone}: State, {evidence}: Material, {page, place, bounds}: Scene, top: number) {
@@ -81,9 +88,7 @@ export function composeFrame(state: State, material: Material, scene: Scene, {si
 
   const top = scroll(state.pages.at(-1)?.top ?? 0, {lines: 0}, scene.bounds);
   const status = statusLines(state, whereabouts(state, material, scene, top), columns);
-  const {body, beside} = state.form
-    ? formBody(state.form, material, size)
-    : scene.page ? pageBody(scene.page, top, {columns, height: scene.bounds.height}, state.sought) : listBody(scene, size, state.sought);
+  const {body, beside} = bodyOf(state, material, scene, {size, top});
   const above = [header(material, columns), tabsLine(state.view, material.evidence, columns), ...(beside ? scene.banner : [])];
   const room = rows - above.length - status.length - 1;
   return {

@@ -1,10 +1,11 @@
 import type {Case, Recovery} from '../case/case.ts';
 import type {Note, Secret} from '../evidence/finding.ts';
+import {includesSorted} from '../evidence/lists.ts';
 import type {FirstAid} from '../evidence/loss.ts';
 import type {SealPlan, SealResult} from '../seal/options.ts';
 import type {ChainLink} from '../verify/bundle/chain-view.ts';
 import type {CheckResult, Report} from '../verify/report.ts';
-import {holds, type Selection} from './positions.ts';
+import type {Selection} from './positions.ts';
 import type {Sheet} from './text/sheet.ts';
 import type {Row} from './views/listing.ts';
 
@@ -51,5 +52,5 @@ export const noMaterial: Material = {notes: [], notesUnsealed: false, sealed: []
 
 export function notesInScope({evidence, notes}: Material) {
   const {timeline, shown} = evidence!.opened;
-  return notes.filter(({event}) => holds(shown, timeline.positionOf(event) ?? -1));
+  return notes.filter(({event}) => includesSorted(shown, timeline.positionOf(event) ?? -1));
 }

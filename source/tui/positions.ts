@@ -1,12 +1,10 @@
 import {setImmediate as yieldToEvents} from 'node:timers/promises';
 import type {Work} from '../case/case.ts';
 import type {Timeline} from '../evidence/event.ts';
-import {countWhile} from '../evidence/lists.ts';
+import {countWhile, includesSorted} from '../evidence/lists.ts';
 
 /** The first index whose position is at least `position`, or the length if there is none. */
 export const indexFrom = (positions: ArrayLike<number>, position: number) => countWhile(positions, each => each < position);
-
-export const holds = (positions: ArrayLike<number>, position: number) => positions[indexFrom(positions, position)] === position;
 
 /** The nearest of `positions` after (1) or before (-1) a position, wrapping round. */
 export const nearest = (positions: readonly number[], from: number, step: 1 | -1) =>
@@ -28,6 +26,6 @@ export async function select(timeline: Timeline, query: string, matching: Uint32
 
 /** The row that shows an event, if the selection has it. */
 export function rowOf(timeline: Timeline, {rows}: Selection, position: number) {
-  const shownBy = holds(rows, position) ? position : timeline.entry(position).partner;
-  return shownBy !== undefined && holds(rows, shownBy) ? indexFrom(rows, shownBy) : undefined;
+  const shownBy = includesSorted(rows, position) ? position : timeline.entry(position).partner;
+  return shownBy !== undefined && includesSorted(rows, shownBy) ? indexFrom(rows, shownBy) : undefined;
 }

@@ -26,5 +26,8 @@ export type Mode = 'browse' | 'prompt' | 'form' | 'question';
 
 export type Group = {title: string; modes: readonly Mode[]; bindings: readonly Binding[]};
 
-export const modeOf = ({askingToQuit, prompt, form}: Situation['state']): Mode =>
-  (askingToQuit ? 'question' : prompt ? 'prompt' : form ? 'form' : 'browse');
+export function modeOf({askingToQuit, prompt, form}: Situation['state']): Mode {
+  if (askingToQuit) return 'question';
+  if (prompt) return 'prompt';
+  return form ? 'form' : 'browse';
+}

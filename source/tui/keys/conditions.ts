@@ -9,7 +9,8 @@ export const inspecting = ({scene}: Situation) => scene.page?.topic.kind === 'ev
 export const inView = (view: ViewName) => (situation: Situation) => situation.state.view === view && inList(situation);
 export const atSwitch = ({state}: Situation) => state.form?.focus === 'timestamp';
 export const canScroll = ({scene: {page, bounds}}: Situation) => page !== undefined && bounds.total > bounds.height && 'scroll';
-export const hasFirstAid = ({material: {evidence}}: Situation) => Boolean(evidence?.firstAid?.running.length || evidence?.firstAid?.avoid.length);
+export const hasFirstAid = ({material: {evidence}}: Situation) =>
+  Boolean(evidence?.firstAid?.running.length || evidence?.firstAid?.avoid.length);
 
 export function whatEnterDoes({scene: {row}}: Situation) {
   if (typeof row?.opens === 'object') return row.opens.session === undefined ? 'all sessions' : 'only this session';
@@ -18,7 +19,9 @@ export function whatEnterDoes({scene: {row}}: Situation) {
 
 export function whatEscapeDoes({scene, state, material: {evidence}}: Situation) {
   if (scene.page) return true;
-  return state.sought ? 'end search' : evidence?.selection.query ? 'drop filter' : evidence?.session !== undefined && 'all sessions';
+  if (state.sought) return 'end search';
+  if (evidence?.selection.query) return 'drop filter';
+  return evidence?.session !== undefined && 'all sessions';
 }
 
 type Blocker = (situation: Situation) => string | undefined;
@@ -32,10 +35,13 @@ export const needsRow = needs(({scene}) => scene.row, 'This list is empty.', nee
 export const needsEvent = needs(({scene}) => scene.position !== undefined, 'No event is selected.', needsCase);
 export const needsSearch = needs(({state}) => state.sought, 'Nothing has been searched for yet. / searches.', needsText);
 export const needsFindings = needs(({scene}) => scene.lens!.opened.findings.length, 'There are no findings.', needsCase);
-export const needsFinding = needs(({scene}) => scene.lens!.findingAt(scene.position!), 'This event is not a finding. a adds a note to it.', needsEvent);
-export const needsChain = needs(({material}) => material.verifications.some(({links}) => links), 'There is no chain yet. p seals a bundle.', needsEvent);
+export const needsFinding =
+  needs(({scene}) => scene.lens!.findingAt(scene.position!), 'This event is not a finding. a adds a note to it.', needsEvent);
+export const needsChain =
+  needs(({material}) => material.verifications.some(({links}) => links), 'There is no chain yet. p seals a bundle.', needsEvent);
 export const needsLostFiles = needs(({scene}) => scene.lens!.recovery?.files.length, 'No lost file is known.', needsCase);
-export const needsNetwork = needs(({options}) => !options.sealing.offline, '--offline or DEPOSE_OFFLINE forbids the network for this whole run.');
+export const needsNetwork =
+  needs(({options}) => !options.sealing.offline, '--offline or DEPOSE_OFFLINE forbids the network for this whole run.');
 export const needsSomethingToCopy = needs(({scene}) => scene.copy ?? scene.position !== undefined, 'There is nothing here to copy.');
 
 const needsBundle = needs(({material}) => bundleToDisclose(material), 'A disclosure is cut from one bundle. p seals one.', needsCase);

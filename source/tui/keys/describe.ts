@@ -37,12 +37,21 @@ function summaryOf(bindings: readonly Binding[]) {
   return lines;
 }
 
+function keysAndLabel({keys, label}: Binding) {
+  const names = keys.join(' ');
+  return line(cell(span(names, 'strong'), Math.max(12, names.length + 2)), label);
+}
+
 export const helpSheet: Sheet = {
   title: line(span('Help', 'strong')),
-  lead: prose('1 shows what happened and why, 3 what was lost, and p seals the evidence.', 'No key deletes evidence or runs a logged command.'),
-  fields: keyTable.filter(({modes}) => modes.includes('browse')).flatMap(({title, bindings}) => field(title, {each: summaryOf(bindings)}, 'accent')),
+  lead: prose(
+    '1 shows what happened and why, 3 what was lost, and p seals the evidence.',
+    'No key deletes evidence or runs a logged command.',
+  ),
+  fields: keyTable.filter(({modes}) => modes.includes('browse'))
+    .flatMap(({title, bindings}) => field(title, {each: summaryOf(bindings)}, 'accent')),
   passages: keyTable.map(({title, bindings}) => ({
     heading: title,
-    lines: () => bindings.map(({keys, label}) => line(cell(span(keys.join(' '), 'strong'), Math.max(12, keys.join(' ').length + 2)), label)),
+    lines: () => bindings.map(binding => keysAndLabel(binding)),
   })),
 };

@@ -2,7 +2,7 @@
 import type {Edit} from '../state/editor.ts';
 import type {Motion} from '../state/list.ts';
 import {viewNames} from '../state/state.ts';
-import {related, type Relation} from '../views/inspector.ts';
+import {related, type Relation} from '../views/relations.ts';
 import {reload} from '../work/evidence.ts';
 import {goBack, jump, openRow, showInTimeline, toggleHelp, visitFinding, visitNoted} from '../work/navigate.ts';
 import {askForNote, copy, toggleMark} from '../work/notes.ts';
@@ -13,36 +13,45 @@ import {showInChain} from '../work/verify.ts';
 import {askToDisclose, sealPackage, startPackage} from '../work/write.ts';
 import type {Binding, Group} from './binding.ts';
 import {
-  atSwitch, canScroll, hasFirstAid, inList, inspecting, inView, needsCase, needsChain, needsEvent, needsFinding, needsFindings, needsLostFiles,
-  needsMarks, needsNetwork, needsRow, needsSearch, needsSomethingToCopy, needsText, onPage, whatEnterDoes, whatEscapeDoes,
+  atSwitch, canScroll, hasFirstAid, inList, inspecting, inView, needsCase, needsChain, needsEvent, needsFinding, needsFindings,
+  needsLostFiles, needsMarks, needsNetwork, needsRow, needsSearch, needsSomethingToCopy, needsText, onPage,
+  whatEnterDoes, whatEscapeDoes,
 } from './conditions.ts';
 
 type Rest = Omit<Binding, 'keys' | 'name' | 'label' | 'does'>;
 
-const key = (keys: string, name: string, label: string, does: Binding['does'], rest?: Rest): Binding => ({keys: keys.split(' '), name, label, does, ...rest});
-const moving = (keys: string, name: string, label: string, motion: Motion, rest?: Rest) => key(keys, name, label, {type: 'move', motion}, rest);
+const key = (keys: string, name: string, label: string, does: Binding['does'], rest?: Rest): Binding =>
+  ({keys: keys.split(' '), name, label, does, ...rest});
+const moving = (keys: string, name: string, label: string, motion: Motion, rest?: Rest) =>
+  key(keys, name, label, {type: 'move', motion}, rest);
 const editing = (keys: string, label: string, edit: Edit) => key(keys, label, label, desk => editText(desk, edit));
-const jumping = (keys: string, name: string, target: string, relation: Relation, rest?: Rest) => key(keys, name, `go to the ${target}`, desk => jump(desk, relation), {
-  when: inspecting,
-  blocked: ({scene}) => (related(scene.lens!, scene.position!, relation) === undefined ? `The record has no ${target}.` : undefined),
-  ...rest,
-});
+const jumping = (keys: string, name: string, target: string, relation: Relation, rest?: Rest) =>
+  key(keys, name, `go to the ${target}`, desk => jump(desk, relation), {
+    when: inspecting,
+    blocked: ({scene}) => (related(scene.lens!, scene.position!, relation) === undefined ? `The record has no ${target}.` : undefined),
+    ...rest,
+  });
 
 const hint = true;
 const pinned = true;
 
 export const keyTable: readonly Group[] = [
-  {title: 'Views', modes: ['browse'], bindings: viewNames.map((view, index) => key(String(index + 1), view, `the ${view} view`, {type: 'view', view}))},
+  {title: 'Views', modes: ['browse'], bindings: viewNames.map((view, index) =>
+    key(String(index + 1), view, `the ${view} view`, {type: 'view', view}))},
   {title: 'Look', modes: ['browse'], bindings: [
-    key('enter', 'inspect', 'inspect the event, open the row, or choose the session', openRow, {when: inList, blocked: needsRow, hint: whatEnterDoes}),
+    key('enter', 'inspect', 'inspect the event, open the row, or choose the session', openRow,
+      {when: inList, blocked: needsRow, hint: whatEnterDoes}),
     key('esc', 'back', 'close the page, or end the search, filter or chosen session', goBack, {hint: whatEscapeDoes}),
     key('!', 'first aid', 'what may still be running, and what to avoid', {type: 'open', topic: {kind: 'first-aid'}},
       {when: inList, blocked: needsCase, hint: now => inView('findings')(now) && hasFirstAid(now)}),
-    key('tab', 'details', 'the selected row\'s details, whole', {type: 'open', topic: {kind: 'row'}}, {when: inList, blocked: needsRow, hint: inView('findings')}),
+    key('tab', 'details', 'the selected row\'s details, whole', {type: 'open', topic: {kind: 'row'}},
+      {when: inList, blocked: needsRow, hint: inView('findings')}),
     key('v', 'reveal', 'reveal or hide the selected secret', {type: 'toggle-secret'}, {when: inView('secrets'), blocked: needsRow, hint}),
-    key('R', 'restore', 'restore the lost files into a new folder', {type: 'prompt', purpose: 'restore'}, {blocked: needsLostFiles, hint: inView('losses')}),
+    key('R', 'restore', 'restore the lost files into a new folder', {type: 'prompt', purpose: 'restore'},
+      {blocked: needsLostFiles, hint: inView('losses')}),
     key('z', 'time zone', 'show UTC or local time', {type: 'toggle-zone'}),
-    key('r', 'read again', 'read the sources again, keeping the place and the notes', reload, {blocked: needsCase, hint: inView('sources')}),
+    key('r', 'read again', 'read the sources again, keeping the place and the notes', reload,
+      {blocked: needsCase, hint: inView('sources')}),
   ]},
   {title: 'Move', modes: ['browse'], bindings: [
     moving('j down', 'down', 'down a line', {lines: 1}, {hint: canScroll}),
@@ -65,14 +74,16 @@ export const keyTable: readonly Group[] = [
     jumping('right', 'later', 'later event of this conversation', 'next'),
   ]},
   {title: 'Find', modes: ['browse'], bindings: [
-    key('/', 'search', 'search all text, or the open page', {type: 'prompt', purpose: 'search'}, {blocked: needsText, hint: ({state}) => !state.sought}),
+    key('/', 'search', 'search all text, or the open page', {type: 'prompt', purpose: 'search'},
+      {blocked: needsText, hint: ({state}) => !state.sought}),
     key('n', 'next', 'next match', desk => searchAgain(desk, 1), {blocked: needsSearch, hint}),
     key('N', 'previous', 'previous match', desk => searchAgain(desk, -1), {blocked: needsSearch}),
     key('&', 'filter', 'filter the timeline with a query', askForFilter, {blocked: needsCase, hint: inView('timeline')}),
     key('t :', 'go to time', 'go to a time', {type: 'prompt', purpose: 'time'}, {blocked: needsCase}),
     key('e', 'next finding', 'next finding', desk => visitFinding(desk, 1), {blocked: needsFindings, hint: inView('timeline')}),
     key('E', 'previous', 'previous finding', desk => visitFinding(desk, -1), {blocked: needsFindings}),
-    key('l', 'in timeline', 'show the event in the timeline', desk => showInTimeline(desk, desk.scene.position!), {blocked: needsEvent, hint: inView('findings')}),
+    key('l', 'in timeline', 'show the event in the timeline', desk => showInTimeline(desk, desk.scene.position!),
+      {blocked: needsEvent, hint: inView('findings')}),
     key('L', 'in chain', 'show the event\'s link in the chain', showInChain, {blocked: needsChain}),
   ]},
   {title: 'Case work', modes: ['browse'], bindings: [

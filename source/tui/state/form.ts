@@ -1,7 +1,7 @@
 import {edit, type Edit, type Editor} from './editor.ts';
 import {clamp} from './list.ts';
 
-export const formFields = ['out', 'examiner', 'caseName', 'timestamp'] as const;
+const formFields = ['out', 'examiner', 'caseName', 'timestamp'] as const;
 
 /** The answers that sealing asks for. */
 export type Form = {focus: (typeof formFields)[number]; out: Editor; examiner: Editor; caseName: Editor; offline: boolean};

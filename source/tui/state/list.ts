@@ -10,9 +10,10 @@ export const clamp = (value: number, least: number, most: number) => Math.max(le
 const distance = (motion: {lines: number} | {pages: number}, height: number) =>
   ('lines' in motion ? motion.lines : Math.sign(motion.pages) * Math.max(1, Math.floor(Math.abs(motion.pages) * height)));
 
-/** The place with its cursor on a row and in view, whatever has happened to the list or the window. A row or two stay in sight on either side. */
+/** The place with its cursor on a row and in view, whatever has happened to the list or the window. */
 export function settle(place: Place, {total, height}: Bounds): Place {
   const cursor = clamp(place.cursor, 0, total - 1);
+  // A row or two stay in sight on either side.
   const margin = Math.min(2, Math.floor(height / 5));
   return {cursor, top: clamp(clamp(place.top, cursor - height + 1 + margin, cursor - margin), 0, total - height)};
 }

@@ -2,7 +2,7 @@ import type {Progress} from '../../case/case.ts';
 import type {EventId} from '../../evidence/event.ts';
 import {edit, editorOf, type Edit} from './editor.ts';
 import {editForm, moveFocus, type Form} from './form.ts';
-import {moveCursor, scroll, type Bounds, type Motion} from './list.ts';
+import {moveCursor, scroll, type Bounds, type Motion, type Place} from './list.ts';
 import type {Notice, Page, Purpose, State, Topic, ViewName} from './state.ts';
 
 export type Action =
@@ -33,12 +33,16 @@ export type Action =
 const withPage = (state: State, change: (page: Page) => Page): State =>
   ({...state, pages: state.pages.map((page, index) => (index === state.pages.length - 1 ? change(page) : page))});
 
+/** A revealed secret is hidden again as soon as a cursor moves. */
+const withPlace = (state: State, view: ViewName, place: Place): State =>
+  ({...state, revealed: undefined, places: {...state.places, [view]: place}});
+
 function move(state: State, motion: Motion, bounds: Bounds): State {
   if (state.pages.length > 0) return withPage(state, ({topic, top}) => ({topic, top: scroll(top, motion, bounds)}));
-  return {...state, revealed: undefined, places: {...state.places, [state.view]: moveCursor(state.places[state.view], motion, bounds)}};
+  return withPlace(state, state.view, moveCursor(state.places[state.view], motion, bounds));
 }
 
-function type(state: State, change: Edit): State {
+function typeInto(state: State, change: Edit): State {
   if (state.prompt) return {...state, prompt: {...state.prompt, editor: edit(state.prompt.editor, change)}};
   return {...state, form: state.form && editForm(state.form, change)};
 }
@@ -49,7 +53,7 @@ export function reduce(state: State, action: Action, bounds: () => Bounds): Stat
   switch (action.type) {
     case 'move': return move(state, action.motion, bounds());
     case 'view': return {...state, view: action.view, pages: [], revealed: undefined};
-    case 'place': return {...state, revealed: undefined, places: {...places, [action.view]: {...places[action.view], cursor: action.cursor}}};
+    case 'place': return withPlace(state, action.view, {...places[action.view], cursor: action.cursor});
     // A copy, because a page's text is remembered for as long as its topic is the same object.
     case 'open': return {...state, pages: [...(action.replace ? pages.slice(0, -1) : pages), {topic: {...action.topic}, top: 0}]};
     case 'close': return {...state, pages: pages.slice(0, -1)};
@@ -62,7 +66,7 @@ export function reduce(state: State, action: Action, bounds: () => Bounds): Stat
       return {...state, prompt: {purpose, event, editor: editorOf(text), origin: {view, places, pages, sought, found}}};
     }
 
-    case 'edit': return type(state, action.edit);
+    case 'edit': return typeInto(state, action.edit);
     case 'end-prompt': return {...state, prompt: undefined};
     case 'rewind': return {...state, ...state.prompt?.origin};
     case 'seek': return {...state, sought: action.sought, found: action.found};

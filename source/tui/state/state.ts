@@ -10,14 +10,25 @@ export type ViewName = (typeof viewNames)[number];
 
 /** What fills the screen in place of the list. `row` is the selected row's pane, whole. */
 export type Topic = {kind: 'event'; position: number; raw?: boolean} | {kind: 'row' | 'help' | 'first-aid' | 'written'};
-export type Page = {topic: Topic; top: number; /** The line that the last search ended on. */ found?: number};
+export type Page = {
+  topic: Topic;
+  top: number;
+  /** The line that the last search ended on. */
+  found?: number;
+};
 
 export type Purpose = 'search' | 'filter' | 'time' | 'note' | 'confirmed' | 'dismissed' | 'restore' | 'disclose';
 
 /** Where the user is. A search that is cancelled goes back to it. */
-export type Whereabouts = {view: ViewName; places: Record<ViewName, Place>; pages: readonly Page[]; sought: string; found?: number};
+type Whereabouts = {view: ViewName; places: Record<ViewName, Place>; pages: readonly Page[]; sought: string; found?: number};
 
-export type Prompt = {purpose: Purpose; editor: Editor; origin: Whereabouts; /** The event that a note is about. */ event?: EventId};
+export type Prompt = {
+  purpose: Purpose;
+  editor: Editor;
+  origin: Whereabouts;
+  /** The event that a note is about. */
+  event?: EventId;
+};
 
 export type Notice = {text: string; tone: 'plain' | 'good' | 'bad'};
 

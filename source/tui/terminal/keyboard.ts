@@ -16,6 +16,7 @@ function keyOfCharacter(character: string): Key {
 
 /** Escape followed quickly by another key looks like Alt and that key. No binding uses Alt, so it counts as both keys. */
 export function keysOf({sequence = '', name = '', shift}: Keypress): Key[] {
+  // Any Escapes before it, then one key: a control sequence or a character.
   const [, escapes = '', rest = ''] = /^(\x1B*?)(\x1B[[O].+|.)$/su.exec(sequence) ?? [];
   if (!rest) return [];
   const key = /^\x1B./.test(rest) ? {name: name === 'tab' && shift ? 'shift-tab' : name} : keyOfCharacter(rest);

@@ -4,11 +4,16 @@ import stringWidth from 'string-width';
 // Each of these takes one cell.
 const narrow = /^[ -~\u00A1-\u024F\u2013-\u2026›←→─-▟▶]*$/;
 // These join with a neighbour: marks, joiners, skin tones, flags and Hangul letters.
-const joining = /[\p{Mark}\p{Format}\p{Emoji_Modifier}\p{Regional_Indicator}\u0E33\u0EB3\u1100-\u11FF\uA960-\uA97F\uD7B0-\uD7FF\uFF9E\uFF9F]/u;
+const joining =
+  /[\p{Mark}\p{Format}\p{Emoji_Modifier}\p{Regional_Indicator}\u0E33\u0EB3\u1100-\u11FF\uA960-\uA97F\uD7B0-\uD7FF\uFF9E\uFF9F]/u;
 const mostUnitsToACell = 12;
 
 const widths = new Map<string, number>();
-const widthOfCluster = (cluster: string) => widths.get(cluster) ?? widths.set(cluster, Math.max(1, stringWidth(cluster))).get(cluster)!;
+
+function widthOfCluster(cluster: string) {
+  if (!widths.has(cluster)) widths.set(cluster, Math.max(1, stringWidth(cluster)));
+  return widths.get(cluster)!;
+}
 
 let graphemes: Intl.Segmenter | undefined;
 

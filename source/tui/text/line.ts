@@ -1,8 +1,11 @@
+import {sumOf} from '../../evidence/lists.ts';
 import {printable} from '../../evidence/text.ts';
 import {spelt} from './alphabet.ts';
 import {cellsOf, startOf} from './cells.ts';
 
-export type Tone = 'plain' | 'faint' | 'strong' | 'accent' | 'good' | 'warning' | 'bad' | 'alarm' | 'tab' | 'selected' | 'matched' | 'found';
+export type Tone =
+  | 'plain' | 'faint' | 'strong' | 'accent' | 'good' | 'warning' | 'bad' | 'alarm'
+  | 'tab' | 'selected' | 'matched' | 'found';
 export type Span = {readonly text: string; readonly tone: Tone};
 export type Line = readonly Span[];
 
@@ -18,10 +21,10 @@ export const joined = (parts: ReadonlyArray<string | Span | Line | false | undef
 
 export const textOf = (spans: Line) => spans.map(({text}) => text).join('');
 
-export const widthOf = (spans: Line) => spans.reduce((sum, {text}) => sum + cellsOf(text), 0);
+export const widthOf = (spans: Line) => sumOf(spans, ({text}) => cellsOf(text));
 
 /** What fits in `cells`, and the rest. */
-export function splitAt(spans: Line, cells: number): [Line, Line] {
+function splitAt(spans: Line, cells: number): [Line, Line] {
   const head: Span[] = [];
   let left = Math.max(0, cells);
   for (const [index, {text, tone}] of spans.entries()) {
@@ -86,7 +89,8 @@ export function highlight(spans: Line, sought: string, tone: Tone): Line {
 /** A horizontal line with words at either end. */
 export function rule(left: Line, right: Line, width: number): Line {
   const dashes = (count: number) => span('─'.repeat(Math.max(0, count)), 'faint');
-  const end = right.length > 0 ? line(' ', cutStart(right, Math.max(Math.floor(width / 4), width - widthOf(left) - 7)), ' ', dashes(1)) : [];
+  const roomOnRight = Math.max(Math.floor(width / 4), width - widthOf(left) - 7);
+  const end = right.length > 0 ? line(' ', cutStart(right, roomOnRight), ' ', dashes(1)) : [];
   const start = left.length > 0 ? line(dashes(1), ' ', cut(left, width - widthOf(end) - 4), ' ') : [];
   return line(start, dashes(width - widthOf(start) - widthOf(end)), end);
 }

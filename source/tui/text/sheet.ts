@@ -38,7 +38,8 @@ export function textLines(text: string, most: number, tone?: Tone): Line[] {
   const tail = text.slice(-most).split('\n').slice(-mostLines).join('\n');
   const left = text.length - head.length - tail.length;
   if (left <= 0) return split(text.trimEnd());
-  return [...split(head), [span(`[${withCommas(left)} characters are not shown here. They are in the source file.]`, 'warning')], ...split(tail.trimEnd())];
+  const omission = span(`[${withCommas(left)} characters are not shown here. They are in the source file.]`, 'warning');
+  return [...split(head), [omission], ...split(tail.trimEnd())];
 }
 
 const labelWidth = 11;
@@ -95,7 +96,8 @@ const mostOnPage = 1_000_000;
 
 export function wholeSheet({lead, fields, passages = [], closing = []}: Sheet, width: number): Line[] {
   const whole = (passage: Passage) => [...headingOf(passage, width), ...passage.lines(mostOnPage).flatMap(each => wrap(each, width))];
-  const wholeFields = (some: readonly Field[]) => some.flatMap(each => labelled(each, each.values.flatMap(value => wrap(value, width - labelWidth))));
+  const wholeFields = (some: readonly Field[]) =>
+    some.flatMap(each => labelled(each, each.values.flatMap(value => wrap(value, width - labelWidth))));
   const blocks = [
     lead ? whole(lead) : [],
     wholeFields(fields),

@@ -2,8 +2,7 @@ import {rank, type Finding} from '../../evidence/finding.ts';
 import {indexFrom} from '../positions.ts';
 import {zoneName} from '../text/clock.ts';
 import {line, span, widthOf, type Line} from '../text/line.ts';
-import {periodOf} from './lens.ts';
-import type {Lens} from './listing.ts';
+import {periodOf, type Lens} from './lens.ts';
 import {severityTones} from './words.ts';
 
 const bars = '▁▂▃▄▅▆▇█';
@@ -36,7 +35,8 @@ export function activityStrip({opened, clock}: Lens, width: number): ((selected:
     return line(start, counts.map((count, column) => {
       const finding = worst.get(column);
       const sign = finding ? '!' : bars.charAt(count === 0 ? 0 : Math.ceil(count / busiest * (bars.length - 1)));
-      return span(sign, column === here ? 'selected' : finding ? severityTones[finding.severity] : 'faint');
+      const tone = finding ? severityTones[finding.severity] : 'faint';
+      return span(sign, column === here ? 'selected' : tone);
     }), end);
   };
 }

@@ -3,7 +3,8 @@ import type {Entry} from '../../evidence/event.ts';
 import type {Note} from '../../evidence/finding.ts';
 import {line, span} from '../text/line.ts';
 import {field, type Field} from '../text/sheet.ts';
-import type {Lens} from './listing.ts';
+import type {Lens} from './lens.ts';
+import {linkedTo} from './relations.ts';
 import {callOf, flat, gist, mention, shortFileName, sourceLine} from './words.ts';
 
 /** `brief` leaves room for the event's own text: long quotations are cut, and the steps before it left out. */
@@ -33,9 +34,10 @@ export function causeFields(lens: Lens, entry: Entry, {brief}: {brief: boolean})
 
 /** A refusal links the call that was refused with the later one that went for the same target. */
 function refusalFields(lens: Lens, entry: Entry): Field[] {
-  return lens.opened.linksAt(entry.position).filter(({type}) => type === 'refusal').flatMap(({event, other, basis, detail}) => {
+  return lens.opened.linksAt(entry.position).filter(({type}) => type === 'refusal').flatMap(link => {
+    const {event, basis, detail} = link;
     const isRetry = event === entry.id;
-    const position = lens.opened.timeline.positionOf(isRetry ? other : event);
+    const position = linkedTo(lens.opened, link, entry.id);
     if (position === undefined) return [];
     const call = mention(lens, position, entry);
     return isRetry

@@ -23,6 +23,7 @@ export const leadOf = (opened: Case, event: Event): Passage => (event.kind === '
   ? {lines: () => [[span(opened.summary(event.position))]]}
   : withMatches(opened, event.text, opened.matchesAt(event.position).filter(({script}) => !script)));
 
+/** It comes after 200 characters or two lines. */
 const isFarDown = (text: string, part: string) => /^(?:[^]{200}|.*\n.*\n)/.test(text.slice(0, Math.max(0, text.indexOf(part))));
 
 /** The part that matched, where the start of the command does not show it: in a script that it ran, or far down. */

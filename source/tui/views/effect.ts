@@ -6,7 +6,8 @@ import {counted} from '../../evidence/text.ts';
 import {outcomeWords} from '../../report/wording.ts';
 import {joined, line, span} from '../text/line.ts';
 import {field, firstFew, type Field} from '../text/sheet.ts';
-import type {Lens} from './listing.ts';
+import type {Lens} from './lens.ts';
+import {linkedTo} from './relations.ts';
 import {callOf, flat, mention, outcomeTones, witnessWord} from './words.ts';
 
 export function resultField({opened, findingAt}: Lens, entry: Entry, {withOutput}: {withOutput: boolean}): Field[] {
@@ -23,9 +24,9 @@ export function resultField({opened, findingAt}: Lens, entry: Entry, {withOutput
 
 export function witnessField(lens: Lens, entry: Entry): Field[] {
   const {opened} = lens;
-  const witnesses = opened.linksAt(entry.position).filter(({type}) => type === 'witness').map(({event, other, basis, detail}) => {
-    const position = opened.timeline.positionOf(event === entry.id ? other : event);
-    const text = `${opened.mask(detail)} (${basis})`;
+  const witnesses = opened.linksAt(entry.position).filter(({type}) => type === 'witness').map(link => {
+    const position = linkedTo(opened, link, entry.id);
+    const text = `${opened.mask(link.detail)} (${link.basis})`;
     return position === undefined ? line(text) : mention(lens, position, entry, text);
   });
   const [first, ...others] = witnesses;
@@ -42,7 +43,10 @@ function lossName({opened}: Lens, {kind, name}: Loss, cwd: string | undefined) {
   return opened.mask(cwd && name.startsWith(`${cwd}/`) ? name.slice(cwd.length + 1) || name : name);
 }
 
-const lossLabel = ({basis, effect}: Loss) => (basis === 'inferred' ? 'Inferred' : effect === 'observed' ? 'Lost' : 'Aimed at');
+function lossLabel({basis, effect}: Loss) {
+  if (basis === 'inferred') return 'Inferred';
+  return effect === 'observed' ? 'Lost' : 'Aimed at';
+}
 
 /** What the record shows to be gone is kept apart from what the command only named, and from what was worked out. */
 export function lossFields(lens: Lens, {id, cwd}: Entry, mostNames = 40): Field[] {

@@ -12,12 +12,13 @@ import {leadOf, matchField, passagesOf} from './content.ts';
 import {claimField, lossFields, rescueField, resultField, secretField, witnessField} from './effect.ts';
 import {firstAidLines} from './first-aid.ts';
 import {cornerOf} from './inspector.ts';
-import {oneAfterAnother, rowsOf, type Lens, type Listing, type Row} from './listing.ts';
+import type {Lens} from './lens.ts';
+import {oneAfterAnother, rowsOf, type Listing, type Row} from './listing.ts';
 import {previewSheet} from './timeline.ts';
-import {folderName, fromMatch, gist, hostCell, noteSign, outcomeTones, severityWord} from './words.ts';
+import {folderName, fromMatch, gist, noteSign, outcomeTones, severityWord, timeAndHost} from './words.ts';
 
 function columns(lens: Lens, entry: Entry, {grade, text, outcome}: {grade: Span; text: string; outcome?: Span}, width: number): Line {
-  const left = line(noteSign(lens, entry), cell(grade, 9), span(`${lens.clock.short(entry.time)} `, 'faint'), hostCell(lens, entry.host));
+  const left = line(noteSign(lens, entry), cell(grade, 9), timeAndHost(lens, entry));
   const place = [folderName(lens, entry) ?? entry.agent, entry.subagent && 'subagent'].filter(Boolean).join(' › ');
   const right = outcome ? line(' ', cell(outcome, 11), width >= 96 && line(' ', cell(span(place, 'faint'), 22))) : [];
   const room = width - widthOf(left) - widthOf(right);
@@ -64,7 +65,8 @@ function findingRow(lens: Lens, finding: Finding): Row {
 const doubtRow = (lens: Lens, position: number, grade: string): Row => ({
   position,
   sheet: () => previewSheet(lens, position),
-  line: width => columns(lens, lens.opened.timeline.entry(position), {grade: span(grade, 'faint'), text: lens.opened.summary(position)}, width),
+  line: width =>
+    columns(lens, lens.opened.timeline.entry(position), {grade: span(grade, 'faint'), text: lens.opened.summary(position)}, width),
 });
 
 /** The findings, worst first, and after them what could hide one: commands that could not be judged, and gaps. */
@@ -73,6 +75,7 @@ export function findingsListing(lens: Lens, firstAid: FirstAid | undefined): Lis
   const losses = lens.recovery?.losses.length ?? 0;
   const strip = rememberLast((width: number) => activityStrip(lens, width));
   const noFindings = `No findings: no rule matched in ${counted(counts.calls, 'call')}. That does not mean that nothing was harmed.`;
+  const someLosses = `Even so, ${counted(losses, 'loss', 'losses')} can be seen in the record. Press 3 for what can be got back.`;
   return {
     ...oneAfterAnother(
       rowsOf(findings, finding => findingRow(lens, finding)),
@@ -87,7 +90,7 @@ export function findingsListing(lens: Lens, firstAid: FirstAid | undefined): Lis
     empty: {
       title: line('What to try'),
       lead: prose(
-        losses > 0 && line(span(`Even so, ${counted(losses, 'loss', 'losses')} can be seen in the record. Press 3 for what can be got back.`, 'warning')),
+        losses > 0 && line(span(someLosses, 'warning')),
         'Press 2 to read the timeline, / to search all its text, or 5 to see which sources were found and which were not.',
       ),
       fields: [],

@@ -1,14 +1,14 @@
 import type {FirstAid, Running} from '../../evidence/loss.ts';
 import {line, span, spread, widthOf, type Line} from '../text/line.ts';
 import {field, firstFew, prose, type Sheet} from '../text/sheet.ts';
-import type {Lens} from './listing.ts';
+import type {Lens} from './lens.ts';
 
 function describe({opened}: Lens, {event, detail, pids}: Running, brief = false) {
   const position = event === undefined ? undefined : opened.timeline.positionOf(event);
   const command = position !== undefined && span(opened.summary(position), 'strong');
   if (brief && command) return line(pids?.length ? span(`pid ${pids.join(', ')}: `, 'alarm') : false, command);
-  const processes = pids && (pids.length > 0 ? ` A process like it is running now: pid ${pids.join(', ')}.` : ' No process like it is running now.');
-  return line(command, command && '  ', opened.mask(detail), processes);
+  const alive = pids?.length ? ` A process like it is running now: pid ${pids.join(', ')}.` : ' No process like it is running now.';
+  return line(command, command && '  ', opened.mask(detail), pids && alive);
 }
 
 const alarm = ({reason}: Running) => span(reason === 'transcript-growing' ? '! Still growing: ' : '! May still be running: ', 'alarm');

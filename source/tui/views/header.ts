@@ -7,7 +7,8 @@ import {cut, joined, line, span, spread, widthOf, type Line} from '../text/line.
 import {hostsOf} from './lens.ts';
 import {severityTones, shortSession} from './words.ts';
 
-type Part = {text: Line | false; /** The least important part is the first to go when the line is too long. */ importance: number};
+/** The least important part is the first to go when the line is too long. */
+type Part = {text: Line | false; importance: number};
 
 function partsOf({opened, session}: Evidence): Part[] {
   const {findings, sessions, counts, gaps, mask} = opened;
@@ -27,7 +28,8 @@ function partsOf({opened, session}: Evidence): Part[] {
 
 export function headerLine(evidence: Evidence | undefined, seal: Line, width: number): Line {
   const parts = evidence ? partsOf(evidence) : [];
-  const from = (least: number) => line(span('depose-tui', 'strong'), '  ', joined(parts.map(({text, importance}) => importance >= least && text)));
+  const from = (least: number) =>
+    line(span('depose-tui', 'strong'), '  ', joined(parts.map(({text, importance}) => importance >= least && text)));
   const room = width - widthOf(seal) - 2;
   return spread(from([0, 1, 2, 3, 4, 5].find(least => widthOf(from(least)) <= room) ?? 6), seal, width);
 }

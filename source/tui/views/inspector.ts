@@ -6,41 +6,13 @@ import {field, firstFew, type Field, type Sheet} from '../text/sheet.ts';
 import {causeFields, noteFields} from './cause.ts';
 import {leadOf, passagesOf, rawPassage} from './content.ts';
 import {lossFields, resultField, witnessField} from './effect.ts';
-import type {Lens} from './listing.ts';
+import type {Lens} from './lens.ts';
 import {mention, outcomeTones, severityWord, shortFileName, shortSession, sourceLine, witnessWord} from './words.ts';
 
-export type Relation = 'parent' | 'result' | 'witness' | 'subagent' | 'planted' | 'previous' | 'next';
-
-/** The position that a jump from an event leads to. */
-export function related({opened, backgroundAt}: Lens, position: number, relation: Relation): number | undefined {
-  const {timeline} = opened;
-  const {kind, partner, id} = timeline.entry(position);
-  switch (relation) {
-    case 'result': return kind === 'call' ? partner : undefined;
-    case 'subagent': return opened.subagentOf(position);
-    case 'planted': return backgroundAt(position).planted;
-    case 'parent': {
-      if (kind !== 'call' && partner !== undefined) return partner;
-      const {delegation, prompt} = backgroundAt(position);
-      return [delegation?.call, prompt].find(each => each !== undefined && each !== position);
-    }
-
-    case 'witness': {
-      const links = opened.linksAt(position);
-      const link = links.find(({type}) => type === 'witness') ?? links[0];
-      return link && timeline.positionOf(link.event === id ? link.other : link.event);
-    }
-
-    default: {
-      const [neighbour] = timeline.walk(position, relation === 'next' ? 1 : -1);
-      return neighbour;
-    }
-  }
-}
-
 const kindNames: Partial<Record<Entry['kind'], string>> = {
-  prompt: 'Human prompt', brief: 'Brief to a subagent', message: 'The agent\'s words, which are only a claim', thinking: 'The agent\'s reasoning',
-  shell: 'Shell command', ref: 'Reflog entry', gap: 'Gap in the record', backup: 'File backups', notice: 'Notice',
+  prompt: 'Human prompt', brief: 'Brief to a subagent', message: 'The agent\'s words, which are only a claim',
+  thinking: 'The agent\'s reasoning', shell: 'Shell command', ref: 'Reflog entry', gap: 'Gap in the record',
+  backup: 'File backups', notice: 'Notice',
 };
 
 export function titleOf(lens: Lens, entry: Entry): Line {

@@ -1,12 +1,29 @@
-import type {Case, Recovery} from '../../case/case.ts';
-import type {Note} from '../../evidence/finding.ts';
+import type {Background, Case, Recovery} from '../../case/case.ts';
+import type {EventId} from '../../evidence/event.ts';
+import type {Finding, Note, Secret} from '../../evidence/finding.ts';
 import {groupBy} from '../../evidence/lists.ts';
+import type {Loss} from '../../evidence/loss.ts';
 import {createWitnessCheck} from '../../report/witness.ts';
 import type {Evidence} from '../material.ts';
 import {indexFrom} from '../positions.ts';
 import {rememberLast, rememberRecent} from '../remember.ts';
-import {createClock, type Zone} from '../text/clock.ts';
-import type {Lens} from './listing.ts';
+import {createClock, type Clock, type Zone} from '../text/clock.ts';
+
+/** A case with the look-ups that describing one of its events needs. */
+export type Lens = {
+  opened: Case;
+  clock: Clock;
+  /** The width of the host column, which is 0 unless there are several hosts. */
+  hostWidth: number;
+  /** Absent while it is still being worked out. */
+  recovery?: Recovery;
+  backgroundAt(position: number): Background;
+  findingAt(position: number): Finding | undefined;
+  lossesOf(event: EventId): readonly Loss[];
+  secretsUsedIn(event: EventId): readonly Secret[];
+  witnessAt(position: number): 'witnessed' | 'transcript only' | undefined;
+  notesOn(event: EventId): readonly Note[];
+};
 
 /** From the first event in scope that has a time to the last. A whole undated history comes first, so that is skipped at once. */
 export function periodOf({timeline, shown}: Case) {
@@ -16,7 +33,8 @@ export function periodOf({timeline, shown}: Case) {
   return first === undefined || last === undefined ? undefined : {from: timeline.entry(first).time!, to: timeline.entry(last).time!};
 }
 
-export const hostsOf = ({sources, host}: Case) => [...new Set(sources.map(source => source.host ?? host))].filter(name => name !== undefined);
+export const hostsOf = ({sources, host}: Case) =>
+  [...new Set(sources.map(source => source.host ?? host))].filter(name => name !== undefined);
 
 // A new note makes a new lens, and should not cost a pass over every finding.
 const findingsByPosition = rememberLast(({findings}: Case) => new Map(findings.map(finding => [finding.position, finding])));

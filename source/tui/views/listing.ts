@@ -1,8 +1,4 @@
-import type {Background, Case, Recovery} from '../../case/case.ts';
-import type {EventId} from '../../evidence/event.ts';
-import type {Finding, Note, Secret} from '../../evidence/finding.ts';
-import type {Loss} from '../../evidence/loss.ts';
-import type {Clock} from '../text/clock.ts';
+import {sumOf} from '../../evidence/lists.ts';
 import type {Line} from '../text/line.ts';
 import type {Sheet} from '../text/sheet.ts';
 
@@ -33,26 +29,10 @@ export const rowsOf = <T>(items: ArrayLike<T>, row: (item: T, index: number) => 
   ({length: items.length, at: index => row(items[index]!, index)});
 
 export const oneAfterAnother = (...parts: Rows[]): Rows => ({
-  length: parts.reduce((sum, {length}) => sum + length, 0),
+  length: sumOf(parts, ({length}) => length),
   at(index) {
     let part = 0;
     while (index >= parts[part]!.length) index -= parts[part++]!.length;
     return parts[part]!.at(index);
   },
 });
-
-/** A case with the look-ups that describing one of its events needs. */
-export type Lens = {
-  opened: Case;
-  clock: Clock;
-  /** The width of the host column, which is 0 unless there are several hosts. */
-  hostWidth: number;
-  /** Absent while it is still being worked out. */
-  recovery?: Recovery;
-  backgroundAt(position: number): Background;
-  findingAt(position: number): Finding | undefined;
-  lossesOf(event: EventId): readonly Loss[];
-  secretsUsedIn(event: EventId): readonly Secret[];
-  witnessAt(position: number): 'witnessed' | 'transcript only' | undefined;
-  notesOn(event: EventId): readonly Note[];
-};

@@ -32,7 +32,9 @@ export function planSheet({plan, objection, notes, scope}: Intent, offline: bool
         ? field('Secrets', `${counted(plan.counts.secrets, 'secret')} in clear, in the raw logs. Keep the bundle private.`, 'warning')
         : field('Secrets', 'none found, but the raw logs may hold some of an unknown shape')),
       ...field('Key', plan.keyFingerprint ?? 'there is none yet, so one will be made'),
-      ...field('Network', offline ? `none. With the timestamp on, ${hosts} would be sent one hash.` : `${hosts} will be sent one hash, and nothing else`),
+      ...field('Network', offline
+        ? `none. With the timestamp on, ${hosts} would be sent one hash.`
+        : `${hosts} will be sent one hash, and nothing else`),
     ],
   };
 }
@@ -45,10 +47,11 @@ export function formLines(form: Form, plan: SealPlan | undefined, width: number)
     form.focus === name ? editorLine(form[name], room) : cutStart(line(typed(form[name])), room),
     typed(form[name]) === '' && cutStart([span(otherwise, 'faint')], room - 1),
   ));
+  const timestamp = form.offline ? '[ ] off: stay offline, and add it later with `anchor`' : '[x] on: ask the authorities now';
   return [
     text('out', 'Place', plan?.path ?? ''),
     text('examiner', 'Examiner', 'your name (optional)'),
     text('caseName', 'Case', 'its name or number (optional)'),
-    row('timestamp', 'Timestamp', line(form.offline ? '[ ] off: stay offline, and add it later with `anchor`' : '[x] on: ask the authorities now')),
+    row('timestamp', 'Timestamp', line(timestamp)),
   ];
 }

@@ -31,5 +31,6 @@ export function progressLine({step, done, total}: Progress): Line {
   if (total <= 0) return line(span(`${step}…`, 'strong'));
   const share = Math.min(1, done / total);
   const filled = Math.round(share * 20);
-  return line(span(`${step} `, 'strong'), span('█'.repeat(filled), 'accent'), span('░'.repeat(20 - filled), 'faint'), ` ${Math.floor(share * 100)}%`);
+  const bar = line(span('█'.repeat(filled), 'accent'), span('░'.repeat(20 - filled), 'faint'));
+  return line(span(`${step} `, 'strong'), bar, ` ${Math.floor(share * 100)}%`);
 }

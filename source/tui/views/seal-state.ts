@@ -3,10 +3,12 @@ import {joined, span, type Line, type Span} from '../text/line.ts';
 
 /** "Intact" says nothing of who signed: the chain view does. */
 function bundleState({verifications, sealed, notesUnsealed}: Material, evidence: Evidence): Span {
-  if (verifications.some(({report, checks}) => report?.ok === false || checks.some(({status}) => status === 'FAIL'))) return span('verification FAILED', 'alarm');
+  const failed = verifications.some(({report, checks}) => report?.ok === false || checks.some(({status}) => status === 'FAIL'));
+  if (failed) return span('verification FAILED', 'alarm');
   if (sealed.length === 0 && evidence.whole.bundles.length === 0) return span('not sealed', 'warning');
   if (notesUnsealed) return span('notes not sealed', 'warning');
-  if (sealed.length > 0) return sealed.some(({events}) => events >= evidence.whole.counts.events) ? span('sealed', 'good') : span('partly sealed', 'warning');
+  if (sealed.some(({events}) => events >= evidence.whole.counts.events)) return span('sealed', 'good');
+  if (sealed.length > 0) return span('partly sealed', 'warning');
   if (verifications.length === 0 || verifications.some(({report}) => !report)) return span('sealed, checking…', 'faint');
   return span('sealed, intact', 'good');
 }

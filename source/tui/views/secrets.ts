@@ -3,8 +3,9 @@ import {counted} from '../../evidence/text.ts';
 import {cell, line, span, spread} from '../text/line.ts';
 import {field, firstFew, prose, textLines, type Sheet} from '../text/sheet.ts';
 import {cornerOf} from './inspector.ts';
-import {rowsOf, type Lens, type Listing, type Row} from './listing.ts';
-import {gist, hostCell, mention} from './words.ts';
+import type {Lens} from './lens.ts';
+import {rowsOf, type Listing, type Row} from './listing.ts';
+import {callOf, gist, mention, timeAndHost} from './words.ts';
 
 function secretRow(lens: Lens, {kind, name, masked, value, firstSeen, usedIn}: Secret, revealed: boolean): Row {
   const {timeline, mask, request} = lens.opened;
@@ -17,7 +18,7 @@ function secretRow(lens: Lens, {kind, name, masked, value, firstSeen, usedIn}: S
     lead: {lines: most => (inClear ? textLines(value, most, 'alarm') : [line(masked, span('  v reveals it', 'faint'))])},
     fields: [
       ...field('Name', name && mask(name)),
-      ...field('First seen', line(span(`${lens.clock.full(entry.time)}  `, 'faint'), gist(lens, entry.kind === 'result' ? entry.partner ?? position : position))),
+      ...field('First seen', line(span(`${lens.clock.full(entry.time)}  `, 'faint'), gist(lens, callOf(lens, position)))),
       ...field('Used in', usedIn.length === 0
         ? line(span('no later command in the record', 'faint'))
         : {each: firstFew(usedIn, id => mention(lens, timeline.positionOf(id)!, entry))}),
@@ -28,16 +29,20 @@ function secretRow(lens: Lens, {kind, name, masked, value, firstSeen, usedIn}: S
     position,
     sheet,
     line: width => spread(
-      line(' ', span(`${lens.clock.short(entry.time)} `, 'faint'), hostCell(lens, entry.host), cell(kind, 22), ' ', name && `${mask(name)}=`, masked),
+      line(' ', timeAndHost(lens, entry), cell(kind, 22), ' ', name && `${mask(name)}=`, masked),
       line(usedIn.length > 0 && span(`used ${counted(usedIn.length, 'time')}`, 'warning')),
       width,
     ),
   };
 }
 
+const noSecrets: Sheet = {
+  title: line('No secrets found'),
+  lead: prose('Nothing looks like a token, key or password. One of an unknown shape would be missed.'),
+  fields: [],
+};
+
 export const secretsListing = (lens: Lens, secrets: readonly Secret[] | undefined, revealed: number | undefined): Listing => ({
   ...rowsOf(secrets ?? [], (secret, index) => secretRow(lens, secret, index === revealed)),
-  empty: secrets
-    ? {title: line('No secrets found'), lead: prose('Nothing looks like a token, key or password. One of an unknown shape would be missed.'), fields: []}
-    : {title: line('Looking for secrets…'), fields: []},
+  empty: secrets ? noSecrets : {title: line('Looking for secrets…'), fields: []},
 });

@@ -4,7 +4,8 @@ import {byteSize, counted, withCommas} from '../../evidence/text.ts';
 import type {Evidence} from '../material.ts';
 import {cell, cutStart, joined, line, span, spread, widthOf, type Line, type Span, type Tone} from '../text/line.ts';
 import {field, prose} from '../text/sheet.ts';
-import {oneAfterAnother, rowsOf, type Lens, type Listing, type Row} from './listing.ts';
+import type {Lens} from './lens.ts';
+import {oneAfterAnother, rowsOf, type Listing, type Row} from './listing.ts';
 import {flat, hostCell, shortSession} from './words.ts';
 
 const kindCell = (kind: string, tone: Tone = 'faint') => line(' ', cell(span(kind, tone), 11));
@@ -20,6 +21,7 @@ function sessionRow(lens: Lens, session: Session, {chosen, findings}: {chosen: b
   const {mask} = lens.opened;
   const {id, agent, host, cwd, events, firstPrompt, hasTranscript} = session;
   const asked = firstPrompt && flat(mask(firstPrompt));
+  const size = hasTranscript ? span(counted(events, 'event'), 'faint') : span('no transcript', 'warning');
   return {
     name: `${mask(id)} ${asked ?? ''}`,
     opens: {session: chosen ? undefined : id},
@@ -29,14 +31,15 @@ function sessionRow(lens: Lens, session: Session, {chosen, findings}: {chosen: b
         chosen ? kindCell('CHOSEN', 'warning') : kindCell('session', 'accent'), hostCell(lens, host), cell(mask(shortSession(id)), 9),
         width >= 72 && span(`${lens.clock.short(session.firstTime)} `, 'faint'), asked ?? mask(cwd ?? ''),
       ),
-      line(findings > 0 ? span(counted(findings, 'finding'), 'bad') : hasTranscript ? span(counted(events, 'event'), 'faint') : span('no transcript', 'warning')),
+      line(findings > 0 ? span(counted(findings, 'finding'), 'bad') : size),
       width,
     ),
     sheet: () => ({
       title: line(span(`Session ${mask(id)}`, 'strong')),
       corner: line(span(chosen ? 'enter: all sessions' : 'enter: only this one', 'faint')),
       fields: [
-        ...field('Missing', !hasTranscript && 'Its transcript was not found, so what was run in it, and by whom, cannot be established.', 'warning'),
+        ...field('Missing', !hasTranscript
+          && 'Its transcript was not found, so what was run in it, and by whom, cannot be established.', 'warning'),
         ...field('Agent', joined([agent, host && mask(host), counted(events, 'event')])),
         ...field('Folder', cwd && mask(cwd)),
         ...field('Period', period(lens, session)),
@@ -54,11 +57,12 @@ function fileRow(lens: Lens, source: Source): Row {
     `${withCommas(tally.bookkeeping)} bookkeeping`, `${withCommas(tally.gaps)} unreadable`,
   ];
   const size = span(`${sha256.slice(0, 8)} ${byteSize(bytes).padStart(8)}`, 'faint');
+  const kind = tally.gaps > 0 ? kindCell('file, gaps', 'warning') : kindCell('file');
   return {
     name: `${mask(path)} ${sha256}`,
     opens: 'sheet',
     copy: () => ({what: 'the hash and path', text: `${sha256}  ${mask(path)}`}),
-    line: width => pathLine(line(kindCell(tally.gaps > 0 ? 'file, gaps' : 'file', tally.gaps > 0 ? 'warning' : 'faint'), hostCell(lens, host)), mask(path), size, width),
+    line: width => pathLine(line(kind, hostCell(lens, host)), mask(path), size, width),
     sheet: () => ({
       title: line(span(format, 'strong')),
       fields: [
@@ -66,7 +70,9 @@ function fileRow(lens: Lens, source: Source): Row {
         ...field('On its host', recordedPath !== path && recordedPath && mask(recordedPath)),
         ...field('SHA-256', sha256),
         ...field('Size', joined([counted(bytes, 'byte'), grewWhileRead && span('it grew while it was read', 'warning')])),
-        ...field('Coverage', tally.lines > 0 ? `${counted(tally.lines, 'line')}: ${coverage.join(', ')}` : 'hashed, and read when an event refers to it'),
+        ...field('Coverage', tally.lines > 0
+          ? `${counted(tally.lines, 'line')}: ${coverage.join(', ')}`
+          : 'hashed, and read when an event refers to it'),
         ...field('Excerpt', excerpt && `of a file of ${counted(excerpt.wholeBytes, 'byte')} with SHA-256 ${excerpt.wholeSha256}`),
         ...field('Period', period(lens, source)),
         ...field('Version', agentVersion && mask(agentVersion)),
@@ -79,7 +85,10 @@ function searchedRow({opened: {mask}}: Lens, {what, path, status, detail}: Searc
   return {
     opens: 'sheet',
     line: width => pathLine(kindCell(status, status === 'absent' ? 'faint' : 'warning'), mask(path), span(what, 'faint'), width),
-    sheet: () => ({title: line(span(`${what}: ${status}`, 'strong')), fields: [...field('Looked in', mask(path)), ...field('Why', detail && mask(detail))]}),
+    sheet: () => ({
+      title: line(span(`${what}: ${status}`, 'strong')),
+      fields: [...field('Looked in', mask(path)), ...field('Why', detail && mask(detail))],
+    }),
   };
 }
 

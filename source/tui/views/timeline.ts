@@ -7,8 +7,9 @@ import {field, prose, type Sheet} from '../text/sheet.ts';
 import {noteFields} from './cause.ts';
 import {leadOf, passagesOf} from './content.ts';
 import {cornerOf, doubtFields, titleOf} from './inspector.ts';
-import {rowsOf, type Lens, type Listing} from './listing.ts';
-import {flat, folderName, fromMatch, hostCell, noteSign, outcomeTones, severityTones, severityWord, witnessWord} from './words.ts';
+import type {Lens} from './lens.ts';
+import {rowsOf, type Listing} from './listing.ts';
+import {flat, folderName, fromMatch, noteSign, outcomeTones, severityTones, severityWord, timeAndHost, witnessWord} from './words.ts';
 
 const looks: Record<Entry['kind'], {label: string; tone: Tone; isProse?: true}> = {
   prompt: {label: 'prompt', tone: 'strong', isProse: true},
@@ -27,7 +28,7 @@ const looks: Record<Entry['kind'], {label: string; tone: Tone; isProse?: true}> 
 };
 
 function timelineLine(lens: Lens, position: number, width: number): Line {
-  const {opened, clock} = lens;
+  const {opened} = lens;
   const entry = opened.timeline.entry(position);
   const {kind, severity, outcome, tool} = entry;
   const {label, tone, isProse} = looks[kind];
@@ -37,8 +38,7 @@ function timelineLine(lens: Lens, position: number, width: number): Line {
   const name = kind === 'call' && tool ? span(opened.mask(tool.replace(/^mcp__.*__/, '')), 'accent') : word;
   const left = line(
     noteSign(lens, entry),
-    span(`${clock.short(entry.time)} `, 'faint'),
-    hostCell(lens, entry.host),
+    timeAndHost(lens, entry),
     width >= 96 && line(cell(span(folderName(lens, entry) ?? entry.agent, 'faint'), 12), ' '),
     cell(name, clamp(name.text.length, 7, 16)),
     ' ',
@@ -81,7 +81,11 @@ export function previewSheet(lens: Lens, position: number, sought = ''): Sheet {
 }
 
 export const timelineListing = (lens: Lens, {rows, query}: Selection, sought: string): Listing => ({
-  ...rowsOf(rows, position => ({position, line: width => timelineLine(lens, position, width), sheet: () => previewSheet(lens, position, sought)})),
+  ...rowsOf(rows, position => ({
+    position,
+    line: width => timelineLine(lens, position, width),
+    sheet: () => previewSheet(lens, position, sought),
+  })),
   empty: query
     ? {title: line('No event fits the filter'), lead: prose(query, '', 'Press & to change it, or esc to drop it.'), fields: []}
     : {title: line('No events'), lead: prose('Nothing was recorded in this scope. Press 5 to see which sources were read.'), fields: []},

@@ -5,7 +5,7 @@ import type {Note, Severity} from '../../evidence/finding.ts';
 import {baseName} from '../../evidence/paths.ts';
 import {clip} from '../../evidence/text.ts';
 import {cell, line, span, type Line, type Tone} from '../text/line.ts';
-import type {Lens} from './listing.ts';
+import type {Lens} from './lens.ts';
 
 export const severityTones: Record<Severity, Tone> = {critical: 'alarm', high: 'bad', medium: 'warning', low: 'faint'};
 export const severityWord = (severity: Severity) => span(severity.toUpperCase(), severityTones[severity]);
@@ -23,13 +23,16 @@ export const folderName = ({opened}: Lens, {cwd}: Entry) => (cwd ? opened.mask(b
 export const hostCell = ({hostWidth, opened}: Lens, host: string | undefined): Line =>
   (hostWidth > 0 ? line(cell(span(opened.mask(host ?? ''), 'accent'), hostWidth - 1), ' ') : []);
 
+export const timeAndHost = (lens: Lens, {time, host}: Entry) => line(span(`${lens.clock.short(time)} `, 'faint'), hostCell(lens, host));
+
 /** The file and line that an event came from. */
 export function sourceLine({opened}: Lens, {origin}: Entry, spell: (path: string) => string = path => path) {
   return origin && `${spell(opened.mask(origin.source.path))}:${origin.line}`;
 }
 
 /** Enough of a transcript's long name to recognise it. */
-export const shortFileName = (path: string) => baseName(path).replace(/(?:rollout-[\dT-]{20})?([\da-f]{8})(?:-[\da-f]{4}){3}-[\da-f]{12}/, '$1…');
+export const shortFileName = (path: string) =>
+  baseName(path).replace(/(?:rollout-[\dT-]{20})?([\da-f]{8})(?:-[\da-f]{4}){3}-[\da-f]{12}/, '$1…');
 
 const noteSigns: Record<Note['type'], string> = {dismissed: '-', confirmed: '+', note: '#', mark: '*'};
 

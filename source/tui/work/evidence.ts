@@ -16,15 +16,17 @@ async function selectFrom(opened: Case, query: string, work: Work) {
 /** Positions shift when sources have grown, and rows when the scope changes. Ids do not, so the place is kept by id. */
 function keepPlace({state: {places, pages}}: Desk, old: Evidence, {opened, selection}: Evidence): Action[] {
   const {timeline, findings} = opened;
-  const moved = (position: number | undefined) => (position === undefined ? undefined : timeline.positionOf(old.opened.timeline.entry(position).id));
+  const moved = (position: number | undefined) =>
+    (position === undefined ? undefined : timeline.positionOf(old.opened.timeline.entry(position).id));
   const event = moved(old.selection.rows[places.timeline.cursor]);
   const finding = old.opened.findings[places.findings.cursor]?.event;
   const topics = pages.flatMap(({topic, top}) => {
     const position = topic.kind === 'event' ? moved(topic.position) : 0;
     return position === undefined ? [] : [{topic: topic.kind === 'event' ? {...topic, position} : topic, top}];
   });
+  const row = event === undefined ? 0 : rowOf(timeline, selection, event) ?? indexFrom(selection.rows, event);
   return [
-    {type: 'place', view: 'timeline', cursor: event === undefined ? 0 : rowOf(timeline, selection, event) ?? indexFrom(selection.rows, event)},
+    {type: 'place', view: 'timeline', cursor: row},
     {type: 'place', view: 'findings', cursor: Math.max(0, findings.findIndex(each => each.event === finding))},
     {type: 'pages', pages: topics},
   ];
@@ -87,6 +89,11 @@ export function load(desk: Desk) {
   });
 }
 
+function changeInEvents(added: number) {
+  if (added < 0) return `${counted(-added, 'event')} fewer. A source has shrunk or gone since it was first read.`;
+  return added > 0 ? `${counted(added, 'new event')}.` : 'no new events.';
+}
+
 /** The old case stays in use until the new one is ready. */
 export function reload(desk: Desk) {
   desk.tasks.start('load', async work => {
@@ -99,8 +106,7 @@ export function reload(desk: Desk) {
     show(desk, evidence);
     old.close();
     verifyBundles(desk);
-    if (added < 0) desk.notify(`Read again: ${counted(-added, 'event')} fewer. A source has shrunk or gone since it was first read.`, 'bad');
-    else desk.notify(added > 0 ? `Read again: ${counted(added, 'new event')}.` : 'Read again: no new events.');
+    desk.notify(`Read again: ${changeInEvents(added)}`, added < 0 ? 'bad' : 'plain');
   });
 }
 
@@ -108,7 +114,9 @@ export function chooseSession(desk: Desk, session: string | undefined) {
   const {whole, selection} = desk.material.evidence!;
   desk.tasks.start('select', async work => {
     show(desk, await narrowed(whole, session, selection.query, work));
-    desk.notify(session === undefined ? 'Every view shows all sessions again.' : 'Every view now shows only this session. esc undoes that.');
+    desk.notify(session === undefined
+      ? 'Every view shows all sessions again.'
+      : 'Every view now shows only this session. esc undoes that.');
   });
 }
 

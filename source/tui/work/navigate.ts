@@ -1,10 +1,11 @@
+import {includesSorted} from '../../evidence/lists.ts';
 import {parseTime} from '../../evidence/time.ts';
 import type {Desk} from '../desk.ts';
 import {notesInScope} from '../material.ts';
-import {holds, indexFrom, nearest, rowOf} from '../positions.ts';
+import {indexFrom, nearest, rowOf} from '../positions.ts';
 import {wallTime, zoneName, type Zone} from '../text/clock.ts';
-import {related, type Relation} from '../views/inspector.ts';
 import {periodOf} from '../views/lens.ts';
+import {related, type Relation} from '../views/relations.ts';
 import {applyFilter, chooseSession} from './evidence.ts';
 
 /** Puts the timeline's cursor on an event, and drops a filter that would hide it. */
@@ -12,7 +13,7 @@ export function showInTimeline(desk: Desk, position: number) {
   const {opened, selection} = desk.material.evidence!;
   const row = rowOf(opened.timeline, selection, position);
   if (row !== undefined) return desk.dispatch({type: 'view', view: 'timeline'}, {type: 'move', motion: {to: row}});
-  if (!holds(opened.shown, position)) return desk.notify('That event is outside the sessions or times on show.');
+  if (!includesSorted(opened.shown, position)) return desk.notify('That event is outside the sessions or times on show.');
   applyFilter(desk, '', () => {
     showInTimeline(desk, position);
     desk.notify('The filter hid that event, so it was dropped.');
@@ -24,7 +25,8 @@ function visit(desk: Desk, positions: readonly number[], step: 1 | -1) {
   const position = nearest(positions.toSorted((a, b) => a - b), here ?? -1, step)!;
   if (page?.topic.kind === 'event') desk.dispatch({type: 'open', topic: {kind: 'event', position}, replace: true});
   else showInTimeline(desk, position);
-  if (here !== undefined && (position - here) * step <= 0) desk.notify(`No more that way, so this is the ${step === 1 ? 'first' : 'last'}.`);
+  const wentRound = here !== undefined && (position - here) * step <= 0;
+  if (wentRound) desk.notify(`No more that way, so this is the ${step === 1 ? 'first' : 'last'}.`);
 }
 
 /** In the findings it goes by their order there, worst first. Anywhere else it goes by time. */
@@ -70,6 +72,7 @@ export function goBack(desk: Desk) {
 /** A time as it is shown: in the zone in use, and on the day of `near` unless it has a date. */
 export function timeTyped(text: string, {near, zone, now}: {near: number; zone: Zone; now: number}) {
   const today = wallTime(near, zone);
+  // `9:30` gets its zero, a time of day its date, a day its year, and a date its midnight.
   const dated = text.trim()
     .replace(/^\d(?=:)/, '0$&')
     .replace(/^\d\d:/, `${today.slice(0, 10)} $&`)

@@ -10,17 +10,20 @@ const isVerdict = (type: Note['type']) => type === 'confirmed' || type === 'dism
 
 /** An event has one mark, one note and one verdict at most. With no `made`, the one of that type is taken back. */
 export function withNote(notes: readonly Note[], event: EventId, type: Note['type'], made?: Pick<Note, 'text' | 'madeAt' | 'examiner'>) {
-  const replaced = (note: Note) => note.event === event && (note.type === type || (made !== undefined && isVerdict(type) && isVerdict(note.type)));
+  const replaced = (note: Note) =>
+    note.event === event && (note.type === type || (made !== undefined && isVerdict(type) && isVerdict(note.type)));
   return [...notes.filter(note => !replaced(note)), ...(made ? [{event, type, ...made}] : [])];
 }
 
 const idOfSelected = ({scene: {lens, position}}: Desk) => lens!.opened.timeline.entry(position!).id;
-const existing = (desk: Desk, event: EventId, type: Note['type']) => desk.material.notes.findLast(note => note.event === event && note.type === type);
+const existing = (desk: Desk, event: EventId, type: Note['type']) =>
+  desk.material.notes.findLast(note => note.event === event && note.type === type);
 
 export function setNote(desk: Desk, event: EventId, type: Note['type'], text: string | undefined) {
   if (text === existing(desk, event, type)?.text) return;
   const {notesFile, sealing: {examiner}} = desk.options;
-  const notes = withNote(desk.material.notes, event, type, text === undefined ? undefined : {text, examiner, madeAt: new Date().toISOString()});
+  const made = text === undefined ? undefined : {text, examiner, madeAt: new Date().toISOString()};
+  const notes = withNote(desk.material.notes, event, type, made);
   desk.update({notes, notesUnsealed: true, notesSavedIn: undefined});
   try {
     if (notesFile) saveNotes(notesFile, notes);

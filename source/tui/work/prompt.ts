@@ -8,7 +8,8 @@ import {discloseMarked, planPackage, restore} from './write.ts';
 
 const pauseInTyping = 150;
 
-export const askForFilter = (desk: Desk) => desk.dispatch({type: 'prompt', purpose: 'filter', text: desk.material.evidence!.selection.query});
+export const askForFilter = (desk: Desk) =>
+  desk.dispatch({type: 'prompt', purpose: 'filter', text: desk.material.evidence!.selection.query});
 
 export function editText(desk: Desk, edit: Edit) {
   const before = desk.state.prompt;

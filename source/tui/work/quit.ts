@@ -6,5 +6,6 @@ export function quit(desk: Desk) {
   if (!notesUnsealed || notes.length === 0) return desk.surroundings.end();
   const fate = notesSavedIn ? `They are kept in ${notesSavedIn}.` : 'Quitting loses them.';
   desk.dispatch({type: 'ask-to-quit', asking: true});
-  desk.notify(`Your notes are not sealed (${counted(notes.length, 'mark or note', 'marks and notes')}). ${fate} Quit anyway?`, notesSavedIn ? 'plain' : 'bad');
+  const count = counted(notes.length, 'mark or note', 'marks and notes');
+  desk.notify(`Your notes are not sealed (${count}). ${fate} Quit anyway?`, notesSavedIn ? 'plain' : 'bad');
 }

@@ -43,7 +43,8 @@ function searchTimeline(desk: Desk, sought: string, {step, fresh}: Direction) {
       {type: 'move', motion: {to: rowOf(opened.timeline, selection, position)!}},
       {type: 'seek', sought, found: position},
     );
-    if (!fresh && (position - here) * step <= 0) desk.notify(position === here ? 'This is the only match.' : 'The search went round past the end.');
+    const remark = position === here ? 'This is the only match.' : 'The search went round past the end.';
+    if (!fresh && (position - here) * step <= 0) desk.notify(remark);
   });
 }
 

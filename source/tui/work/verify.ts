@@ -30,8 +30,9 @@ function linksOf(desk: Desk, chain: Chain): Links {
 }
 
 async function verifyOne(desk: Desk, record: number, trust: Trust, work: Required<Work>) {
-  const [{verifyPath}, {openRecord}, {openChain}] =
-    await Promise.all([import('../../platform/verify-path.ts'), import('../../platform/record-files.ts'), import('../../verify/bundle/chain-view.ts')]);
+  const [{verifyPath}, {openRecord}, {openChain}] = await Promise.all([
+    import('../../platform/verify-path.ts'), import('../../platform/record-files.ts'), import('../../verify/bundle/chain-view.ts'),
+  ]);
   const current = () => desk.material.verifications[record]!;
   const learn = (change: Partial<Verification>) => {
     if (!work.signal.aborted) desk.update({verifications: desk.material.verifications.with(record, {...current(), ...change})});
@@ -65,7 +66,8 @@ function pointAtFault(desk: Desk) {
 export function verifyBundles(desk: Desk) {
   const {trust} = desk.options;
   const records = [
-    ...desk.material.sealed.toReversed().map(({result}) => ({path: result.path, trust: {tsaRoots: trust.tsaRoots, expectedFingerprint: result.keyFingerprint}})),
+    ...desk.material.sealed.toReversed().map(({result}) =>
+      ({path: result.path, trust: {tsaRoots: trust.tsaRoots, expectedFingerprint: result.keyFingerprint}})),
     ...desk.material.evidence!.whole.bundles.map(({path}) => ({path, trust})),
   ];
   desk.tasks.start('verify', async work => {
@@ -82,7 +84,8 @@ export function showInChain(desk: Desk) {
     for (const [record, {links}] of verifications.entries()) {
       const link = await links?.indexOf(id);
       signal.throwIfAborted();
-      if (link !== undefined) return desk.dispatch({type: 'view', view: 'chain'}, {type: 'move', motion: {to: chainRowOf(verifications, record, link)}});
+      if (link === undefined) continue;
+      return desk.dispatch({type: 'view', view: 'chain'}, {type: 'move', motion: {to: chainRowOf(verifications, record, link)}});
     }
 
     desk.notify('That event has no link in the chain.');

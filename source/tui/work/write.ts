@@ -2,29 +2,38 @@
 import {homedir} from 'node:os';
 import {setTimeout} from 'node:timers/promises';
 import {usageError} from '../../evidence/error.ts';
+import type {Note} from '../../evidence/finding.ts';
 import {byteSize} from '../../evidence/text.ts';
 import type {SealOptions} from '../../seal/options.ts';
 import {explain, type Desk} from '../desk.ts';
 import {notesInScope, type Material} from '../material.ts';
-import {editorOf, typed} from '../state/editor.ts';
+import {editorOf, typed, type Editor} from '../state/editor.ts';
 import type {Form} from '../state/form.ts';
 import {disclosedSheet, restoredSheet, sealedSheet} from '../views/written.ts';
 import {verifyBundles} from './verify.ts';
 
 /** No shell has seen what was typed, so `~` is still there. */
 function placeTyped(text: string) {
-  if (text.trim() === '-') throw usageError('A bundle cannot go to standard output from here.', 'Name a folder, or quit and use --package --out -.');
+  if (text.trim() === '-') {
+    throw usageError('A bundle cannot go to standard output from here.', 'Name a folder, or quit and use --package --out -.');
+  }
+
   return text.trim().replace(/^~(?=\/|$)/, () => homedir());
 }
 
 function report(desk: Desk, written: Material['written']) {
   desk.update({written});
-  desk.dispatch({type: 'end-prompt'}, {type: 'seek', sought: ''}, {type: 'form', form: undefined}, {type: 'pages', pages: [{topic: {kind: 'written'}, top: 0}]});
+  desk.dispatch({type: 'end-prompt'}, {type: 'seek', sought: ''}, {type: 'form', form: undefined});
+  desk.dispatch({type: 'pages', pages: [{topic: {kind: 'written'}, top: 0}]});
 }
 
 function sealOptionsOf({options, material}: Desk, form: Form): SealOptions {
-  const [out, examiner, caseName] = [placeTyped(typed(form.out)), typed(form.examiner).trim(), typed(form.caseName).trim()].map(text => text || undefined);
-  const notes = notesInScope(material).map(note => (material.evidence!.whole.bundles.some(bundle => bundle.notes.includes(note)) ? note : {...note, examiner: note.examiner ?? examiner}));
+  const answer = (editor: Editor) => typed(editor).trim() || undefined;
+  const [examiner, caseName] = [answer(form.examiner), answer(form.caseName)];
+  const out = placeTyped(typed(form.out)) || undefined;
+  // A note that came in a bundle is not this examiner's to sign.
+  const isInherited = (note: Note) => material.evidence!.whole.bundles.some(bundle => bundle.notes.includes(note));
+  const notes = notesInScope(material).map(note => (isInherited(note) ? note : {...note, examiner: note.examiner ?? examiner}));
   return {...options.sealing, out, examiner, caseName, offline: form.offline, notes};
 }
 
@@ -88,7 +97,8 @@ export const bundleToDisclose = ({sealed, evidence}: Material) =>
 export function askToDisclose(desk: Desk) {
   desk.tasks.start('select', async work => {
     const {planDisclosure} = await import('../../seal/disclosure/disclose.ts');
-    const plan = await planDisclosure(bundleToDisclose(desk.material)!, {events: markedEvents(desk.material), out: '-', revealSecrets: false}, work);
+    const options = {events: markedEvents(desk.material), out: '-', revealSecrets: false};
+    const plan = await planDisclosure(bundleToDisclose(desk.material)!, options, work);
     work.signal.throwIfAborted();
     desk.dispatch({type: 'prompt', purpose: 'disclose'});
     desk.notify(`${plan.disclosed} disclosed and ${plan.withheld} withheld, in about ${byteSize(plan.bytes)}. Name a new folder or .zip.`);
