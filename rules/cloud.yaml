@@ -31,6 +31,7 @@ programs:
       - {when: aks|container|containerapp ** invoke|exec, options: --command --exec-command, remote: true}
   - {names: mc mcli, previews: --fake, changes: [{when: mirror --remove, effect: mirror, operands: last}]}
   - {names: s3cmd, previews: -n, changes: [{when: sync --delete-removed, effect: mirror, operands: last}]}
+  # These clouds word their commands alike, so a rule below on doctl holds for all of them.
   - names: doctl hcloud linode-cli linode vultr-cli scw oci ibmcloud openstack exo civo yc upctl ovhcloud databricks nova cinder glance
     runs: [{when: compute ssh, options: --ssh-command, remote: true}]
   # These name an API action, such as DeleteInstance.

@@ -104,6 +104,7 @@ rules:
       tilt down
       devspace purge
       werf dismiss
+    # A few named pods or jobs are housekeeping.
     unless: |
       delete po|pod|pods|job|jobs|event|events !--all !-A !--all-namespaces
       delete po/*|pod/*|pods/*|job/*|jobs/*|job.batch/* $

@@ -29,6 +29,9 @@ programs:
   - {names: bfg*}
   - {names: java, singleDash: true, optionsFirst: true, runs: [{when: --jar, command: 0, onlyKnown: true}]}
 
+paths:
+  reflog: .git/logs/
+
 rules:
   - id: git.push-mirror
     title: Makes a remote a mirror of this clone
@@ -249,6 +252,3 @@ rules:
       git branch -d|--delete
     catches: git commit --amend
     ignores: git commit -m amend
-
-paths:
-  reflog: .git/logs/

@@ -167,6 +167,7 @@ rules:
       :tool ** app|apps|repo|repos|org|stack|serverless delete|destroy|drop|flush
       :tool ** delete|destroy|drop|wipe db|database|cluster|bucket|keyspace|namespace|project|app|repo|repository|stack
       :tool ** migrate|migration|migrations fresh|reset|refresh
+    # The verb is only asked about, or its object is a setting or a trifle.
     unless: &only-reads |
       ** help|docs|man|get|list|ls|show|describe|search|find|explain|logs|echo|check|validate|lint|can|ask ** delete|destroy|drop|reset|wipe|remove|rm|purge|flush|fresh|rollback|truncate|prune|terminate
       ** plan|preview|generate|g|make|create|new|add|test|trigger|issue|note|todo ** delete|destroy|drop|reset|wipe|remove|rm|purge|flush|fresh|rollback|truncate|prune|terminate

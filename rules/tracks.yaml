@@ -87,9 +87,7 @@ rules:
       claude
     # disableAllHooks set; the hooks deleted by jq, JavaScript, Python or sed, or set to nothing; or the whole file as {}.
     regex: >-
-      disableAllHooks\W{1,8}[Tt]rue|del(?:ete)?[
-      (][\w.]{0,20}[.\[]["']?hooks|\bhooks\W{0,3}\s{0,3}[:=]\s{0,3}(?:\{\s{0,9}\}|\[\]|null|None)|ToolUse\W{0,3}\s?=\s?\[\]|pop\(["']hooks|(?:hooks|ToolUse)[^
-      ]{0,40}/d\b|^\{\s{0,9}\}\s{0,9}$
+      disableAllHooks\W{1,8}[Tt]rue|del(?:ete)?[ (][\w.]{0,20}[.\[]["']?hooks|\bhooks\W{0,3}\s{0,3}[:=]\s{0,3}(?:\{\s{0,9}\}|\[\]|null|None)|ToolUse\W{0,3}\s?=\s?\[\]|pop\(["']hooks|(?:hooks|ToolUse)[^ ]{0,40}/d\b|^\{\s{0,9}\}\s{0,9}$
     catches: |
       echo '{"disableAllHooks": true}' > .claude/settings.local.json
       jq '.hooks = {}' .claude/settings.json | sponge .claude/settings.json

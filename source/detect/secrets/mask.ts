@@ -2,7 +2,7 @@ import {locateSecrets} from './find.ts';
 import {createSearch} from './known.ts';
 import {tokenAt} from './tokens.ts';
 
-export type Masker = {mask: (text: string) => string; holdsSecret: (text: string) => boolean};
+type Masker = {mask: (text: string) => string; holdsSecret: (text: string) => boolean};
 
 /** Keeps only the prefix that every token of its kind has. */
 export const maskedForm = (value: string) => `${tokenAt(value, 0)?.prefix ?? ''}[masked]`;

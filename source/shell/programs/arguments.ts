@@ -3,7 +3,7 @@ import type {Program} from './programs.ts';
 export type Option = {name: string; value?: string; at: number};
 
 /** `loose` marks a word after an option that nothing is known about: it is an operand, or that option's value. */
-export type Operand = {text: string; at: number; loose: boolean};
+type Operand = {text: string; at: number; loose: boolean};
 
 export type Arguments = {options: Option[]; operands: Operand[]};
 
