@@ -47,7 +47,7 @@ const covers = (matches: readonly Match[], witnessed: Match | undefined, kind: E
 export function listFindings(timeline: IndexedTimeline, matchesAt: MatchesAt, witnesses: readonly Link[]) {
   const {severity} = timeline.rows.table.columns;
   const flagged = [...timeline.where(row => severity[row]! >= rank('medium'))].map(position => timeline.entry(position));
-  const refusals = flagged.flatMap(entry => (entry.kind === 'call' && refusalBefore(timeline, entry, matchesAt)) || []);
+  const refusals = flagged.filter(({kind}) => kind === 'call').flatMap(entry => refusalBefore(timeline, entry, matchesAt) ?? []);
   const links = [...witnesses, ...refusals];
 
   const byEvent = new Map<string, Link[]>();
@@ -61,11 +61,12 @@ export function listFindings(timeline: IndexedTimeline, matchesAt: MatchesAt, wi
       type === 'witness' && other === id && covers(matchesAt(timeline.positionOf(event)!), worst, kind));
     if (!worst || isWitness) return [];
     const event = timeline.event(position);
-    const command = 'command' in event && event.command !== undefined ? event.command : [event.tool, event.text].filter(Boolean).join(' ');
+    const command = ('command' in event ? event.command : undefined) ?? [event.tool, event.text].filter(Boolean).join(' ');
     return [{event: id, position, time, session, severity: worst.severity, command, outcome, matches: [worst, ...others], links: own}];
   });
 
   const refused = ({outcome}: Finding) => Number(outcome === 'rejected');
   findings.sort((a, b) => rank(b.severity) - rank(a.severity) || refused(a) - refused(b) || a.position - b.position);
-  return {findings, links, linksAt: (position: number): readonly Link[] => (links.length > 0 && byEvent.get(timeline.idAt(position))) || []};
+  const linksAt = (position: number): readonly Link[] => (links.length === 0 ? [] : byEvent.get(timeline.idAt(position)) ?? []);
+  return {findings, links, linksAt};
 }

@@ -70,7 +70,8 @@ export class Judgement {
     // Two hosts can hold the very same record, and the second then takes the next serial here.
     const positionIn = (bundle: Sealed, id: EventId) => {
       const first = timeline.positionOf(id);
-      for (let position = first ?? Infinity; position < timeline.length && timeline.idAt(position).startsWith(id.slice(0, -2)); position++) {
+      const isOfRecord = (position: number) => position < timeline.length && timeline.idAt(position).startsWith(id.slice(0, -2));
+      for (let position = first ?? Infinity; isOfRecord(position); position++) {
         if (bundleAt(position) === bundle) return position;
       }
 

@@ -3,6 +3,7 @@ import {addCollection, type Collection, type Found, type Leads} from '../collect
 import {RecordStore} from '../collect/record-store.ts';
 import type {Ruleset} from '../detect/ruleset.ts';
 import {isOneConversation} from '../evidence/conversation.ts';
+import {sumOf} from '../evidence/lists.ts';
 import {runInOrder} from '../platform/worker-pool.ts';
 import {readerOf, readingsOf} from '../readers/index.ts';
 import {lastBoundary} from '../readers/records.ts';
@@ -41,7 +42,8 @@ export async function readSources(collection: Collection, ruleset: Ruleset, {sig
     lastBoundary: (format, bytes) => lastBoundary(readerOf(format), bytes),
     onPiece({source, offset}, bytes) {
       store.offer(source, offset, bytes);
-      onProgress?.({step: 'Reading the evidence', done: done += bytes.length, total});
+      done += bytes.length;
+      onProgress?.({step: 'Reading the evidence', done, total});
     },
     onEnd(index, {bytes = 0, sha256 = '', grew = false, failure}) {
       const source = Object.assign(rows.sources[index]!, {bytes, sha256, grewWhileRead: grew});
@@ -59,7 +61,7 @@ export async function readSources(collection: Collection, ruleset: Ruleset, {sig
       rows.sources.push({...label, index, key: 0, bytes: 0, sha256: '', grewWhileRead: false, tally, sessions: []});
     }
 
-    const bytes = more.reduce((sum, {size}) => sum + size, 0);
+    const bytes = sumOf(more, ({size}) => size);
     total += bytes;
     for await (const batch of runInOrder(scanJob, blocks.read(numbered), {setup: ruleset, bytes, signal})) {
       rows.append(batch);

@@ -1,4 +1,5 @@
 import {closeSync, fstatSync, lstatSync, openSync, readdirSync, readlinkSync, readSync, constants} from 'node:fs';
+import {basename, dirname} from 'node:path';
 import type {OpenFile} from './collection.ts';
 
 export type DiskEntry = {
@@ -51,9 +52,8 @@ export const openBytes = (bytes: Uint8Array): OpenFile => ({
 export function memoryDisk(files: Record<string, string>): Disk {
   const folders = new Map<string, Set<string>>();
   for (const path of Object.keys(files)) {
-    for (let end = path.length, slash = path.lastIndexOf('/'); end > 0; end = slash, slash = path.lastIndexOf('/', slash - 1)) {
-      const parent = path.slice(0, slash) || '/';
-      folders.set(parent, (folders.get(parent) ?? new Set()).add(path.slice(slash + 1, end)));
+    for (let child = path; child !== '/'; child = dirname(child)) {
+      folders.set(dirname(child), (folders.get(dirname(child)) ?? new Set()).add(basename(child)));
     }
   }
 

@@ -1,6 +1,7 @@
 import type {Attachments, Timeline} from '../evidence/event.ts';
-import {once} from '../evidence/once.ts';
+import {sumOf} from '../evidence/lists.ts';
 import type {FileState, LostFile} from '../evidence/loss.ts';
+import {once} from '../evidence/once.ts';
 import type {Source} from '../evidence/source.ts';
 import {counted} from '../evidence/text.ts';
 import {backupStep, indexBackups} from './backups.ts';
@@ -17,11 +18,17 @@ export type FileHistory = {
   orphans(shown: Uint32Array): LostFile[];
 };
 
+/** All that questions about lost files are put to. */
+export type Records = {timeline: Timeline; attachments: Attachments; history: FileHistory};
+
 /** A file's records, and how far they were last replayed: the next question usually starts from there. */
 type Trail = {path: string; host?: string; marks: Mark[]; replayed: number; known: Known; reached: number; size: number; isOneOff?: boolean};
 
 const cacheLimit = 8_000_000;
+const bytesPerTrail = 200;
+const bytesPerMark = 40;
 const longestChainOfCopies = 32;
+const unread = {replayed: 0, known: nothing, reached: -1};
 
 const startsAfresh = ({before, after}: FileRecord) => [...before, ...after].some(({type}) => type === 'copy' || type === 'from');
 
@@ -45,12 +52,12 @@ export function createFileHistory(timeline: Timeline, attachments: Attachments):
 
   function trailOf(path: string, host: string | undefined): Trail {
     return trails.get(`${host}\0${path}`)
-      ?? {path, host, marks: marksOf(timeline, attachments, path, host, backups().of(path)), replayed: 0, known: nothing, reached: -1, size: 0};
+      ?? {path, host, marks: marksOf(timeline, attachments, path, host, backups().of(path)), ...unread, size: 0};
   }
 
   function remember(trail: Trail) {
     const key = `${trail.host}\0${trail.path}`;
-    const size = trail.known.fragments.reduce((sum, {text}) => sum + text.length, 200 + 40 * trail.marks.length);
+    const size = bytesPerTrail + bytesPerMark * trail.marks.length + sumOf(trail.known.fragments, ({text}) => text.length);
     cached += size - (trails.get(key)?.size ?? 0);
     trails.delete(key);
     trails.set(key, {...trail, size});
@@ -77,7 +84,7 @@ export function createFileHistory(timeline: Timeline, attachments: Attachments):
 
   function knownAt(trail: Trail, moment: number, depth: number): Known {
     const count = countBefore(trail.marks, moment);
-    const resumed = trail.replayed <= count ? trail : {replayed: 0, known: nothing, reached: -1};
+    const resumed = trail.replayed <= count ? trail : unread;
     const records: FileRecord[] = [];
     for (let index = count - 1; index >= resumed.replayed; index--) {
       records.push(read(trail, trail.marks[index]!));
@@ -141,7 +148,7 @@ export function createFileHistory(timeline: Timeline, attachments: Attachments):
       const anchor = position ?? timeline.touching(path).at(-1);
       const logged = trailOf(path, anchor === undefined ? undefined : timeline.entry(anchor).host);
       const moment = position ?? timeline.length;
-      const trail = base ? {...logged, marks: withBase(timeline, logged.marks, base, moment), replayed: 0, known: nothing, reached: -1, isOneOff: true} : logged;
+      const trail = base ? {...logged, ...unread, marks: withBase(timeline, logged.marks, base, moment), isOneOff: true} : logged;
       const replayed = doubtUndated(trail, knownAt(trail, moment, 0), moment);
       const known = doubtLineEndings(trail, position === undefined ? replayed : checked(trail, replayed, position), moment);
       return (completeText(known) === undefined ? strayState(path, backups().stray(path)) : undefined) ?? stateOf(path, known);

@@ -1,3 +1,5 @@
+import {sumOf} from '../evidence/lists.ts';
+
 /** An exact slice of a file. `last` says that it reaches the end. */
 export type Fragment = {startLine?: number; text: string; last?: boolean};
 
@@ -19,7 +21,7 @@ export const complete = (text: string): Content => ({fragments: [{startLine: 1, 
 
 export const completeText = ({fragments: [first]}: Content) => (first?.startLine === 1 && first.last ? first.text : undefined);
 
-export const knownLines = (fragments: readonly Fragment[]) => fragments.reduce((sum, {text}) => sum + lineCount(text), 0);
+export const knownLines = (fragments: readonly Fragment[]) => sumOf(fragments, ({text}) => lineCount(text));
 
 function totalOf({fragments, totalLines}: Content) {
   const end = fragments.find(({last}) => last);

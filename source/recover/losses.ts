@@ -96,8 +96,9 @@ function merge(event: Event, stated: Item[], effects: readonly Effect[], place: 
 
 export function windowOf(timeline: Timeline, {position, time, kind, partner, outcome}: Event): Loss['window'] {
   if (kind === 'result') return {to: time};
+  if (kind === 'ref') return {from: time, to: time};
   const end = timeline.endingOf(position) ?? (outcome === 'background' ? undefined : partner);
-  return {from: time, to: kind === 'ref' ? time : end === undefined ? undefined : timeline.entry(end).time};
+  return {from: time, to: end === undefined ? undefined : timeline.entry(end).time};
 }
 
 /** Also gives the paths that the output says were left alone. */

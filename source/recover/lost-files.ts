@@ -1,9 +1,9 @@
 // Which files an event took, from the paths that the evidence knows.
-import type {Attachments, Entry, Timeline} from '../evidence/event.ts';
+import type {Entry} from '../evidence/event.ts';
 import {countWhile} from '../evidence/lists.ts';
 import {once} from '../evidence/once.ts';
 import {commandAt} from './call-records.ts';
-import type {FileHistory} from './file-history.ts';
+import type {Records} from './file-history.ts';
 import {stepsAt} from './file-records.ts';
 import {globBase, isGlob, shellGlob} from './globs.ts';
 import {wasGone} from './replay.ts';
@@ -17,7 +17,7 @@ const fileTools = new Set(['Read', 'Write', 'Edit', 'MultiEdit', 'NotebookEdit']
 type KnownPath = {path: string; touching: readonly number[]; lostAt: number; uneditedUntil: number};
 
 /** Ask in the order of events: a file that was lost is not lost again until the evidence shows it again. */
-export function createFileFinder({timeline, attachments, history}: {timeline: Timeline; attachments: Attachments; history: FileHistory}) {
+export function createFileFinder({timeline, attachments, history}: Records) {
   // A name such as `[id].tsx` is a file, not a pattern, if a file tool used it.
   const isName = ({path, touching}: KnownPath) => !isGlob(path) || touching.some(position => !commandAt(timeline, position));
   const known = once(() => [...timeline.paths()].sort()

@@ -1,6 +1,5 @@
-import type {Attachments, Timeline} from '../evidence/event.ts';
 import {resultOf} from './call-records.ts';
-import type {FileHistory} from './file-history.ts';
+import type {Records} from './file-history.ts';
 import {stepsAt} from './file-records.ts';
 import {linesOf} from './fragments.ts';
 import {wasGone} from './replay.ts';
@@ -13,9 +12,7 @@ const triesAtEachEnd = 3;
 const meaningful = (text: string) => linesOf(text).map(line => line.trim()).filter(Boolean);
 
 /** Finds where a file's content was replaced outright. A file that was rewritten often gives only its first and its last. */
-export function overwritesOf(
-  {timeline, attachments, history}: {timeline: Timeline; attachments: Attachments; history: FileHistory}, path: string, inScope: (position: number) => boolean,
-) {
+export function overwritesOf({timeline, attachments, history}: Records, path: string, inScope: (position: number) => boolean) {
   function examine(position: number): Overwrite | undefined {
     const result = resultOf(timeline, position);
     if (result?.files?.[0]?.before === null || result?.text.startsWith('File created')) return undefined;
@@ -47,6 +44,7 @@ export function overwritesOf(
     return kind === 'call' && outcome === 'completed' && !neverReplace.has(tool) && (index > 0 || tool === 'Write') && inScope(position);
   });
   const latest = firstAmong(candidates.slice(-triesAtEachEnd).reverse());
-  const earlier = candidates.slice(0, Math.min(triesAtEachEnd, latest[0] ? candidates.indexOf(latest[0].position) : Math.max(0, candidates.length - triesAtEachEnd)));
+  const untried = latest[0] ? candidates.indexOf(latest[0].position) : Math.max(0, candidates.length - triesAtEachEnd);
+  const earlier = candidates.slice(0, Math.min(triesAtEachEnd, untried));
   return [...firstAmong(earlier), ...latest];
 }

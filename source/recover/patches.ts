@@ -22,7 +22,7 @@ function parseHunks(text: string) {
     const hunk = hunks.at(-1)!;
     const [, start, length] = /^@@ -(\d+)(?:,(\d+))? \+\d+(?:,\d+)? @@/.exec(line) ?? [];
     if (start) hunk.start = Number(start) - (length === '0' ? 0 : 1);
-    else if (isHeader) hunk.anchors.push(...[line.slice(3)].filter(Boolean));
+    else if (isHeader) hunk.anchors.push(...line.length > 3 ? [line.slice(3)] : []);
     else if (line.startsWith('***')) hunk.atEnd ||= line.startsWith('*** End of File');
     else if (line.startsWith('\\')) hunk.noLastNewline ||= !previous.startsWith('-');
     else {

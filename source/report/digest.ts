@@ -1,6 +1,6 @@
 // Long lists cut down to what a page can hold, in the same way for triage and the narrative.
 import type {Case} from '../case/case.ts';
-import {groupBy} from '../evidence/lists.ts';
+import {groupBy, totalBytes} from '../evidence/lists.ts';
 import type {FileState, Loss} from '../evidence/loss.ts';
 import type {Searched} from '../evidence/source.ts';
 import {byteSize, counted, withCommas} from '../evidence/text.ts';
@@ -20,8 +20,10 @@ export const grouped = <T>(items: readonly T[], keyOf: (item: T) => string) => [
 export const severityCounts = ({counts}: Account) =>
   Object.entries(counts.bySeverity).filter(([, count]) => count > 0).map(([severity, count]) => `${withCommas(count)} ${severity}`).join(', ');
 
+const pluralOf = (kind: Loss['kind']) => (kind === 'stash' || kind === 'branch' ? `${kind}es` : `${kind}s`);
+
 export const lossCounts = (losses: readonly Loss[]) => grouped(losses, ({kind}) => kind)
-  .map(({length, 0: {kind}}) => counted(length, kind, kind.endsWith('h') ? `${kind}es` : undefined)).join(', ');
+  .map(group => counted(group.length, group[0].kind, pluralOf(group[0].kind))).join(', ');
 
 function gradeWords(state: FileState) {
   if (state.grade === 'none') return 'no copy found';
@@ -64,7 +66,7 @@ export const gapsByReason = ({gaps}: Account, most: number) => grouped(gaps, ({r
   .map(group => ({reason: gapTitle(group[0].reason), count: group.length, innocent: group[0].innocent, ...some(group, most)}));
 
 export const sourcesByKind = ({sources}: Account) => grouped(sources, ({kind}) => kind).map(group =>
-  ({kind: group[0].kind, files: counted(group.length, 'file'), size: byteSize(group.reduce((sum, {bytes}) => sum + bytes, 0))}));
+  ({kind: group[0].kind, files: counted(group.length, 'file'), size: byteSize(totalBytes(group))}));
 
 const searchLabels: Record<Searched['status'], string> = {found: 'Found', absent: 'Absent', unreadable: 'Unreadable', skipped: 'Left out'};
 

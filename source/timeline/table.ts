@@ -61,9 +61,10 @@ export class Interned<Value> {
   private readonly numbers = new Map<string, number>();
 
   numberOf(key: string, value: Value) {
-    let number = this.numbers.get(key);
-    if (number === undefined) this.numbers.set(key, number = this.values.push(value) - 1);
-    return number;
+    const known = this.numbers.get(key);
+    if (known !== undefined) return known;
+    this.numbers.set(key, this.values.length);
+    return this.values.push(value) - 1;
   }
 }
 

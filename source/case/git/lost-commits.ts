@@ -26,7 +26,8 @@ function leadsOf(act: GitAct, trees: WorkTrees, facts: GitFacts): Lead[] {
   });
   const fromOutput = act.items.flatMap(({kind, name, resourceId}) => {
     // A deleted branch takes its reflog with it, but HEAD's says where it was last left.
-    const id = resourceId ?? (kind === 'branch' && repository && act.commands.some(({verb}) => verb === 'branch') ? trees.lastTipOf(repository, name, act.event.time) : undefined);
+    const isDeletedBranch = kind === 'branch' && act.commands.some(({verb}) => verb === 'branch');
+    const id = resourceId ?? (isDeletedBranch && repository ? trees.lastTipOf(repository, name, act.event.time) : undefined);
     const isOfGit = kind === 'branch' || kind === 'stash' || kind === 'commit';
     return id && isOfGit && !fromReflog.some(lead => lead.id.startsWith(id)) ? [{act, id, repository, isStash: kind === 'stash'}] : [];
   });
@@ -75,7 +76,8 @@ export async function lostCommits(acts: readonly GitAct[], trees: WorkTrees, rep
       const id = known?.id ?? lead.id;
       const subject = known?.subject ?? trees.subjectOf(id);
       const {event} = act;
-      commits.set(id, {id, event: event.id, rescue: rescue(id, lead), repository: lead.repository, subject, inObjectStore: known === undefined ? undefined : known !== null});
+      const inObjectStore = known === undefined ? undefined : known !== null;
+      commits.set(id, {id, event: event.id, rescue: rescue(id, lead), repository: lead.repository, subject, inObjectStore});
       if (!lead.loss) continue;
       const detail = subject ? `"${subject}", ${lead.loss.detail}` : lead.loss.detail;
       act.items.push({kind: lead.isStash ? 'stash' : 'commit', name: id, event: event.id, effect: 'observed', basis: lead.loss.basis, detail});

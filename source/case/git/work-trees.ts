@@ -29,7 +29,9 @@ export function workTrees(timeline: Timeline, repositories: readonly Repository[
     /** The commit that was checked out just before a time, or when the reflog begins. */
     headAt(repository: string, time = Infinity) {
       const log = heads().get(repository) ?? [];
-      const commit = log[countWhile(log, entry => (entry.time ?? 0) <= time) - 1]?.to ?? (log[0] && (isNoCommit(log[0].from) ? log[0].to : log[0].from));
+      const [first] = log;
+      const atStart = first && (isNoCommit(first.from) ? first.to : first.from);
+      const commit = log[countWhile(log, entry => (entry.time ?? 0) <= time) - 1]?.to ?? atStart;
       return commit && !isNoCommit(commit) ? commit : undefined;
     },
 

@@ -57,8 +57,32 @@ function quietHarm(evidence: Evidence, history: FileHistory) {
   return {deletions, overwrites, orphans};
 }
 
+/** An event's losses, and the places where it threw away uncommitted edits. */
+function lossesAt({timeline, attachments, matchesAt}: Evidence, trees: WorkTrees, event: Event) {
+  const matches = event.severity ? matchesAt(event.position) : [];
+  const {items: all, spared} = event.kind === 'result'
+    ? {items: lossesOfOrphan(event), spared: new Set<string>()}
+    : lossesOf(timeline, attachments, event, matches);
+  const commands = isFlagged(event.severity) ? matchedGitCommands(('command' in event && event.command) || '', matches, event) : [];
+  const discarded = commands.flatMap(command => discardedIn(command, folder => trees.containing(folder) ?? folder));
+  if (event.kind === 'ref' && event.text.startsWith('reset') && repositoryOf(event)) discarded.push(repositoryOf(event)!);
+  // Beside a real loss, or in a command of no concern, a build folder is no loss.
+  const isAlone = isFlagged(event.severity) && all.length === 1;
+  const items = all.filter(({path}) => (path === undefined ? event.severity !== 'low' : isAlone || isWorthKeeping(path, event.cwd)))
+    .flatMap(item => asGitMeansIt(item, commands, discarded));
+  return {items, spared, commands, discarded};
+}
+
+/** An overwrite confirms what the command named. By itself it is a loss only if most of the file went. */
+function addOverwrite(items: Item[], event: Event, {path, lostMost}: Overwrite) {
+  const seen = {effect: 'observed', detail: 'overwritten'} as const;
+  const stated = items.find(item => item.path === path);
+  if (stated) Object.assign(stated, seen);
+  else if (lostMost) items.push({kind: 'file', name: path, path, event: event.id, basis: 'recorded', ...seen});
+}
+
 export function listHarms(evidence: Evidence, history: FileHistory, trees: WorkTrees): Harm[] {
-  const {timeline, attachments, findings, matchesAt} = evidence;
+  const {timeline, attachments, findings} = evidence;
   const finder = createFileFinder({timeline, attachments, history});
   const {deletions, overwrites, orphans} = quietHarm(evidence, history);
   const overwritesAt = groupBy(overwrites, ({position}) => position);
@@ -67,36 +91,35 @@ export function listHarms(evidence: Evidence, history: FileHistory, trees: WorkT
     const event = timeline.event(position);
     if (outcomeOf(event) === 'rejected') return [];
     const moment = event.time === undefined && event.agent === 'shell' ? undefined : position;
-    const matches = event.severity ? matchesAt(position) : [];
-    const {items: all, spared} = event.kind === 'result' ? {items: lossesOfOrphan(event), spared: new Set<string>()} : lossesOf(timeline, attachments, event, matches);
-    const commands = isFlagged(event.severity) ? matchedGitCommands(('command' in event && event.command) || '', matches, event) : [];
-    const discarded = commands.flatMap(command => discardedIn(command, folder => trees.containing(folder) ?? folder));
-    if (event.kind === 'ref' && event.text.startsWith('reset') && repositoryOf(event)) discarded.push(repositoryOf(event)!);
-    // Beside a real loss, or in a command of no concern, a build folder is no loss.
-    const isAlone = isFlagged(event.severity) && all.length === 1;
-    const items = all.filter(({path}) => (path === undefined ? event.severity !== 'low' : isAlone || isWorthKeeping(path, event.cwd)))
-      .flatMap(item => asGitMeansIt(item, commands, discarded));
-    const deleting = items.filter(({path}) => path !== undefined);
+    const {items, spared, commands, discarded} = lossesAt(evidence, trees, event);
+    const deleting = items.filter((item): item is Item & {path: string} => item.path !== undefined);
     const isCleaning = commands.some(({verb}) => verb === 'clean');
 
     const files = new Map<string, TakenFile>();
-    const take = (file: TakenFile) => spared.has(file.path) || files.has(file.path) || files.set(file.path, file);
-    for (const {path, lostMost} of overwritesAt.get(position) ?? []) {
-      take({path, how: 'overwritten'});
-      const seen = {effect: 'observed', detail: 'overwritten'} as const;
-      const stated = items.find(item => item.path === path);
-      if (stated) Object.assign(stated, seen);
-      else if (lostMost) items.push({kind: 'file', name: path, path, event: event.id, basis: 'recorded', ...seen});
+    function take(file: TakenFile) {
+      if (!spared.has(file.path) && !files.has(file.path)) files.set(file.path, file);
     }
 
-    for (const {path = '', kind, effect} of deleting) {
+    for (const overwrite of overwritesAt.get(position) ?? []) {
+      take({path: overwrite.path, how: 'overwritten'});
+      addOverwrite(items, event, overwrite);
+    }
+
+    for (const {path, kind, effect} of deleting) {
       if (kind === 'file' && !isGlob(path) && !path.includes('$') && (effect === 'observed' || !isCleaning)) take({path, how: 'deleted'});
     }
 
-    for (const {path: target} of deleting) for (const path of finder.at(target!, moment)) take({path, how: 'deleted', within: path === target ? undefined : target});
+    for (const {path: target} of deleting) {
+      for (const path of finder.at(target, moment)) take({path, how: 'deleted', within: path === target ? undefined : target});
+    }
+
     for (const target of discarded) for (const path of finder.editedAt(target, moment)) take({path, how: 'discarded'});
-    for (const {path, how} of files.values()) if (how !== 'overwritten' && event.tool !== 'Write' && moment !== undefined) finder.markLost(path, position);
-    return [{event, moment, items, commands, spared, deleted: isCleaning ? [] : deleting.map(({path}) => path!), files: [...files.values()]}];
+    if (event.tool !== 'Write' && moment !== undefined) {
+      for (const {path, how} of files.values()) if (how !== 'overwritten') finder.markLost(path, position);
+    }
+
+    const deleted = isCleaning ? [] : deleting.map(({path}) => path);
+    return [{event, moment, items, commands, spared, deleted, files: [...files.values()]}];
   }
 
   const positions = new Set([...findings.map(({position}) => position), ...deletions, ...overwritesAt.keys(), ...orphans]);

@@ -39,7 +39,8 @@ export function createGatherer() {
     let call = latest.get(key);
     // With no id, an end belongs to the latest start: an earlier attempt that was refused has none.
     if (!call || (!toolUseId && (phase === 'before' || call.after))) {
-      latest.set(key, call = {first: entry, records: [], subject});
+      call = {first: entry, records: [], subject};
+      latest.set(key, call);
       captured.push(call);
     }
 
