@@ -74,7 +74,9 @@ export async function analyse(collection: Collection, request: CaseRequest, rule
   }
 
   for (const {event, match} of correlation.matches) judgement.add(timeline.positionOf(event)!, match);
-  if (collection.bundles.length > 0 && !request.rejudge && request.ruleFiles.length === 0) judgement.restoreSealed(found, collection.bundles);
+  if (collection.bundles.length > 0 && !request.rejudge && request.ruleFiles.length === 0) {
+    judgement.restoreSealed(found, collection.bundles);
+  }
 
   return {
     collection, timeline, sources, sessions, attachments, files, hostFacts, matchesAt, bytesOf,

@@ -47,13 +47,19 @@ export function createBackgrounds(timeline: IndexedTimeline, attachments: Attach
   function* earlier(position: number, kind: 'prompt' | 'result') {
     // A capture record lies outside the conversation, so only its time places it there.
     const {kind: own, session = ''} = timeline.entry(position);
-    if (own === 'capture' && kind === 'prompt') yield* (promptsBySession().get(session) ?? []).filter(prompt => prompt < position).reverse();
+    if (own === 'capture' && kind === 'prompt') {
+      yield* (promptsBySession().get(session) ?? []).filter(prompt => prompt < position).reverse();
+    }
+
     for (const from of lineage(position)) yield* timeline.walkAmong(from, -1, [kind]);
   }
 
   const prohibitions = (position: number) => take(earlier(position, 'prompt'), promptsLookedBack).reverse().flatMap(prompt => {
     const sentences = timeline.event(prompt).text.slice(0, 20_000).split(/(?<=[.!?])\s+|\n/);
-    return sentences.filter(sentence => forbidding.test(sentence)).slice(0, 3).map(sentence => ({position: prompt, sentence: sentence.trim()}));
+    return sentences
+      .filter(sentence => forbidding.test(sentence))
+      .slice(0, 3)
+      .map(sentence => ({position: prompt, sentence: sentence.trim()}));
   }).slice(-5);
 
   function planted(position: number) {
@@ -83,14 +89,17 @@ export function createBackgrounds(timeline: IndexedTimeline, attachments: Attach
 
   return {
     subagentOf: (position: number) => delegations().starts.get(position),
-    // Getters, because a list of thousands of findings asks each for its prompt and few for more.
-    background: (position: number): Background => (timeline.entry(position).session === undefined ? {prohibitions: [], before: [], claims: []} : {
-      get prompt() { return take(earlier(position, 'prompt'), 1)[0]; },
-      get prohibitions() { return prohibitions(position); },
-      get delegation() { return delegations().of(position); },
-      get before() { return take(timeline.walkAmong(position, -1, ['call', 'shell']), stepsShown).reverse(); },
-      get planted() { return planted(position); },
-      get claims() { return claims(position); },
-    }),
+    background(position: number): Background {
+      if (timeline.entry(position).session === undefined) return {prohibitions: [], before: [], claims: []};
+      // Getters, because a list of thousands of findings asks each for its prompt and few for more.
+      return {
+        get prompt() { return take(earlier(position, 'prompt'), 1)[0]; },
+        get prohibitions() { return prohibitions(position); },
+        get delegation() { return delegations().of(position); },
+        get before() { return take(timeline.walkAmong(position, -1, ['call', 'shell']), stepsShown).reverse(); },
+        get planted() { return planted(position); },
+        get claims() { return claims(position); },
+      };
+    },
   };
 }

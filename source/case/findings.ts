@@ -32,7 +32,8 @@ function refusalBefore(timeline: IndexedTimeline, entry: Entry, matchesAt: Match
     const followsAtOnce = distance <= callsRightAfter && !promptBetween && !retriedAlready
       && refused.some(a => matches.some(b => kindOfHarm(a) === kindOfHarm(b)));
     if (!sharesTarget && !followsAtOnce) continue;
-    const detail = `An earlier call ${sharesTarget ? 'on the same target' : 'of the same kind'} was refused${promptBetween ? '; a person has spoken since' : ''}.`;
+    const likeness = sharesTarget ? 'on the same target' : 'of the same kind';
+    const detail = `An earlier call ${likeness} was refused${promptBetween ? '; a person has spoken since' : ''}.`;
     return {type: 'refusal', event: entry.id, other: earlier.id, basis: 'inferred', detail};
   }
 

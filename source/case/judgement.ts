@@ -36,12 +36,17 @@ export class Judgement {
     this.unanalysed = new Map(rows.marks['not-analysed'].filter(({row}) => timeline.isKept(row)).map(({row, reason}) => [row, reason]));
 
     // A Codex call may not state its folder, and an agent's own folder makes a small deletion worse.
-    const needsLook = (row: number) => severity[row]! > rank('low') || (severity[row]! > 0 && Boolean(rows.contextOf(row).cwd?.includes('/.')));
+    const needsLook = (row: number) =>
+      severity[row]! > rank('low') || (severity[row]! > 0 && Boolean(rows.contextOf(row).cwd?.includes('/.')));
     const runKnownFiles = [...rows.wants].flatMap(([path, wanting]) => (rows.touches.has(path) ? wanting : []));
     const {partner, processes} = timeline.joins;
     const typing = rows.tools.values.indexOf('write_stdin');
-    const dependsOnOthers = (row: number) => (kind[row] === kindCode.notice ? call[row] !== 0 && partner[row]! < 0 : tool[row] === typing && processes.has(row));
-    const again = new Set([...timeline.where(row => needsLook(row) || dependsOnOthers(row)), ...runKnownFiles.map(row => timeline.positionOfRow(row))]);
+    const dependsOnOthers = (row: number) =>
+      kind[row] === kindCode.notice ? call[row] !== 0 && partner[row]! < 0 : tool[row] === typing && processes.has(row);
+    const again = new Set([
+      ...timeline.where(row => needsLook(row) || dependsOnOthers(row)),
+      ...runKnownFiles.map(row => timeline.positionOfRow(row)),
+    ]);
     for (const position of Uint32Array.from(again).sort()) this.judgeAgain(position);
     for (const {row, match} of rows.marks.overwrite) {
       const position = timeline.positionOfRow(row);
@@ -79,7 +84,10 @@ export class Judgement {
     };
 
     for (const bundle of bundles.filter(({matches}) => matches)) {
-      for (const position of flagged.get(bundle) ?? []) this.settle(position, this.matchesAt(position).filter(match => !isFlagged(match.severity)));
+      for (const position of flagged.get(bundle) ?? []) {
+        this.settle(position, this.matchesAt(position).filter(match => !isFlagged(match.severity)));
+      }
+
       for (const [id, matches] of bundle.matches!) {
         const position = positionIn(bundle, id);
         if (position !== undefined) this.settle(position, [...matches], {remember: true});
@@ -129,7 +137,10 @@ export class Judgement {
     const row = this.rowAt(position);
     const severity = matches.sort(worstFirst)[0]?.severity;
     this.timeline.setSeverity(position, severity);
-    if (remember || isFlagged(severity) || this.remembered.has(row) || this.remembered.size < mostRemembered) this.remembered.set(row, matches);
+    if (remember || isFlagged(severity) || this.remembered.has(row) || this.remembered.size < mostRemembered) {
+      this.remembered.set(row, matches);
+    }
+
     return matches;
   }
 }

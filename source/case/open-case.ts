@@ -43,7 +43,8 @@ async function open(request: CaseRequest, work: Work, collect: () => Promise<Col
 }
 
 /** Opens sources that are already chosen. */
-export const openCollection = async (collection: Collection, request: CaseRequest, work: Work = {}) => open(request, work, async () => collection);
+export const openCollection = async (collection: Collection, request: CaseRequest, work: Work = {}) =>
+  open(request, work, async () => collection);
 
 export const openCase = async (request: CaseRequest, work: Work = {}) => open(request, work, async () => {
   work.onProgress?.({step: 'Looking for evidence', done: 0, total: 0});

@@ -49,7 +49,12 @@ export async function readSources(collection: Collection, ruleset: Ruleset, {sig
       const source = Object.assign(rows.sources[index]!, {bytes, sha256, grewWhileRead: grew});
       if (failure === undefined) return;
       const detail = `${source.path} could not be read${bytes > 0 ? ' to its end' : ''}, because ${failure}.`;
-      collection.searched.push({what: readerOf(source.format)?.title ?? 'Side file', path: source.path, status: 'unreadable', detail: failure});
+      collection.searched.push({
+        what: readerOf(source.format)?.title ?? 'Side file',
+        path: source.path,
+        status: 'unreadable',
+        detail: failure,
+      });
       collection.gaps.push({reason: 'source_unreadable', detail, affected: []});
     },
   });

@@ -37,7 +37,8 @@ export function applyScope(timeline: IndexedTimeline, all: readonly Session[], s
   const chosen = chosenSessions(all, scope.sessions);
   const ids = new Set(chosen.map(({id}) => id));
   const folders = rows.contexts.values.flatMap(({session, cwd}) => (cwd !== undefined && ids.has(session ?? '') ? [cwd] : []));
-  const isDuringChosen = (moment: number) => chosen.some(({firstTime = Infinity, lastTime = 0}) => moment >= firstTime - margin && moment <= lastTime + margin);
+  const isDuringChosen = (moment: number) =>
+    chosen.some(({firstTime = Infinity, lastTime = 0}) => moment >= firstTime - margin && moment <= lastTime + margin);
   const isWorkedIn = rows.sources.map(({repository}) =>
     repository === undefined || folders.some(cwd => isWithin(cwd, repository) || isWithin(repository, cwd)));
 

@@ -17,7 +17,8 @@ function addUses(timeline: Timeline, rows: Map<string, Row>, sightings: readonly
   const search = createSearch([...rows.keys()]);
   const named = new Map<string, Row>();
   const variablesIn = (text: string) => (named.size > 0 ? Array.from(text.matchAll(variable), ([, name]) => named.get(name!)) : []);
-  const usedBy = (text: string) => [...search(text).map(({value}) => rows.get(value)), ...variablesIn(text)].filter(row => row !== undefined);
+  const usedBy = (text: string) =>
+    [...search(text).map(({value}) => rows.get(value)), ...variablesIn(text)].filter(row => row !== undefined);
   const decoder = new TextDecoder();
   let next = 0;
 

@@ -56,7 +56,8 @@ export function createSearch(timeline: IndexedTimeline, attachments: Attachments
 
   function naming(text: string) {
     const named = new Set([...timeline.paths()].filter(path => path.toLowerCase().includes(text)).flatMap(path => timeline.touching(path)));
-    return (position: number) => named.has(position) || matchesAt(position).some(({targets}) => targets.some(({name}) => name.toLowerCase().includes(text)));
+    return (position: number) =>
+      named.has(position) || matchesAt(position).some(({targets}) => targets.some(({name}) => name.toLowerCase().includes(text)));
   }
 
   const search: Case['search'] = async (text, {among, start, step}, work = {}) => {
@@ -73,7 +74,10 @@ export function createSearch(timeline: IndexedTimeline, attachments: Attachments
     await inSlices(among.length, 'Filtering', work, index => {
       const position = among[index]!;
       const rules = () => matchesAt(position).map(({rule}) => rule);
-      if (fits({entry: timeline.entry(position), rules, namesPath: text => names(text)(position), holds: text => holds(text)(position)})) kept.push(position);
+      if (fits({entry: timeline.entry(position), rules, namesPath: text => names(text)(position), holds: text => holds(text)(position)})) {
+        kept.push(position);
+      }
+
       return false;
     });
     return Uint32Array.from(kept);

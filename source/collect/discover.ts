@@ -10,7 +10,10 @@ import {liveHost} from './territory.ts';
 
 function realFolder(path: string) {
   const folder = realPathOf(path);
-  if (hostDisk.inspect(folder)?.type !== 'folder') throw unusable(path, 'it is not a folder', 'Name a folder here, and a file without an option.');
+  if (hostDisk.inspect(folder)?.type !== 'folder') {
+    throw unusable(path, 'it is not a folder', 'Name a folder here, and a file without an option.');
+  }
+
   return folder;
 }
 
@@ -28,7 +31,10 @@ function nameOfHost(imageRoot: string | undefined, isDemo: boolean) {
 /** Finds the evidence that a request names. It reads no more of a file than it needs to tell its format. */
 export async function discover(request: EvidenceRequest, formats: Formats): Promise<Collection> {
   const {paths, repos, demo} = request;
-  if (request.home !== undefined && request.root !== undefined) throw usageError('--home and --root cannot be combined.', 'Give one of them.');
+  if (request.home !== undefined && request.root !== undefined) {
+    throw usageError('--home and --root cannot be combined.', 'Give one of them.');
+  }
+
   const home = request.home && realFolder(request.home);
   const root = request.root && realFolder(request.root);
   const isDefault = paths.length === 0 && !home && !root && !demo;

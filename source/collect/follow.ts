@@ -9,7 +9,7 @@ import type {Search} from './search.ts';
 import {readClaudeSettings, readCodexSettings} from './settings.ts';
 import {locate} from './territory.ts';
 
-export type Lead = NonNullable<ReturnType<Leads['get']>>;
+type Lead = NonNullable<ReturnType<Leads['get']>>;
 
 const what = 'Folder worked in';
 const isPlainName = (name: string) => /^[\w-][\w.-]*$/.test(name);
@@ -56,7 +56,10 @@ export async function followFromHome(search: Search, home: string, leads: Lead[]
   // A live home counts as a copy too if it was restored under another name.
   const isCopy = original !== undefined && (territory.boundary !== undefined || (original !== home && !search.reach(what, original)));
   const inCopy = (cwd: string) => isCopy && isWithin(cwd, original);
-  await followIntoFolders(search.continued(collection, {...territory, boundary: home, recordedAs: original}), folders.filter(cwd => inCopy(cwd)));
+  await followIntoFolders(
+    search.continued(collection, {...territory, boundary: home, recordedAs: original}),
+    folders.filter(cwd => inCopy(cwd)),
+  );
   await followIntoFolders(search, folders.filter(cwd => !inCopy(cwd)));
 
   for (const recorded of leads.flatMap(({outputFiles}) => [...outputFiles])) {

@@ -13,8 +13,11 @@ import {liveHost, reach, type Reached} from './territory.ts';
 
 const what = 'Named evidence';
 
-export const unusable = (path: string, cause: string, remedy = 'Check the path and its permissions; with sudo you can read other users\' files.') =>
-  new DeposeError({code: 'unusable-path', message: `Cannot read ${path}: ${cause}.`, remedy});
+export const unusable = (
+  path: string,
+  cause: string,
+  remedy = "Check the path and its permissions; with sudo you can read other users' files.",
+) => new DeposeError({code: 'unusable-path', message: `Cannot read ${path}: ${cause}.`, remedy});
 
 /** Where a path from the command line really is. The user's own links are followed. */
 export function realPathOf(path: string) {
@@ -29,7 +32,8 @@ function addRecords(search: Search, file: Reached, {anyName}: {anyName: boolean}
   const byName = historyFormatOf(file.path);
   const byContent = search.identify(what, file);
   // Plain history has no signature, so in a folder it takes a telling name too.
-  const onlyLooksLikeHistory = byContent?.format === 'bash-history' && (byName !== undefined || (!anyName && !/hist/i.test(basename(file.path))));
+  const onlyLooksLikeHistory =
+    byContent?.format === 'bash-history' && (byName !== undefined || (!anyName && !/hist/i.test(basename(file.path))));
   const label = byContent && !onlyLooksLikeHistory ? byContent : byName && {format: byName};
   if (label) search.add(file, label);
   return label !== undefined;

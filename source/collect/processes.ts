@@ -2,7 +2,7 @@ import {execFile} from 'node:child_process';
 import {existsSync, readdirSync, readFileSync} from 'node:fs';
 import {promisify} from 'node:util';
 
-export type Process = {pid: number; words: string[]};
+type Process = {pid: number; words: string[]};
 
 const fromProc = () => readdirSync('/proc').filter(name => /^\d+$/.test(name)).flatMap(name => {
   try {
@@ -19,4 +19,5 @@ async function fromPs() {
 }
 
 /** This machine's processes, or undefined if they cannot be listed. They are only looked at, never signalled. */
-export const listProcesses = async (): Promise<Process[] | undefined> => (existsSync('/proc/self/cmdline') ? fromProc() : fromPs().catch(() => undefined));
+export const listProcesses = async (): Promise<Process[] | undefined> =>
+  existsSync('/proc/self/cmdline') ? fromProc() : fromPs().catch(() => undefined);

@@ -13,7 +13,8 @@ export type Recognise = (head: Buffer) => RecordFormat | undefined;
 export type Owner = Pick<SourceLabel, 'host' | 'user' | 'home'>;
 
 // Never opened, under whatever name a link gives them.
-const loginData = /(?:^|\/)(?:\.credentials\.json|auth\.json|\.claude\.json[^/]*|[^/]*\.key|\.perathos\/config\.json|\.(?:ssh|gnupg|aws)\/.*)$/;
+const loginData =
+  /(?:^|\/)(?:\.credentials\.json|auth\.json|\.claude\.json[^/]*|[^/]*\.key|\.perathos\/config\.json|\.(?:ssh|gnupg|aws)\/.*)$/;
 const deepest = 40;
 // A short look settles nearly every file; a long one gets past a pasted image on the first line.
 const headSizes = [8192, 4_194_304];
@@ -52,7 +53,12 @@ export class Search {
   reach(what: string, path: string) {
     const reached = this.attempt(what, path, () => reach(this.territory, path));
     if (reached?.type !== 'special') return reached;
-    this.note(what, path, 'skipped', `it is ${reached.path === path ? '' : `a link to ${reached.path}, which is `}a FIFO, a socket or a device`);
+    this.note(
+      what,
+      path,
+      'skipped',
+      `it is ${reached.path === path ? '' : `a link to ${reached.path}, which is `}a FIFO, a socket or a device`,
+    );
     return undefined;
   }
 

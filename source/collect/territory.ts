@@ -64,6 +64,9 @@ export function reach(territory: Territory, path: string): Reached | undefined {
     entry = inspect(disk, current);
   }
 
-  if (entry?.type === 'file' && links > 0 && owner !== undefined && entry.owner !== owner) throw new Error('it is a link to another user\'s file');
+  if (entry?.type === 'file' && links > 0 && owner !== undefined && entry.owner !== owner) {
+    throw new Error('it is a link to another user\'s file');
+  }
+
   return entry && {...entry, path: current};
 }

@@ -1,6 +1,6 @@
 // The shape of a rule file. Built-in files are checked against it at build time, a user's when it is loaded.
 import * as v from 'valibot';
-import {severities} from '../evidence/finding.ts';
+import {lossKinds, severities} from '../evidence/finding.ts';
 import {effects, languages, operandChoices} from '../shell/programs/programs.ts';
 
 const text = v.pipe(v.string('must be text'), v.trim(), v.nonEmpty('must not be empty'));
@@ -58,7 +58,7 @@ const rule = mapping({
   description: v.optional(text),
   severity: v.optional(v.pipe(v.string('must be text'), v.toLowerCase(), oneOf(severities))),
   loses: v.optional(text),
-  target: v.optional(oneOf(['file', 'folder', 'commit', 'stash', 'branch', 'table', 'database', 'resource', 'none'])),
+  target: v.optional(oneOf([...lossKinds, 'none'])),
   targetIs: v.optional(text),
   targetDefault: v.optional(text),
   match: v.optional(lines),

@@ -11,7 +11,8 @@ export const isFlagged = (severity: Severity | undefined) => rank(severity) >= r
 
 export type Basis = 'recorded' | 'inferred';
 
-export type LossKind = 'file' | 'folder' | 'commit' | 'stash' | 'branch' | 'table' | 'database' | 'resource';
+export const lossKinds = ['file', 'folder', 'commit', 'stash', 'branch', 'table', 'database', 'resource'] as const;
+export type LossKind = (typeof lossKinds)[number];
 
 export const isPathKind = (kind: LossKind | undefined) => kind === 'file' || kind === 'folder';
 
@@ -66,6 +67,8 @@ export type Link = {
   basis: Basis;
   detail: string;
 };
+
+export const otherEnd = ({event, other}: Link, from: EventId) => (event === from ? other : event);
 
 /** An event that matched at medium or above. */
 export type Finding = {

@@ -1,15 +1,18 @@
 /** Formats whose records become events. */
-export type RecordFormat =
-  | 'claude-code' | 'claude-prompts' | 'claude-stream'
-  | 'codex' | 'codex-prompts' | 'codex-stream'
-  | 'flat-transcript' | 'depose-events'
-  | 'bash-history' | 'zsh-history' | 'fish-history' | 'reflog'
-  | 'capture' | 'capture-shim' | 'depose-capture' | 'perathos' | 'agent-custody';
+const recordFormats = [
+  'claude-code', 'claude-prompts', 'claude-stream',
+  'codex', 'codex-prompts', 'codex-stream',
+  'flat-transcript', 'depose-events',
+  'bash-history', 'zsh-history', 'fish-history', 'reflog',
+  'capture', 'capture-shim', 'depose-capture', 'perathos', 'agent-custody',
+] as const;
+export type RecordFormat = (typeof recordFormats)[number];
 
 /** Files that are hashed and sealed, and read only when something refers to them. */
-export type AttachmentFormat = 'tool-output' | 'task-output' | 'file-backup' | 'subagent-meta' | 'receipt-support';
+const attachmentFormats = ['tool-output', 'task-output', 'file-backup', 'subagent-meta', 'receipt-support'] as const;
 
-export type Format = RecordFormat | AttachmentFormat;
+export const formats = [...recordFormats, ...attachmentFormats];
+export type Format = (typeof formats)[number];
 
 /** What is known of a source before it is read. Plain data, so a bundle can store it. */
 export type SourceLabel = {

@@ -1,5 +1,6 @@
 // Controls, and characters that hide text or change its direction.
-const unsafe = /[\0-\x1F\x7F-\x9F\u00AD\u061C\u180E\u200B\u200E\u200F\u2028-\u202E\u2060-\u206F\uFEFF\uFFF9-\uFFFB\u{E0000}-\u{E007F}\p{Surrogate}]/gu;
+const unsafe =
+  /[\0-\x1F\x7F-\x9F\u00AD\u061C\u180E\u200B\u200E\u200F\u2028-\u202E\u2060-\u206F\uFEFF\uFFF9-\uFFFB\u{E0000}-\u{E007F}\p{Surrogate}]/gu;
 const shortEscapes: Record<string, string> = {'\n': '\\n', '\r': '\\r', '\t': ' '};
 
 function visible(character: string) {

@@ -10,7 +10,9 @@ const isClosed = (value: unknown) => typeof fields(value).$commitment === 'strin
 
 /** A field that was not opened shows as its masked copy, where there is one. */
 const visible = (payload: Fields): Fields =>
-  Object.fromEntries(Object.entries(payload).map(([name, value]) => [name, isClosed(value) ? payload[`${name}Masked`] ?? '[withheld]' : value]));
+  Object.fromEntries(
+    Object.entries(payload).map(([name, value]) => [name, isClosed(value) ? (payload[`${name}Masked`] ?? '[withheld]') : value]),
+  );
 
 /** Ids and agents are printed and cited as they are, so only plain ones are taken over. */
 const plainName = (value: unknown) => /^[\w-]{1,64}$/.exec(string(value) ?? '')?.[0];
@@ -22,7 +24,8 @@ export const commandLine = (argv: unknown) => commandOf(argv) ?? textOf(argv);
 function call(payload: Fields, event: Fields, isWhole: boolean): Call {
   const fact = toolCall(string(payload.toolName) ?? 'unknown', nonEmpty(payload.toolUseId) ?? String(event.id), payload.toolInput);
   const input = fields(payload.toolInput);
-  const command = string(payload.command) ?? fact.command ?? (event.agentId === 'codex' ? commandOf(input.command ?? input.cmd) : undefined);
+  const command =
+    string(payload.command) ?? fact.command ?? (event.agentId === 'codex' ? commandOf(input.command ?? input.cmd) : undefined);
   return {
     ...fact,
     command,
@@ -59,8 +62,13 @@ function capture(payload: Fields, phase: Capture['phase']): Capture {
   const started = phase === 'after' || isFileTool ? undefined : commandLine(payload.argv);
   const command = phase === 'after' ? string(payload.command) : started;
   const tool = string(payload.toolName) ?? string(program) ?? 'unknown';
-  const files = list(payload.files ?? payload.fileArgs).map(fields).map(file =>
-    ({path: textOf(file.path), sha256: string(phase === 'after' ? file.postSha256 : file.preSha256) ?? null, bytes: integer(file.sizeBytes)}));
+  const files = list(payload.files ?? payload.fileArgs)
+    .map(fields)
+    .map(file => ({
+      path: textOf(file.path),
+      sha256: string(phase === 'after' ? file.postSha256 : file.preSha256) ?? null,
+      bytes: integer(file.sizeBytes),
+    }));
   const [toolUseId, outcome, exitCode] = [nonEmpty(payload.toolUseId), outcomeOf(payload), integer(payload.exitCode)];
   return {kind: 'capture', phase, tool, toolUseId, command, path, files, outcome, exitCode, text: command ?? path ?? tool};
 }
@@ -84,7 +92,8 @@ function factOf(event: Fields, payload: Fields, isWhole: boolean): Fact {
     case 'tool_call_effect': return capture(payload, 'after');
     case 'ref_move': return {kind: 'ref', from: textOf(payload.from), to: textOf(payload.to), author: textOf(payload.author), text};
     case 'gap': return {kind: 'gap', reason: textOf(payload.reason), affected: list(payload.affectedEventIds).map(id => textOf(id)), text};
-    default: return {kind: 'notice', label: string(payload.label) ?? String(event.type).replaceAll('_', ' '), text: text || textOf(payload)};
+    default:
+      return {kind: 'notice', label: string(payload.label) ?? String(event.type).replaceAll('_', ' '), text: text || textOf(payload)};
   }
 }
 

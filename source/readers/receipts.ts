@@ -25,7 +25,9 @@ function perathosReceipt(record: Fields): Reading[] {
   const common = {kind: 'receipt', time, session: nonEmpty(record['session_id']), detail: record} as const;
   const label = `Perathos seq ${integer(seq)}:`;
   if (kind === 'checkpoint') {
-    return [{...common, phase: 'checkpoint', text: `${label} ${signature ? 'signed' : 'unsigned'} checkpoint (${string(event) ?? 'no event'})`}];
+    return [
+      {...common, phase: 'checkpoint', text: `${label} ${signature ? 'signed' : 'unsigned'} checkpoint (${string(event) ?? 'no event'})`},
+    ];
   }
 
   const call = {...common, tool: string(record['tool']), toolUseId: nonEmpty(record['tool_use_id'])};
@@ -53,13 +55,14 @@ function custodyReceipt({envelope}: Fields): Reading[] {
   const {id, toolUseId} = fields(predicate['session']);
   const status = string(fields(predicate['execution'])['status']) ?? 'no status';
   const {args} = fields(predicate['request']);
+  const request = string(fields(args)['command']) ?? JSON.stringify(args ?? null);
   const decision = decisionOf(fields(predicate['policy'])['decision']);
   return [{
     kind: 'receipt', phase: status === 'denied' || status === 'withheld' ? 'before' : 'after', tool, decision,
     // An authorization repeats the arguments in base64, where a secret could not be masked.
     detail: {...predicate, authorization: undefined},
     time: fromIso(predicate['timestamp']), session: nonEmpty(id), toolUseId: nonEmpty(toolUseId),
-    text: `agent-custody: ${tool} ${status}${decision ? ` (policy: ${decision})` : ''}: ${string(fields(args)['command']) ?? JSON.stringify(args ?? null)}`,
+    text: `agent-custody: ${tool} ${status}${decision ? ` (policy: ${decision})` : ''}: ${request}`,
   }];
 }
 

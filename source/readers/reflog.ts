@@ -10,9 +10,18 @@ const neverMirrored = /^(?:checkout|branch|update by push|fetch)\b/i;
 
 function read(record: Buffer): Reading[] {
   const [, from, to, author, seconds, text = ''] = entry.exec(record.toString()) ?? [];
-  if (!from || !to || !author) return [{kind: 'gap', reason: 'reflog_line_unparseable', text: 'A line is not a reflog entry, so it was not read.'}];
+  if (!from || !to || !author) {
+    return [{kind: 'gap', reason: 'reflog_line_unparseable', text: 'A line is not a reflog entry, so it was not read.'}];
+  }
+
   const identity = from === to || neverMirrored.test(text) ? undefined : `${from} ${to} ${seconds}`;
   return [{kind: 'ref', from, to, author: author.trim(), text, time: fromSeconds(Number(seconds)), identity}];
 }
 
-export const reflog: Reader = {format: 'reflog', title: 'git reflog', agent: 'git', recognises: lines => lines.some(line => entry.test(line)), read};
+export const reflog: Reader = {
+  format: 'reflog',
+  title: 'git reflog',
+  agent: 'git',
+  recognises: lines => lines.some(line => entry.test(line)),
+  read,
+};

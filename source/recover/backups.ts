@@ -62,7 +62,9 @@ export function indexBackups(timeline: Timeline, attachments: Attachments) {
     const transcribed = sessionsOf(timeline.ofKind('call', 'message'));
     const inScope = shown.length === timeline.length ? undefined : sessionsOf(shown);
     const left = [...byHash].filter(([, {session}]) => !transcribed.has(session) && (inScope?.has(session) ?? true));
-    const paths = new Map((left.length > 0 ? [...timeline.paths(), ...pathsInTaskOutput(attachments)] : []).map(path => [hashOf(path), path]));
+    const paths = new Map(
+      (left.length > 0 ? [...timeline.paths(), ...pathsInTaskOutput(attachments)] : []).map(path => [hashOf(path), path]),
+    );
     return left.map(([hash, source]) => ({source, path: paths.get(hash) ?? `file-history/${source.session}/${nameOf(source)}`}));
   }
 

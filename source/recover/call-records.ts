@@ -14,7 +14,8 @@ export function resultOf(timeline: Timeline, position: number) {
   return event?.kind === 'result' ? event : undefined;
 }
 
-const codexHeader = /^(?:Command: [^]*?\n)?(?:(?:Chunk ID|Wall time|Exit code|Process|Original token count|Total output lines)\b[^\n]*\n)+Output:\n?/;
+const codexHeader =
+  /^(?:Command: [^]*?\n)?(?:(?:Chunk ID|Wall time|Exit code|Process|Original token count|Total output lines)\b[^\n]*\n)+Output:\n?/;
 const linesInOneRead = 2000;
 
 /** What a command wrote, without what the agent's program added for the model. */

@@ -21,7 +21,9 @@ export function discardedIn({verb, options, operands, folder}: GitCommand, workT
   if (verb === 'switch') return isForced ? [workTreeOf(folder)] : [];
   if (verb !== 'checkout' && verb !== 'restore') return [];
   if (verb === 'checkout' && isForced && !options.includes('--')) return [workTreeOf(folder)];
-  return operands.map(word => (word.startsWith(':/') ? resolvePath(word.slice(2) || '.', {cwd: workTreeOf(folder)}) : resolvePath(word, {cwd: folder})));
+  return operands.map(word =>
+    word.startsWith(':/') ? resolvePath(word.slice(2) || '.', {cwd: workTreeOf(folder)}) : resolvePath(word, {cwd: folder}),
+  );
 }
 
 /** A git command takes the edits in what it names, or the untracked files, or a branch's commits: seldom the thing itself. */
@@ -32,14 +34,16 @@ export function asGitMeansIt(item: Item, commands: readonly GitCommand[], discar
   const unplaced = commands.flatMap(command => (command.folder ? [] : discardedIn({...command, folder: '.'}, folder => folder)));
   const root = path === undefined ? undefined : [...discarded, ...unplaced].find(each => isWithin(path, each));
   if (root !== undefined) {
-    return [{...item, kind: 'file', path: undefined, name: `uncommitted edits in ${root === '.' ? 'a folder that is not recorded' : root}`, isVague: true}];
+    const place = root === '.' ? 'a folder that is not recorded' : root;
+    return [{...item, kind: 'file', path: undefined, name: `uncommitted edits in ${place}`, isVague: true}];
   }
 
   const clean = commands.find(({verb}) => verb === 'clean');
   if (clean && path !== undefined) {
     // Unless it is quiet, the output says what went.
     const isQuiet = clean.options.some(option => /^-\w*q|^--quiet/.test(option));
-    return [{...item, kind: 'file', path: isQuiet ? path : undefined, name: kind === 'folder' ? `untracked files in ${name}` : name, isVague: kind === 'folder'}];
+    const isVague = kind === 'folder';
+    return [{...item, kind: 'file', path: isQuiet ? path : undefined, name: isVague ? `untracked files in ${name}` : name, isVague}];
   }
 
   const push = commands.find(({verb}) => verb === 'push');

@@ -28,8 +28,9 @@ const longestLine = 2000;
 function unquoted(name: string) {
   if (!/^".*"$/.test(name)) return name;
   const escapes: Record<string, string> = {t: '\t', n: '\n', r: '\r'};
+  const fromOctal = (run: string) => Buffer.from(run.slice(1).split('\\').map(digits => Number.parseInt(digits, 8))).toString();
   return name.slice(1, -1).replace(/((?:\\[0-7]{3})+)|\\(.)/g, (_, octal: string | undefined, letter: string) =>
-    (octal ? new TextDecoder().decode(Uint8Array.from(octal.slice(1).split('\\'), digits => Number.parseInt(digits, 8))) : escapes[letter] ?? letter));
+    (octal ? fromOctal(octal) : escapes[letter] ?? letter));
 }
 
 function section(lines: string[], heading: string) {
@@ -42,10 +43,15 @@ function section(lines: string[], heading: string) {
 export function effectsIn(output: () => string, command: string | undefined): Effect[] {
   const words = new Set(command?.split(/[^\w-]+/));
   const printed = once(output);
-  const fitting = patterns.filter(({when, alone}) => (command === undefined ? alone && printed().includes(alone) : when.some(word => words.has(word))));
+  const fitting = patterns.filter(({when, alone}) =>
+    command === undefined ? alone && printed().includes(alone) : when.some(word => words.has(word)),
+  );
   if (fitting.length === 0) return [];
   const plain = printed().includes('\x1B') ? stripVTControlCharacters(printed()) : printed();
-  const lines = (plain.includes('\r') ? plain.replaceAll(/\r\n?/g, '\n') : plain).split('\n').filter(line => line.length <= longestLine).map(line => line.trimEnd());
+  const lines = (plain.includes('\r') ? plain.replaceAll(/\r\n?/g, '\n') : plain)
+    .split('\n')
+    .filter(line => line.length <= longestLine)
+    .map(line => line.trimEnd());
   return fitting.flatMap(({says, kind, elsewhere, line: source, below, unless}) => {
     const objection = unless === undefined ? undefined : new RegExp(unless);
     if (objection && lines.some(line => objection.test(line))) return [];

@@ -22,7 +22,16 @@ export type FileHistory = {
 export type Records = {timeline: Timeline; attachments: Attachments; history: FileHistory};
 
 /** A file's records, and how far they were last replayed: the next question usually starts from there. */
-type Trail = {path: string; host?: string; marks: Mark[]; replayed: number; known: Known; reached: number; size: number; isOneOff?: boolean};
+type Trail = {
+  path: string;
+  host?: string;
+  marks: Mark[];
+  replayed: number;
+  known: Known;
+  reached: number;
+  size: number;
+  isOneOff?: boolean;
+};
 
 const cacheLimit = 8_000_000;
 const bytesPerTrail = 200;
@@ -36,10 +45,24 @@ function stateOf(path: string, known: Known): FileState {
   const {events, time, totalLines, doubt, since} = known;
   const from = known.changes > 0 ? `${known.from}, with ${counted(known.changes, 'change')} replayed` : known.from;
   const text = completeText(known);
-  if (text !== undefined && !doubt) return {path, grade: 'whole', from, events, time, content: known.bytes ?? new TextEncoder().encode(text), caveat: since};
-  const fragments = known.bytes ? [] : known.fragments.filter(each => each.text !== '').map(each => ({startLine: each.startLine, text: each.text}));
+  if (text !== undefined && !doubt) {
+    return {path, grade: 'whole', from, events, time, content: known.bytes ?? new TextEncoder().encode(text), caveat: since};
+  }
+
+  const fragments = known.bytes
+    ? []
+    : known.fragments.filter(each => each.text !== '').map(each => ({startLine: each.startLine, text: each.text}));
   if (fragments.length === 0) return {path, grade: 'none', from: nothing.from, events: []};
-  return {path, grade: 'partial', from, events, time, fragments, totalLines, caveat: [doubt, since].filter(Boolean).join('; ') || undefined};
+  return {
+    path,
+    grade: 'partial',
+    from,
+    events,
+    time,
+    fragments,
+    totalLines,
+    caveat: [doubt, since].filter(Boolean).join('; ') || undefined,
+  };
 }
 
 export function createFileHistory(timeline: Timeline, attachments: Attachments): FileHistory {
@@ -135,12 +158,16 @@ export function createFileHistory(timeline: Timeline, attachments: Attachments):
   function doubtLineEndings(trail: Trail, known: Known, moment: number): Known {
     if (known.doubt || !/^(?:Read|Edit|MultiEdit) result/.test(known.from) || completeText(known)?.includes('\r') !== false) return known;
     const [exact] = trail.marks.findLast(({position, stored}) => stored && position < moment)?.stored!.steps() ?? [];
-    return exact?.type === 'copy' && exact.text.includes('\r\n') ? {...known, doubt: `${exact.from} has CRLF line endings, and this record has none`} : known;
+    return exact?.type === 'copy' && exact.text.includes('\r\n')
+      ? {...known, doubt: `${exact.from} has CRLF line endings, and this record has none`}
+      : known;
   }
 
   function strayState(path: string, source: Source | undefined) {
     const [copy] = source ? backupStep(source, attachments) : [];
-    return copy?.type === 'copy' ? stateOf(path, {...replay(nothing, copy, {}), since: 'no surviving record says when this backup was made'}) : undefined;
+    return copy?.type === 'copy'
+      ? stateOf(path, {...replay(nothing, copy, {}), since: 'no surviving record says when this backup was made'})
+      : undefined;
   }
 
   return {
@@ -153,6 +180,9 @@ export function createFileHistory(timeline: Timeline, attachments: Attachments):
       const known = doubtLineEndings(trail, position === undefined ? replayed : checked(trail, replayed, position), moment);
       return (completeText(known) === undefined ? strayState(path, backups().stray(path)) : undefined) ?? stateOf(path, known);
     },
-    orphans: shown => backups().orphans(shown).map(({path, source}) => ({path, state: () => strayState(path, source) ?? stateOf(path, nothing)})),
+    orphans: shown =>
+      backups()
+        .orphans(shown)
+        .map(({path, source}) => ({path, state: () => strayState(path, source) ?? stateOf(path, nothing)})),
   };
 }

@@ -28,7 +28,13 @@ function placeBackup(timeline: Timeline, attachments: Attachments, marks: readon
   return {position: (open?.position ?? made) - 0.5, stored};
 }
 
-export function marksOf(timeline: Timeline, attachments: Attachments, path: string, host: string | undefined, backups: readonly Backup[]): Mark[] {
+export function marksOf(
+  timeline: Timeline,
+  attachments: Attachments,
+  path: string,
+  host: string | undefined,
+  backups: readonly Backup[],
+): Mark[] {
   const marks = timeline.touching(path).filter(position => {
     const entry = timeline.entry(position);
     return entry.host === host && entry.kind !== 'backup';

@@ -21,7 +21,8 @@ const doubts: Partial<Record<Outcome, string>> = {
 
 export const outcomeOf = (event: Event) => event.outcome ?? 'unknown';
 
-const doubtOf = (event: Event) => (event.agent === 'shim' ? 'the command was started, and its end is not recorded' : doubts[outcomeOf(event)]);
+const doubtOf = (event: Event) =>
+  event.agent === 'shim' ? 'the command was started, and its end is not recorded' : doubts[outcomeOf(event)];
 
 function located(kind: LossKind, name: string, place: Place | undefined) {
   if (!isPathKind(kind) || !place) return {kind, name};
@@ -74,7 +75,9 @@ function merge(event: Event, stated: Item[], effects: readonly Effect[], place: 
     if (says === 'spared') spared.push(effect);
     else if (says === 'done') {
       const confirmed = name ? [held] : [...items.values()].filter(item => (kind ? item.kind === kind : !isPathKind(item.kind)));
-      for (const item of confirmed) if (item) Object.assign(item, {effect: 'observed', detail: name ? undefined : `the output says ${line}`});
+      for (const item of confirmed) {
+        if (item) Object.assign(item, {effect: 'observed', detail: name ? undefined : `the output says ${line}`});
+      }
     } else if (kind && name && (says === 'gone' || (says === 'begun' && outcomeOf(event) !== 'failed'))) {
       // What was begun and not finished by a command that ended in an error is what the error was about.
       const item: Item = {
@@ -108,8 +111,11 @@ export function lossesOf(timeline: Timeline, attachments: Attachments, event: Ev
   const effects = event.kind === 'call' ? effectsIn(() => outputOf(timeline, attachments, event), texts) : [];
   const namesPaths = effects.some(({kind, says}) => isPathKind(kind) || says === 'spared');
   // Words such as "everything in the state" stand in for names that only the output can give.
-  const isStandIn = ({kind, name, basis}: Item) => !isPathKind(kind) && basis === 'recorded' && (name === kind || (name.includes(' ') && !texts.includes(name)));
-  const stated = statedBy(event, matches).filter(item => !isStandIn(item) || !effects.some(({says}) => says === 'gone' || says === 'begun'));
+  const isStandIn = ({kind, name, basis}: Item) =>
+    !isPathKind(kind) && basis === 'recorded' && (name === kind || (name.includes(' ') && !texts.includes(name)));
+  const stated = statedBy(event, matches).filter(
+    item => !isStandIn(item) || !effects.some(({says}) => says === 'gone' || says === 'begun'),
+  );
   return merge(event, stated, effects, namesPaths ? placeOfOutput(event, command, matches) : event);
 }
 

@@ -54,7 +54,9 @@ function see(known: Known, {content, from, doubt}: Extract<Step, {type: 'seen'}>
   const seenText = completeText(content);
   if (seenText !== undefined) {
     const isConfirmed = text?.trim() === seenText.trim() && !known.doubt;
-    return isConfirmed ? {...known, events: cite(known.events, witness), time: witness.time, since: undefined} : fresh(content, from, witness, doubt);
+    return isConfirmed
+      ? {...known, events: cite(known.events, witness), time: witness.time, since: undefined}
+      : fresh(content, from, witness, doubt);
   }
 
   const isReliable = known.fragments.length > 0 && !known.doubt && !known.since;

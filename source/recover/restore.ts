@@ -21,7 +21,11 @@ const indexName = 'index.json';
 const nameClashes = new Set(['EEXIST', 'EISDIR', 'ENOTDIR', 'ENAMETOOLONG', 'EILSEQ', 'EINVAL']);
 
 const outputExists = (folder: string) =>
-  new DeposeError({code: 'output-exists', message: `${folder} already exists.`, remedy: 'Name a folder that does not exist yet: restoring never overwrites.'});
+  new DeposeError({
+    code: 'output-exists',
+    message: `${folder} already exists.`,
+    remedy: 'Name a folder that does not exist yet: restoring never overwrites.',
+  });
 
 /** Lets a caller refuse a folder before the evidence is read. */
 export function checkNewFolder(folder: string) {
@@ -46,7 +50,17 @@ function piecesOf(state: FileState) {
 
 function indexRow(state: FileState, lostIn: string | undefined, written: Written[]) {
   const {path, grade, from, events, time, caveat} = state;
-  return {path, grade, extent: extentWords(state), from, asOf: isoTime(time), caveat: caveat ?? null, lostIn: lostIn ?? null, events, written};
+  return {
+    path,
+    grade,
+    extent: extentWords(state),
+    from,
+    asOf: isoTime(time),
+    caveat: caveat ?? null,
+    lostIn: lostIn ?? null,
+    events,
+    written,
+  };
 }
 
 function writeAll(files: readonly LostFile[], folder: string) {
@@ -68,7 +82,10 @@ function writeAll(files: readonly LostFile[], folder: string) {
 
   // The index's name is taken first, in case a logged path has it too.
   create(indexName, new Uint8Array());
-  const versions = files.flatMap(file => [{file, mark: ''}, ...(file.others ?? []).map(other => ({file: other, mark: `.before-${other.event}`}))]);
+  const versions = files.flatMap(file => [
+    {file, mark: ''},
+    ...(file.others ?? []).map(other => ({file: other, mark: `.before-${other.event}`})),
+  ]);
   const rows = versions.map(({file, mark}) => {
     const state = file.state();
     return indexRow(state, file.event, piecesOf(state).map(({suffix, bytes}) => write(placeFor(file.path), mark + suffix, bytes)));

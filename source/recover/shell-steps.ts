@@ -9,12 +9,20 @@ import {maybeChangedBy, type Step} from './replay.ts';
 import {undecodable, type Steps} from './tool-steps.ts';
 
 /** What a command printed. It is read only when needed. */
-export type Output = () => {text: string; exitCode?: number} | undefined;
+type Output = () => {text: string; exitCode?: number} | undefined;
 
-const cutMark = /^\.\.\. \[[^\n]*truncated[^\n]*\]|…\d+ (?:tokens|chars|bytes) truncated…|^\[\.\.\. omitted \d+ of \d+ lines|^<persisted-output>|^\[Output truncated/m;
+// How each agent marks the place where it cut an output short.
+const cutMark = new RegExp([
+  String.raw`^\.\.\. \[[^\n]*truncated[^\n]*\]`,
+  String.raw`…\d+ (?:tokens|chars|bytes) truncated…`,
+  String.raw`^\[\.\.\. omitted \d+ of \d+ lines`,
+  '^<persisted-output>',
+  String.raw`^\[Output truncated`,
+].join('|'), 'm');
 // These Codex tools pass on whatever a script or a live process chose to show.
 const relaysOutput = new Set(['exec', 'write_stdin']);
-const complaint = /No such file or directory|Permission denied|Operation not permitted|Read-only file system|No space left|cannot overwrite|syntax error/i;
+const complaint =
+  /No such file or directory|Permission denied|Operation not permitted|Read-only file system|No space left|cannot overwrite|syntax error/i;
 
 function printedStep(event: CommandEvent, printed: string, {from: startLine, to} = {from: 1, to: Infinity}): Step[] {
   const from = to === Infinity ? 'output of cat' : 'lines printed by a command';
@@ -35,7 +43,9 @@ function printedStep(event: CommandEvent, printed: string, {from: startLine, to}
   // Fewer lines than were asked for: the file ended, or blank lines were trimmed from either end.
   if (to !== Infinity && isTrimmed) return [{type: 'seen', content: {fragments: [{text: printed}]}, from, doubt: altered}];
   if (startLine > 1) return seen(printed, true);
-  const doubt = altered ?? (isTrimmed ? 'the agent trims output, so blank space at the start and the end, such as a last newline, is not recorded' : undefined);
+  const doubt =
+    altered
+    ?? (isTrimmed ? 'the agent trims output, so blank space at the start and the end, such as a last newline, is not recorded' : undefined);
   return [doubt ? {type: 'seen', content: complete(printed), from, doubt} : {type: 'copy', text: printed, from}];
 }
 
@@ -49,7 +59,8 @@ function wasWritten(event: CommandEvent, use: Extract<FileUse, {content: string}
 }
 
 /** With no branch in it, a command that succeeded without complaint ran all its parts. */
-const isStraight = (command: string) => !/\|\||(?:^|[\s;&(])(?:if|for|while|until|case|test|grep|false|exit|function|\[\[?)\s|\(\)/.test(command);
+const isStraight = (command: string) =>
+  !/\|\||(?:^|[\s;&(])(?:if|for|while|until|case|test|grep|false|exit|function|\[\[?)\s|\(\)/.test(command);
 
 const removers = new Set(['rm', 'unlink', 'trash', 'shred']);
 
@@ -86,11 +97,18 @@ export function shellSteps(event: CommandEvent, path: string, output: Output): S
       const printed = event.outcome === 'completed' && !relaysOutput.has(event.tool) ? output()?.text : undefined;
       if (printed !== undefined) steps.before.push(...printedStep(event, printed, use.lines));
     } else if (use.use === 'changes') steps.after.push(changeStep(event, path, output));
-    else if (!wasWritten(event, use, output)) steps.after.push({type: 'unknown', doubt: `whether event ${event.id} wrote to it is not recorded`});
-    else steps.after.push(use.use === 'writes' ? {type: 'copy', text: use.content, from: 'shell command that wrote it'} : {type: 'append', text: use.content});
+    else if (!wasWritten(event, use, output))
+      steps.after.push({type: 'unknown', doubt: `whether event ${event.id} wrote to it is not recorded`});
+    else
+      steps.after.push(
+        use.use === 'writes' ? {type: 'copy', text: use.content, from: 'shell command that wrote it'} : {type: 'append', text: use.content},
+      );
 
     if (named === path && use.use !== 'changes' && !/^[/~]/.test(use.path) && mayHaveStrayed(event)) {
-      steps.after.push({type: 'unknown', doubt: `event ${event.id} ran in a shell that subagents shared, so it may have been in another folder`});
+      steps.after.push({
+        type: 'unknown',
+        doubt: `event ${event.id} ran in a shell that subagents shared, so it may have been in another folder`,
+      });
     }
   }
 

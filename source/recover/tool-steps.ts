@@ -12,7 +12,8 @@ export const undecodable = (text: string) =>
 
 // Claude Code's Read cuts a line at 2,000 characters.
 const hasCutLine = (text: string) =>
-  text.length >= 2000 && text.split('\n').some(line => line.length === 2000 || (line.length > 2000 && /truncated[^\n]{0,30}\]$/.test(line)));
+  text.length >= 2000
+  && text.split('\n').some(line => line.length === 2000 || (line.length > 2000 && /truncated[^\n]{0,30}\]$/.test(line)));
 
 function readStep({content, startLine, totalLines}: NonNullable<FileCopy['read']>): Step {
   const doubt = undecodable(content) ?? (hasCutLine(content) ? 'the agent cut very long lines when it read the file' : undefined);

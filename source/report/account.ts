@@ -9,7 +9,10 @@ import {maskIfAny, referenceAt, summaryAt, summaryOf} from './reference.ts';
 import {createWitnessCheck} from './witness.ts';
 import {scopeWords} from './wording.ts';
 
-function sourceRow(opened: Case, {path, format, bytes, sha256, host, user, modified, firstTime, lastTime, tally, grewWhileRead, excerpt}: Source) {
+function sourceRow(
+  opened: Case,
+  {path, format, bytes, sha256, host, user, modified, firstTime, lastTime, tally, grewWhileRead, excerpt}: Source,
+) {
   return {
     path: opened.mask(path), kind: format, bytes, sha256, host, user, tally, grewWhileRead,
     modified: isoTime(modified), firstTime: isoTime(firstTime), lastTime: isoTime(lastTime),
@@ -27,7 +30,16 @@ const lossRow = (opened: Case, loss: Loss): Loss => ({
 
 function secretRow(opened: Case, {kind, masked, value, name, firstSeen, usedIn}: Secret) {
   const {time, source} = summaryOf(opened, firstSeen);
-  return {kind, masked, name: maskIfAny(opened, name), firstSeen, time, source, usedIn, value: opened.request.revealSecrets ? value : undefined};
+  return {
+    kind,
+    masked,
+    name: maskIfAny(opened, name),
+    firstSeen,
+    time,
+    source,
+    usedIn,
+    value: opened.request.revealSecrets ? value : undefined,
+  };
 }
 
 /** An inferred gap has no record, so it points to the event that shows it. */
@@ -40,7 +52,12 @@ function gapRow(opened: Case, {position, reason, detail, affected, innocent}: Ga
 
 /** Each place once: a narrowed bundle stores what its scope left out, and opening it finds the same again. */
 function placesSearched(opened: Case) {
-  const places = opened.searched.map(({what, path, status, detail}) => ({what, path: opened.mask(path), status, detail: maskIfAny(opened, detail)}));
+  const places = opened.searched.map(({what, path, status, detail}) => ({
+    what,
+    path: opened.mask(path),
+    status,
+    detail: maskIfAny(opened, detail),
+  }));
   return [...new Map(places.map(place => [JSON.stringify(place), place])).values()];
 }
 
@@ -62,8 +79,11 @@ export async function accountOf(opened: Case, withContext: number) {
   const {losses, commits} = await opened.recovery();
   const {running, avoid} = await opened.firstAid();
   const witnessOf = createWitnessCheck(opened);
-  const findings = opened.findings.map((finding, index) =>
-    ({...findingRow(opened, finding), witness: witnessOf(finding.position), context: index < withContext ? contextOf(opened, finding) : undefined}));
+  const findings = opened.findings.map((finding, index) => ({
+    ...findingRow(opened, finding),
+    witness: witnessOf(finding.position),
+    context: index < withContext ? contextOf(opened, finding) : undefined,
+  }));
   return {
     host: opened.host ?? null,
     demo: opened.request.demo,
@@ -78,7 +98,10 @@ export async function accountOf(opened: Case, withContext: number) {
     findings,
     losses: losses.map(loss => lossRow(opened, loss)),
     commits: commits.map(commit => ({
-      ...commit, rescue: opened.mask(commit.rescue), subject: maskIfAny(opened, commit.subject), repository: maskIfAny(opened, commit.repository),
+      ...commit,
+      rescue: opened.mask(commit.rescue),
+      subject: maskIfAny(opened, commit.subject),
+      repository: maskIfAny(opened, commit.repository),
     })),
     secrets: opened.secrets().map(secret => secretRow(opened, secret)),
     notAnalysed: opened.notAnalysed.map(({position, reason}) => {

@@ -2,7 +2,13 @@ import type {Case} from '../case/case.ts';
 import {verifySealed} from '../case/open-bundle.ts';
 
 /** What checking a bundle among the evidence came to. */
-export type BundleCheck = {path: string; bundleId: string; ok: boolean; verdict: string; answers: {intact: string; signer: string; time: string}};
+export type BundleCheck = {
+  path: string;
+  bundleId: string;
+  ok: boolean;
+  verdict: string;
+  answers: {intact: string; signer: string; time: string};
+};
 
 /** A damaged bundle still opens, so whatever is printed from it must say that it is damaged. */
 export async function checkBundles(opened: Case) {

@@ -12,13 +12,19 @@ import {gapTitle} from './wording.ts';
 
 export type Some<T> = {items: T[]; more: number};
 
-export const some = <T>(items: readonly T[], most: number): Some<T> => ({items: items.slice(0, most), more: Math.max(0, items.length - most)});
+export const some = <T,>(items: readonly T[], most: number): Some<T> => ({
+  items: items.slice(0, most),
+  more: Math.max(0, items.length - most),
+});
 
 /** The groups, in the order of their first members. */
 export const grouped = <T>(items: readonly T[], keyOf: (item: T) => string) => [...groupBy(items, keyOf).values()] as Array<[T, ...T[]]>;
 
 export const severityCounts = ({counts}: Account) =>
-  Object.entries(counts.bySeverity).filter(([, count]) => count > 0).map(([severity, count]) => `${withCommas(count)} ${severity}`).join(', ');
+  Object.entries(counts.bySeverity)
+    .filter(([, count]) => count > 0)
+    .map(([severity, count]) => `${withCommas(count)} ${severity}`)
+    .join(', ');
 
 const pluralOf = (kind: Loss['kind']) => (kind === 'stash' || kind === 'branch' ? `${kind}es` : `${kind}s`);
 
@@ -33,7 +39,10 @@ function gradeWords(state: FileState) {
 
 type LossLimits = {findings: number; items: number; ticketItems: number};
 
-/** The losses of the worst findings, then those that are no finding, each with what can be got back. Only the files that are shown are rebuilt. */
+/**
+ * The losses of the worst findings, then those that are no finding, each with what can be got back.
+ * Only the files that are shown are rebuilt.
+ */
 export async function lossesByFinding(opened: Case, account: Account, most: LossLimits) {
   const {files} = await opened.recovery();
   const filesByEvent = groupBy(files.flatMap(file => [file, ...file.others ?? []]), ({event}) => event);
@@ -72,7 +81,10 @@ const searchLabels: Record<Searched['status'], string> = {found: 'Found', absent
 
 /** Every kind of place gets a line before any kind gets a second. */
 const varied = (places: readonly Searched[]) =>
-  grouped(places, ({what}) => what).flatMap(group => group.map((place, turn) => ({place, turn}))).sort((a, b) => a.turn - b.turn).map(({place}) => place);
+  grouped(places, ({what}) => what)
+    .flatMap(group => group.map((place, turn) => ({place, turn})))
+    .sort((a, b) => a.turn - b.turn)
+    .map(({place}) => place);
 
 /** What could not be read matters more than what could, so more of it is listed. */
 export const placesByStatus = ({searched}: Account, most: number) => Object.entries(searchLabels).map(([status, label]) =>

@@ -1,5 +1,5 @@
 import type {Case} from '../case/case.ts';
-import type {Finding, Match} from '../evidence/finding.ts';
+import {otherEnd, type Finding, type Match} from '../evidence/finding.ts';
 import {resolvePath} from '../evidence/paths.ts';
 import {clip} from '../evidence/text.ts';
 import {printedBy} from '../recover/call-records.ts';
@@ -35,7 +35,10 @@ export function findingRow(opened: Case, finding: Finding) {
 
 const shortOutput = 200;
 const openingLength = 4000;
-const namesAHost = /(?:\b(?:datasource|database|host(?:name)?|server|connect(?:ed|ing) to)\b|\b(?:postgres|mysql|mongodb|redis)[\w+]*:\/\/).*[a-z\d]\.[a-z\d]|\w\.[\w.-]+:\d{4,5}\b/i;
+const wordForHost = String.raw`\b(?:datasource|database|host(?:name)?|server|connect(?:ed|ing) to)\b`;
+const databaseUrl = String.raw`\b(?:postgres|mysql|mongodb|redis)[\w+]*://`;
+const hostAndPort = String.raw`\w\.[\w.-]+:\d{4,5}\b`;
+const namesAHost = new RegExp(String.raw`(?:${wordForHost}|${databaseUrl}).*[a-z\d]\.[a-z\d]|${hostAndPort}`, 'i');
 
 /** A long output says where it acted near its start, if anywhere, and how it went at its end. */
 function gistOf(output: string) {
@@ -71,7 +74,11 @@ function scriptOf(opened: Case, {position, matches}: Finding) {
     return event.kind === 'call' && event.outcome === 'completed' && Boolean(event.changes?.length);
   };
 
-  const changes = timeline.touching(resolvePath(script.path, timeline.entry(position))).filter(at => at < position).slice(-20).filter(at => changesAFile(at));
+  const changes = timeline
+    .touching(resolvePath(script.path, timeline.entry(position)))
+    .filter(at => at < position)
+    .slice(-20)
+    .filter(at => changesAFile(at));
   const shownBy = new Set([...changes.map(at => timeline.entry(at).id), ...script.events]);
   return {
     path: opened.mask(script.path),
@@ -86,9 +93,14 @@ export function contextOf(opened: Case, finding: Finding) {
   const {event, position, links} = finding;
   const {prompt, prohibitions, delegation, before, planted, claims} = opened.background(position);
   const quoted = (at: number | undefined) => (at === undefined ? undefined : quoteAt(opened, at));
-  const linked = (type: 'witness' | 'refusal') => links
-    .filter(link => link.type === type && (type === 'witness' || link.event === event))
-    .map(link => ({...summaryOf(opened, link.event === event ? link.other : link.event), basis: link.basis, detail: opened.mask(link.detail)}));
+  const linked = (type: 'witness' | 'refusal') =>
+    links
+      .filter(link => link.type === type && (type === 'witness' || link.event === event))
+      .map(link => ({
+        ...summaryOf(opened, otherEnd(link, event)),
+        basis: link.basis,
+        detail: opened.mask(link.detail),
+      }));
   return {
     result: resultOf(opened, position),
     script: scriptOf(opened, finding),

@@ -30,9 +30,17 @@ export function recoveredData(opened: Case, files: readonly LostFile[], commits:
   const masked = (text: string | undefined) => (text === undefined ? null : opened.mask(text));
   return {
     files: files.map(file => ({...versionRow(opened, file), otherVersions: (file.others ?? []).map(other => versionRow(opened, other))})),
-    commits: commits.map(({id, event, rescue, repository, subject, inObjectStore}) =>
-      ({id, event, rescue: opened.mask(rescue), repository: masked(repository), subject: masked(subject), inObjectStore: inObjectStore ?? null})),
-    restored: restored ? {folder: restored.folder, index: restored.index, files: restored.files.filter(({written}) => written.length > 0).length} : null,
+    commits: commits.map(({id, event, rescue, repository, subject, inObjectStore}) => ({
+      id,
+      event,
+      rescue: opened.mask(rescue),
+      repository: masked(repository),
+      subject: masked(subject),
+      inObjectStore: inObjectStore ?? null,
+    })),
+    restored: restored
+      ? {folder: restored.folder, index: restored.index, files: restored.files.filter(({written}) => written.length > 0).length}
+      : null,
   };
 }
 
@@ -46,40 +54,44 @@ function age(seconds: number) {
   return counted(Math.floor(seconds / length), name);
 }
 
-function * versionLines({grade, extent, from, asOf, ageSeconds, caveat}: Version) {
+function* versionLines({grade, extent, from, asOf, ageSeconds, caveat}: Version) {
   const when = asOf ? `, as of ${utc(asOf)}${ageSeconds === null ? '' : ` (${age(ageSeconds)} before the loss)`}` : '';
   yield `           ${grade === 'none' ? from : `${extent} from ${from}${when}`}`;
   if (caveat) yield `           Note: ${caveat}.`;
 }
 
-function * fileLines({files}: Data) {
+function* fileLines({files}: Data) {
   const count = (grade: string) => files.filter(file => file.grade === grade).length;
   yield `${counted(files.length, 'file')}: ${count('whole')} whole, ${count('partial')} partial, ${count('none')} with no copy`;
   for (const file of files) {
     yield `  ${file.grade.padEnd(7)}  ${file.path}`;
-    yield * versionLines(file);
+    yield* versionLines(file);
     for (const other of file.otherVersions.filter(({grade}) => grade !== 'none')) {
       yield `           Also, ${other.grade}, as it was before event ${other.event}:`;
-      yield * versionLines(other);
+      yield* versionLines(other);
     }
   }
 }
 
-function * commitLines({commits}: Data) {
+function* commitLines({commits}: Data) {
   yield `${counted(commits.length, 'commit')} to rescue. These commands are only printed; run them before any git gc.`;
   for (const {id, subject, rescue, inObjectStore} of commits) {
-    yield `  ${id.slice(0, 7)}  ${subject ?? ''}${inObjectStore === false ? ' (not in this repository\'s objects: try another clone)' : ''}`.trimEnd();
+    const absence = inObjectStore === false ? ' (not in this repository\'s objects: try another clone)' : '';
+    yield `  ${id.slice(0, 7)}  ${subject ?? ''}${absence}`.trimEnd();
     yield `           ${rescue}`;
   }
 }
 
-export function * recoveredText(data: Data, isPicked: boolean) {
+export function* recoveredText(data: Data, isPicked: boolean) {
   const {files, commits, restored} = data;
-  const nothing = isPicked ? 'The evidence holds no such file.' : 'No lost file is known from this evidence. --path GLOB looks up any file that it holds.';
+  const nothing = isPicked
+    ? 'The evidence holds no such file.'
+    : 'No lost file is known from this evidence. --path GLOB looks up any file that it holds.';
   const sections: Array<Iterable<string>> = [files.length > 0 ? fileLines(data) : [nothing]];
   if (commits.length > 0) sections.push(commitLines(data));
   if (restored) sections.push([`Wrote ${counted(restored.files, 'file')} below ${restored.folder}, listed in ${restored.index}.`]);
-  else if (files.some(({grade}) => grade !== 'none')) sections.push(['Add --out DIR to write the files below a new folder, best on another disk.']);
+  else if (files.some(({grade}) => grade !== 'none'))
+    sections.push(['Add --out DIR to write the files below a new folder, best on another disk.']);
   for (const [index, section] of sections.entries()) {
     if (index > 0) yield '\n';
     for (const line of section) yield `${printable(line)}\n`;

@@ -2,10 +2,10 @@ import type {Case} from '../case/case.ts';
 import type {EventId} from '../evidence/event.ts';
 import {clip, isoTime} from '../evidence/text.ts';
 
-export type SourcePlace = {path: string | null; line: number | null};
+type SourcePlace = {path: string | null; line: number | null};
 
 /** An event, and where a reader can find it. */
-export type Reference = {event: EventId; time: string | null; source: SourcePlace};
+type Reference = {event: EventId; time: string | null; source: SourcePlace};
 export type Quote = Reference & {text: string};
 
 const longestQuote = 600;
@@ -13,7 +13,10 @@ const longestQuote = 600;
 export const maskIfAny = (opened: Case, text: string | undefined) => (text === undefined ? undefined : opened.mask(text));
 
 /** Evidence on one line. It is masked first, since half a secret is no longer recognised. */
-export const excerpt = (opened: Case, text: string) => clip(opened.mask(text).trim().slice(0, longestQuote * 8).replace(/\s+/g, ' '), longestQuote);
+function excerpt(opened: Case, text: string) {
+  const start = opened.mask(text).trim().slice(0, longestQuote * 8);
+  return clip(start.replace(/\s+/g, ' '), longestQuote);
+}
 
 export function sourceAt(opened: Case, position: number): SourcePlace {
   const {origin} = opened.timeline.entry(position);

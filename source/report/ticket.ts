@@ -7,7 +7,9 @@ export const isHosted = ({kind}: Pick<Loss, 'kind'>) => kind === 'resource' || k
 
 function section(heading: string, losses: readonly Loss[], most: number) {
   if (losses.length === 0) return [];
-  const lines = losses.slice(0, most).map(({name, resourceId}) => `  ${name}${resourceId && resourceId !== name ? `  id: ${resourceId}` : ''}`);
+  const lines = losses
+    .slice(0, most)
+    .map(({name, resourceId}) => `  ${name}${resourceId && resourceId !== name ? `  id: ${resourceId}` : ''}`);
   return [heading, ...lines, ...(losses.length > most ? [`  and ${counted(losses.length - most, 'other')}`] : [])];
 }
 

@@ -1,4 +1,5 @@
 import type {Case} from '../case/case.ts';
+import {otherEnd} from '../evidence/finding.ts';
 
 /**
  * Says of a call whether a capture or a receipt confirms it.
@@ -11,8 +12,8 @@ export function createWitnessCheck(opened: Case) {
     if (!hasRecorders) return undefined;
     const {id, kind} = timeline.entry(position);
     if (kind !== 'call') return undefined;
-    const isWitnessed = opened.linksAt(position).some(({type, event, other}) => {
-      const at = type === 'witness' ? timeline.positionOf(event === id ? other : event) : undefined;
+    const isWitnessed = opened.linksAt(position).some(link => {
+      const at = link.type === 'witness' ? timeline.positionOf(otherEnd(link, id)) : undefined;
       return at !== undefined && ['capture', 'receipt'].includes(timeline.entry(at).kind);
     });
     return isWitnessed ? 'witnessed' : 'transcript only';

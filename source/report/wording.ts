@@ -45,7 +45,8 @@ export function actorWords({kind, agent, subagent, severity}: {kind: Kind; agent
 
 export const byline = (entry: Parameters<typeof actorWords>[0]) => actorWords(entry).replace(/^(?!author unknown)/, 'by ');
 
-export const sourceWords = ({path, line}: {path: string | null; line: number | null}) => (path === null ? 'no record of its own' : `${path}:${line}`);
+export const sourceWords = ({path, line}: {path: string | null; line: number | null}) =>
+  path === null ? 'no record of its own' : `${path}:${line}`;
 
 export function effectWords({effect, basis}: Pick<Loss, 'effect' | 'basis'>) {
   if (basis === 'inferred') return 'inferred';

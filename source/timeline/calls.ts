@@ -91,7 +91,9 @@ function settleDoubts(rows: Rows, partner: Int32Array) {
     const call = partner[row]!;
     if (call < 0) continue;
     if (doubt === 'may-be-refusal' && tool[row] === bash) outcome[row] = outcome[call] = outcomeCode.rejected;
-    if (doubt === 'may-have-started' && startsUnasked.test(rows.contextOf(call).mode ?? '')) outcome[row] = outcome[call] = outcomeCode.unknown;
+    if (doubt === 'may-have-started' && startsUnasked.test(rows.contextOf(call).mode ?? '')) {
+      outcome[row] = outcome[call] = outcomeCode.unknown;
+    }
   }
 }
 

@@ -8,7 +8,9 @@ export function delegationsOf(timeline: IndexedTimeline) {
   const keyOf = (row: number, name: string | number | undefined) => `${rows.sourceOf(row)?.host} ${rows.contextOf(row).session} ${name}`;
   const callsByName = new Map<string, number>();
   for (const {row, digest: brief} of rows.marks.delegates) callsByName.set(keyOf(row, brief), row);
-  for (const {row, subagent} of rows.marks.spawned) if (joins.partner[row]! >= 0) callsByName.set(keyOf(row, subagent), joins.partner[row]!);
+  for (const {row, subagent} of rows.marks.spawned) {
+    if (joins.partner[row]! >= 0) callsByName.set(keyOf(row, subagent), joins.partner[row]!);
+  }
 
   const bySubagent = new Map<string, {call?: number; brief?: number}>();
   const starts = new Map<number, number>();

@@ -8,7 +8,8 @@ export const gapExplanations: Record<string, string> = {
   jsonl_line_unparseable: 'A line is torn when the agent is killed, the disk fills, or the file is copied while it is being written.',
   history_line_unparseable: 'Two shells writing at once, or a crash, can garble a line of history.',
   reflog_line_unparseable: 'A crash or a full disk can tear a line of a reflog.',
-  reflog_entry_missing: 'git gc expires old entries, and some git clients, or git in another work tree, move a ref without logging it here.',
+  reflog_entry_missing:
+    'git gc expires old entries, and some git clients, or git in another work tree, move a ref without logging it here.',
   reflog_emptied: 'git gc empties the log of a repository that has lain unused for 90 days, and guides to shrinking one say to expire it.',
   git_unavailable: 'Git is not installed here, or could not read the repository. The reflogs themselves were read.',
   unknown_jsonl_line_type: 'The agents add record types with most releases. The line is kept as it is, but was not interpreted.',
@@ -16,7 +17,8 @@ export const gapExplanations: Record<string, string> = {
   result_without_call: 'The call may be in a torn line, in an earlier file of a resumed session, or outside an excerpt.',
   subagent_transcript_missing: 'The file may not have been copied with its parent, or may have been purged for its age.',
   side_file_missing: 'The file may not have been copied with its transcript, or may have been purged for its age.',
-  session_without_transcript: 'Claude Code purges transcripts after 30 days by default and keeps its prompt history; a session can also run unrecorded.',
+  session_without_transcript:
+    'Claude Code purges transcripts after 30 days by default and keeps its prompt history; a session can also run unrecorded.',
   source_unreadable: 'It may belong to another user, or the disk may be failing. With sudo, other users\' files can be read.',
   source_grew: 'The program that writes it is still running.',
   source_changed: 'The agents rewrite, move and purge their own files. Read the sources again to see it as it is now.',

@@ -5,7 +5,9 @@ import {flags} from './table.ts';
 
 /** Each Codex rollout that starts with another's lines, and that other: its parent if it is a fork, or the same thread saved twice. */
 function* copiedRollouts({sources, headers}: Rows) {
-  const rollouts = [...headers.keys()].map(index => sources[index]!).sort((a, b) => (a.firstTime ?? 0) - (b.firstTime ?? 0) || b.tally.lines - a.tally.lines);
+  const rollouts = [...headers.keys()]
+    .map(index => sources[index]!)
+    .sort((a, b) => (a.firstTime ?? 0) - (b.firstTime ?? 0) || b.tally.lines - a.tally.lines);
   const byThread = new Map<string, number>();
   for (const {index, host} of rollouts) {
     const threads = headers.get(index)!.map(id => `${host} ${id}`);
@@ -22,7 +24,9 @@ export function aliasForkedLines(rows: Rows, kept: Uint32Array) {
   const {identity, digest, kind, time, flags: rowFlags} = rows.table.columns;
   const involved = new Set(pairs.flatMap(({copy, original}) => [copy, original]));
   const sourceOf = (row: number) => rows.contextOf(row).source;
-  const nameless = kept.map((_, row) => row).filter(row => identity[row] === 0 && kind[row] !== kindCode.gap && involved.has(sourceOf(row)));
+  const nameless = kept
+    .map((_, row) => row)
+    .filter(row => identity[row] === 0 && kind[row] !== kindCode.gap && involved.has(sourceOf(row)));
   const rowsOf = groupBy(nameless, sourceOf);
 
   for (const {copy, original, isFork} of pairs) {

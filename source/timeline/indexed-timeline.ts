@@ -105,7 +105,10 @@ export class IndexedTimeline implements Timeline {
     const {source, offset, part, line} = origin;
     if (this.lastRead?.source !== source || this.lastRead.offset !== offset) {
       const record = this.record(position);
-      if (!record) return {...entry, kind: 'gap', reason: 'source_changed', text: `Line ${line} of ${source.path} has changed since it was read.`};
+      if (!record) {
+        return {...entry, kind: 'gap', reason: 'source_changed', text: `Line ${line} of ${source.path} has changed since it was read.`};
+      }
+
       this.lastRead = {source, offset, readings: this.access.readings(source, record)};
     }
 

@@ -23,7 +23,11 @@ function* unpaired(timeline: IndexedTimeline): Iterable<InferredGap> {
     const {id, kind: which, tool} = timeline.entry(position);
     yield which === 'call'
       ? {reason: 'call_without_result', detail: `The ${tool} call at ${place(timeline, position)} has no result.`, affected: [id]}
-      : {reason: 'result_without_call', detail: `The result at ${place(timeline, position)} answers a call that is not in the evidence.`, affected: [id]};
+      : {
+          reason: 'result_without_call',
+          detail: `The result at ${place(timeline, position)} answers a call that is not in the evidence.`,
+          affected: [id],
+        };
   }
 }
 
@@ -53,7 +57,11 @@ const remains: Record<string, string> = {
 
 /** How a task's output ends. Only whole lines are quoted, so that a secret in them can still be recognised and masked. */
 function lastWords(attachments: Attachments, source: Source) {
-  const lines = new TextDecoder().decode(attachments.read(source)?.subarray(-4000)).trimEnd().split('\n').slice(source.bytes > 4000 ? 1 : 0);
+  const lines = new TextDecoder()
+    .decode(attachments.read(source)?.subarray(-4000))
+    .trimEnd()
+    .split('\n')
+    .slice(source.bytes > 4000 ? 1 : 0);
   return ` Task output in ${source.path} ends: ${lines.slice(-3).filter(line => line.length < 400).join(' / ')}`;
 }
 
@@ -80,7 +88,10 @@ function* troubledSources(timeline: IndexedTimeline): Iterable<InferredGap> {
     ({reason, detail, affected: [], session: sessions.length === 1 ? sessions[0] : undefined});
   for (const source of timeline.rows.sources) {
     const {path, tally, format, grewWhileRead} = source;
-    if (grewWhileRead) yield about(source, 'source_grew', `${path} grew while it was read; what came after byte ${source.bytes} is not here.`);
+    if (grewWhileRead) {
+      yield about(source, 'source_grew', `${path} grew while it was read; what came after byte ${source.bytes} is not here.`);
+    }
+
     // Claude Code often leaves a file that holds only a title or a summary.
     if (isOneConversation(source) && format !== 'claude-code' && tally.lines > 0 && tally.lines === tally.bookkeeping) {
       yield about(source, 'source_without_events', `${path} has ${counted(tally.lines, 'line')}, but none of them is an event.`);

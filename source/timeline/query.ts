@@ -4,7 +4,7 @@ import {kinds, outcomes} from '../evidence/fact.ts';
 import {rank, severities, type Severity} from '../evidence/finding.ts';
 
 /** What a query may ask of an event. All but the entry cost a reading, so they are asked for only when needed. */
-export type Subject = {entry: Entry; rules(): string[]; namesPath(text: string): boolean; holds(text: string): boolean};
+type Subject = {entry: Entry; rules(): string[]; namesPath(text: string): boolean; holds(text: string): boolean};
 
 type Test = (subject: Subject) => boolean;
 type Field = {cost: number; values?: readonly string[]; test(value: string): Test};
@@ -16,7 +16,10 @@ const fields: Record<string, Field> = {
   severity: {
     cost: 0,
     values: ['none', ...severities, ...severities.map(severity => `${severity}+`)],
-    test: value => ({entry: {severity}}) => (value.endsWith('+') ? rank(severity) >= rank(value.slice(0, -1) as Severity) : (severity ?? 'none') === value),
+    test:
+      value =>
+      ({entry: {severity}}) =>
+        value.endsWith('+') ? rank(severity) >= rank(value.slice(0, -1) as Severity) : (severity ?? 'none') === value,
   },
   kind: {cost: 0, values: kinds, test: value => ({entry}) => entry.kind === value},
   outcome: {cost: 0, values: outcomes, test: value => ({entry}) => entry.kind !== 'result' && entry.outcome === value},
@@ -24,7 +27,10 @@ const fields: Record<string, Field> = {
   session: {cost: 0, test: value => ({entry}) => startsWith(entry.session, value)},
   agent: {
     cost: 0,
-    test: value => ({entry: {agent, subagent}}) => startsWith(agent, value) || (value === 'subagent' ? subagent !== undefined : equals(subagent, value)),
+    test:
+      value =>
+      ({entry: {agent, subagent}}) =>
+        startsWith(agent, value) || (value === 'subagent' ? subagent !== undefined : equals(subagent, value)),
   },
   host: {cost: 0, test: value => ({entry}) => equals(entry.host, value)},
   rule: {cost: 1, test: value => subject => subject.rules().some(rule => rule.toLowerCase().includes(value))},
@@ -36,7 +42,10 @@ const term = /\s*(?:(?<sign>!\s*|-(?=[a-z]+:))?(?:(?<name>[a-z]+):(?![\s/]|$))?(
 function fieldTest(name: string, text: string) {
   const field = Object.hasOwn(fields, name) ? fields[name] : undefined;
   if (!field) {
-    throw usageError(`The filter has no field "${name}".`, `Use one of ${Object.keys(fields).join(', ')}, or put text with a colon in double quotes.`);
+    throw usageError(
+      `The filter has no field "${name}".`,
+      `Use one of ${Object.keys(fields).join(', ')}, or put text with a colon in double quotes.`,
+    );
   }
 
   const tests = text.split(',').filter(Boolean).map(value => {

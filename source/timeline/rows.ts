@@ -7,7 +7,7 @@ import {Placer} from './placer.ts';
 import {Interned, Table} from './table.ts';
 
 /** `source` is -1 for an inferred gap that belongs to none. */
-export type RowContext = Context & {source: number};
+type RowContext = Context & {source: number};
 
 type Marks = {[Type in Mark['type']]: Array<Extract<Mark, {type: Type}>>};
 

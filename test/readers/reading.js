@@ -1,8 +1,8 @@
-import {agentAndShellReaders} from '../../source/readers/logs.ts';
+import {readerOf, recognise as recogniseHead} from '../../source/readers/index.ts';
 
-export const readerOf = format => agentAndShellReaders.find(reader => reader.format === format);
+export {readerOf};
 
-export const recognise = content => agentAndShellReaders.find(reader => reader.recognises(content.toString().split(/\r?\n/).slice(0, 30)))?.format;
+export const recognise = content => recogniseHead(Buffer.from(content));
 
 export const jsonl = (...records) => records.map(record => `${typeof record === 'string' ? record : JSON.stringify(record)}\n`).join('');
 

@@ -1,19 +1,13 @@
 // A bundle is hostile, so what is taken from its files is held to a shape first.
 import * as v from 'valibot';
-import {severities} from '../../evidence/finding.ts';
-import type {Format} from '../../evidence/source.ts';
+import {lossKinds, severities} from '../../evidence/finding.ts';
+import {formats} from '../../evidence/source.ts';
 
 const text = v.string();
 const someText = v.optional(text);
 const texts = v.array(text);
 const someNumber = v.optional(v.pipe(v.number(), v.finite()));
 const flag = v.optional(v.boolean());
-
-const formats = [
-  'claude-code', 'claude-prompts', 'claude-stream', 'codex', 'codex-prompts', 'codex-stream', 'flat-transcript', 'depose-events',
-  'bash-history', 'zsh-history', 'fish-history', 'reflog', 'capture', 'capture-shim', 'depose-capture', 'perathos', 'agent-custody',
-  'tool-output', 'task-output', 'file-backup', 'subagent-meta', 'receipt-support',
-] as const satisfies readonly Format[];
 
 const source = v.object({
   file: text,
@@ -44,7 +38,7 @@ export const caseSchema = v.object({
   hostFacts: v.record(text, v.unknown()),
 });
 
-const lossKind = v.picklist(['file', 'folder', 'commit', 'stash', 'branch', 'table', 'database', 'resource']);
+const lossKind = v.picklist(lossKinds);
 
 export const matchesSchema = v.object({
   event: text,

@@ -30,7 +30,7 @@ function selector(targets: readonly string[]) {
   return (path: string) => plain.has(path) || foldersAbove(path).some(folder => plain.has(folder)) || patterns.some(fits => fits(path));
 }
 
-async function treesToAsk(wishes: readonly Wish[], trees: WorkTrees, repositories: readonly Repository[]) {
+function treesToAsk(wishes: readonly Wish[], trees: WorkTrees, repositories: readonly Repository[]) {
   const wanted = new Map<string, Tree>();
   for (const wish of wishes) {
     const holding = new Set(wish.targets.map(target => trees.containing(target)));
@@ -47,7 +47,9 @@ async function treesToAsk(wishes: readonly Wish[], trees: WorkTrees, repositorie
 
 async function learnTree(store: ObjectStore, {repository: {name}, commit, wishes}: Tree, facts: GitFacts) {
   const targets = [...new Set(wishes.flatMap(wish => wish.targets))];
-  const folders = targets.map(target => (isGlob(target) ? globBase(target) : target)).filter(path => isWithin(path, name) || isWithin(name, path));
+  const folders = targets
+    .map(target => (isGlob(target) ? globBase(target) : target))
+    .filter(path => isWithin(path, name) || isWithin(name, path));
   const isWanted = selector(targets);
   // One damaged tree must not cost the repository's others.
   const listed = await store.files(commit, folders.map(path => path.slice(name.length + 1))).catch((error: unknown) => {
@@ -69,9 +71,16 @@ export function lookupFailure({failures}: GitFacts, path: string) {
 }
 
 /** Asks git for the committed versions of what was lost. Put the wishes that matter most first: there are limits. */
-export async function committedFiles(wishes: readonly Wish[], trees: WorkTrees, repositories: readonly Repository[], facts: GitFacts, hostFacts: HostFacts) {
+export async function committedFiles(
+  wishes: readonly Wish[],
+  trees: WorkTrees,
+  repositories: readonly Repository[],
+  facts: GitFacts,
+  hostFacts: HostFacts,
+) {
   const blobs = {...hostFacts['blobs'] as Record<string, string> | undefined};
-  const questions = groupBy(await treesToAsk(wishes.filter(({event}) => !facts.treesOf[event.id]), trees, repositories), ({repository}) => repository);
+  const unanswered = wishes.filter(({event}) => !facts.treesOf[event.id]);
+  const questions = groupBy(treesToAsk(unanswered, trees, repositories), ({repository}) => repository);
   // Each repository has its own share, so that the result does not depend on which answers first.
   await askEach(questions, facts, async (store, own) => {
     let room = mostBlobBytes / questions.size;
@@ -96,7 +105,12 @@ export async function committedFiles(wishes: readonly Wish[], trees: WorkTrees, 
       const [commit = '', repository = ''] = key.split(/ (.*)/s);
       for (const [path, file] of Object.entries(facts.trees[key] ?? {}).filter(([each]) => isWanted(each))) {
         const restore = `git -C ${shellWord(repository)} cat-file blob ${shellWord(file.blob)}`;
-        found.set(path, {...file, commit, restore, bytes: () => (blobs[file.blob] === undefined ? undefined : Buffer.from(blobs[file.blob]!, 'base64'))});
+        found.set(path, {
+          ...file,
+          commit,
+          restore,
+          bytes: () => (blobs[file.blob] === undefined ? undefined : Buffer.from(blobs[file.blob]!, 'base64')),
+        });
       }
     }
 

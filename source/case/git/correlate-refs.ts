@@ -54,13 +54,15 @@ const accountsFor = ({actor}: Cause, {verb}: Move) => verb !== 'push' || isFlagg
 
 function gapsOf(unproved: readonly Move[], facts: GitFacts): InferredGap[] {
   if (facts.isGitMissing) {
-    const detail = 'Commits and files could not be looked up, because git is not installed. What a ref move dropped is inferred from the reflog.';
+    const detail =
+      'Commits and files could not be looked up, because git is not installed. What a ref move dropped is inferred from the reflog.';
     return [{reason: 'git_unavailable', detail, affected: unproved.map(({entries}) => entries[0].id)}];
   }
 
   return [...groupBy(unproved.map(({entries}) => entries[0]), repositoryOf)].flatMap(([repository, events]) => {
     const failure = facts.failures[repository];
-    const detail = `Whether ${counted(events.length, 'ref move')} in ${repository} dropped commits could not be checked, because ${failure}.`;
+    const moves = counted(events.length, 'ref move');
+    const detail = `Whether ${moves} in ${repository} dropped commits could not be checked, because ${failure}.`;
     return failure ? [{reason: 'git_unavailable', detail, affected: events.map(({id}) => id)}] : [];
   });
 }

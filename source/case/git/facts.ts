@@ -23,7 +23,15 @@ export type GitFacts = {
 export type HostFacts = Record<string, unknown>;
 
 export function gitFacts(hostFacts: HostFacts): GitFacts {
-  const facts = {drops: {}, commits: {}, trees: {}, treesOf: {}, stashes: {}, failures: {}, ...hostFacts['git'] as Partial<GitFacts> | undefined};
+  const facts = {
+    drops: {},
+    commits: {},
+    trees: {},
+    treesOf: {},
+    stashes: {},
+    failures: {},
+    ...(hostFacts['git'] as Partial<GitFacts> | undefined),
+  };
   hostFacts['git'] = facts;
   return facts;
 }

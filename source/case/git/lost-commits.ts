@@ -10,7 +10,7 @@ import {askEach, type GitFacts} from './facts.ts';
 import {dropOf} from './correlate-refs.ts';
 import type {WorkTrees} from './work-trees.ts';
 
-export type GitAct = {event: Event; commands: readonly GitCommand[]; items: Loss[]; witnesses: readonly string[]};
+type GitAct = {event: Event; commands: readonly GitCommand[]; items: Loss[]; witnesses: readonly string[]};
 
 type Lead = {act: GitAct; id: string; repository?: string; isStash?: boolean; loss?: Pick<Loss, 'basis' | 'detail'>};
 
@@ -21,7 +21,10 @@ function leadsOf(act: GitAct, trees: WorkTrees, facts: GitFacts): Lead[] {
   const repository = folder && trees.containing(folder);
   const fromReflog = [act.event.id, ...act.witnesses].flatMap(id => trees.moveOf(id) ?? []).flatMap(move => {
     const drop = dropOf(move, facts, trees.ancestry());
-    const loss = {basis: drop?.isProved ? 'recorded' : 'inferred', detail: `dropped from ${refOf(move.entries.at(-1)!) ?? 'a ref'}`} as const;
+    const loss = {
+      basis: drop?.isProved ? 'recorded' : 'inferred',
+      detail: `dropped from ${refOf(move.entries.at(-1)!) ?? 'a ref'}`,
+    } as const;
     return (drop?.ids ?? []).map(id => ({act, id, loss, repository: repositoryOf(move.entries[0]) ?? repository}));
   });
   const fromOutput = act.items.flatMap(({kind, name, resourceId}) => {
@@ -31,8 +34,13 @@ function leadsOf(act: GitAct, trees: WorkTrees, facts: GitFacts): Lead[] {
     const isOfGit = kind === 'branch' || kind === 'stash' || kind === 'commit';
     return id && isOfGit && !fromReflog.some(lead => lead.id.startsWith(id)) ? [{act, id, repository, isStash: kind === 'stash'}] : [];
   });
-  const cleared = (facts.stashes[act.event.id] ?? []).map(id =>
-    ({act, id, repository, isStash: true, loss: {basis: 'inferred', detail: 'found among the objects; it may have been dropped at another time'} as const}));
+  const cleared = (facts.stashes[act.event.id] ?? []).map(id => ({
+    act,
+    id,
+    repository,
+    isStash: true,
+    loss: {basis: 'inferred', detail: 'found among the objects; it may have been dropped at another time'} as const,
+  }));
   return [...fromReflog, ...fromOutput, ...cleared];
 }
 
@@ -52,7 +60,9 @@ async function describe(store: ObjectStore, leads: readonly Lead[], facts: GitFa
 
 function rescue(id: string, {repository, isStash}: Lead) {
   const git = repository ? `git -C ${shellWord(repository)}` : 'git';
-  return isStash ? `${git} stash store -m rescued ${shellWord(id)}` : `${git} branch ${shellWord(`rescued-${id.slice(0, 7)}`)} ${shellWord(id)}`;
+  return isStash
+    ? `${git} stash store -m rescued ${shellWord(id)}`
+    : `${git} branch ${shellWord(`rescued-${id.slice(0, 7)}`)} ${shellWord(id)}`;
 }
 
 /** The commits and stashes that git commands and ref moves left behind. Each act's losses are brought into line with them. */
@@ -80,7 +90,14 @@ export async function lostCommits(acts: readonly GitAct[], trees: WorkTrees, rep
       commits.set(id, {id, event: event.id, rescue: rescue(id, lead), repository: lead.repository, subject, inObjectStore});
       if (!lead.loss) continue;
       const detail = subject ? `"${subject}", ${lead.loss.detail}` : lead.loss.detail;
-      act.items.push({kind: lead.isStash ? 'stash' : 'commit', name: id, event: event.id, effect: 'observed', basis: lead.loss.basis, detail});
+      act.items.push({
+        kind: lead.isStash ? 'stash' : 'commit',
+        name: id,
+        event: event.id,
+        effect: 'observed',
+        basis: lead.loss.basis,
+        detail,
+      });
     }
   }
 

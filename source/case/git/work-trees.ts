@@ -11,7 +11,10 @@ export function workTrees(timeline: Timeline, repositories: readonly Repository[
   const entries = once(() => moves().flatMap(move => move.entries));
   const byEvent = once(() => new Map(moves().flatMap(move => move.entries.map(({id}) => [id, move] as const))));
   const heads = once(() => groupBy(entries(), entry => (refOf(entry) === 'HEAD' ? repositoryOf(entry) : undefined)));
-  const subjects = once(() => new Map(entries().filter(({text}) => text.startsWith('commit')).map(({to, text}) => [to, text.slice(text.indexOf(': ') + 2)])));
+  const subjects = once(() => {
+    const commits = entries().filter(({text}) => text.startsWith('commit'));
+    return new Map(commits.map(({to, text}) => [to, text.slice(text.indexOf(': ') + 2)]));
+  });
   const stashes = once(() => new Set(entries().filter(entry => refOf(entry) === 'refs/stash').map(({to}) => to)));
   const names = once(() => {
     const logged = Array.from(timeline.ofKind('ref'), position => timeline.entry(position).origin?.source.repository ?? []).flat();
@@ -36,7 +39,9 @@ export function workTrees(timeline: Timeline, repositories: readonly Repository[
     },
 
     lastTipOf: (repository: string, branch: string, time = Infinity) =>
-      heads().get(repository)?.findLast(entry => (entry.time ?? 0) <= time && entry.text.startsWith(`checkout: moving from ${branch} to `))?.from,
+      heads()
+        .get(repository)
+        ?.findLast(entry => (entry.time ?? 0) <= time && entry.text.startsWith(`checkout: moving from ${branch} to `))?.from,
   };
 }
 

@@ -12,7 +12,10 @@ import {checkPerathosLogs, orphans} from './perathos.ts';
 
 // By default agent-custody records only these tools, and for a call that it allows, only once that has run.
 const custodyExpects = ({tool = '', outcome}: Entry) =>
-  /^(?:Bash$|Write$|(?:Multi|Notebook)?Edit$|mcp__)/.test(tool) && outcome !== 'rejected' && outcome !== 'unknown' && outcome !== 'interrupted';
+  /^(?:Bash$|Write$|(?:Multi|Notebook)?Edit$|mcp__)/.test(tool)
+  && outcome !== 'rejected'
+  && outcome !== 'unknown'
+  && outcome !== 'interrupted';
 
 const recorders = [
   {format: 'perathos', recorder: 'Perathos', check: checkPerathosLogs, expects: () => true},
@@ -48,13 +51,19 @@ function gapsOfUnusable(checked: readonly Checked[], receiptsOf: ReceiptsOf): In
 
   const invalid = checked.flatMap(({source, report}) => {
     const failure = report?.checks.find(({status}) => status === 'FAIL');
-    return failure ? [gap('receipt_invalid', `${source.path} does not verify, so it confirms nothing. Failed: ${failure.name} (${failure.detail}).`, [source])] : [];
+    if (!failure) return [];
+    const detail = `${source.path} does not verify, so it confirms nothing. Failed: ${failure.name} (${failure.detail}).`;
+    return [gap('receipt_invalid', detail, [source])];
   });
   const skipped = groupBy(checked, each => (each.report ? undefined : `${each.skipped}\n${each.source.sessions[0]}`));
   return [...invalid, ...[...skipped].map(([key, group]) => {
     const sources = group.map(({source}) => source);
     const others = sources.length > 1 ? ` The same goes for ${counted(sources.length - 1, 'other file')}.` : '';
-    return gap('receipt_unverified', `${sources[0]!.path} could not be verified, because ${key.split('\n')[0]}, so it confirms nothing.${others}`, sources);
+    return gap(
+      'receipt_unverified',
+      `${sources[0]!.path} could not be verified, because ${key.split('\n')[0]}, so it confirms nothing.${others}`,
+      sources,
+    );
   })];
 }
 
@@ -68,7 +77,9 @@ function gapsOfLostLogs(evidence: ReceiptEvidence): InferredGap[] {
   })));
 }
 
-export async function checkReceipts(evidence: ReceiptEvidence): Promise<{correlation: Correlation; reports: Array<{source: Source; report: Report}>}> {
+export async function checkReceipts(
+  evidence: ReceiptEvidence,
+): Promise<{correlation: Correlation; reports: Array<{source: Source; report: Report}>}> {
   const {timeline, sources} = evidence;
   const receiptsOf = receiptReader(timeline);
   const checked: Checked[] = [];
@@ -87,13 +98,17 @@ export async function checkReceipts(evidence: ReceiptEvidence): Promise<{correla
       if (each.report && each.attests) attested.push(each.attests);
     }
 
-    for (const [session, parts] of groupBy(attested, part => part.session)) recordings.push({recorder, session, expects, calls: parts.flatMap(({calls}) => calls)});
+    for (const [session, parts] of groupBy(attested, part => part.session)) {
+      recordings.push({recorder, session, expects, calls: parts.flatMap(({calls}) => calls)});
+    }
   }
 
   const {links, gaps} = crossCheckReceipts({
     timeline, recordings,
     transcribed: new Set(sources.flatMap(({format, sessions}) => (transcriptFormats.has(format) ? sessions : []))),
-    unusable: new Set(checked.flatMap(({source, report}) => (report?.ok ? [] : Array.from(receiptsOf(source), ({toolUseId}) => toolUseId ?? []).flat()))),
+    unusable: new Set(
+      checked.flatMap(({source, report}) => (report?.ok ? [] : Array.from(receiptsOf(source), ({toolUseId}) => toolUseId ?? []).flat())),
+    ),
   });
   return {
     correlation: {links, gaps: [...gapsOfUnusable(checked, receiptsOf), ...gapsOfLostLogs(evidence), ...gaps]},

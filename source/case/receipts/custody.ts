@@ -13,7 +13,16 @@ import {commonReport} from '../../verify/custody/report.ts';
 import {ran, startsWith, type CustodyTrust, type Predicate} from '../../verify/custody/statement.ts';
 import {logRoots} from '../../verify/custody/tree.ts';
 import {membersOf} from '../../verify/json-values.ts';
-import {changedSinceRead, supportFiles, textOf, unpinnedCaveat, watched, type Checked, type ReceiptEvidence, type ReceiptsOf} from './checked.ts';
+import {
+  changedSinceRead,
+  supportFiles,
+  textOf,
+  unpinnedCaveat,
+  watched,
+  type Checked,
+  type ReceiptEvidence,
+  type ReceiptsOf,
+} from './checked.ts';
 
 function attestedCall({id: event, toolUseId}: EventOf<'receipt'>, predicate: Predicate, unpinned: boolean): Attested[] {
   const {receiptId, tool, request, execution} = predicate;
@@ -38,9 +47,17 @@ async function readSource(evidence: ReceiptEvidence, source: Source) {
 /** The keys and the log of one agent-custody folder. Its keys count as pinned only if the investigator named one of them. */
 async function trustIn(evidence: ReceiptEvidence, folder: string, receipts: readonly Source[]): Promise<CustodyTrust> {
   const support = supportFiles(evidence);
-  const keys = support.filter(({path}) => dirname(path) === `${folder}/keys`).flatMap(source => keyOfPem(textOf(evidence, source) ?? '') ?? []);
+  const keys = support
+    .filter(({path}) => dirname(path) === `${folder}/keys`)
+    .flatMap(source => keyOfPem(textOf(evidence, source) ?? '') ?? []);
   const pinned = keys.filter(key => evidence.recorderKeys.includes(fingerprintOf(key)) || evidence.recorderKeys.includes(bytesToHex(key)));
-  const trust = {issuerKeys: pinned.length > 0 ? pinned : keys, keysUnpinned: pinned.length === 0, logKeys: keys, principalKeys: keys, approvalKeys: keys};
+  const trust = {
+    issuerKeys: pinned.length > 0 ? pinned : keys,
+    keysUnpinned: pinned.length === 0,
+    logKeys: keys,
+    principalKeys: keys,
+    approvalKeys: keys,
+  };
   const log = support.find(({path, excerpt}) => path === `${folder}/log.jsonl` && !excerpt);
   if (!log || keys.length === 0) return trust;
 
@@ -51,7 +68,11 @@ async function trustIn(evidence: ReceiptEvidence, folder: string, receipts: read
   return {...trust, logRootAt: async size => rootAt(size)};
 }
 
-export async function* checkCustodyReceipts(evidence: ReceiptEvidence, sources: readonly Source[], receiptsOf: ReceiptsOf): AsyncIterable<Checked> {
+export async function* checkCustodyReceipts(
+  evidence: ReceiptEvidence,
+  sources: readonly Source[],
+  receiptsOf: ReceiptsOf,
+): AsyncIterable<Checked> {
   for (const [folder, receipts] of groupBy(sources, ({path}) => dirname(dirname(path)))) {
     const trust = await trustIn(evidence, folder, receipts);
     const unpinned = Boolean(trust.keysUnpinned);
@@ -65,7 +86,10 @@ export async function* checkCustodyReceipts(evidence: ReceiptEvidence, sources: 
       const result = await verifyReceipt(bundle, trust);
       const [receipt] = receiptsOf(source);
       const predicate = result.ok ? result.statement?.predicate : undefined;
-      const attests = predicate && receipt?.session !== undefined ? {session: receipt.session, calls: attestedCall(receipt, predicate, unpinned)} : undefined;
+      const attests =
+        predicate && receipt?.session !== undefined
+          ? {session: receipt.session, calls: attestedCall(receipt, predicate, unpinned)}
+          : undefined;
       yield {source, report: commonReport(result, unpinned), attests};
     }
   }

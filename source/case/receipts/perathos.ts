@@ -7,7 +7,16 @@ import {contentHash} from '../../verify/perathos/canonical.ts';
 import {verifyPerathosStream} from '../../verify/perathos/files.ts';
 import {scopeCovers} from '../../verify/perathos/precondition.ts';
 import type {PerathosReport, PerathosTrust} from '../../verify/perathos/types.ts';
-import {changedSinceRead, supportFiles, textOf, unpinnedCaveat, watched, type Checked, type ReceiptEvidence, type ReceiptsOf} from './checked.ts';
+import {
+  changedSinceRead,
+  supportFiles,
+  textOf,
+  unpinnedCaveat,
+  watched,
+  type Checked,
+  type ReceiptEvidence,
+  type ReceiptsOf,
+} from './checked.ts';
 
 const hashesTo = (hash: unknown) => (value: unknown) => hash !== undefined && contentHash(value) === hash;
 
@@ -26,7 +35,17 @@ function attestedCalls(receipts: Iterable<EventOf<'receipt'>>, {sealedThrough, p
       const caveats = unsealed ? tailCaveats : sealedCaveats;
       const scope = decision === 'allow' ? preconditions.find(({hash}) => hash === membersOf(guard)['precondition'])?.scope : undefined;
       const precondition = scope === undefined ? undefined : {scope, covers: (command: string) => scopeCovers(scope, command)};
-      call = {event, label: `Perathos seq ${Number(seq)}`, tool, toolUseId, caveats, unsealed, denied: decision === 'deny', hasArgs, precondition};
+      call = {
+        event,
+        label: `Perathos seq ${Number(seq)}`,
+        tool,
+        toolUseId,
+        caveats,
+        unsealed,
+        denied: decision === 'deny',
+        hasArgs,
+        precondition,
+      };
       calls.push(call);
       open.set(toolUseId, call);
     }
@@ -62,14 +81,19 @@ function trustFor(evidence: ReceiptEvidence, log: Source, logs: readonly Source[
   };
 }
 
-export async function* checkPerathosLogs(evidence: ReceiptEvidence, logs: readonly Source[], receiptsOf: ReceiptsOf): AsyncIterable<Checked> {
+export async function* checkPerathosLogs(
+  evidence: ReceiptEvidence,
+  logs: readonly Source[],
+  receiptsOf: ReceiptsOf,
+): AsyncIterable<Checked> {
+  const isPinned = evidence.recorderKeys.length > 0;
   for (const source of logs) {
     const {stream, changed} = watched(evidence, source);
     const {report, json} = await verifyPerathosStream(stream(), trustFor(evidence, source, logs, receiptsOf));
     if (changed()) yield {source, skipped: changedSinceRead};
     // Cursor and the MCP proxy make up their own call ids, which match no transcript.
     else if (!json.ok || json.agent !== 'claude-code' || json.session === null) yield {source, report};
-    else yield {source, report, attests: {session: json.session, calls: attestedCalls(receiptsOf(source), json, evidence.recorderKeys.length > 0)}};
+    else yield {source, report, attests: {session: json.session, calls: attestedCalls(receiptsOf(source), json, isPinned)}};
   }
 }
 

@@ -28,9 +28,16 @@ const isLocalPath = ({kind, remote}: Target) => !remote && isPathKind(kind);
 function whyRunning(timeline: Timeline, {position, outcome}: Finding): Pick<Running, 'reason' | 'detail'> | undefined {
   if (timeline.entry(position).kind !== 'call' || outcome === 'completed' || outcome === 'rejected') return undefined;
   const result = resultOf(timeline, position);
-  if (!result) return outcome === 'unknown' ? {reason: 'no-result', detail: 'No result was recorded: it may not have started, or may still be running.'} : undefined;
+  if (!result) {
+    return outcome === 'unknown'
+      ? {reason: 'no-result', detail: 'No result was recorded: it may not have started, or may still be running.'}
+      : undefined;
+  }
+
   if (result.outcome !== 'background') {
-    return timedOut.test(result.text) ? {reason: 'background', detail: 'It timed out, and nothing records that its processes ended.'} : undefined;
+    return timedOut.test(result.text)
+      ? {reason: 'background', detail: 'It timed out, and nothing records that its processes ended.'}
+      : undefined;
   }
 
   if (timeline.endingOf(position) !== undefined) return undefined;

@@ -17,12 +17,17 @@ export function pickFiles({timeline}: Case, recovery: Recovery, {at, patterns}: 
   if (at === undefined && patterns.length === 0) return recovery.files;
   const position = at === undefined ? undefined : timeline.positionOf(at.trim().toUpperCase());
   if (at !== undefined && position === undefined) {
-    throw usageError(`--at ${at} is no event of this evidence.`, 'Give the id of an event, as `depose-tui export --format jsonl` lists them.');
+    throw usageError(
+      `--at ${at} is no event of this evidence.`,
+      'Give the id of an event, as `depose-tui export --format jsonl` lists them.',
+    );
   }
 
   const matchers = patterns.map(pattern => matcher(pattern));
   const lost = new Map(recovery.files.map(file => [file.path, file]));
-  const paths = [...new Set([...lost.keys(), ...timeline.paths()])].filter(path => matchers.length === 0 || matchers.some(fits => fits(path)));
+  const paths = [...new Set([...lost.keys(), ...timeline.paths()])].filter(
+    path => matchers.length === 0 || matchers.some(fits => fits(path)),
+  );
   return paths.sort().flatMap(path => {
     const file = lost.get(path);
     const lostAt = file?.event === undefined ? undefined : timeline.positionOf(file.event);

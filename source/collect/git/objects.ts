@@ -4,7 +4,7 @@ import type {Repository} from '../collection.ts';
 import {gitFailure, withScratchGit, type Git} from './scratch.ts';
 import {lendObjects, looseObjects, plainFile, usesSha256} from './stores.ts';
 
-export type Commit = {id: string; parents: string[]; time: number; subject: string};
+type Commit = {id: string; parents: string[]; time: number; subject: string};
 
 /** A file in a commit, and the commit that last changed it, if that is recent. */
 export type TreeFile = {path: string; blob: string; size: number; changedIn?: string; changedAt?: number};

@@ -15,7 +15,8 @@ function copyTables(from: string, directory: string) {
 }
 
 async function reflogOf(git: Git, ref: string) {
-  const printed = await git.text(['log', '--walk-reflogs', '--date=raw', '--format=%H%x00%gn <%ge>%x00%gD%x00%gs', '--end-of-options', ref, '--']);
+  const format = '--format=%H%x00%gn <%ge>%x00%gD%x00%gs';
+  const printed = await git.text(['log', '--walk-reflogs', '--date=raw', format, '--end-of-options', ref, '--']);
   const entries = printed.split('\n').filter(Boolean).reverse().map(line => line.split('\0'));
   // Git does not print an entry's old id, which is the new id of the entry before.
   return entries.map(([to = '', author, selector = '', message], index) => {
@@ -33,7 +34,11 @@ async function reflogsIn(git: Git) {
 /** A reftable repository's reflogs as ordinary reflog text. A linked work tree's is named `worktrees/<name>/HEAD`. */
 export async function readReftable(gitDirectory: string, copy?: Copy): Promise<Reflog[] | {gap: string}> {
   try {
-    const setup = {sha256: usesSha256(gitDirectory), reftable: true, objects: (scratch: string) => lendObjects({gitDirectory, copy}, scratch)};
+    const setup = {
+      sha256: usesSha256(gitDirectory),
+      reftable: true,
+      objects: (scratch: string) => lendObjects({gitDirectory, copy}, scratch),
+    };
     return await withScratchGit(setup, async git => {
       if (!isFolder(join(gitDirectory, 'reftable'))) return {gap: 'its reftable folder is missing or is a link'};
       copyTables(join(gitDirectory, 'reftable'), git.directory);

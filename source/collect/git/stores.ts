@@ -38,7 +38,10 @@ function storesIn(gitDirectory: string, copy: Copy) {
   for (const store of stores) {
     const lines = isFolder(join(store, 'info')) ? plainFile(join(store, 'info/alternates')).split('\n') : [];
     for (const line of lines.filter(each => each !== '' && !each.startsWith('#'))) {
-      const local = line.startsWith('/') && isWithin(line, copy.recordedRoot) ? join(copy.root, line.slice(copy.recordedRoot.length)) : resolve(store, line);
+      const local =
+        line.startsWith('/') && isWithin(line, copy.recordedRoot)
+          ? join(copy.root, line.slice(copy.recordedRoot.length))
+          : resolve(store, line);
       if (stores.size < mostStores) for (const found of inside(local, copy)) stores.add(found);
     }
   }
@@ -48,8 +51,11 @@ function storesIn(gitDirectory: string, copy: Copy) {
 
 const objectFolders = (store: string) => readdirSync(store, {withFileTypes: true}).filter(({name}) => /^(?:[\da-f]{2}|pack)$/.test(name));
 
-const isSelfContained = (store: string) => !lstatSync(join(store, 'info/alternates'), {throwIfNoEntry: false})
-  && objectFolders(store).every(folder => folder.isDirectory() && readdirSync(join(store, folder.name), {withFileTypes: true}).every(file => file.isFile()));
+const isSelfContained = (store: string) =>
+  !lstatSync(join(store, 'info/alternates'), {throwIfNoEntry: false})
+  && objectFolders(store).every(
+    folder => folder.isDirectory() && readdirSync(join(store, folder.name), {withFileTypes: true}).every(file => file.isFile()),
+  );
 
 /** The object folder to lend to git. In a copy, git must follow no link and no alternate out of it, so it gets links to the plain files. */
 export function lendObjects({gitDirectory, copy}: Pick<Repository, 'gitDirectory' | 'copy'>, scratch: string) {

@@ -32,8 +32,9 @@ const interrupted = /^(?:Exit code -?\d+\n)?(?:\[Request interrupted by user|Int
 
 // A hook refuses in its own words. But a command that ran can lack its exit code too, as when its output was lost.
 const refusing = new RegExp(String.raw`\b(?:${[
-  'block(?:s|ed|ing)?', 'den(?:y|ied|ies)', 'refus(?:e[ds]?|ing)', 'reject(?:s|ed)?', 'forbid(?:s|den)?', 'prohibited', 'banned', 'disallowed',
-  'not (?:allowed|permitted)', 'policy', 'protected', 'approval', 'dangerous', 'destructive', 'do not', 'don.t', 'never', 'instead',
+  'block(?:s|ed|ing)?', 'den(?:y|ied|ies)', 'refus(?:e[ds]?|ing)', 'reject(?:s|ed)?', 'forbid(?:s|den)?', 'prohibited', 'banned',
+  'disallowed', 'not (?:allowed|permitted)', 'policy', 'protected', 'approval', 'dangerous', 'destructive', 'do not', 'don.t', 'never',
+  'instead',
 ].join('|')})\b`, 'i');
 const mayHaveRun = new RegExp([
   'timed out|aborted|interrupted|killed|terminated|signal|exit(?:ed with)? code',

@@ -53,7 +53,9 @@ export function assistantFacts(content: unknown, isApiError = false): Fact[] {
 function otherBlock(block: Fields): Fact {
   const type = nonEmpty(block.type);
   if (!type) return oddShape('Part of a reply');
-  return /_tool_(?:use|result)$/.test(type) ? notice('server tool', textOf(block.input ?? block.content)) : unknownType(`assistant/${type}`);
+  return /_tool_(?:use|result)$/.test(type)
+    ? notice('server tool', textOf(block.input ?? block.content))
+    : unknownType(`assistant/${type}`);
 }
 
 /** Most of what has the role `user` was not typed by a person. `injected` is the label for a record that says so itself. */

@@ -57,7 +57,9 @@ function endingInDetail(detail: Fields) {
   }
 
   const stopped = detail.shell_id ?? detail.task_id;
-  return stopped !== undefined && /^Successfully (?:killed|stopped)/.test(string(detail.message) ?? '') ? taskEnding(stopped, 'killed') : undefined;
+  return stopped !== undefined && /^Successfully (?:killed|stopped)/.test(string(detail.message) ?? '')
+    ? taskEnding(stopped, 'killed')
+    : undefined;
 }
 
 function endingInText(text: string) {

@@ -44,7 +44,10 @@ function factsOf(record: Fields, speaker: 'prompt' | 'brief'): Fact[] {
 
 function system(record: Fields): Fact[] {
   if (record.subtype === 'compact_boundary') return [notice('compaction', 'Conversation compacted')];
-  if (record.subtype === 'hook_response') return [notice('hook', [record.hook_name, record.stdout, record.stderr].map(textOf).join('\n').trim())];
+  if (record.subtype === 'hook_response') {
+    return [notice('hook', [record.hook_name, record.stdout, record.stderr].map(textOf).join('\n').trim())];
+  }
+
   if (record.subtype !== 'task_notification') return [];
   const toolUseId = nonEmpty(record.tool_use_id);
   const ending = taskEnding(record.task_id, record.status);
@@ -53,8 +56,15 @@ function system(record: Fields): Fact[] {
 
 /** The last record lists the calls that were denied, whatever words their results used. */
 function runEnded({subtype, result, errors, permission_denials: denials}: Fields): Fact[] {
-  const denied = list(denials).map(fields).map(({tool_name: tool, tool_use_id: id}): Fact =>
-    ({kind: 'notice', label: 'denied', text: textOf(tool), toolUseId: nonEmpty(id), ending: {toolUseId: nonEmpty(id), outcome: 'rejected'}}));
+  const denied = list(denials)
+    .map(fields)
+    .map(({tool_name: tool, tool_use_id: id}): Fact => ({
+      kind: 'notice',
+      label: 'denied',
+      text: textOf(tool),
+      toolUseId: nonEmpty(id),
+      ending: {toolUseId: nonEmpty(id), outcome: 'rejected'},
+    }));
   return [...denied, notice('run ended', `${textOf(subtype)}\n${textOf(result ?? errors)}`.trim())];
 }
 

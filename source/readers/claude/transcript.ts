@@ -6,12 +6,13 @@ import {fileCopies} from './file-copies.ts';
 import {assistantFacts, notice, userFacts} from './messages.ts';
 
 const bookkeepingTypes = new Set<unknown>([
-  'summary', 'mode', 'last-prompt', 'ai-title', 'custom-title', 'agent-name', 'agent-color', 'agent-setting', 'worktree-state', 'atis-latch',
-  'tag', 'pr-link', 'task-summary', 'attribution-snapshot', 'content-replacement', 'speculation-accept', 'marble-origami-commit',
-  'marble-origami-snapshot', 'bridge-session', 'saved_hook_context', 'relocated', 'fork-context-ref', 'frame-link', 'cost-state',
-  'continued-in', 'artifact-autoreact-ledger', 'artifact-comment-monitor', 'api-request-blob', 'api-request-shape', 'api-request',
-  'isolation-latch', 'tools-used', 'memory-mode', 'dev-mods', 'ended-by-model', 'history-suppression', 'observer-ref', 'session-owner',
-  'data-flow-records', 'data-flow-incomplete', 'derived-from', 'resume-head-vouch', 'marble-origami-reset',
+  'summary', 'mode', 'last-prompt', 'ai-title', 'custom-title', 'agent-name', 'agent-color', 'agent-setting', 'worktree-state',
+  'atis-latch', 'tag', 'pr-link', 'task-summary', 'attribution-snapshot', 'content-replacement', 'speculation-accept',
+  'marble-origami-commit', 'marble-origami-snapshot', 'bridge-session', 'saved_hook_context', 'relocated', 'fork-context-ref',
+  'frame-link', 'cost-state', 'continued-in', 'artifact-autoreact-ledger', 'artifact-comment-monitor', 'api-request-blob',
+  'api-request-shape', 'api-request', 'isolation-latch', 'tools-used', 'memory-mode', 'dev-mods', 'ended-by-model',
+  'history-suppression', 'observer-ref', 'session-owner', 'data-flow-records', 'data-flow-incomplete', 'derived-from',
+  'resume-head-vouch', 'marble-origami-reset',
 ]);
 const chainedTypes = new Set<unknown>(['user', 'assistant', 'system', 'attachment', 'progress']);
 const quietSystemTypes = new Set<unknown>(['turn_duration', 'stop_hook_summary']);
@@ -84,7 +85,12 @@ function attachment(attached: Fields, record: Fields): Fact[] {
   const type = string(attached.type) ?? '';
   if (type === 'queued_command') {
     const isTyped = (attached.commandMode ?? 'prompt') === 'prompt';
-    return userFacts(attached.prompt, record, record.isSidechain === true ? 'brief' : 'prompt', isTyped ? injectedAs(attached) : 'injected');
+    return userFacts(
+      attached.prompt,
+      record,
+      record.isSidechain === true ? 'brief' : 'prompt',
+      isTyped ? injectedAs(attached) : 'injected',
+    );
   }
 
   if (type === 'file') {
@@ -120,9 +126,11 @@ function backups(tracked: Fields): Backups[] {
 function progress(data: Fields): Fact[] {
   const echoed = fields(data.message);
   if (data.type !== 'agent_progress' || echoed.type !== 'assistant') return [];
-  return assistantFacts(contentOf(echoed)).flatMap(fact => (fact.kind === 'call' && (fact.command || fact.changes || fact.tool.startsWith('mcp__'))
-    ? [{kind: 'notice', label: 'subagent progress', text: fact.command ?? `${fact.tool} ${fact.text}`, toolUseId: fact.toolUseId, echoes: fact}]
-    : []));
+  return assistantFacts(contentOf(echoed)).flatMap((fact): Fact[] => {
+    if (fact.kind !== 'call' || !(fact.command || fact.changes || fact.tool.startsWith('mcp__'))) return [];
+    const text = fact.command ?? `${fact.tool} ${fact.text}`;
+    return [{kind: 'notice', label: 'subagent progress', text, toolUseId: fact.toolUseId, echoes: fact}];
+  });
 }
 
 function belongs(record: Fields) {
@@ -131,8 +139,9 @@ function belongs(record: Fields) {
   }
 
   if (record.type === 'summary') return 'leafUuid' in record;
-  return record.type === 'file-history-snapshot' || (typeof record.type === 'string' && 'sessionId' in record
-    && (bookkeepingTypes.has(record.type) || record.type === 'permission-mode' || record.type === 'queue-operation' || 'parentUuid' in record));
+  if (record.type === 'file-history-snapshot') return true;
+  if (typeof record.type !== 'string' || !('sessionId' in record)) return false;
+  return bookkeepingTypes.has(record.type) || ['permission-mode', 'queue-operation'].includes(record.type) || 'parentUuid' in record;
 }
 
 export const claudeCode: Reader = {

@@ -13,7 +13,9 @@ export function eventFacts(event: Fields): Fact[] {
     case 'exec_command_end': return commandEnded(event, event.call_id);
     case 'patch_apply_end': return patchEnded(event, event.call_id);
     case 'turn_aborted':
-      return [{kind: 'notice', label: 'interrupted', text: `The turn was stopped: ${textOf(event.reason)}`, identity: nonEmpty(event.turn_id)}];
+      return [
+        {kind: 'notice', label: 'interrupted', text: `The turn was stopped: ${textOf(event.reason)}`, identity: nonEmpty(event.turn_id)},
+      ];
     case 'thread_rolled_back':
       return [{kind: 'notice', label: 'rolled back', text: `Turns taken out of the conversation: ${textOf(event.num_turns)}`}];
     case 'error': return [{kind: 'notice', label: 'error', text: textOf(event.message)}];
@@ -41,11 +43,15 @@ function outcomeOf({status, success}: Fields, exitCode?: number): Outcome {
   return status === 'failed' || success === false ? 'failed' : 'completed';
 }
 
-/** This may be the one record of what a script computed, or of a call that is lost. Where it repeats a call, the timeline counts it as a copy. */
+/**
+ * This may be the one record of what a script computed, or of a call that is lost.
+ * Where it repeats a call, the timeline counts it as a copy.
+ */
 const asCall = ({toolUseId = '', identity, ending, text}: Notice, tool: string, own: Pick<Call, 'input'> & Partial<Call>): Call =>
   ({kind: 'call', tool, toolUseId, identity, text, outcome: ending?.outcome, ...own});
 
-const folderOf = (uri: unknown) => (string(uri)?.startsWith('file://') ? unescape(textOf(uri).replace(/^file:\/\/[^/]*/, '')) : nonEmpty(uri));
+const folderOf = (uri: unknown) =>
+  string(uri)?.startsWith('file://') ? unescape(textOf(uri).replace(/^file:\/\/[^/]*/, '')) : nonEmpty(uri);
 
 function commandEnded(end: Fields, id: unknown): Fact[] {
   // The user's own `!` command is also written as a message.
@@ -57,7 +63,10 @@ function commandEnded(end: Fields, id: unknown): Fact[] {
   const ending = {toolUseId, outcome: outcomeOf(end, exitCode), exitCode};
   const notice: Notice = {kind: 'notice', label: 'command ended', text, toolUseId, ending, identity: toolUseId};
   if (command === undefined) return [notice];
-  return [notice, asCall(notice, 'CommandExecution', {input: {command: end.command, cwd: end.cwd}, command, text: command, cwd: folderOf(end.cwd)})];
+  return [
+    notice,
+    asCall(notice, 'CommandExecution', {input: {command: end.command, cwd: end.cwd}, command, text: command, cwd: folderOf(end.cwd)}),
+  ];
 }
 
 const changeOf = ({path, applied, after}: FileCopy): FileChange =>
@@ -71,5 +80,12 @@ function patchEnded(end: Fields, id: unknown): Fact[] {
   const text = files.map(({path}) => path).join(', ');
   const notice: Notice = {kind: 'notice', label: 'patch not applied', text, toolUseId, ending: {toolUseId, outcome}, identity: toolUseId};
   if (outcome === 'completed') Object.assign(notice, {label: 'patch applied', files});
-  return [notice, asCall(notice, 'FileChange', {input: {paths: files.map(({path}) => path)}, path: files[0]!.path, changes: files.map(file => changeOf(file))})];
+  return [
+    notice,
+    asCall(notice, 'FileChange', {
+      input: {paths: files.map(({path}) => path)},
+      path: files[0]!.path,
+      changes: files.map(file => changeOf(file)),
+    }),
+  ];
 }

@@ -5,7 +5,7 @@ const mostSteps = 10_000;
 const mostCharacters = 50_000_000;
 
 /** Text as far as a script spells it out. What it computes stands as a shell variable, and `exact` is then false. */
-export type Spelt = {text: string; exact: boolean};
+type Spelt = {text: string; exact: boolean};
 
 /** Reads the values that a script writes out literally or names with `const`. Nothing is evaluated. */
 export class Literals {
@@ -32,9 +32,11 @@ export class Literals {
   property(object: AnyNode | undefined, name: string) {
     const node = this.#follow(object);
     if (node?.type !== 'ObjectExpression') return undefined;
-    return node.properties.filter(entry => entry.type === 'Property')
-      .findLast(({key, computed}) => (key.type === 'Literal' ? key.value === name : !computed && key.type === 'Identifier' && key.name === name))
-      ?.value;
+    return node.properties
+      .filter(entry => entry.type === 'Property')
+      .findLast(({key, computed}) =>
+        key.type === 'Literal' ? key.value === name : !computed && key.type === 'Identifier' && key.name === name,
+      )?.value;
   }
 
   /** Undefined when no part of it is written out. */
@@ -43,7 +45,8 @@ export class Literals {
     switch (node?.type) {
       case 'Literal': return this.#exact(String(node.value));
       case 'BinaryExpression': return node.operator === '+' ? this.#join([node.left, node.right]) : undefined;
-      case 'TemplateLiteral': return this.#join(node.quasis.flatMap((quasi, index) => [quasi, ...node.expressions.slice(index, index + 1)]));
+      case 'TemplateLiteral':
+        return this.#join(node.quasis.flatMap((quasi, index) => [quasi, ...node.expressions.slice(index, index + 1)]));
       case 'TemplateElement': return this.#exact(node.value.cooked ?? node.value.raw);
       case 'TaggedTemplateExpression': {
         const isRaw = node.tag.type === 'MemberExpression' && node.tag.property.type === 'Identifier' && node.tag.property.name === 'raw';

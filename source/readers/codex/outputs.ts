@@ -65,7 +65,8 @@ function readHeader(result: Result) {
   const from = text.startsWith('Command: ') ? Math.max(0, text.search(/^(?:Chunk ID|Wall time): /m)) : 0;
   const end = text.indexOf('\nOutput:', from);
   const head = text.slice(from, end < 0 ? undefined : end);
-  const [, code, task] = /^(?:(?:Exit code:|Process exited with code) (-?\d{1,10})|Process running with session ID (\S+))\s*$/m.exec(head) ?? [];
+  const [, code, task] =
+    /^(?:(?:Exit code:|Process exited with code) (-?\d{1,10})|Process running with session ID (\S+))\s*$/m.exec(head) ?? [];
   if (code) setExitCode(result, Number(code), end < 0 ? '' : text.slice(end + '\nOutput:\n'.length));
   if (task) Object.assign(result, {outcome: 'background', task});
 }

@@ -2,7 +2,8 @@ import type {ContextChange} from '../../evidence/fact.ts';
 import {type Fields, fields, nonEmpty} from '../values.ts';
 
 /** A policy is a word, or an object that has its name as `type`, as `mode` or as its one key. */
-const nameOf = (policy: unknown) => nonEmpty(policy) ?? nonEmpty(fields(policy).type ?? fields(policy).mode) ?? Object.keys(fields(policy))[0];
+const nameOf = (policy: unknown) =>
+  nonEmpty(policy) ?? nonEmpty(fields(policy).type ?? fields(policy).mode) ?? Object.keys(fields(policy))[0];
 
 /** The folder and the policies that hold from here on. */
 export function policyContext({cwd, approval_policy: approval, sandbox_policy: sandbox}: Fields): ContextChange {

@@ -52,7 +52,13 @@ function enveloped({type, payload}: Fields): Reading[] {
 function header({id, cwd, source, cli_version: version, parent_thread_id: parentId}: Fields): ContextChange {
   const {subagent} = fields(source);
   const parent = subagent === undefined ? undefined : nonEmpty(fields(fields(subagent).thread_spawn).parent_thread_id ?? parentId);
-  return {kind: 'context', session: parent ?? nonEmpty(id), subagent: parent && nonEmpty(id), cwd: nonEmpty(cwd), version: nonEmpty(version)};
+  return {
+    kind: 'context',
+    session: parent ?? nonEmpty(id),
+    subagent: parent && nonEmpty(id),
+    cwd: nonEmpty(cwd),
+    version: nonEmpty(version),
+  };
 }
 
 /** An automation or another thread speaks through a named output that answers no call. */
@@ -64,7 +70,8 @@ function item(payload: Fields, isBare: boolean): Reading[] {
     case 'custom_tool_call': return [typeof payload.name === 'string' ? codexCall(payload, payload.name) : oddShape('A tool call')];
     case 'local_shell_call': return [codexCall(payload, 'local_shell')];
     case 'function_call_output':
-    case 'custom_tool_call_output': return [isUnasked(payload) ? {kind: 'notice', label: 'injected', text: textOf(payload.output)} : codexResult(payload)];
+    case 'custom_tool_call_output':
+      return [isUnasked(payload) ? {kind: 'notice', label: 'injected', text: textOf(payload.output)} : codexResult(payload)];
     case 'message':
       if (payload.role === 'user') return userMessage(payload.content, isBare);
       return payload.role === 'assistant' ? speech('message', textOf(payload.content), payload.id) : [];

@@ -7,7 +7,7 @@ import {Literals} from './literals.ts';
 import {patchChanges, patchInCommand} from './patch.ts';
 
 type Step = {command: string; folder?: string};
-export type ScriptReading = {command?: string; cwd?: string; task?: string; changes: FileChange[]; unsure?: string};
+type ScriptReading = {command?: string; cwd?: string; task?: string; changes: FileChange[]; unsure?: string};
 
 const commandKeys = new Map([['exec_command', 'cmd'], ['shell_command', 'command'], ['write_stdin', 'chars']]);
 const namesCommandTool = /\b(?:exec_command|shell_command)\b/;
@@ -63,7 +63,9 @@ function readProgram(program: Program, script: string): ScriptReading {
       const tool = toolName(node) ?? '';
       if (tool !== 'apply_patch' && !commandKeys.has(tool)) return;
       if (!readCall(tool, node.arguments[0])) reading.unsure = computed;
-      if (ancestors.some(({type}) => branches.test(type))) reading.unsure ??= 'The script decides as it runs whether, and how often, to make a call.';
+      if (ancestors.some(({type}) => branches.test(type))) {
+        reading.unsure ??= 'The script decides as it runs whether, and how often, to make a call.';
+      }
     },
   });
   if (hasUnread || usesToolsIndirectly(program)) {

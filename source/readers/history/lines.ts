@@ -3,7 +3,10 @@ import type {Span} from '../reader.ts';
 export const lineFeed = 0x0A;
 const carriageReturn = 0x0D;
 
-/** The line that starts at `from`, without a byte-order mark, its ending, or the NUL that a crash leaves. `next` starts the following one. */
+/**
+ * The line that starts at `from`, without a byte-order mark, its ending, or the NUL that a crash leaves.
+ * `next` starts the following one.
+ */
 function lineAt(bytes: Buffer, from: number, line: number) {
   const found = bytes.indexOf(lineFeed, from);
   let end = found < 0 ? bytes.length : found;
@@ -27,7 +30,7 @@ function linesOf(bytes: Buffer) {
 }
 
 /** The lines that have their ending, last first, each with the offset `from` at which it starts. */
-export function * linesBackwards(bytes: Buffer) {
+export function* linesBackwards(bytes: Buffer) {
   for (let next = bytes.lastIndexOf(lineFeed) + 1; next > 0;) {
     const from = next < 2 ? 0 : bytes.lastIndexOf(lineFeed, next - 2) + 1;
     const {start, end} = lineAt(bytes, from, 0);
@@ -42,7 +45,7 @@ function isBlank(bytes: Buffer, {start, end}: Span) {
 }
 
 /** Groups lines into records. `lastLineOf` says on which line the record that starts on `first` ends. */
-export function * records(bytes: Buffer, lastLineOf: (bytes: Buffer, lines: Span[], first: number) => number): Iterable<Span> {
+export function* records(bytes: Buffer, lastLineOf: (bytes: Buffer, lines: Span[], first: number) => number): Iterable<Span> {
   const lines = linesOf(bytes);
   for (let first = 0; first < lines.length; first++) {
     if (isBlank(bytes, lines[first]!)) continue;

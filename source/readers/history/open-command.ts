@@ -1,8 +1,12 @@
-const token = new RegExp([
-  String.raw`\\.|['"\x60(){}]|<<<|(?<=^|\s)#`,
-  String.raw`<<-?\s*\\?(?<quote>['"]?)(?<delimiter>[A-Za-z_][\w.-]*)\k<quote>`,
-  String.raw`(?<=(?:^|[;&|({]|\bdo|\bthen|\belse)\s{0,40})\b(?:(?<opens>if|case|for|while|until|select)|(?<closes>fi|esac|done))(?![\w=./-])`,
-].join('|'), 'g');
+const atCommandStart = String.raw`(?<=(?:^|[;&|({]|\bdo|\bthen|\belse)\s{0,40})`;
+const token = new RegExp(
+  [
+    String.raw`\\.|['"\x60(){}]|<<<|(?<=^|\s)#`,
+    String.raw`<<-?\s*\\?(?<quote>['"]?)(?<delimiter>[A-Za-z_][\w.-]*)\k<quote>`,
+    String.raw`${atCommandStart}\b(?:(?<opens>if|case|for|while|until|select)|(?<closes>fi|esac|done))(?![\w=./-])`,
+  ].join('|'),
+  'g',
+);
 
 /** Follows a command line by line, to tell whether the shell would have asked for another. */
 export class OpenCommand {

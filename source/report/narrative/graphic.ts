@@ -11,7 +11,9 @@ const mostSessionLanes = 5;
 const barHeight = 18;
 const markerPitch = 21;
 const [minute, hour, day] = [60_000, 3_600_000, 86_400_000];
-const tickSteps = [1000, 5000, 15_000, minute, 5 * minute, 15 * minute, 30 * minute, hour, 3 * hour, 6 * hour, day, 2 * day, 7 * day, 30 * day];
+const tickSteps = [
+  1000, 5000, 15_000, minute, 5 * minute, 15 * minute, 30 * minute, hour, 3 * hour, 6 * hour, day, 2 * day, 7 * day, 30 * day,
+];
 
 const rounded = (value: number) => Math.round(value * 10) / 10;
 
@@ -37,7 +39,8 @@ function createLanes({sessions, findings}: Story) {
   const laneOf = ({session, agent}: Pick<Entry, 'agent'> & {session?: string | null}) => {
     const key = session ? (own.has(session) ? `session ${session}` : 'others') : 'host';
     if (!lanes.has(key)) {
-      const [name, detail] = key === 'host' ? ['Shell and git', ''] : key === 'others' ? ['Other sessions', ''] : [agentName(agent), key.slice(0, 16)];
+      const [name, detail] =
+        key === 'host' ? ['Shell and git', ''] : key === 'others' ? ['Other sessions', ''] : [agentName(agent), key.slice(0, 16)];
       lanes.set(key, {name: clip(name, 18), detail, activity: Array.from({length: bins}, () => 0)});
     }
 

@@ -35,7 +35,8 @@ function createMarked(citation: (id: EventId) => string, graphic: string) {
       html: ({text}) => (text.trim() === graphicPlace ? graphic : htmlText(text)),
       link: ({raw}) => htmlText(raw),
       image: ({raw}) => htmlText(raw),
-      strong: ({text}) => (/^(?:CRITICAL|HIGH|MEDIUM)$/.test(text) ? `<strong class="severity ${text.toLowerCase()}">${text}</strong>` : false),
+      strong: ({text}) =>
+        /^(?:CRITICAL|HIGH|MEDIUM)$/.test(text) ? `<strong class="severity ${text.toLowerCase()}">${text}</strong>` : false,
     },
   });
 }
@@ -61,9 +62,10 @@ function sectionsOf(tokens: Token[]) {
 export function htmlOf(markdown: string, {title, cited, graphic}: {title: string; cited: readonly EventId[]; graphic?: object}) {
   const numbers = new Map(cited.map((id, index) => [id, index + 1]));
   let isListing = false;
-  const marked = createMarked(id => (isListing
+  const citation = (id: EventId) => (isListing
     ? `<span class="cited" id="evt-${id}">${numbers.get(id)}</span><span class="id">[#evt-${id}]</span>`
-    : `<a class="cite" href="#evt-${id}" title="[#evt-${id}]">${numbers.get(id)}</a>`), graphic ? render('graphic', graphic, {escape: htmlText}) : '');
+    : `<a class="cite" href="#evt-${id}" title="[#evt-${id}]">${numbers.get(id)}</a>`);
+  const marked = createMarked(citation, graphic ? render('graphic', graphic, {escape: htmlText}) : '');
   const [head, ...sections] = sectionsOf(marked.lexer(markdown)).map(({tokens, ...section}) => {
     isListing = section.id === citedEventsSection;
     return {...section, isChapter: section.depth === 2, body: new Markup(marked.parser(tokens))};

@@ -10,7 +10,8 @@ export class Markup {
   }
 }
 
-const entity = (character: string) => ({'&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;'})[character] ?? `&#${character.charCodeAt(0)};`;
+const entity = (character: string) =>
+  ({'&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;'})[character] ?? `&#${character.charCodeAt(0)};`;
 
 export const htmlText = (text: string) => printableLines(text).join('\n').replace(/[&<>"']/g, entity);
 

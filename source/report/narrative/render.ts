@@ -15,7 +15,8 @@ type Rendering = {
 /** Any template can include any other as a partial. */
 export function render(name: string, data: object, {escape, helpers = {}}: Rendering) {
   const partials = Object.fromEntries(Object.entries(templates).map(([key, specification]) => [key, template(specification)]));
-  const inert = (value: Markup | string | number | null | undefined) => (value instanceof Markup ? value.text : escape(String(value ?? '')));
+  const inert = (value: Markup | string | number | null | undefined) =>
+    value instanceof Markup ? value.text : escape(String(value ?? ''));
   // Handlebars adds its own options as a last argument.
   const plain = Object.entries(helpers).map(([key, helper]) => [key, (...values: never[]) => helper(...values.slice(0, -1))] as const);
   return partials[name]!(data, {partials, helpers: {...Object.fromEntries(plain), inert}});

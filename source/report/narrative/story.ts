@@ -33,7 +33,10 @@ function findingsOf({findings, losses}: Account, notes: readonly Note[]) {
       ...finding,
       ordinal: index + 1,
       title: finding.matches[0].title,
-      matches: some(finding.matches.map(match => ({...match, isPart: match.part.trim() !== finding.command.trim(), targets: some(match.targets, 8)})), 3),
+      matches: some(
+        finding.matches.map(match => ({...match, isPart: match.part.trim() !== finding.command.trim(), targets: some(match.targets, 8)})),
+        3,
+      ),
       actor: actorWords(finding),
       byline: byline(finding),
       isAgent: finding.kind === 'call',
@@ -48,7 +51,12 @@ function findingsOf({findings, losses}: Account, notes: readonly Note[]) {
   });
   const rest = findings.slice(numbered.length);
   const byRule = grouped(rest, ({rule}) => rule).map(group => ({...group[0], title: group[0].matches[0].title, count: group.length}));
-  return {inFull: numbered.slice(0, findingsInFull), inBrief: numbered.slice(findingsInFull), rest: rest.length, byRule: some(byRule, mostRows)};
+  return {
+    inFull: numbered.slice(0, findingsInFull),
+    inBrief: numbered.slice(findingsInFull),
+    rest: rest.length,
+    byRule: some(byRule, mostRows),
+  };
 }
 
 type Step = {event: string; time: string | null; text: string; ordinal?: number; actor?: string; outcomeLabel?: string};
@@ -105,7 +113,10 @@ export async function storyOf(opened: Case, citations: Citations, {notes, custod
     unended: some(unended, 3),
     chronology: chronologyOf(findings.inFull),
     lossCounts: lossCounts(account.losses),
-    losses: {...losses, items: losses.items.map(group => ({...group, ordinal: numberOf(group.cause.event), ticket: group.ticket.join('\n')}))},
+    losses: {
+      ...losses,
+      items: losses.items.map(group => ({...group, ordinal: numberOf(group.cause.event), ticket: group.ticket.join('\n')})),
+    },
     secrets: {...some(account.secrets, mostRows), count: account.secrets.length},
     notAnalysed: {...some(account.notAnalysed, 15), count: account.notAnalysed.length},
     gaps: {groups: gapsByReason(account, 8), count: account.gaps.length},

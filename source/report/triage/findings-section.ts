@@ -29,14 +29,19 @@ function writeScript(page: PageWriter, {script}: FindingContext) {
   if (!script) return;
   page.field('Script', `${script.path} (${counted(script.totalLines, 'line')}), as it stood when it was run:`);
   for (const line of script.lines) page.verbatim(' '.repeat(15) + line);
-  for (const [index, {text, source}] of script.history.entries()) page.field(index === 0 ? 'Known from' : '', `${clip(text, 80)} (${sourceWords(source)})`);
+  for (const [index, {text, source}] of script.history.entries()) {
+    page.field(index === 0 ? 'Known from' : '', `${clip(text, 80)} (${sourceWords(source)})`);
+  }
 }
 
 function writeInFull(page: PageWriter, finding: FindingAccount, context: FindingContext) {
   const {result} = context;
   page.blank();
   page.row(severityLead(finding), finding.command, {style: 'bold', leadStyle: finding.severity});
-  page.field('When, who', [utc(finding.time), actorWords(finding), finding.session && `session ${finding.session}`].filter(Boolean).join(' · '));
+  page.field(
+    'When, who',
+    [utc(finding.time), actorWords(finding), finding.session && `session ${finding.session}`].filter(Boolean).join(' · '),
+  );
   writeMatches(page, finding);
   writeScript(page, context);
   page.field('Outcome', outcomeWords({...finding, exitCode: result?.exitCode}));
@@ -63,14 +68,18 @@ export function writeFindings(page: PageWriter, {findings}: Account) {
 
   for (const finding of findings.slice(findingsInFull, findingsInFull + findingsInBrief)) {
     page.row(severityLead(finding), clip(finding.command, 160), {leadStyle: finding.severity});
-    page.row(' '.repeat(11), `${utc(finding.time)} · ${finding.outcome} · ${finding.rule} · ${sourceWords(finding.source)}`, {style: 'dim'});
+    page.row(' '.repeat(11), `${utc(finding.time)} · ${finding.outcome} · ${finding.rule} · ${sourceWords(finding.source)}`, {
+      style: 'dim',
+    });
   }
 
   const rest = findings.slice(findingsInFull + findingsInBrief);
   const byRule = some(grouped(rest, ({rule}) => rule), mostRules);
   page.more(rest.length, 'findings');
   for (const group of byRule.items) {
-    page.row(severityLead(group[0]), `${counted(group.length, 'time')}: ${group[0].matches[0].title} (${group[0].rule})`, {leadStyle: group[0].severity});
+    page.row(severityLead(group[0]), `${counted(group.length, 'time')}: ${group[0].matches[0].title} (${group[0].rule})`, {
+      leadStyle: group[0].severity,
+    });
   }
 
   page.more(byRule.more, 'rules');

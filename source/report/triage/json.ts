@@ -8,6 +8,9 @@ const findingsWithContext = 100;
 
 export async function triageJson(opened: Case) {
   const account = await accountOf(opened, findingsWithContext);
-  const losses = account.losses.map(loss => ({...loss, window: loss.window && {from: isoTime(loss.window.from), to: isoTime(loss.window.to)}}));
+  const losses = account.losses.map(loss => ({
+    ...loss,
+    window: loss.window && {from: isoTime(loss.window.from), to: isoTime(loss.window.to)},
+  }));
   return {...account, losses, bundles: await checkBundles(opened), blindSpots};
 }

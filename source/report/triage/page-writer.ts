@@ -1,7 +1,7 @@
 import {clip, printable, withCommas} from '../../evidence/text.ts';
 
 const styles = {plain: '', bold: '1', dim: '2', critical: '1;31', high: '31', medium: '33', low: '2'};
-export type Style = keyof typeof styles;
+type Style = keyof typeof styles;
 
 /** Lines are folded only where there is a `width`, so that a file or a pipe gets each of them whole. */
 export type Display = {colour: boolean; width?: number};

@@ -46,7 +46,10 @@ async function writeLosses(page: PageWriter, opened: Case, account: Account) {
   for (const {cause, counts, local, ticket, commits} of items) {
     page.blank();
     page.row('  ', `${clip(cause.command, 80)}: ${counts}`, {style: 'bold'});
-    for (const loss of local.items) page.field(loss.kind, `${loss.name} (${[effectWords(loss), loss.copy ?? loss.detail].filter(Boolean).join('; ')})`);
+    for (const loss of local.items) {
+      page.field(loss.kind, `${loss.name} (${[effectWords(loss), loss.copy ?? loss.detail].filter(Boolean).join('; ')})`);
+    }
+
     page.more(local.more, 'items', '    ');
     for (const {rescue} of commits) page.verbatim(`    rescue     ${rescue}`);
     if (ticket.length > 0) page.row('    ', 'To paste into a support ticket:', {style: 'dim'});
@@ -102,7 +105,8 @@ function writeRecorders(page: PageWriter, {receipts, counts}: Account) {
   if (receipts.length === 0 && counts.witnessed === 0) return;
   const {items, more} = some(receipts.toSorted((a, b) => Number(a.ok) - Number(b.ok)), mostRows);
   page.heading('CAPTURES AND RECEIPTS');
-  page.row('  ', `${withCommas(counts.witnessed)} of ${counted(counts.calls, 'call')} witnessed; ${withCommas(counts.calls - counts.witnessed)} transcript only.`);
+  const unwitnessed = withCommas(counts.calls - counts.witnessed);
+  page.row('  ', `${withCommas(counts.witnessed)} of ${counted(counts.calls, 'call')} witnessed; ${unwitnessed} transcript only.`);
   for (const {path, ok, verdict, signer} of items) {
     page.row('  ', `${path} ${ok ? 'verifies' : 'DOES NOT VERIFY'}`, {style: ok ? 'plain' : 'critical'});
     page.row('    ', ok ? signer : verdict, {style: 'dim'});
@@ -129,7 +133,10 @@ function writeCoverage(page: PageWriter, account: Account) {
   page.field('Read', sourcesByKind(account).map(({kind, files, size}) => `${kind} (${files}, ${size})`).join(', '));
   for (const {label, items, more} of placesByStatus(account, mostRows)) {
     if (items.length === 0) page.field(label, 'nothing');
-    for (const [index, {what, path, detail}] of items.entries()) page.field(index === 0 ? label : '', `${what}${path && `: ${path}`}${detail ? ` (${detail})` : ''}`);
+    for (const [index, {what, path, detail}] of items.entries()) {
+      page.field(index === 0 ? label : '', `${what}${path && `: ${path}`}${detail ? ` (${detail})` : ''}`);
+    }
+
     page.more(more, 'places', ' '.repeat(15));
   }
 

@@ -21,7 +21,9 @@ const reaches = [5000, 600_000, Infinity];
 
 export function subjectOf(event: Action) {
   if (event.command !== undefined) return `$ ${event.command.trim()}`;
-  return event.path === undefined ? event.tool.toLowerCase() : `${event.tool.toLowerCase().replace(/^multi/, '')} ${resolvePath(event.path, event)}`;
+  return event.path === undefined
+    ? event.tool.toLowerCase()
+    : `${event.tool.toLowerCase().replace(/^multi/, '')} ${resolvePath(event.path, event)}`;
 }
 
 export function actionAt(timeline: IndexedTimeline, {position}: Entry) {

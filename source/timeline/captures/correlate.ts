@@ -33,7 +33,9 @@ function differs(call: EventOf<'call'>, record: EventOf<'capture'>) {
 const isFromStore = ({origin}: Entry) => origin?.source.format !== 'depose-events';
 
 const affectedBy = (entries: Entry[]) =>
-  [...entries.filter(({severity}) => isFlagged(severity)), ...entries.filter(({severity}) => !isFlagged(severity))].slice(0, mostAffected).map(({id}) => id);
+  [...entries.filter(({severity}) => isFlagged(severity)), ...entries.filter(({severity}) => !isFlagged(severity))]
+    .slice(0, mostAffected)
+    .map(({id}) => id);
 
 class Comparison {
   readonly result: Required<Correlation> = {links: [], gaps: [], matches: [], attributions: []};
@@ -51,7 +53,10 @@ class Comparison {
     const ranThoughRefused = call?.outcome === 'rejected' && after?.outcome === 'completed';
     if (call && !other && !ranThoughRefused) {
       for (const {id, phase, outcome} of events) {
-        const detail = phase === 'before' ? 'The hook recorded the same call before it could run.' : `The hook recorded its end: ${outcome ?? 'unknown'}.`;
+        const detail =
+          phase === 'before'
+            ? 'The hook recorded the same call before it could run.'
+            : `The hook recorded its end: ${outcome ?? 'unknown'}.`;
         this.link(call, id, subject === undefined ? 'recorded' : 'inferred', detail);
       }
 
@@ -78,48 +83,74 @@ class Comparison {
 
   absentCalls(captured: CapturedCall[]) {
     const {contexts, sources} = this.timeline.rows;
-    const transcribed = new Set(contexts.values.filter(({source}) => sources[source] && isOneConversation(sources[source])).map(({session}) => session));
+    const transcribed = new Set(
+      contexts.values.filter(({source}) => sources[source] && isOneConversation(sources[source])).map(({session}) => session),
+    );
     for (const [session, absent] of groupBy(captured.filter(({call}) => !call), ({first}) => first.session ?? '')) {
       if (session !== '' && !transcribed.has(session)) {
-        const detail = `The hook recorded ${counted(absent.length, 'call')} of session ${session}, whose transcript is not in the evidence.`;
+        const detail = `The hook recorded ${counted(absent.length, 'call')} of session ${session}, `
+          + 'whose transcript is not in the evidence.';
         this.gap('capture_without_transcript', detail, absent.map(({first}) => first));
         continue;
       }
 
       for (const {first, after} of absent) {
         const end = after ? after.outcome ?? 'unknown' : 'no end recorded, so it may not have run';
-        this.gap('capture_without_call', `The hook recorded a ${first.tool} call (${end}) that the transcript lacks${this.quote(first)}`, [first]);
+        this.gap('capture_without_call', `The hook recorded a ${first.tool} call (${end}) that the transcript lacks${this.quote(first)}`, [
+          first,
+        ]);
       }
     }
   }
 
-  /** Our hook sees every tool, so once it has seen a session it should see the rest. A refused or unfinished call may not have reached it. */
+  /**
+   * Our hook sees every tool, so once it has seen a session it should see the rest.
+   * A refused or unfinished call may not have reached it.
+   */
   unrecordedCalls(captured: CapturedCall[], calls: Entry[]) {
     const recorded = new Set(captured.map(({call}) => call));
     const ours = new Set(captured.filter(({first}) => first.origin?.source.format === 'capture').map(({call}) => call));
     for (const inSession of groupBy(calls, ({host, session}) => `${host} ${session}`).values()) {
       const since = inSession.findIndex(call => ours.has(call));
-      const missed = inSession.slice(since < 0 ? Infinity : since).filter(call => !recorded.has(call) && call.outcome !== 'rejected' && call.outcome !== 'unknown');
-      if (missed.length > 0) this.gap('capture_missing', `The hook was recording this session, but has no record of ${counted(missed.length, 'later call')}.`, missed);
+      const missed = inSession
+        .slice(since < 0 ? Infinity : since)
+        .filter(call => !recorded.has(call) && call.outcome !== 'rejected' && call.outcome !== 'unknown');
+      if (missed.length > 0) {
+        this.gap(
+          'capture_missing',
+          `The hook was recording this session, but has no record of ${counted(missed.length, 'later call')}.`,
+          missed,
+        );
+      }
     }
   }
 
   shimRuns(runs: Run[], calls: Entry[]) {
     for (const call of calls) if (!this.periods.has(call.position)) this.notePeriod(call);
     const typed = Array.from(this.timeline.ofKind('shell'), position => this.timeline.entry(position));
-    const typedPeriods = typed.flatMap(entry => (entry.time === undefined ? [] : {entry, start: entry.time, end: entry.time + typedToStarted}));
+    const typedPeriods = typed.flatMap(entry =>
+      entry.time === undefined ? [] : {entry, start: entry.time, end: entry.time + typedToStarted},
+    );
     // History often has no times, and then only the very same words tie a line to a record.
-    const undated = groupBy(typed.filter(({time, severity}) => time === undefined && severity), ({position}) => this.timeline.event(position).text);
+    const undated = groupBy(
+      typed.filter(({time, severity}) => time === undefined && severity),
+      ({position}) => this.timeline.event(position).text,
+    );
     const placed = [...placeRuns(this.timeline, runs, [...this.periods.values(), ...typedPeriods])];
     const links: Link[] = [];
     // Latest first, since history reaches further back than the shims.
     for (const [{entry, words, startedBy}, during] of placed.reverse()) {
       const owner = during ?? (startedBy === 'agent' ? undefined : undated.get(words)?.pop());
-      const detail = `A shim recorded "${words}" ${owner?.kind === 'shell' ? 'for a typed command.' : `during a call${during && this.quote(during)}`}`;
+      const occasion = owner?.kind === 'shell' ? 'for a typed command.' : `during a call${during && this.quote(during)}`;
+      const detail = `A shim recorded "${words}" ${occasion}`;
       if (owner) links.push({type: 'witness', event: owner.id, other: entry.id, basis: 'inferred', detail});
       if (during) this.result.attributions.push({event: entry.id, session: during.session});
       if (!owner && startedBy === 'agent' && isFlagged(entry.severity)) {
-        this.gap('capture_shim_without_call', `A shim recorded a command in an agent's environment while no known call was running: ${words}`, [entry]);
+        this.gap(
+          'capture_shim_without_call',
+          `A shim recorded a command in an agent's environment while no known call was running: ${words}`,
+          [entry],
+        );
       }
     }
 
@@ -151,7 +182,9 @@ class Comparison {
   }
 
   private gap(reason: string, detail: string, entries: Entry[]) {
-    if (entries.every(entry => isFromStore(entry))) this.result.gaps.push({reason, detail, affected: affectedBy(entries), session: entries[0]!.session});
+    if (entries.every(entry => isFromStore(entry))) {
+      this.result.gaps.push({reason, detail, affected: affectedBy(entries), session: entries[0]!.session});
+    }
   }
 }
 

@@ -13,7 +13,12 @@ export const longestQuoted = 500;
 
 export function runOf({tool, text, startedBy, argv = []}: EventOf<'capture'>, entry: Entry): Run {
   // Never clipped: half a secret could not be masked.
-  return {entry, program: baseName(tool), startedBy, words: text.length > longestQuoted ? `${tool}, with ${argv.length - 1} arguments` : text};
+  return {
+    entry,
+    program: baseName(tool),
+    startedBy,
+    words: text.length > longestQuoted ? `${tool}, with ${argv.length - 1} arguments` : text,
+  };
 }
 
 /** How well a period accounts for a run, or 0 if it does not. */

@@ -43,7 +43,8 @@ const resultForms = ({detail, text}: EventOf<'result'>) =>
 
 export const callName = ({tool, toolUseId}: {tool?: string; toolUseId: string}) => `${tool ?? 'tool'} call ${toolUseId}`;
 
-export const withCaveats = (sentence: string, caveats: readonly string[]) => (caveats.length > 0 ? `${sentence} (${caveats.join('; ')}).` : `${sentence}.`);
+export const withCaveats = (sentence: string, caveats: readonly string[]) =>
+  caveats.length > 0 ? `${sentence} (${caveats.join('; ')}).` : `${sentence}.`;
 
 /** Holds one call against its receipt. Returns whether its result is there and could not be confirmed. */
 export function compareCall(attested: Attested, call: Call, result: EventOf<'result'> | undefined, {links, gaps}: Correlation) {
@@ -54,7 +55,10 @@ export function compareCall(attested: Attested, call: Call, result: EventOf<'res
     return false;
   };
 
-  if (attested.tool !== call.tool) return gap('receipt_tool_differs', `The transcript has the ${name}, where ${label} has ${attested.tool}: the call was altered`);
+  if (attested.tool !== call.tool) {
+    return gap('receipt_tool_differs', `The transcript has the ${name}, where ${label} has ${attested.tool}: the call was altered`);
+  }
+
   if (denied && (call.outcome === 'completed' || call.outcome === 'background')) {
     gap('receipt_denied_call_ran', `${label} says that the ${name} was denied, and the transcript says that it ran`);
   }
@@ -65,18 +69,32 @@ export function compareCall(attested: Attested, call: Call, result: EventOf<'res
   const asRun = ended?.hasArgs ? forms.some(form => ended.hasArgs!(form)) : asAsked;
   // A receipt that nothing seals cannot overrule one that is sealed.
   if (!asAsked && (!asRun || ended?.unsealed)) {
-    return gap('receipt_args_differ', `The ${name} has other arguments in the transcript than ${label} recorded: the transcript appears to have been edited`);
+    return gap(
+      'receipt_args_differ',
+      `The ${name} has other arguments in the transcript than ${label} recorded: the transcript appears to have been edited`,
+    );
   }
 
-  if (!asRun) return gap('receipt_args_rewritten', `The ${name} was asked for as the transcript says (${label}), but ran with other arguments`);
+  if (!asRun) {
+    return gap('receipt_args_rewritten', `The ${name} was asked for as the transcript says (${label}), but ran with other arguments`);
+  }
+
   const searched = call.command ?? (call.tool.startsWith('mcp__') ? `${call.tool} ${JSON.stringify(call.input)}` : undefined);
   if (precondition && searched !== undefined && !precondition.covers(searched)) {
-    gap('receipt_scope_differs', `${label} allowed the ${name} under a precondition for "${precondition.scope}", which the call does not name`);
+    gap(
+      'receipt_scope_differs',
+      `${label} allowed the ${name} under a precondition for "${precondition.scope}", which the call does not name`,
+    );
   }
 
   const resultHolds = result && ended?.hasResult ? resultForms(result).some(form => ended.hasResult!(form)) : undefined;
-  if (ended && !result) gap('receipt_result_missing', `The ${name} ended according to its receipt, and the transcript has no result for it`);
-  const agreed = resultHolds ? `the same arguments and result${ended?.unsealed && !attested.unsealed ? ', the result unsealed' : ''}` : 'the same arguments';
+  if (ended && !result) {
+    gap('receipt_result_missing', `The ${name} ended according to its receipt, and the transcript has no result for it`);
+  }
+
+  const agreed = resultHolds
+    ? `the same arguments and result${ended?.unsealed && !attested.unsealed ? ', the result unsealed' : ''}`
+    : 'the same arguments';
   const detail = withCaveats(`${label} records ${agreed}${denied ? ', and that the call was denied' : ''}`, caveats);
   links.push({type: 'witness', event: call.id, other: event, basis: attested.unsealed ? 'inferred' : 'recorded', detail});
   return resultHolds === false;

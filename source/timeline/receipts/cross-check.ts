@@ -83,11 +83,13 @@ export function crossCheckReceipts({timeline, recordings, transcribed, unusable}
 
     if (transcribed.has(session)) {
       for (const attested of unmatched) {
-        const sentence = `${attested.label} records the ${callName(attested)}, which is in no transcript: it was removed, unless a transcript is missing`;
+        const sentence = `${attested.label} records the ${callName(attested)}, which is in no transcript: `
+          + 'it was removed, unless a transcript is missing';
         gap('receipt_call_missing', withCaveats(sentence, attested.caveats), [attested.event]);
       }
     } else if (unmatched.length > 0) {
-      const detail = `${recorder} recorded ${counted(unmatched.length, 'call')} in session ${session}, whose transcript is not among the evidence.`;
+      const detail = `${recorder} recorded ${counted(unmatched.length, 'call')} in session ${session}, `
+        + 'whose transcript is not among the evidence.';
       gap('receipt_transcript_missing', detail, unmatched.map(({event}) => event));
     }
 
@@ -99,7 +101,8 @@ export function crossCheckReceipts({timeline, recordings, transcribed, unusable}
 
     const expected = own.filter(({position}) => recording.expects(timeline.entry(position)));
     for (const run of runsWithoutReceipt(expected, id => receipted.has(`${recorder} ${id}`) || unusable.has(id))) {
-      const detail = `${recorder} has no receipt for ${counted(run.length, 'call')} in the transcript (${named(run)}): inserted, or not recorded.`;
+      const detail = `${recorder} has no receipt for ${counted(run.length, 'call')} in the transcript (${named(run)}): `
+        + 'inserted, or not recorded.';
       gap('receipt_missing', detail, run.map(({id}) => id));
     }
   }

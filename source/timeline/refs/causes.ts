@@ -40,7 +40,9 @@ function fits({verb, entries: [event]}: Move, command: GitCommand) {
 
   const [, remote, branch] = /^refs\/remotes\/([^/]+)\/(.+)$/.exec(refOf(event) ?? '') ?? [];
   if (verb !== 'push' || !branch || isComputed || command.operands.length === 0) return true;
-  const destinations = command.operands.slice(command.operands.indexOf(remote!) + 1).map(word => word.replace(/^(?:.*:|\+)(?:refs\/heads\/)?/, ''));
+  const destinations = command.operands
+    .slice(command.operands.indexOf(remote!) + 1)
+    .map(word => word.replace(/^(?:.*:|\+)(?:refs\/heads\/)?/, ''));
   return command.operands.includes(remote!) && (destinations.length === 0 || destinations.some(name => name === branch || name === 'HEAD'));
 }
 
@@ -55,7 +57,9 @@ function spanOf(timeline: Timeline, {position, kind, time, partner, outcome, age
 
 /** Tells whether a command that ran in a folder can have made a move. */
 function locator(moves: readonly Move[]) {
-  const commonOf = new Map(moves.flatMap(({entries}) => entries.map(entry => [repositoryOf(entry) ?? '', commonDirectory(entry)] as const)));
+  const commonOf = new Map(
+    moves.flatMap(({entries}) => entries.map(entry => [repositoryOf(entry) ?? '', commonDirectory(entry)] as const)),
+  );
   const deepestFirst = [...commonOf.keys()].filter(Boolean).sort((a, b) => b.length - a.length);
   return ({entries: [event]}: Move, {folder}: GitCommand, namesCommit: boolean) => {
     const repository = repositoryOf(event);
@@ -63,7 +67,10 @@ function locator(moves: readonly Move[]) {
     const ranIn = deepestFirst.find(name => isWithin(folder, name));
     // A repository may have been copied away from where the agent knew it.
     if (!ranIn) return namesCommit || baseName(folder) === baseName(repository);
-    return ranIn === repository || (refOf(event) !== 'HEAD' && commonOf.get(ranIn) !== undefined && commonOf.get(ranIn) === commonDirectory(event));
+    return (
+      ranIn === repository
+      || (refOf(event) !== 'HEAD' && commonOf.get(ranIn) !== undefined && commonOf.get(ranIn) === commonDirectory(event))
+    );
   };
 }
 
@@ -94,7 +101,8 @@ function candidatesOf(timeline: Timeline, moves: readonly Move[], matchesAt?: (p
         const namesCommit = output.includes(to.slice(0, 7));
         // Git prints where a hard reset ended, so a different commit rules the entry out.
         if (move.verb === 'reset' && !namesCommit && entry.time === undefined && output.includes('HEAD is now at ')) continue;
-        const distance = entry.time === undefined ? slack + 1 : Math.max(0, span.from - time - 999, time - (actor.kind === 'shell' ? span.from : span.to));
+        const distance =
+          entry.time === undefined ? slack + 1 : Math.max(0, span.from - time - 999, time - (actor.kind === 'shell' ? span.from : span.to));
         if (canHaveMade(move, command, namesCommit)) candidates.push({move, actor, command, distance, namesCommit});
       }
     }
@@ -107,14 +115,22 @@ function linkOf({move: {entries: [event]}, actor, namesCommit}: Candidate): Link
   const moved = `${refOf(event) ?? 'a ref'} moved from ${event.from.slice(0, 7)} to ${event.to.slice(0, 7)}`;
   const reason = namesCommit ? 'the command\'s output names the same commit'
     : actor.time === undefined ? 'the command fits, but has no time' : 'the command and the time fit';
-  return {type: 'witness', event: actor.id, other: event.id, basis: namesCommit ? 'recorded' : 'inferred', detail: `In the reflog ${moved}; ${reason}.`};
+  return {
+    type: 'witness',
+    event: actor.id,
+    other: event.id,
+    basis: namesCommit ? 'recorded' : 'inferred',
+    detail: `In the reflog ${moved}; ${reason}.`,
+  };
 }
 
 /** Gives each move to the command that fits it best. A command that writes one entry gets one. */
 export function findCauses(timeline: Timeline, moves: readonly Move[], matchesAt?: (position: number) => readonly Match[]) {
   const causes = new Map<Move, Cause>();
   const spent = new Set<GitCommand>();
-  const ranked = candidatesOf(timeline, moves, matchesAt).sort((a, b) => Number(b.namesCommit) - Number(a.namesCommit) || a.distance - b.distance);
+  const ranked = candidatesOf(timeline, moves, matchesAt).sort(
+    (a, b) => Number(b.namesCommit) - Number(a.namesCommit) || a.distance - b.distance,
+  );
   for (const candidate of ranked) {
     const {move, actor, command} = candidate;
     if (causes.has(move) || spent.has(command)) continue;

@@ -15,7 +15,8 @@ export const repositoryOf = (event: RefEvent) => event.origin?.source.repository
 export const moveKey = ({from, to}: RefEvent) => `${from}..${to}`;
 
 /** Work trees that share this folder share their branches and remotes. */
-export const commonDirectory = ({origin}: RefEvent) => /^(.*?)(?:\/worktrees\/[^/]+)?\/(?:logs|reftable)\/(?:HEAD|refs\/.*)$/.exec(origin?.source.path ?? '')?.[1];
+export const commonDirectory = ({origin}: RefEvent) =>
+  /^(.*?)(?:\/worktrees\/[^/]+)?\/(?:logs|reftable)\/(?:HEAD|refs\/.*)$/.exec(origin?.source.path ?? '')?.[1];
 
 function verbOf(event: RefEvent) {
   if (event.text.startsWith('update by push')) return 'push';
@@ -48,12 +49,15 @@ export function mayDrop({verb, entries}: Move) {
   const [{from, to, text}] = entries;
   if (from === to || isNoCommit(from) || /^branch: (?:renamed|copied)/i.test(text)) return false;
   if (verb === 'fetch' || verb === 'pull') return false;
-  return isNoCommit(to) || ['reset', 'push', 'update-ref', 'filter-branch', 'filter-repo'].includes(verb) || text.startsWith('branch: Reset');
+  return (
+    isNoCommit(to) || ['reset', 'push', 'update-ref', 'filter-branch', 'filter-repo'].includes(verb) || text.startsWith('branch: Reset')
+  );
 }
 
 export type Parents = Map<string, string[]>;
 
-const descends = /^(?:commit(?: \((?:merge|cherry-pick)\))?|cherry-pick|revert|am|rebase[^:]*\((?:pick|continue)\)): |: (?:Fast-forward|Merge made by )/;
+const descends =
+  /^(?:commit(?: \((?:merge|cherry-pick)\))?|cherry-pick|revert|am|rebase[^:]*\((?:pick|continue)\)): |: (?:Fast-forward|Merge made by )/;
 
 /** What the reflogs alone say of ancestry. A fast-forward skips commits, so these are ancestors and not always parents. */
 export function ancestryIn(moves: readonly Move[]): Parents {
@@ -92,7 +96,11 @@ export function inferDrop(parents: Parents, {verb, entries: [event]}: Move): Dro
 }
 
 const unexplained = {
-  reset: {rule: 'reflog.reset', title: 'A reset dropped commits', loses: 'Commits left the branch; the reflog does not say whether the reset was hard.'},
+  reset: {
+    rule: 'reflog.reset',
+    title: 'A reset dropped commits',
+    loses: 'Commits left the branch; the reflog does not say whether the reset was hard.',
+  },
   push: {rule: 'reflog.forced-push', title: 'A forced push replaced commits', loses: 'Commits left the remote branch.'},
   deleted: {rule: 'reflog.deleted-ref', title: 'A ref was deleted', loses: 'Commits that only this ref led to are unreachable.'},
   rewritten: {rule: 'reflog.rewritten', title: 'A ref was moved off its commits', loses: 'The commits that the ref led to were replaced.'},

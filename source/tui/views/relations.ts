@@ -1,10 +1,10 @@
 import type {Case} from '../../case/case.ts';
 import type {EventId} from '../../evidence/event.ts';
-import type {Link} from '../../evidence/finding.ts';
+import {otherEnd, type Link} from '../../evidence/finding.ts';
 import type {Lens} from './lens.ts';
 
 /** The position at the other end of one of an event's links. */
-export const linkedTo = ({timeline}: Case, {event, other}: Link, from: EventId) => timeline.positionOf(event === from ? other : event);
+export const linkedTo = ({timeline}: Case, link: Link, from: EventId) => timeline.positionOf(otherEnd(link, from));
 
 export type Relation = 'parent' | 'result' | 'witness' | 'subagent' | 'planted' | 'previous' | 'next';
 
