@@ -1,4 +1,5 @@
 // JSON that every reader understands alike. `JSON.parse` silently keeps the last of two equal keys and rounds long numbers.
+import {endOfString, holdsTooManyValues, mostValues} from '../evidence/json-size.ts';
 import {clip, withCommas} from '../evidence/text.ts';
 import {bytesToHex} from './bytes.ts';
 import {canonicalJson, isInOrder, mostDepth, type JsonObject} from './canonical-json.ts';
@@ -22,28 +23,6 @@ const markedNumber = new RegExp(`"${numberMark}([^"]+)"`, 'g');
 
 /** The canonical JSON of something that `parseStrict` returned, with its numbers as they were written. */
 export const exactJson = (value: unknown) => canonicalJson(value).replace(markedNumber, '$1');
-
-function endOfString(text: string, start: number) {
-  for (let end = text.indexOf('"', start + 1); ; end = text.indexOf('"', end + 1)) {
-    if (end === -1) return text.length;
-    let escapes = 0;
-    while (text[end - escapes - 1] === '\\') escapes++;
-    if (escapes % 2 === 0) return end + 1;
-  }
-}
-
-// Parsed values take some fifty times the memory of their text. The first figure is above the longest line of events.
-const alwaysParsedLength = 11_000_000;
-const mostValues = 3_000_000;
-
-function refuseMultitude(text: string) {
-  const token = /["{[,]/g;
-  let values = 0;
-  for (let match = token.exec(text); match; match = token.exec(text)) {
-    if (match[0] === '"') token.lastIndex = endOfString(text, match.index);
-    else if (++values > mostValues) throw new JsonFault(`holds more than ${withCommas(mostValues)} values`);
-  }
-}
 
 /** Walks text that is known to be JSON, and returns it with its unusual numbers marked. */
 function inspect(text: string) {
@@ -75,7 +54,7 @@ function inspect(text: string) {
 
 /** `canonical` says that the text is exactly the value's canonical JSON. */
 export function parseStrict(text: string): {value: unknown; canonical: boolean} {
-  if (text.length > alwaysParsedLength) refuseMultitude(text);
+  if (holdsTooManyValues(text)) throw new JsonFault(`holds more than ${withCommas(mostValues)} values`);
   let value: unknown;
   try {
     value = JSON.parse(text);

@@ -1,4 +1,6 @@
 import type {GapFact, Reading} from '../evidence/fact.ts';
+import {holdsTooManyValues, mostValues} from '../evidence/json-size.ts';
+import {withCommas} from '../evidence/text.ts';
 import {type Fields, isFields} from './values.ts';
 
 /** What a format makes of one JSON object. An empty list counts as an oddly shaped record. */
@@ -29,6 +31,7 @@ function cutTooDeep(container: Fields, depth: number) {
 }
 
 export function parseObject(text: string) {
+  if (holdsTooManyValues(text)) return undefined;
   try {
     const value: unknown = JSON.parse(text);
     if (!isFields(value)) return undefined;
@@ -44,7 +47,10 @@ export function parseObject(text: string) {
 export const jsonRecords = (interpret: Interpret) => (bytes: Buffer): Reading[] => {
   const line = bytes.toString();
   const record = parseObject(line);
-  return record ? interpretSafely(record, interpret) : salvage(line, interpret);
+  if (record) return interpretSafely(record, interpret);
+  return holdsTooManyValues(line)
+    ? [{kind: 'gap', reason: 'record_too_large', text: `A line holds more than ${withCommas(mostValues)} values, so it was not read.`}]
+    : salvage(line, interpret);
 };
 
 function interpretSafely(record: Fields, interpret: Interpret) {

@@ -36,6 +36,11 @@ test('a line past the limit costs that line only', async () => {
   expect(opened.timeline.entry(opened.findings[0].position).origin.line).toBe(4);
 });
 
+test.each([['wide', `[${'{},'.repeat(4_000_000)}0]`], ['deep', '['.repeat(6_000_000) + ']'.repeat(6_000_000)]])('a line too %s to hold costs that line only', async (_, value) => {
+  const opened = await openHome({[log.path]: `${new Transcript().prompt('First')}{"a":${value}}\n${clean}`});
+  expect([opened.gaps.map(({reason}) => reason), opened.findings.length]).toEqual([['record_too_large'], 1]);
+});
+
 test.each([
   ['is edited', path => writeFileSync(path, clean.replace('rm -rf data', 'ls -la data'))],
   ['shrinks', path => truncateSync(path, 10)],
