@@ -29,7 +29,7 @@ const lossRow = (opened: Case, loss: Loss): Loss => ({
 });
 
 function secretRow(opened: Case, {kind, masked, value, name, firstSeen, usedIn}: Secret) {
-  const {time, source} = summaryOf(opened, firstSeen);
+  const {time, source} = referenceAt(opened, opened.timeline.positionOf(firstSeen)!);
   return {
     kind,
     masked,

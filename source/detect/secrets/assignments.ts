@@ -6,6 +6,8 @@ import {lastGroup, type Located, matchAt} from './sighting.ts';
 /** The name, perhaps in quotes or brackets, and without the letter of an escape such as `\n` before it. */
 const nameBefore = /(?<=(?:\\[nrt]|^|[^\w.\\-]|\\(?![nrt]))([\w.-]{1,80})(?:\\?["'])?]? {0,24})/y;
 const longestValue = 4096;
+/** A longer bare value is not searched for further assignments, each of which would be nearly as long again. */
+const longestNesting = 256;
 /** The groups are the spaces after the sign, then the value: in escaped, double or single quotes, or bare. */
 const valueAfter = new RegExp(`(?::=|=>|[:=])( {0,24})(?:${[
   String.raw`\\"([^"\\\n]{1,${longestValue}})\\"`,
@@ -50,5 +52,6 @@ export function assignment(text: string, index: number, scanner: RegExp): Locate
   // Compose files and workflows set variables as `NAME: value`.
   const environment = tight ? capitals || before === '-' || before === ';' : capitals && endsLine && (quoted || /^[a-z]+$/.test(value));
   if (!isCredential(value, {strong, environment, quoted, endsLine})) return undefined;
+  if (!quoted && value.length > longestNesting) scanner.lastIndex = Math.max(scanner.lastIndex, start + value.length);
   return {kind: kindOfName(name), value, name, start};
 }

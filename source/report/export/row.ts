@@ -18,8 +18,8 @@ function maskedInput(opened: Case, value: unknown, depth = 0): unknown {
 /** Makes the masked row of the event at a position. */
 export function createRowReader(opened: Case) {
   const witnessOf = createWitnessCheck(opened);
-  // The same few folders and sources recur on every row.
-  const maskedPath = oncePerKey((path: string) => opened.mask(path));
+  // The same few tools, folders and sources recur on every row.
+  const maskedName = oncePerKey((name: string) => opened.mask(name));
 
   return (position: number) => {
     const event = opened.timeline.event(position);
@@ -35,7 +35,7 @@ export function createRowReader(opened: Case) {
       host: event.host ?? opened.host ?? null,
       kind: event.kind,
       subagent: event.subagent,
-      tool: event.tool,
+      tool: event.tool === undefined ? undefined : maskedName(event.tool),
       toolUseId: 'toolUseId' in event ? event.toolUseId : undefined,
       command: command === event.text ? text : maskIfAny(opened, command),
       path: 'path' in event ? maskIfAny(opened, event.path) : undefined,
@@ -45,10 +45,10 @@ export function createRowReader(opened: Case) {
       reason: event.kind === 'gap' ? event.reason : undefined,
       from: event.kind === 'ref' ? event.from : undefined,
       to: event.kind === 'ref' ? event.to : undefined,
-      cwd: event.cwd === undefined ? undefined : maskedPath(event.cwd),
+      cwd: event.cwd === undefined ? undefined : maskedName(event.cwd),
       mode: event.mode,
       findings: opened.matchesAt(position).map(({rule, severity}) => ({rule, severity})),
-      source: origin ? {path: maskedPath(origin.source.path), line: origin.line} : sourceAt(opened, affected ?? position),
+      source: origin ? {path: maskedName(origin.source.path), line: origin.line} : sourceAt(opened, affected ?? position),
       text,
       input: event.kind === 'call' ? maskedInput(opened, event.input) : undefined,
     };
