@@ -69,12 +69,14 @@ function patchText(text: string, hunks: readonly Hunk[]) {
     placed.push({...hunk, at});
   }
 
+  const reachesEnd = placed.some(({at, old}) => at + old.length === lines.length);
   for (const {at, old, new: added} of placed.sort((a, b) => a.at - b.at).reverse()) {
     lines = [...lines.slice(0, at), ...added, ...lines.slice(at + old.length)];
   }
 
-  // Codex ends the file with a newline unless its last line is empty; a unified diff says how it ends.
-  const endsWithNewline = hunks[0]?.start === undefined ? lines.at(-1) !== '' : !hunks.some(hunk => hunk.noLastNewline);
+  // Codex ends the file with a newline unless its last line is empty; a unified diff that reaches the end says how it ends.
+  const diffKeepsNewline = reachesEnd ? !hunks.some(hunk => hunk.noLastNewline) : text.endsWith('\n');
+  const endsWithNewline = hunks[0]?.start === undefined ? lines.at(-1) !== '' : diffKeepsNewline;
   return lines.join('\n') + (endsWithNewline && lines.length > 0 ? '\n' : '');
 }
 
