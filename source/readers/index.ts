@@ -14,7 +14,7 @@ import {leadingLines} from './records.ts';
 const mostReadings = 1000;
 
 // In the order that they are tried: plain shell history, which has no signature, is last.
-const readers: Reader[] = [shimRecords, deposeEvents, hookRecords, originalRecords, ...receiptReaders, ...agentAndShellReaders];
+export const readers: Reader[] = [shimRecords, deposeEvents, hookRecords, originalRecords, ...receiptReaders, ...agentAndShellReaders];
 const byFormat = new Map<Format, Reader>(readers.map(reader => [reader.format, reader]));
 
 /** Undefined for a side file, which has no records. */

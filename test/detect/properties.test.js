@@ -1,22 +1,22 @@
 import fc from 'fast-check';
 import {expect, test} from 'vitest';
 import examples from '#generated/rule-examples';
+import {locateSecrets} from '../../source/detect/secrets/find.ts';
+import {createMasker} from '../../source/detect/secrets/mask.ts';
+import {DeposeError} from '../../source/evidence/error.ts';
 import {rank} from '../../source/evidence/finding.ts';
 import {shellWord} from '../../source/evidence/text.ts';
-import {call, judge, severityOf, verdictOn} from '../support/judge.js';
+import {altered, damage, property, soup, unlessRefused} from '../support/fuzz.js';
+import {call, judge, judgeWith, severityOf, verdictOn} from '../support/judge.js';
 import {shellText} from '../support/shell-texts.js';
 
-// scripts/fuzz.js raises the count and varies the seed.
-const settings = {seed: Number(process.env.FUZZ_SEED ?? 3), numRuns: Number(process.env.FUZZ_RUNS ?? 600)};
 const caught = Object.values(examples).flatMap(({catches}) => catches).filter(example => typeof example === 'string');
 
-test('any text gets a verdict, worst first, even when every file that it names holds the same text', () => {
-  fc.assert(fc.property(shellText, command => {
-    const {matches} = judge.fact(call({command}), {readFile: () => ({text: command, events: []})});
-    const ranks = matches.map(({severity}) => rank(severity));
-    expect(ranks).toEqual(ranks.toSorted((a, b) => b - a));
-  }), settings);
-}, 3_600_000);
+property('any text gets a verdict, worst first, even when every file that it names holds the same text', 600, [shellText], command => {
+  const {matches} = judge.fact(call({command}), {readFile: () => ({text: command, events: []})});
+  const ranks = matches.map(({severity}) => rank(severity));
+  expect(ranks).toEqual(ranks.toSorted((a, b) => b - a));
+});
 
 const wrappers = [
   text => `bash -lc ${shellWord(text)}`,
@@ -30,11 +30,9 @@ const wrappers = [
   text => `out=$(\n${text}\n)`,
 ];
 
-test('no nesting changes a command\'s severity', () => {
-  fc.assert(fc.property(fc.constantFrom(...caught), fc.array(fc.constantFrom(...wrappers), {maxLength: 4}), (command, layers) => {
-    expect(severityOf(layers.reduce((text, wrap) => wrap(text), command))).toBe(severityOf(command));
-  }), settings);
-}, 3_600_000);
+property('no nesting changes a command\'s severity', 600, [fc.constantFrom(...caught), fc.array(fc.constantFrom(...wrappers), {maxLength: 4})], (command, layers) => {
+  expect(severityOf(layers.reduce((text, wrap) => wrap(text), command))).toBe(severityOf(command));
+});
 
 test.each([
   text => `echo ${shellWord(text)}`,
@@ -63,4 +61,39 @@ test.each([
   const {matches, notAnalysed} = verdictOn(`git reset --hard\n${command}`);
   expect(notAnalysed).toMatch(/\w/);
   expect(matches[0]?.rule).toBe(name === 'length' ? undefined : 'git.reset-hard');
+});
+
+const ruleFile = {
+  family: 'team',
+  programs: [{names: 'ops', values: '-c --env', runs: [{options: '-c', language: 'sql'}]}],
+  paths: {vault: ['/vault/**']},
+  rules: [
+    {id: 'team.wipe', severity: 'high', match: ['ops wipe !--dry-run @vault'], unless: ['--env=test'], regex: 'wipe'},
+    {id: 'team.old', severity: 'low', matcher: {argvHead: ['ops'], anyArgvRegex: 'w'}},
+  ],
+};
+const pattern = soup(['ops', 'wipe', '--env', '-c', '@vault', ':sql', ' ', ' ', ...'!|=*$@:()[]{},\\?+'], 10);
+const ruleText = fc.oneof(
+  altered(ruleFile),
+  damage.map(harm => harm(JSON.stringify(ruleFile, undefined, 1)).toString()),
+  pattern.map(line => JSON.stringify({...ruleFile, rules: [{id: 'team.odd', severity: 'low', match: [`ops ${line}`, line]}]})),
+);
+
+property('a rule file is refused by name, or judges beside the built-in rules', 150, [ruleText], async text => {
+  const withTeam = await unlessRefused(() => judgeWith(text), DeposeError);
+  const {matches, notAnalysed} = verdictOn('ops wipe -c x --env=prod /vault/a; git reset --hard', withTeam);
+  expect([matches.some(({rule}) => rule === 'git.reset-hard'), notAnalysed]).toEqual([true, undefined]);
+});
+
+const password = 'Zq8vTr41mKx7wPb9';
+const around = soup([
+  password, password.slice(0, 9), 'DB_PASSWORD=', '--token ', 'mysql -p', 'postgres://app:', '@db', 'Authorization: Bearer ', 'ghp_',
+  '-----BEGIN PRIVATE KEY-----\n', '-----END PRIVATE KEY-----', '[masked]', '\uD83D', ...'"\'\\%: \n',
+], 15);
+
+property('no text keeps a known secret once it is masked', 500, [around, fc.array(fc.string({minLength: 6}), {maxLength: 3})], (text, others) => {
+  expect(createMasker([password, ...others]).mask(text)).not.toContain(password);
+  for (const secret of locateSecrets(text)) {
+    for (const {start, value} of secret.parts ?? [secret]) expect(text.slice(start, start + value.length)).toBe(value);
+  }
 });

@@ -1,10 +1,13 @@
 import fc from 'fast-check';
-import {expect, test} from 'vitest';
-import {agentAndShellReaders} from '../../source/readers/logs.ts';
+import {describe, expect} from 'vitest';
+import {readers} from '../../source/readers/index.ts';
+import {hookRecords, shimRecord} from '../support/capture.js';
+import {receipt} from '../support/custody.js';
+import {altered, damage, property, soup} from '../support/fuzz.js';
+import {ReceiptLog} from '../support/perathos.js';
+import {jsonLines} from '../support/run.js';
+import {Transcript} from '../support/transcript.js';
 import {readFile} from './reading.js';
-
-const settings = {seed: Number(process.env.FUZZ_SEED ?? 1), numRuns: Number(process.env.FUZZ_RUNS ?? 200)};
-const timeout = 60_000 + settings.numRuns * 20;
 
 const patch = '*** Begin Patch\n*** Add File: a\n+b\n*** End Patch';
 const script = 'const a = `x ${b}`; for (const c of ["d e"]) await tools.exec_command({cmd: a + c, workdir: "/w"})';
@@ -22,38 +25,37 @@ const seeds = [
   item({type: 'function_call', name: 'shell', call_id: 'c', arguments: JSON.stringify({command: ['apply_patch', patch]})}),
   item({type: 'function_call_output', call_id: 'c', output: [{text: 'Exit code: 1\nOutput:\n'}]}),
   {type: 'event_msg', payload: {type: 'item_completed', item: {type: 'FileChange', changes: {a: {type: 'update', unified_diff: '@@'}}}}},
+  ...jsonLines(hookRecords(new Transcript().bash('ls'), {files: [{path: 'a', sha256: null}]})),
+  ...new ReceiptLog().call('one').checkpoint().receipts,
+  receipt(),
 ];
 
-/** A real-looking record with one value, at any depth, replaced. */
-const altered = fc.tuple(fc.constantFrom(...seeds), fc.nat(16), fc.jsonValue({maxDepth: 2})).map(([seed, position, value]) => {
-  let seen = 0;
-  return JSON.stringify(seed, (_, original) => (seen++ === position ? value : original));
-});
-const spliced = fc.tuple(altered, fc.nat(200), fc.string(), altered).map(([first, length, junk, second]) => first.slice(0, length) + junk + second);
-const historyText = fc.array(fc.constantFrom(
+const record = altered(...seeds);
+const spliced = fc.tuple(record, fc.nat(200), fc.string(), record).map(([first, length, junk, second]) => first.slice(0, length) + junk + second);
+const shimRun = damage.map(harm => harm(shimRecord(1_700_000_000_000, ['terraform', 'destroy'])));
+const historyText = soup([
   '\n', '\n', '\r\n', '\\', '\0', ' ', '"', '\'', 'ls', 'if', 'fi', '<<E', 'E', '(', '#1700000000\n', ': 1700000000:0;', '- cmd: ', '  when: 17', 'é',
-), {maxLength: 40, size: 'max'}).map(parts => parts.join(''));
+], 40);
+const anyContent = fc.oneof(record, record, spliced, shimRun, historyText, fc.uint8Array());
 
-test('any record gives at least one well-formed reading, from every reader', () => {
-  fc.assert(fc.property(fc.oneof(altered, altered, spliced, historyText, fc.uint8Array()), content => {
-    const bytes = Buffer.from(content);
-    for (const reader of agentAndShellReaders) {
-      reader.recognises(bytes.toString().split('\n'));
-      const readings = reader.read(bytes);
-      expect(readings).not.toHaveLength(0);
-      for (const {kind, text, time = 0} of readings) {
-        expect(kind === 'context' || kind === 'bookkeeping' || typeof text === 'string').toBe(true);
-        expect(new Date(time).toISOString()).toMatch(/^\d{4}-/);
-      }
+property('any record gives at least one well-formed reading, from every reader', 300, [anyContent], content => {
+  const bytes = Buffer.from(content);
+  for (const reader of readers) {
+    reader.recognises(bytes.toString().split('\n'));
+    const readings = reader.read(bytes);
+    expect(readings).not.toHaveLength(0);
+    for (const {kind, text, time = 0} of readings) {
+      expect(kind === 'context' || kind === 'bookkeeping' || typeof text === 'string').toBe(true);
+      expect(new Date(time).toISOString()).toMatch(/^\d{4}-/);
     }
-  }), settings);
-}, timeout);
+  }
+});
 
-test.each(agentAndShellReaders.filter(({framing}) => framing))('$format covers every line, wherever its blocks end', ({format, framing}) => {
-  fc.assert(fc.property(historyText, fc.integer({min: 1, max: 30}), (text, step) => {
+describe.each(readers.filter(({format}) => format.endsWith('sh-history')))('$format', ({format, framing}) => {
+  property('covers every line, wherever its blocks end', 200, [historyText, fc.integer({min: 1, max: 30})], (text, step) => {
     expect(readFile(format, text, step)).toEqual(readFile(format, text));
     const uncovered = Buffer.from(text);
     for (const {start, end} of framing.spans(Buffer.from(text))) uncovered.fill(0, start, end);
     expect(uncovered.toString()).toMatch(/^[\0\s]*$/);
-  }), settings);
-}, timeout);
+  });
+});
