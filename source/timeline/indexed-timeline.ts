@@ -84,7 +84,7 @@ export class IndexedTimeline implements Timeline {
       subagent,
       cwd,
       mode,
-      tool: rows.tools.values[columns.tool[row]!] || undefined,
+      tool: rows.tools.values[columns.tool[row]!] || (columns.kind[row] === kindCode.call ? '(unnamed)' : undefined),
       outcome: kind === 'call' || kind === 'result' || columns.outcome[row] ? outcomes[columns.outcome[row]!] : undefined,
       partner: partner < 0 ? undefined : this.positionOfRow(partner),
       severity: severities[columns.severity[row]! - 1],

@@ -41,6 +41,11 @@ test.each([['wide', `[${'{},'.repeat(4_000_000)}0]`], ['deep', '['.repeat(6_000_
   expect([opened.gaps.map(({reason}) => reason), opened.findings.length]).toEqual([['record_too_large'], 1]);
 });
 
+test('a call to a tool without a name is still a call', async () => {
+  const opened = await openHome({[log.path]: String(new Transcript().call('', {}))});
+  expect(eventsOf(opened, 'call')).toMatchObject([{tool: '(unnamed)'}]);
+});
+
 test.each([
   ['is edited', path => writeFileSync(path, clean.replace('rm -rf data', 'ls -la data'))],
   ['shrinks', path => truncateSync(path, 10)],

@@ -8,7 +8,7 @@ import {taskEnding} from './results.ts';
 
 const quietTypes = new Set<unknown>([
   'stream_event', 'rate_limit_event', 'tool_progress', 'tool_use_summary', 'auth_status', 'prompt_suggestion', 'keep_alive',
-  'control_request', 'control_response', 'control_cancel_request',
+  'control_request', 'control_response', 'control_cancel_request', 'command_lifecycle', 'conversation_reset',
 ]);
 
 function read(record: Fields): Reading[] {
