@@ -61,7 +61,7 @@ describe.each([['the tarball', () => [tarball]], ['a git URL', () => ['--install
 
   test('it holds the built files and the licences, and nothing else', () => {
     const files = filesOf(installed);
-    expect(files.filter(path => !/^(?:dist\/.*\.(?:c?js|d\.ts|html|txt)|package\.json|LICENSE|README\.md)$/.test(path))).toEqual([]);
+    expect(files.filter(path => !/^(?:dist\/.*\.(?:c?js|d\.ts|html|txt|cache)|package\.json|LICENSE|README\.md)$/.test(path))).toEqual([]);
     expect(files).toEqual(expect.arrayContaining(['LICENSE', 'dist/hook.cjs', 'dist/depose-verify.html']));
     const notices = readFileSync(join(installed, 'dist/THIRD-PARTY-LICENSES.txt'), 'utf8');
     for (const bundled of ['ink', 'pkijs', 'yoga-layout']) {

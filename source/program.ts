@@ -1,0 +1,17 @@
+import version from '#generated/version';
+import {chooseCommand} from './commands/choose.ts';
+import type {Command} from './commands/command.ts';
+import {main} from './commands/main.ts';
+import {overview} from './commands/overview.ts';
+
+void main('depose-tui', async words => {
+  const {name, argv} = chooseCommand(words);
+  if (!name && argv.some(word => ['--version', '--help', '-h'].includes(word))) {
+    process.stdout.write(argv.includes('--version') ? `${version}\n` : overview);
+    return 0;
+  }
+
+  // The bundler takes in each file of the folder, and a command runs only its own code.
+  const {default: command} = await import(`./commands/run/${name ?? 'investigate'}.ts`) as {default: Command};
+  return command(argv);
+});
