@@ -1,3 +1,4 @@
+import {oncePerKey} from '../evidence/once.ts';
 import {isAnchored} from '../shell/paths.ts';
 import type {Regex} from './linear-regex.ts';
 import type {PathClasses} from './rule.ts';
@@ -13,13 +14,20 @@ const pieceOf = (glob: string) =>
 
 const startsAtTop = (glob: string) => isAnchored(glob) || glob.startsWith('./');
 
-function classSource(globs: string[]) {
-  const anchored = globs.filter(glob => startsAtTop(glob)).map(glob => pieceOf(glob.replace(/^\.\/(?=.)/, '')));
-  const floating = globs.filter(glob => !startsAtTop(glob)).map(glob => pieceOf(glob));
-  const alternatives = [];
-  if (anchored.length > 0) alternatives.push(`^(?:${anchored.join('|')})`);
-  if (floating.length > 0) alternatives.push(`(?:^|/)(?:${floating.join('|')})`);
-  return `(?i)${alternatives.join('|')}`;
+/** A glob's expression is compiled only for a path that holds its longest plain run. One for a whole class is slow to compile. */
+function globTest(glob: string, regexOf: (source: string) => Regex) {
+  const pattern = glob.replace(/^\.\/(?=.)/, '');
+  const [plain = ''] = pattern.toLowerCase().replace(/(?<=.)\/$/, '').split(/\[\*\]|\*/).sort((a, b) => b.length - a.length);
+  const source = () => `(?i)${startsAtTop(glob) ? '^' : '(?:^|/)'}${pieceOf(pattern)}`;
+  let regex: Regex | undefined;
+  return {plain, matches: (path: string) => (regex ??= regexOf(source())).test(path)};
+}
+
+type GlobTest = ReturnType<typeof globTest>;
+
+function anyMatches(tests: GlobTest[], path: string, lowerCase: string) {
+  for (const {plain, matches} of tests) if (lowerCase.includes(plain) && matches(path)) return true;
+  return false;
 }
 
 const host = /^[\w.@-]+:(?=\/[^/]|~)/;
@@ -38,17 +46,18 @@ export function formsOf(path: string) {
 
 /** Each class is compiled when it is first asked for. */
 export function createClassifier(classes: PathClasses, regexFor: (name: string) => (source: string) => Regex) {
-  const compiled = new Map<string, Array<Regex | undefined>>();
+  const testsOf = oncePerKey((name: string) => {
+    const globs = classes[name] ?? [];
+    return {
+      included: globs.filter(glob => !glob.startsWith('!')).map(glob => globTest(glob, regexFor(name))),
+      excluded: globs.filter(glob => glob.startsWith('!')).map(glob => globTest(glob.slice(1), regexFor(name))),
+    };
+  });
   return (forms: string[], name: string) => {
-    let tests = compiled.get(name);
-    if (!tests) {
-      const globs = classes[name] ?? [];
-      const lists = [globs.filter(glob => !glob.startsWith('!')), globs.filter(glob => glob.startsWith('!')).map(glob => glob.slice(1))];
-      tests = lists.map(list => (list.length > 0 ? regexFor(name)(classSource(list)) : undefined));
-      compiled.set(name, tests);
-    }
-
-    const [included, excluded] = tests;
-    return forms.some(form => included?.test(form) && !excluded?.test(form));
+    const {included, excluded} = testsOf(name);
+    return forms.some(form => {
+      const lowerCase = form.toLowerCase();
+      return anyMatches(included, form, lowerCase) && !anyMatches(excluded, form, lowerCase);
+    });
   };
 }
