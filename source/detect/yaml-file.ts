@@ -18,7 +18,7 @@ export function parseYaml(path: string, text: string) {
   if (text.includes('\0')) throw refusal(`${path}, line 1`, 'it is not UTF-8 text; if it is UTF-16, save it again as UTF-8');
   const source = text.replace(/^\uFEFF/, '');
   const lineCounter = new LineCounter();
-  const document = parseDocument(source, {lineCounter, prettyErrors: false, merge: true});
+  const document = parseDocument(source, {lineCounter, prettyErrors: false, merge: true, logLevel: 'error'});
   const at = (offset: number) => `${path}, line ${lineCounter.linePos(offset).line}`;
   function invalid(offset: number, cause: string) {
     // Patterns and globs often start with a character that YAML keeps for itself.

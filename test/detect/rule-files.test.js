@@ -136,3 +136,9 @@ test('the rules command lists, tests and explains', async () => {
   expect(check.stdout).toMatch(/^HIGH {2}Force-pushes \[git\.force-push\]\n.*Targets {2}main \(branch\)/s);
   expect(bad).toMatchObject({code: 2, stderr: expect.stringContaining('bad.yaml, line 1: rules must be a list')});
 });
+
+test('a list used as a key is refused without a warning from the YAML library', async () => {
+  const {code, stderr} = await run(['triage', '--demo', '--rules', 'team.yaml'], {cwd: scratch({'team.yaml': '[a]: b\n'})});
+  expect([code, stderr.includes('Warning')]).toEqual([2, false]);
+  expect(stderr).toContain('team.yaml, line 1');
+});
