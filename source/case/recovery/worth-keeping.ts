@@ -12,11 +12,9 @@ export function isWorthKeeping(path: string, cwd: string | undefined) {
 /** Each such path that an agent's log knows, with the events that name it. */
 export function* pathsWorthKeeping(timeline: Timeline) {
   for (const path of timeline.paths()) {
-    const touching = timeline.touching(path);
-    if (touching.length === 0 || !isWorthKeeping(path, timeline.entry(touching.at(-1)!).cwd)) continue;
-    const entries = touching.map(position => timeline.entry(position));
+    const entries = timeline.touching(path).map(position => timeline.entry(position));
     // People remove files all day, so their history counts only where an agent's log knows the file.
     const isOnlyTyped = entries.every(({agent, session}) => agent === 'shell' || (agent === 'shim' && session === undefined));
-    if (!isOnlyTyped) yield {path, entries};
+    if (!isOnlyTyped && isWorthKeeping(path, entries.at(-1)!.cwd)) yield {path, entries};
   }
 }
