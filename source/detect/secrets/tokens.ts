@@ -84,8 +84,9 @@ export function tokenAt(text: string, index: number) {
 }
 
 const shortestToken = 20;
-const inWord = Uint8Array.from({length: 128}, (_, code) => Number(/[\w.-]/.test(String.fromCharCode(code))));
-const isWordCode = (code: number) => code < 128 && inWord[code] === 1;
+// An entry for every code unit, so that the loops need neither a call nor a range check.
+const inWord = new Uint8Array(2 ** 16).fill(1, 0, 128);
+for (let code = 0; code < 128; code++) if (/[^\w.-]/.test(String.fromCharCode(code))) inWord[code] = 0;
 const variableBefore = /(?<=\b([A-Z][A-Z\d_]{1,80})=["']?)/y;
 const bearer = /(?<=\b[Bb]earer )[\w.~+/-]{20,4096}=*/y;
 
@@ -112,9 +113,9 @@ export function findTokens(text: string, found: Located[]) {
   let start = 0;
   while (start + shortestToken <= text.length) {
     let index = start + shortestToken - 1;
-    while (index >= start && isWordCode(text.charCodeAt(index))) index--;
+    while (index >= start && inWord[text.charCodeAt(index)] === 1) index--;
     if (index < start) {
-      for (index = start + shortestToken; index < text.length && isWordCode(text.charCodeAt(index));) index++;
+      for (index = start + shortestToken; index < text.length && inWord[text.charCodeAt(index)] === 1;) index++;
       inspectWord(text, start, index, found);
     }
 
