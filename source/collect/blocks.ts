@@ -116,7 +116,7 @@ export class BlockReader {
   }
 
   private allocate(carried: number) {
-    const size = carried > blockBytes / 2 ? Math.min(carried * 4, mostRecordBytes) : blockBytes;
+    const size = carried > blockBytes * 0.9 ? Math.min(carried * (carried < blockBytes * 4 ? 2 : 4), mostRecordBytes) : blockBytes;
     return Buffer.from((size === blockBytes && this.spare.pop()) || new ArrayBuffer(size));
   }
 }

@@ -21,7 +21,7 @@ const bytesPerWorker = 6_000_000;
 const longRunBytes = 400_000_000;
 const mostWorkers = 3;
 const queuedPerWorker = 3;
-const mostOutstanding = 24;
+const mostOutstanding = 12;
 const restMilliseconds = 2000;
 
 function workerCount(bytes: number) {
