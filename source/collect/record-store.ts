@@ -6,7 +6,7 @@ type Window = {offset: number; bytes: Buffer};
 type Cursor = Window & {file?: OpenFile};
 
 const mostOpenFiles = 64;
-const readAheadBytes = 65_536;
+const readAheadBytes = 16_384;
 const nothing = Buffer.alloc(0);
 
 /** Reads any range of any source again. */

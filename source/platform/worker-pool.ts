@@ -1,7 +1,7 @@
 import {availableParallelism} from 'node:os';
 import {setImmediate as yieldToEvents} from 'node:timers/promises';
-import {setFlagsFromString} from 'node:v8';
 import {parentPort, Worker} from 'node:worker_threads';
+import {afterWorkerStarts, beforeWorkerStarts, optimiseLightly} from './v8-tuning.ts';
 
 /** One function that runs the same on this thread and, from `source/workers/<worker>.ts`, on others. */
 export type Job<Setup, Input, Output> = {
@@ -27,14 +27,6 @@ const restMilliseconds = 2000;
 function workerCount(bytes: number) {
   const asked = Number.parseInt(process.env['DEPOSE_WORKERS'] ?? '', 10);
   return asked >= 0 ? asked : Math.min(availableParallelism() - 1, mostWorkers, Math.floor(bytes / bytesPerWorker));
-}
-
-/**
- * A run of a second or two is over before deep optimising pays, and on two cores the compiler's thread takes the worker's core.
- * Measured on V8 11, which is Node 20; later versions name these settings differently and have a cheaper compiler of their own.
- */
-function optimiseLightly() {
-  if (process.versions.v8.startsWith('11.') && !process.versions['bun']) setFlagsFromString('--no-turbo-inlining --interrupt-budget=400000');
 }
 
 /** The whole of a file in `source/workers/`: its jobs by name, each loaded when it is first asked for. */
@@ -66,6 +58,7 @@ function hire(file: string) {
     return worker;
   }
 
+  beforeWorkerStarts();
   return new Worker(new URL(`worker-${file}.js`, import.meta.url), {resourceLimits: {maxYoungGenerationSizeMb: 12}});
 }
 
@@ -97,6 +90,7 @@ export async function* runInOrder<Setup, Input, Output>(
     const lane: Lane<Output> = {worker, ready: false, slots: []};
     worker.on('message', (output: Output) => {
       if (lane.ready) lane.slots.shift()!.result = {output};
+      else afterWorkerStarts();
       lane.ready = true;
       wake?.();
     });
