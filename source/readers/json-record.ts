@@ -31,7 +31,8 @@ function cutTooDeep(container: Fields, depth: number) {
 }
 
 export function parseObject(text: string) {
-  if (holdsTooManyValues(text)) return undefined;
+  // A failed parse costs far more than this look.
+  if (!text.trimEnd().endsWith('}') || holdsTooManyValues(text)) return undefined;
   try {
     const value: unknown = JSON.parse(text);
     if (!isFields(value)) return undefined;

@@ -4,7 +4,7 @@ import type {Source} from '../evidence/source.ts';
 import {kindCode} from './batch.ts';
 import {aliasExecutions} from './executions.ts';
 import {aliasForkedLines} from './forks.ts';
-import type {Rows} from './rows.ts';
+import {mostListedDamage, type Rows} from './rows.ts';
 import {flags, Interned, RowsByHash} from './table.ts';
 
 // The prompt history and the transcript are written separately, a moment apart.
@@ -82,6 +82,9 @@ export function findDuplicates(rows: Rows) {
   aliasForkedLines(rows, kept);
   aliasExecutions(rows, kept);
   aliasPromptHistory(rows, kept);
+  for (const damaged of rows.damaged.values()) {
+    for (const row of damaged.slice(mostListedDamage)) kept[row] = kept[damaged[mostListedDamage - 1]!]!;
+  }
 
   for (let row = 0; row < count; row++) {
     if (kept[row] === row || kind[row] === kindCode.gap || !(rowFlags[row]! & flags.startsRecord)) continue;

@@ -7,6 +7,7 @@ import type {Source} from '../evidence/source.ts';
 import {counted} from '../evidence/text.ts';
 import {kindCode} from './batch.ts';
 import type {IndexedTimeline} from './indexed-timeline.ts';
+import {mostListedDamage} from './rows.ts';
 import type {ListedSession} from './sessions.ts';
 import {flags} from './table.ts';
 
@@ -91,6 +92,9 @@ function* troubledSources(timeline: IndexedTimeline): Iterable<InferredGap> {
     if (grewWhileRead) {
       yield about(source, 'source_grew', `${path} grew while it was read; what came after byte ${source.bytes} is not here.`);
     }
+
+    const unlisted = (timeline.rows.damaged.get(source.index)?.length ?? 0) - mostListedDamage;
+    if (unlisted > 0) yield about(source, 'source_mostly_damaged', `${path} has ${counted(unlisted, 'more damaged line')} than are listed.`);
 
     // Claude Code often leaves a file that holds only a title or a summary.
     if (isOneConversation(source) && format !== 'claude-code' && tally.lines > 0 && tally.lines === tally.bookkeeping) {

@@ -11,6 +11,9 @@ type RowContext = Context & {source: number};
 
 type Marks = {[Type in Mark['type']]: Array<Extract<Mark, {type: Type}>>};
 
+/** Past this many in one source, damaged lines are counted and not listed: a file of junk must not bury the other gaps. */
+export const mostListedDamage = 1000;
+
 /** Every event of every source in the order read, with what each record left to its neighbours filled in. */
 export class Rows {
   readonly table = new Table(4096);
@@ -30,6 +33,8 @@ export class Rows {
   readonly headers = new Map<number, string[]>();
   /** By source, the folder in which a Claude Code session began. */
   readonly firstFolders = new Map<number, string>();
+  /** By source, the rows of its damaged lines. */
+  readonly damaged = new Map<number, number[]>();
   private placer?: Placer;
 
   constructor(readonly sources: Source[]) {
@@ -81,12 +86,19 @@ export class Rows {
 
     for (const mark of batch.marks) {
       mark.row += base;
+      if (mark.type === 'gap' && mark.reason.endsWith('_unparseable') && !this.listsDamage(mark.row)) continue;
       (this.marks[mark.type] as Mark[]).push(mark);
     }
 
     for (const uses of ['touches', 'wants'] as const) {
       for (const [index, path] of batch[uses].paths.entries()) this.listUnder(this[uses], base + batch[uses].rows[index]!, path);
     }
+  }
+
+  private listsDamage(row: number) {
+    const {source} = this.contextOf(row);
+    addTo(this.damaged, source, row);
+    return this.damaged.get(source)!.length <= mostListedDamage;
   }
 
   private listUnder(byPath: Map<string, number[]>, row: number, path: string) {

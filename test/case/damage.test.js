@@ -27,6 +27,12 @@ test('a 40 MB line is read, and so is the line after it', async () => {
   expect([opened.counts.calls, opened.findings.length, opened.gaps.length]).toEqual([2, 1, 0]);
 });
 
+test('past a thousand, damaged lines are counted in one gap, and still hide nothing', async () => {
+  const opened = await openHome({[log.path]: `${'junk\n'.repeat(2500)}${clean}`});
+  expect([opened.gaps.length, opened.findings.length, opened.sources[0].tally.gaps]).toEqual([1001, 1, 2500]);
+  expect(opened.gaps.find(({reason}) => reason === 'source_mostly_damaged').detail).toContain('1,500 more damaged lines');
+});
+
 test('a line past the limit costs that line only', async () => {
   const home = scratch({[log.path]: `${new Transcript().prompt('First')}{"a":"`});
   appendFileSync(join(home, log.path), Buffer.alloc(mostRecordBytes + 1_000_000, 'x'));
