@@ -28,7 +28,19 @@ export function byteSize(bytes: number) {
   return power === 0 ? `${bytes} B` : `${(bytes / 1000 ** power).toFixed(1)} ${' kMGT'[power]}B`;
 }
 
-export const isoTime = (time: number | undefined) => (time === undefined ? null : new Date(time).toISOString());
+const day = 86_400_000;
+const padded = (value: number, digits: number) => String(Math.floor(value)).padStart(digits, '0');
+let lastDay = {start: Number.NaN, text: ''};
+
+/** As `toISOString`, which is slow enough to matter when it is called for every event. */
+export function isoTime(time: number | undefined) {
+  if (time === undefined) return null;
+  const start = Math.floor(time / day) * day;
+  if (start !== lastDay.start) lastDay = {start, text: new Date(start).toISOString().slice(0, -13)};
+  const rest = time - start;
+  const clock = `${padded(rest / 3_600_000, 2)}:${padded(rest / 60_000 % 60, 2)}:${padded(rest / 1000 % 60, 2)}`;
+  return `${lastDay.text}${clock}.${padded(rest % 1000, 3)}Z`;
+}
 
 /** One word that a POSIX shell takes literally. */
 export const shellWord = (word: string) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`);

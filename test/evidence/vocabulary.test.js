@@ -1,6 +1,7 @@
+import fc from 'fast-check';
 import {expect, test} from 'vitest';
 import {normalisePath, resolvePath} from '../../source/evidence/paths.ts';
-import {clip, printable, shellWord} from '../../source/evidence/text.ts';
+import {clip, isoTime, printable, shellWord} from '../../source/evidence/text.ts';
 import {parseTime} from '../../source/evidence/time.ts';
 
 test('controls and direction marks are shown, and ordinary text is kept', () => {
@@ -32,4 +33,10 @@ test.each([
   ['01/02/2026', undefined],
 ])('the time %s is %s', (text, expected) => {
   expect(parseTime(text, {now: Date.parse('2026-03-14T12:00Z')})).toBe(expected && Date.parse(expected));
+});
+
+test('a time is written as toISOString writes it', () => {
+  fc.assert(fc.property(fc.date({noInvalidDate: true}), fc.nat(5000), (date, earlier) => {
+    for (const time of [date.getTime(), Date.UTC(2026, 0, 1) - earlier]) expect(isoTime(time)).toBe(new Date(time).toISOString());
+  }), {seed: 1});
 });

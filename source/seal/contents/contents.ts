@@ -57,7 +57,8 @@ export async function writeContents(opened: Case, writer: BundleWriter, occasion
     return {items, log: await writeEventLog(opened, writer, {...work, items, bytes})};
   })();
   // Nothing may still be writing when a failure has the folder removed.
-  await Promise.allSettled([copied, logged]);
+  // The narrative's losses are worked out meanwhile, while both cores are at work.
+  await Promise.allSettled([copied, logged, opened.recovery()]);
   const [sources, {items, log}] = [await copied, await logged];
 
   work.onProgress?.({step: 'Writing the narrative', done: 0, total: 0});

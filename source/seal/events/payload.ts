@@ -20,10 +20,11 @@ export type PayloadDraft = {
 /** Reading the evidence has run the patterns over these, and has handed us every value that they found. */
 const scannedFields = new Set(['text', 'content', 'output', 'toolInput']);
 const longestUnscanned = 100;
+const mostKnownClean = 500;
 /** These hold our own words, which stay readable even if someone's password is one of them. */
 const ownWords = new Set(['source', 'outcome', 'phase', 'decision']);
 
-const jsonOf = (value: unknown) => (typeof value === 'object' ? canonicalJson(storable(value)) : JSON.stringify(storable(value)));
+const jsonOf = (value: unknown) => (typeof value === 'object' ? canonicalJson : JSON.stringify)(storable(value));
 
 /** `seed` is random and is never stored. Salts are drawn from it so that an event can be rendered twice alike. */
 export function createPayloads(secrets: readonly string[], seed: string) {
@@ -35,6 +36,17 @@ export function createPayloads(secrets: readonly string[], seed: string) {
   // In a list of arguments it has lost the option before it, which the patterns go by.
   const isShortSecret = (word: string) => short.some(value => word === value || (word.startsWith('-') && word.endsWith(value)));
   const maskArgument = (word: string) => (isShortSecret(word) ? '[masked]' : mask(word));
+
+  // Keys, folders, modes and tool names recur in nearly every event.
+  const knownClean = new Set<string>();
+  function holdsAnySecret(text: string) {
+    if (text.length > longestUnscanned) return holdsSecret(text);
+    if (knownClean.has(text)) return false;
+    if (holdsSecret(text)) return true;
+    if (knownClean.size === mostKnownClean) knownClean.clear();
+    knownClean.add(text);
+    return false;
+  }
 
   /** The payload as canonical JSON, and the openings of what it commits. */
   function payloadOf({id, type, fields, fixed = {}, origin, record}: PayloadDraft, room: number) {
@@ -56,7 +68,7 @@ export function createPayloads(secrets: readonly string[], seed: string) {
     const inClear = {
       room,
       text(text: string) {
-        fieldHoldsSecret ||= text.length > longestUnscanned && scannedFields.has(field) ? holdsKnownSecret(text) : holdsSecret(text);
+        fieldHoldsSecret ||= text.length > longestUnscanned && scannedFields.has(field) ? holdsKnownSecret(text) : holdsAnySecret(text);
         fieldHoldsSecret ||= field === 'argv' && isShortSecret(text);
         return text;
       },
@@ -65,7 +77,7 @@ export function createPayloads(secrets: readonly string[], seed: string) {
 
     for (const name in fields) {
       if (fields[name] === undefined || name in fixed) continue;
-      if (ownWords.has(name)) {
+      if (ownWords.has(name) || fields[name] === null || typeof fields[name] === 'boolean') {
         put(name, fields[name]);
         continue;
       }
