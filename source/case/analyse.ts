@@ -1,7 +1,7 @@
 // Everything about the evidence that does not depend on the scope.
 import type {Collection} from '../collect/collection.ts';
 import {currentSize, storedBytes} from '../collect/source-bytes.ts';
-import {createJudge} from '../detect/judge.ts';
+import {judgeOf} from '../detect/judge.ts';
 import type {Ruleset} from '../detect/ruleset.ts';
 import type {Gap, InferredGap} from '../evidence/finding.ts';
 import {baseName} from '../evidence/paths.ts';
@@ -55,7 +55,7 @@ export async function analyse(collection: Collection, request: CaseRequest, rule
   timeline.addGaps([...collection.gaps, ...unsealed(findMissing(timeline, sessions, attachments))]);
 
   let files = createFileHistory(timeline, attachments);
-  const judge = createJudge(ruleset);
+  const judge = judgeOf(ruleset);
   const judgement = new Judgement(timeline, judge, (path, position) => files.at(path, position));
   const {matchesAt} = judgement;
   const {repositories} = collection;

@@ -1,5 +1,5 @@
 import type {Found, Sealed} from '../collect/collection.ts';
-import type {createJudge, Surroundings} from '../detect/judge.ts';
+import type {Judge, Surroundings} from '../detect/judge.ts';
 import type {Event, EventId} from '../evidence/event.ts';
 import {isFlagged, rank, type Match} from '../evidence/finding.ts';
 import {addTo, groupBy} from '../evidence/lists.ts';
@@ -28,7 +28,7 @@ export class Judgement {
 
   constructor(
     private readonly timeline: IndexedTimeline,
-    private readonly judge: ReturnType<typeof createJudge>,
+    private readonly judge: Judge,
     private readonly fileAt: (path: string, position: number) => FileState,
   ) {
     const {rows} = timeline;

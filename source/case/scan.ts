@@ -1,7 +1,7 @@
 // The first reading: records in, index rows out. It depends on nothing but the block, so any thread gives the same answer.
 import {crc32} from 'node:zlib';
 import type {Block, Piece} from '../collect/blocks.ts';
-import {createJudge, type Judge} from '../detect/judge.ts';
+import {judgeOf, type Judge} from '../detect/judge.ts';
 import type {Ruleset} from '../detect/ruleset.ts';
 import {findSecrets, secretsIn} from '../detect/secrets/find.ts';
 import type {Context, Fact, Reading} from '../evidence/fact.ts';
@@ -179,7 +179,7 @@ export const scanJob: Job<Ruleset, Block, Batch & {buffer: ArrayBuffer}> = {
   worker: 'events',
   name: 'scan',
   prepare(ruleset) {
-    const judge = createJudge(ruleset);
+    const judge = judgeOf(ruleset);
     const table = new Table(1024);
     return block => ({...new BlockScan(judge, table).scan(block), buffer: block.buffer});
   },

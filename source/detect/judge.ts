@@ -50,3 +50,11 @@ export function createJudge(ruleset: Ruleset): Judge {
     },
   };
 }
+
+const judges = new WeakMap<Ruleset, Judge>();
+
+/** One judge to a ruleset on each thread, so that its rules are indexed and compiled once. */
+export function judgeOf(ruleset: Ruleset) {
+  if (!judges.has(ruleset)) judges.set(ruleset, createJudge(ruleset));
+  return judges.get(ruleset)!;
+}
