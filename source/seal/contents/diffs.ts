@@ -3,11 +3,11 @@ import {structuredPatch, type StructuredPatchHunk} from 'diff';
 import type {Timeline} from '../../evidence/event.ts';
 import type {FileChange} from '../../evidence/fact.ts';
 import {isoTime, printable} from '../../evidence/text.ts';
+import {lineCount} from '../../recover/fragments.ts';
 
 const mostEditLength = 300;
 
 const marked = (mark: string, text: string) => (text === '' ? '' : `${mark}${text.replace(/\n$/, '').replaceAll('\n', `\n${mark}`)}\n`);
-const lineCount = (text: string) => (text === '' ? 0 : text.replace(/\n$/, '').split('\n').length);
 
 /** The lines that both sides begin and end with are context. */
 function editHunk(before: string, after: string) {

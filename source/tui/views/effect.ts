@@ -2,7 +2,7 @@
 import type {Entry} from '../../evidence/event.ts';
 import {groupBy} from '../../evidence/lists.ts';
 import type {Loss} from '../../evidence/loss.ts';
-import {counted} from '../../evidence/text.ts';
+import {lossCounts} from '../../report/digest.ts';
 import {outcomeWords} from '../../report/wording.ts';
 import {joined, line, span} from '../text/line.ts';
 import {field, firstFew, type Field} from '../text/sheet.ts';
@@ -35,9 +35,6 @@ export function witnessField(lens: Lens, entry: Entry): Field[] {
 }
 
 /** As `14 resources, 2 files`. */
-export const lossCounts = (losses: readonly Loss[]) => [...groupBy(losses, ({kind}) => kind)]
-  .map(([kind, {length}]) => counted(length, kind, /(?:sh|ch)$/.test(kind) ? `${kind}es` : undefined)).join(', ');
-
 function lossName({opened}: Lens, {kind, name}: Loss, cwd: string | undefined) {
   if (kind === 'commit') return opened.mask(name).replace(/^([\da-f]{7})[\da-f]+$/, '$1');
   return opened.mask(cwd && name.startsWith(`${cwd}/`) ? name.slice(cwd.length + 1) || name : name);
