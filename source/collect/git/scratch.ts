@@ -4,6 +4,7 @@ import {existsSync, mkdtempSync, rmSync} from 'node:fs';
 import {tmpdir} from 'node:os';
 import {delimiter, join} from 'node:path';
 import {causeOf} from '../../evidence/error.ts';
+import {withCleanUp} from '../../platform/clean-up.ts';
 
 export type Git = {
   /** The scratch git directory. */
@@ -20,41 +21,11 @@ export type Setup = {
   objects(scratch: string): string;
 };
 
-const signals = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 const silenceLimit = 20_000;
-const inUse = new Set<string>();
-
-function removeAll() {
-  for (const directory of inUse) release(directory);
-}
-
-function onSignal(signal: NodeJS.Signals) {
-  removeAll();
-  if (process.listenerCount(signal) === 0) process.kill(process.pid, signal);
-}
-
-function claim() {
-  const directory = mkdtempSync(join(tmpdir(), 'depose-git-'));
-  if (inUse.size === 0) {
-    process.on('exit', removeAll);
-    for (const signal of signals) process.on(signal, onSignal);
-  }
-
-  inUse.add(directory);
-  return directory;
-}
-
-function release(directory: string) {
-  rmSync(directory, {recursive: true, force: true});
-  inUse.delete(directory);
-  if (inUse.size > 0) return;
-  process.off('exit', removeAll);
-  for (const signal of signals) process.off(signal, onSignal);
-}
 
 export async function withScratchGit<T>(setup: Setup, job: (git: Git) => Promise<T>) {
   const {simpleGit} = await import('simple-git');
-  const directory = claim();
+  const directory = mkdtempSync(join(tmpdir(), 'depose-git-'));
   const sealedOff = {PATH: process.env['PATH'], LC_ALL: 'C', GIT_CONFIG_NOSYSTEM: '1', GIT_CONFIG_GLOBAL: '/dev/null', GIT_DIR: directory};
   const git = (environment: Record<string, string | undefined>, lines?: readonly string[]) => simpleGit({
     baseDir: directory,
@@ -64,18 +35,16 @@ export async function withScratchGit<T>(setup: Setup, job: (git: Git) => Promise
     input: () => lines && `${lines.join('\n')}\n`,
   }).env(environment);
 
-  try {
+  return withCleanUp(() => rmSync(directory, {recursive: true, force: true}), async () => {
     const formats = [...setup.sha256 ? ['--object-format=sha256'] : [], ...setup.reftable ? ['--ref-format=reftable'] : []];
     await git(sealedOff).raw(['init', '--bare', '--template=', ...formats]);
     const lent = {...sealedOff, GIT_OBJECT_DIRECTORY: setup.objects(directory), GIT_LITERAL_PATHSPECS: '1'};
-    return await job({
+    return job({
       directory,
       text: async (args, lines) => git(lent, lines).raw(args),
       catFile: async (args, lines) => await git(lent, lines).binaryCatFile(args) as Buffer,
     });
-  } finally {
-    release(directory);
-  }
+  });
 }
 
 export const isGitInstalled = () => (process.env['PATH'] ?? '').split(delimiter).some(folder => existsSync(join(folder, 'git')));

@@ -9,7 +9,7 @@ import {isWithin} from '../../evidence/paths.ts';
 import {bytesToHex} from '../../format/bytes.ts';
 import type {FileEntry} from '../../format/manifest.ts';
 import {problemOfWritten} from './check-written.ts';
-import {withCleanUp} from './clean-up.ts';
+import {withCleanUp} from '../../platform/clean-up.ts';
 import {cannotWrite, type Destination, refuseExisting} from './destination.ts';
 import {partialPath, syncPath} from '../../platform/durable-file.ts';
 import {fillFile, folderSink, type Sink} from './sink.ts';

@@ -2,7 +2,7 @@
 import {accessSync, constants, copyFileSync, existsSync, linkSync, mkdirSync, renameSync, rmSync, statSync, writeFileSync} from 'node:fs';
 import {dirname, join, resolve} from 'node:path';
 import {partialPath, syncPath} from '../../platform/durable-file.ts';
-import {withCleanUp} from './clean-up.ts';
+import {withCleanUp} from '../../platform/clean-up.ts';
 import {cannotWrite} from './destination.ts';
 
 export type Updates = ReadonlyMap<string, string | Uint8Array>;
