@@ -110,3 +110,10 @@ test('a call that is cut from the transcript is reported, with what its script r
     expect(counts.witnessed).toBe(1);
   }
 });
+
+test('200 hooks at once lose and mix nothing', async () => {
+  const {home, hook} = await installed();
+  const commands = Array.from({length: 200}, (_, index) => `echo ${index} ${'x'.repeat(index * 50)}`);
+  await Promise.all(commands.map(async (command, index) => hook('PreToolUse', bash(command, `t${index}`))));
+  expect(eventsOf(await open({home}), 'capture').map(({command}) => command).sort()).toEqual(commands.sort());
+});
