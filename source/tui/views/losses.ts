@@ -53,7 +53,8 @@ function itemRow(lens: Lens, {event, loss, file, commit}: Item): Row {
 
   function prospect(): Span | false {
     if (file) return gradeWords(state()!);
-    if (commit) return commit.inObjectStore === false ? span('not in git now', 'bad') : span('can be rescued', 'good');
+    if (commit && commit.inObjectStore === undefined) return span('may still be in git', 'warning');
+    if (commit) return commit.inObjectStore ? span('can be rescued', 'good') : span('not in git now', 'bad');
     return loss !== undefined && span(effectWords(loss), 'faint');
   }
 
