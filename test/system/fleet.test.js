@@ -17,8 +17,9 @@ const local = (files, more = {}) => {
 function remote(files, isDown) {
   const host = local(files);
   const ssh = join(scratch(), 'ssh');
-  const script = `cd '${host.depose_work_dir}'; if ${isDown}; then echo Connection refused >&2; exit 255; fi; `
-    + 'for last; do :; done; exec sh -c "$last"';
+  // Piped input is read first, or Ansible may meet a broken pipe and report that in place of the refusal.
+  const refuse = '[ -t 0 ] || cat > /dev/null; echo Connection refused >&2; exit 255';
+  const script = `cd '${host.depose_work_dir}'; if ${isDown}; then ${refuse}; fi; for last; do :; done; exec sh -c "$last"`;
   writeFileSync(ssh, `#!/bin/sh\n${script}\n`, {mode: 0o755});
   return {
     ...host,
