@@ -74,7 +74,7 @@ export function openSource(found: Found): SourceReader {
     for (let next = await stored.next(); !next.done; next = await stored.next()) if (count(next.value) > 0) yield next.value;
   }
 
-  const chunks = found.label.compression ? decompressed(hashed()) : hashed();
+  const chunks = found.label.compression ? decompressed(hashed(), found.size) : hashed();
   let rest: Uint8Array = new Uint8Array();
   return {
     async read(into) {
