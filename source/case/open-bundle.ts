@@ -3,6 +3,7 @@ import {lstatSync, realpathSync, statSync} from 'node:fs';
 import {join} from 'node:path';
 import type {Collection, Sealed} from '../collect/collection.ts';
 import {headOf, hostDisk} from '../collect/disk.ts';
+import {zippedPack} from '../collect/perathos-pack.ts';
 import type {VerifyOptions} from '../verify/bundle/verify-bundle.ts';
 import type {Report} from '../verify/report.ts';
 import type {Trust} from '../verify/trust.ts';
@@ -25,13 +26,13 @@ function formOf(path: string) {
   }
 }
 
-/** The sources of a bundle or a disclosure, as a folder or a zip. Undefined if the path is none. */
+/** The sources of a bundle or a disclosure, as a folder or a zip, or of a zipped Perathos pack. Undefined if the path is none. */
 export async function collectBundle(path: string): Promise<Collection | undefined> {
   const form = formOf(path);
   if (!form) return undefined;
   const {bundleCollection, openBundleFiles} = await import('./bundle/collection.ts');
   const files = await openBundleFiles(path);
-  return hasHallmarks(name => files.entries.has(name)) ? bundleCollection(files, form) : undefined;
+  return hasHallmarks(name => files.entries.has(name)) ? bundleCollection(files, form) : zippedPack(files);
 }
 
 export async function verifySealed({path}: Sealed, trust?: Trust, options?: VerifyOptions): Promise<Report> {

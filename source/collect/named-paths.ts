@@ -8,6 +8,7 @@ import type {Discovery} from './discovery.ts';
 import {headOf, hostDisk} from './disk.ts';
 import {followToSideFiles} from './follow.ts';
 import {addRepositoryAround} from './git/reflogs.ts';
+import {addPackSupport} from './perathos-pack.ts';
 import type {Search} from './search.ts';
 import {liveHost, reach, type Reached} from './territory.ts';
 
@@ -49,6 +50,8 @@ function addNamedFile(search: Search, file: Reached, formats: string[]) {
 
   if (file.size === 0) return search.note(what, file.path, 'skipped', 'it is empty');
   if (addSideFile(search, file, false) || addRecords(search, file, {anyName: true})) return search.note(what, file.path, 'found');
+  const refusal = search.collection.searched.findLast(({path}) => path === file.path)?.detail;
+  if (refusal) throw unusable(file.path, refusal, 'Name a copy of it that can be read, or leave it out.');
   throw unusable(file.path, 'it is of no known format', `Name a bundle, or a UTF-8 file in one of these formats: ${formats.join(', ')}.`);
 }
 
@@ -65,7 +68,8 @@ async function addNamedFolder(search: Search, folder: Reached) {
   let passedOver = 0;
   search.report(what, folder.path, () => search.walk(what, folder.path, (file, viaLink) => {
     if (file.path.endsWith('.zip')) bundles.push(file.path);
-    else if (file.size === 0 || addSideFile(search, file, viaLink) || addRecords(search, file, {anyName: false})) return;
+    else if (file.size === 0 || addSideFile(search, file, viaLink) || addPackSupport(search, file, viaLink)) return;
+    else if (addRecords(search, file, {anyName: false})) return;
     else if (/\.jsonl(?:\.zst)?$/.test(file.path)) search.note(what, file.path, 'skipped', 'it is of no known format');
     else passedOver++;
   }, ({path}) => {
@@ -83,7 +87,10 @@ async function addNamedFolder(search: Search, folder: Reached) {
 async function addBundle(discovery: Discovery, path: string) {
   const bundle = await discovery.formats.collectBundle(path);
   if (!bundle) return false;
-  addCollection(discovery.collection, {...bundle, found: bundle.found.map(found => ({...found, bundle: bundle.bundles[0]}))});
+  const [sealed] = bundle.bundles;
+  const {owner} = discovery.search(liveHost);
+  const found = bundle.found.map(each => (sealed ? {...each, bundle: sealed} : {...each, label: {...owner, ...each.label}}));
+  addCollection(discovery.collection, {...bundle, found});
   return true;
 }
 

@@ -22,20 +22,19 @@ function perathosReceipt(record: Fields): Reading[] {
   const {kind, seq, status, event, signature} = record;
   const time = fromIso(record['ts']);
   if (integer(seq) === undefined) return [oddShape('A receipt', time)];
-  const common = {kind: 'receipt', time, session: nonEmpty(record['session_id']), detail: record} as const;
+  const session = nonEmpty(record['session_id']);
   const label = `Perathos seq ${integer(seq)}:`;
   if (kind === 'checkpoint') {
-    return [
-      {...common, phase: 'checkpoint', text: `${label} ${signature ? 'signed' : 'unsigned'} checkpoint (${string(event) ?? 'no event'})`},
-    ];
+    const text = `${label} ${signature ? 'signed' : 'unsigned'} checkpoint (${string(event) ?? 'no event'})`;
+    return [{kind: 'receipt', time, session, detail: record, phase: 'checkpoint', text}];
   }
 
-  const call = {...common, tool: string(record['tool']), toolUseId: nonEmpty(record['tool_use_id'])};
-  const subject = `${label} ${call.tool ?? 'a tool'}`;
-  if (kind === 'post') return [{...call, phase: 'after', text: `${subject} ended${status === 'error' ? ' with an error' : ''}`}];
-  if (kind !== 'pre') return [unknownType(kind, time)];
-  const guard = fields(record['guard']);
-  return [{...call, phase: 'before', decision: decisionOf(guard['decision']), text: `${subject} ${guardWords(guard)}`}];
+  if (kind !== 'pre' && kind !== 'post') return [unknownType(kind, time)];
+  const [tool, toolUseId, guard] = [string(record['tool']), nonEmpty(record['tool_use_id']), fields(record['guard'])];
+  const decision = kind === 'pre' ? decisionOf(guard['decision']) : undefined;
+  const text = `${label} ${tool ?? 'a tool'} ${kind === 'pre' ? guardWords(guard) : `ended${status === 'error' ? ' with an error' : ''}`}`;
+  // Spelt out: an object that is spread and then added to leaves garbage that only a full collection frees.
+  return [{kind: 'receipt', time, session, detail: record, tool, toolUseId, phase: kind === 'pre' ? 'before' : 'after', decision, text}];
 }
 
 const perathos: Reader = {

@@ -2,9 +2,10 @@ import {join} from 'node:path';
 import {expect, test} from 'vitest';
 import {openCase} from '../../source/case/open-case.ts';
 import {claimed, issuer, newKey, receipt} from '../support/custody.js';
-import {canon, newSigner, precondition, ReceiptLog, recorder} from '../support/perathos.js';
+import {canon, newSigner, packFiles, precondition, ReceiptLog, recorder} from '../support/perathos.js';
 import {jsonLines, run, scratch} from '../support/run.js';
 import {homeFiles, Transcript} from '../support/transcript.js';
+import {under, zipOf} from '../support/zip.js';
 
 const logPath = 'project/.perathos/sessions/session-1.jsonl';
 const ls = {command: 'ls'};
@@ -119,4 +120,20 @@ test('receipts are exported and sealed, and the bundle shows the same gaps', asy
   const {gaps, sources} = (await run(['triage', out, '--json'])).json();
   expect(gaps.map(({reason}) => reason)).toEqual(['receipt_call_missing']);
   expect(sources.map(({kind}) => kind)).toContain('perathos');
+});
+
+test.each([
+  ['folder', files => scratch(files)],
+  ['zip', files => join(scratch({'pack.zip': zipOf(under('pack/', files))}), 'pack.zip')],
+])('a pack as a %s is evidence, with its head and preconditions, and is sealed', async (_, store) => {
+  const note = precondition({scope: 'staging'});
+  const log = logOf('t1').pre('t2', ls, {guard: {decision: 'allow', precondition: note.precondition_hash}}).checkpoint();
+  const evidence = [store(packFiles(log, {'preconditions/p.json': note})), scratch({'t.jsonl': String(ran('t1', 't2'))})];
+  const out = join(scratch(), 'bundle');
+  await run(['--package', ...evidence, '--out', out]);
+  for (const paths of [evidence, [out]]) {
+    const {counts, gaps, receipts, sources} = (await run(['triage', ...paths, '--json'])).json();
+    expect([counts.witnessed, receipts[0].ok, sources.length]).toEqual([2, true, 5]);
+    expect(gaps.map(({reason}) => reason)).toEqual(['receipt_scope_differs']);
+  }
 });

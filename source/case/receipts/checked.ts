@@ -2,7 +2,7 @@ import {createSha256} from '#sha256';
 import type {Attachments, EventOf, Timeline} from '../../evidence/event.ts';
 import type {Source} from '../../evidence/source.ts';
 import {bytesToHex} from '../../format/bytes.ts';
-import type {Attested} from '../../timeline/receipts/compare-call.ts';
+import type {Receipted} from '../../timeline/receipts/compare-call.ts';
 import type {Report} from '../../verify/report.ts';
 
 export type ReceiptEvidence = {
@@ -21,7 +21,7 @@ export type Checked = {source: Source} & (
   /** Why it could not be verified at all, as a clause. */
   | {skipped: string; report?: undefined}
   /** `attests` is present when it is valid and can be held against a transcript. */
-  | {report: Report; attests?: {session: string; calls: Attested[]}}
+  | {report: Report; attests?: {session: string; calls: Receipted[]}}
 );
 
 export const changedSinceRead = 'it changed while it was being examined';

@@ -4,7 +4,7 @@ import {groupBy} from '../../evidence/lists.ts';
 import type {Source} from '../../evidence/source.ts';
 import {bytesToHex} from '../../format/bytes.ts';
 import {fingerprintOf, keyOfPem} from '../../format/keys.ts';
-import type {Attested} from '../../timeline/receipts/compare-call.ts';
+import type {Attested, Receipted} from '../../timeline/receipts/compare-call.ts';
 import {withheldPaths} from '../../verify/custody/capture.ts';
 import {claimedPayload, digest, isShallow} from '../../verify/custody/envelope.ts';
 import {readReceipt} from '../../verify/custody/file.ts';
@@ -24,18 +24,19 @@ import {
   type ReceiptsOf,
 } from './checked.ts';
 
-function attestedCall({id: event, toolUseId}: EventOf<'receipt'>, predicate: Predicate, unpinned: boolean): Attested[] {
+function attestedCall({id: event, position, toolUseId}: EventOf<'receipt'>, predicate: Predicate, unpinned: boolean): Receipted[] {
   const {receiptId, tool, request, execution} = predicate;
   const withheld = withheldPaths(predicate);
   if (toolUseId === undefined || typeof withheld === 'string') return [];
   const matcher = (part: string[], expected: unknown) =>
     (withheld.some(path => startsWith(path, part)) ? undefined : (value: unknown) => isShallow(value) && digest(value) === expected);
-  return [{
+  const attested: Attested = {
     event, toolUseId, tool: tool.name, label: `agent-custody receipt ${receiptId}`, caveats: unpinned ? [unpinnedCaveat] : [],
     denied: execution.status === 'denied',
     hasArgs: matcher(['request', 'args'], request.argsDigest),
     ended: ran(predicate) ? {event, hasResult: matcher(['execution', 'result'], execution['resultDigest'])} : undefined,
-  }];
+  };
+  return [{toolUseId, position, read: () => attested}];
 }
 
 async function readSource(evidence: ReceiptEvidence, source: Source) {

@@ -1,7 +1,7 @@
 import {basename, dirname} from 'node:path';
 import type {EventOf} from '../../evidence/event.ts';
 import type {Source} from '../../evidence/source.ts';
-import type {Attested} from '../../timeline/receipts/compare-call.ts';
+import type {Attested, Receipted} from '../../timeline/receipts/compare-call.ts';
 import {membersOf, parseObject} from '../../verify/json-values.ts';
 import {contentHash} from '../../verify/perathos/canonical.ts';
 import {verifyPerathosStream} from '../../verify/perathos/files.ts';
@@ -20,38 +20,52 @@ import {
 
 const hashesTo = (hash: unknown) => (value: unknown) => hash !== undefined && contentHash(value) === hash;
 
-function attestedCalls(receipts: Iterable<EventOf<'receipt'>>, {sealedThrough, preconditions = []}: PerathosReport, pinned: boolean) {
-  const calls: Attested[] = [];
-  const open = new Map<string, Attested>();
-  const sealedCaveats = pinned ? [] : [unpinnedCaveat];
-  const tailCaveats = [...sealedCaveats, 'it is in the unsealed tail, which no signature covers'];
-  for (const {id: event, phase, tool, toolUseId, decision, detail} of receipts) {
+type Receipt = EventOf<'receipt'>;
+
+/** `first` is a call's earliest receipt. It is also its `last` if only the end was recorded. */
+function attestedCall(first: Receipt, last: Receipt | undefined, {sealedThrough, preconditions = []}: PerathosReport, pinned: boolean): Attested {
+  const isUnsealed = ({detail}: Receipt) => Number(membersOf(detail)['seq']) > sealedThrough;
+  const matcher = ({detail}: Receipt, member: string) => hashesTo(membersOf(detail)[member]);
+  const {seq, guard} = membersOf(first.detail);
+  const scope = first.decision === 'allow' ? preconditions.find(({hash}) => hash === membersOf(guard)['precondition'])?.scope : undefined;
+  return {
+    event: first.id,
+    label: `Perathos seq ${Number(seq)}`,
+    tool: first.tool,
+    toolUseId: first.toolUseId!,
+    caveats: [...pinned ? [] : [unpinnedCaveat], ...isUnsealed(first) ? ['it is in the unsealed tail, which no signature covers'] : []],
+    unsealed: isUnsealed(first),
+    denied: first.decision === 'deny',
+    hasArgs: matcher(first, 'args_hash'),
+    precondition: scope === undefined ? undefined : {scope, covers: command => scopeCovers(scope, command)},
+    ended: last && {event: last.id, hasArgs: matcher(last, 'args_hash'), hasResult: matcher(last, 'result_hash'), unsealed: isUnsealed(last)},
+  };
+}
+
+function receiptedCalls({timeline}: ReceiptEvidence, receipts: Iterable<Receipt>, report: PerathosReport, pinned: boolean) {
+  const receiptAt = (position: number | undefined) => {
+    const event = position === undefined ? undefined : timeline.event(position);
+    return event?.kind === 'receipt' ? event : undefined;
+  };
+
+  function read({position, end}: Receipted) {
+    const first = receiptAt(position);
+    return first && attestedCall(first, receiptAt(end), report, pinned);
+  }
+
+  const calls: Receipted[] = [];
+  const open = new Map<string, Receipted>();
+  for (const {position, phase, toolUseId} of receipts) {
     if (toolUseId === undefined) continue;
-    const {seq, args_hash: argsHash, result_hash: resultHash, guard} = membersOf(detail);
-    const unsealed = Number(seq) > sealedThrough;
-    const hasArgs = hashesTo(argsHash);
     let call = phase === 'after' ? open.get(toolUseId) : undefined;
     if (!call) {
-      const caveats = unsealed ? tailCaveats : sealedCaveats;
-      const scope = decision === 'allow' ? preconditions.find(({hash}) => hash === membersOf(guard)['precondition'])?.scope : undefined;
-      const precondition = scope === undefined ? undefined : {scope, covers: (command: string) => scopeCovers(scope, command)};
-      call = {
-        event,
-        label: `Perathos seq ${Number(seq)}`,
-        tool,
-        toolUseId,
-        caveats,
-        unsealed,
-        denied: decision === 'deny',
-        hasArgs,
-        precondition,
-      };
+      call = {toolUseId, position, end: undefined, read};
       calls.push(call);
       open.set(toolUseId, call);
     }
 
     if (phase !== 'after') continue;
-    call.ended = {event, hasArgs, hasResult: hashesTo(resultHash), unsealed};
+    call.end = position;
     open.delete(toolUseId);
   }
 
@@ -69,13 +83,16 @@ function ownAnchors(text: string, log: Source, logs: readonly Source[], receipts
 /** What lies where Perathos would have put it for this log. No key is taken from the host: only the investigator pins one. */
 function trustFor(evidence: ReceiptEvidence, log: Source, logs: readonly Source[], receiptsOf: ReceiptsOf): PerathosTrust {
   const support = supportFiles(evidence).filter(({host}) => host === log.host);
-  const recordsIn = (folder: string) => support.filter(({path}) => dirname(path) === `${dirname(dirname(log.path))}/${folder}`)
+  const beside = (name: string) => support.find(({path}) => path === `${dirname(log.path)}/${name}`);
+  const isInPack = beside('MANIFEST.json') !== undefined;
+  const top = isInPack ? dirname(log.path) : dirname(dirname(log.path));
+  const recordsIn = (folder: string) => support.filter(({path}) => dirname(path) === `${top}/${folder}`)
     .map(source => ({name: basename(source.path), text: textOf(evidence, source) ?? ''}));
-  const anchors = textOf(evidence, support.find(({path}) => path.endsWith(`/.perathos/anchors/${basename(log.path)}`)));
+  const shared = isInPack ? undefined : textOf(evidence, support.find(({path}) => path.endsWith(`/.perathos/anchors/${basename(log.path)}`)));
   return {
     trustedKeys: evidence.recorderKeys,
     head: textOf(evidence, support.find(({path}) => path === log.path.replace(/\.jsonl$/, '.head.json'))),
-    anchors: anchors && ownAnchors(anchors, log, logs, receiptsOf),
+    anchors: isInPack ? textOf(evidence, beside('anchors.jsonl')) : shared && ownAnchors(shared, log, logs, receiptsOf),
     allowUntrustedAnchors: true,
     nearby: {preconditions: recordsIn('preconditions'), approvals: recordsIn('approvals')},
   };
@@ -93,7 +110,7 @@ export async function* checkPerathosLogs(
     if (changed()) yield {source, skipped: changedSinceRead};
     // Cursor and the MCP proxy make up their own call ids, which match no transcript.
     else if (!json.ok || json.agent !== 'claude-code' || json.session === null) yield {source, report};
-    else yield {source, report, attests: {session: json.session, calls: attestedCalls(receiptsOf(source), json, isPinned)}};
+    else yield {source, report, attests: {session: json.session, calls: receiptedCalls(evidence, receiptsOf(source), json, isPinned)}};
   }
 }
 

@@ -25,6 +25,15 @@ export type Attested = {
   precondition?: {scope: string; covers(command: string): boolean};
 };
 
+/** Where a call's receipts lie. A long log holds too many for more than this to be kept of each. */
+export type Receipted = {
+  toolUseId: string;
+  position: number;
+  end?: number;
+  /** Undefined if the record has changed since it was read. */
+  read(call: Receipted): Attested | undefined;
+};
+
 const pathMembers = ['file_path', 'notebook_path', 'path'];
 
 /** A call's input as a hook may have been handed it: paths made absolute, and defaults filled in. */

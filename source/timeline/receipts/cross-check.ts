@@ -2,19 +2,20 @@
 import type {Entry, EventId, Timeline} from '../../evidence/event.ts';
 import type {Correlation} from '../../evidence/finding.ts';
 import {groupBy} from '../../evidence/lists.ts';
+import {oncePerKey} from '../../evidence/once.ts';
 import {counted} from '../../evidence/text.ts';
-import {callName, compareCall, withCaveats, type Attested} from './compare-call.ts';
+import {callName, compareCall, withCaveats, type Receipted} from './compare-call.ts';
 
 /** All that one recorder's valid records say of one session. */
 export type Recording = {
   recorder: string;
   session: string;
-  calls: readonly Attested[];
+  calls: readonly Receipted[];
   /** Whether the recorder would have written a receipt for such a call. */
   expects(call: Entry): boolean;
 };
 
-type Known = {position: number; id: EventId; toolUseId: string};
+type Known = {position: number; toolUseId: string};
 
 type Evidence = {
   timeline: Timeline;
@@ -31,7 +32,7 @@ const named = (calls: ReadonlyArray<{toolUseId: string}>) =>
 function readCalls(timeline: Timeline, positions: readonly number[]) {
   return positions.flatMap((position): Known[] => {
     const call = timeline.event(position);
-    return call.kind === 'call' ? [{position, id: call.id, toolUseId: call.toolUseId}] : [];
+    return call.kind === 'call' ? [{position, toolUseId: call.toolUseId}] : [];
   });
 }
 
@@ -46,9 +47,9 @@ function callFinder(timeline: Timeline) {
   };
 }
 
-function compareAt(timeline: Timeline, attested: Attested, position: number, found: Correlation) {
-  const call = timeline.event(position);
-  if (call.kind !== 'call') return false;
+function compareAt(timeline: Timeline, receipted: Receipted, position: number, found: Correlation) {
+  const [call, attested] = [timeline.event(position), receipted.read(receipted)];
+  if (call.kind !== 'call' || !attested) return false;
   const result = call.partner === undefined ? undefined : timeline.event(call.partner);
   return compareCall(attested, call, result?.kind === 'result' ? result : undefined, found);
 }
@@ -67,22 +68,26 @@ function runsWithoutReceipt(calls: readonly Known[], hasReceipt: (toolUseId: str
 export function crossCheckReceipts({timeline, recordings, transcribed, unusable}: Evidence): Correlation {
   const found: Correlation = {links: [], gaps: []};
   const finder = callFinder(timeline);
-  const receipted = new Set(recordings.flatMap(({recorder, calls}) => calls.map(({toolUseId}) => `${recorder} ${toolUseId}`)));
+  const eventsOf = (calls: readonly Known[]) => calls.map(({position}) => timeline.entry(position).id);
+  const idsOf = oncePerKey((recorder: string) =>
+    new Set(recordings.flatMap(each => (each.recorder === recorder ? each.calls.map(({toolUseId}) => toolUseId) : []))));
   for (const recording of recordings) {
-    const {recorder, session, calls: attestedCalls} = recording;
+    const {recorder, session} = recording;
     const gap = (reason: string, detail: string, affected: EventId[]) => found.gaps.push({reason, detail, affected, session});
     const own = finder.inSession(session);
     const byId = groupBy(own, call => call.toolUseId);
-    const unmatched: Attested[] = [];
+    const unmatched: Receipted[] = [];
     const unconfirmed: Known[] = [];
-    for (const attested of attestedCalls) {
-      const calls = byId.get(attested.toolUseId) ?? finder.anywhere(attested.toolUseId);
-      if (calls) unconfirmed.push(...calls.filter(({position}) => compareAt(timeline, attested, position, found)));
-      else unmatched.push(attested);
+    for (const receipted of recording.calls) {
+      const calls = byId.get(receipted.toolUseId) ?? finder.anywhere(receipted.toolUseId);
+      if (calls) unconfirmed.push(...calls.filter(({position}) => compareAt(timeline, receipted, position, found)));
+      else unmatched.push(receipted);
     }
 
     if (transcribed.has(session)) {
-      for (const attested of unmatched) {
+      for (const receipted of unmatched) {
+        const attested = receipted.read(receipted);
+        if (!attested) continue;
         const sentence = `${attested.label} records the ${callName(attested)}, which is in no transcript: `
           + 'it was removed, unless a transcript is missing';
         gap('receipt_call_missing', withCaveats(sentence, attested.caveats), [attested.event]);
@@ -90,20 +95,20 @@ export function crossCheckReceipts({timeline, recordings, transcribed, unusable}
     } else if (unmatched.length > 0) {
       const detail = `${recorder} recorded ${counted(unmatched.length, 'call')} in session ${session}, `
         + 'whose transcript is not among the evidence.';
-      gap('receipt_transcript_missing', detail, unmatched.map(({event}) => event));
+      gap('receipt_transcript_missing', detail, eventsOf(unmatched));
     }
 
     if (unconfirmed.length > 0) {
       const detail = `${recorder} does not confirm ${counted(unconfirmed.length, 'result')} in the transcript (${named(unconfirmed)}). `
         + 'That leaves them unconfirmed, and is no proof of an edit.';
-      gap('receipt_result_unconfirmed', detail, unconfirmed.map(({id}) => id));
+      gap('receipt_result_unconfirmed', detail, eventsOf(unconfirmed));
     }
 
     const expected = own.filter(({position}) => recording.expects(timeline.entry(position)));
-    for (const run of runsWithoutReceipt(expected, id => receipted.has(`${recorder} ${id}`) || unusable.has(id))) {
+    for (const run of runsWithoutReceipt(expected, id => idsOf(recorder).has(id) || unusable.has(id))) {
       const detail = `${recorder} has no receipt for ${counted(run.length, 'call')} in the transcript (${named(run)}): `
         + 'inserted, or not recorded.';
-      gap('receipt_missing', detail, run.map(({id}) => id));
+      gap('receipt_missing', detail, eventsOf(run));
     }
   }
 
