@@ -1,10 +1,22 @@
 import {existsSync} from 'node:fs';
-import {loadNotes} from '../case/notes-file.ts';
 import {usageError} from '../evidence/error.ts';
+import {printable} from '../evidence/text.ts';
 
-/** The investigator makes this file when it is missing. Elsewhere that would be a typing mistake, and the notes would be left out. */
-export function existingNotes(path: string | undefined) {
+export const notesFlag = {notes: {value: 'FILE', help: 'Show the marks and notes that the investigator kept there'}} as const;
+
+const load = async (path: string) => (await import('../case/notes-file.ts')).loadNotes(path);
+
+/** For a bundle or a narrative. A missing file is likely a typing mistake, and the notes would be left out of the record. */
+export async function existingNotes(path: string | undefined) {
   if (path === undefined) return [];
-  if (existsSync(path)) return loadNotes(path);
+  if (existsSync(path)) return load(path);
   throw usageError(`The notes file ${path} does not exist.`, 'Give the file that you gave to the investigator, or leave --notes out.');
+}
+
+/** For a look at the case. The investigator makes the file with the first note, so the same options work before and after. */
+export async function notesSoFar(path: string | undefined) {
+  if (path === undefined) return [];
+  if (existsSync(path)) return load(path);
+  process.stderr.write(`No notes are shown: ${printable(path)} does not exist yet.\n`);
+  return [];
 }

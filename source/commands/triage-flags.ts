@@ -1,7 +1,9 @@
 import {evidenceFlags} from './evidence-flags.ts';
+import {notesFlag} from './notes-flag.ts';
 
 export const triageFlags = {
   json: {help: 'Print everything as JSON'},
   failOn: {value: 'SEVERITY', help: 'Exit 1 if anything matches at or above low, medium, high or critical'},
+  ...notesFlag,
   ...evidenceFlags,
 } as const;

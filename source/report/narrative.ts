@@ -30,7 +30,7 @@ const helpersFor = (citations: Citations) => ({
 /** The same case, notes and custody record always give the same text. */
 export async function narrate(opened: Case, options: NarrativeOptions): Promise<{markdown: string; html: string; cited: EventId[]}> {
   const citations = new Citations(opened);
-  const story = await storyOf(opened, citations, options);
+  const story = await storyOf(opened, options);
   const title = ['Incident report', options.custody?.caseName].filter(Boolean).join(': ');
   const markdown = render('narrative', {...story, title}, {escape: markdownText, helpers: helpersFor(citations)});
   const cited = citations.list().map(({event}) => event);

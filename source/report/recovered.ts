@@ -1,9 +1,11 @@
 // What `recover` prints. Everything here is masked; the restored files themselves are exact.
 import type {Case} from '../case/case.ts';
+import type {Note} from '../evidence/finding.ts';
 import type {LostCommit, LostFile} from '../evidence/loss.ts';
 import {counted, isoTime, printable} from '../evidence/text.ts';
 import {extentWords, runsOf} from '../recover/extent.ts';
 import type {Restored} from '../recover/restore.ts';
+import {noteWords} from './notes.ts';
 import {utc} from './wording.ts';
 
 function versionRow({timeline, mask}: Pick<Case, 'timeline' | 'mask'>, file: LostFile) {
@@ -26,7 +28,10 @@ function versionRow({timeline, mask}: Pick<Case, 'timeline' | 'mask'>, file: Los
   };
 }
 
-export function recoveredData(opened: Case, files: readonly LostFile[], commits: readonly LostCommit[], restored?: Restored) {
+type Recovered = {files: readonly LostFile[]; commits: readonly LostCommit[]; notes: readonly Note[]; restored?: Restored};
+
+export function recoveredData(opened: Case, {files, commits, notes, restored}: Recovered) {
+  const causes = new Set([...files.flatMap(file => [file, ...file.others ?? []]), ...commits].map(({event}) => event));
   const masked = (text: string | undefined) => (text === undefined ? null : opened.mask(text));
   return {
     files: files.map(file => ({...versionRow(opened, file), otherVersions: (file.others ?? []).map(other => versionRow(opened, other))})),
@@ -38,6 +43,7 @@ export function recoveredData(opened: Case, files: readonly LostFile[], commits:
       subject: masked(subject),
       inObjectStore: inObjectStore ?? null,
     })),
+    notes: notes.filter(({event}) => causes.has(event)),
     restored: restored
       ? {folder: restored.folder, index: restored.index, files: restored.files.filter(({written}) => written.length > 0).length}
       : null,
@@ -83,12 +89,16 @@ function* commitLines({commits}: Data) {
 }
 
 export function* recoveredText(data: Data, isPicked: boolean) {
-  const {files, commits, restored} = data;
+  const {files, commits, notes, restored} = data;
   const nothing = isPicked
     ? 'The evidence holds no such file.'
     : 'No lost file is known from this evidence. --path GLOB looks up any file that it holds.';
   const sections: Array<Iterable<string>> = [files.length > 0 ? fileLines(data) : [nothing]];
   if (commits.length > 0) sections.push(commitLines(data));
+  if (notes.length > 0) {
+    sections.push(['The examiner\'s notes on these losses:', ...notes.map(note => `  Event ${note.event}, ${noteWords(note)}`)]);
+  }
+
   if (restored) sections.push([`Wrote ${counted(restored.files, 'file')} below ${restored.folder}, listed in ${restored.index}.`]);
   else if (files.some(({grade}) => grade !== 'none'))
     sections.push(['Add --out DIR to write the files below a new folder, best on another disk.']);

@@ -2,9 +2,11 @@ import {counted, printable} from '../../evidence/text.ts';
 import {checkBundles} from '../../report/bundle-checks.ts';
 import {createRowReader, type Row} from '../../report/export/row.ts';
 import {timesketchRecord} from '../../report/export/timesketch.ts';
+import {notesInScope} from '../../report/notes.ts';
 import {choice} from '../choice.ts';
 import {defineCommand} from '../command.ts';
 import {caseRequest, evidenceFlags, withCase} from '../evidence-flags.ts';
+import {notesFlag, notesSoFar} from '../notes-flag.ts';
 import {jsonText, print, withProgress} from '../output.ts';
 
 function* mapped<T, U>(items: Iterable<T>, change: (item: T) => U) {
@@ -35,6 +37,7 @@ export default defineCommand({
   flags: {
     format: {value: 'FORMAT', help: 'jsonl (the default), csv, or timesketch (JSON lines for its importer)'},
     filter: {value: 'QUERY', help: 'Only events that fit: free text and field:value, with ! to negate'},
+    ...notesFlag,
     ...evidenceFlags,
   },
   examples: [
@@ -45,13 +48,14 @@ export default defineCommand({
   async run(paths, flags) {
     const write = writers[choice('--format', flags.format ?? 'jsonl', ['jsonl', 'csv', 'timesketch'])];
     const {filter} = flags;
+    const ownNotes = await notesSoFar(flags.notes);
     await withCase(caseRequest(paths, flags), async opened => {
       for (const {path, ok, verdict} of await checkBundles(opened)) {
         if (!ok) process.stderr.write(`${printable(`${path} does not verify, so do not rely on these rows: ${verdict}`)}\n`);
       }
 
       const positions = filter === undefined ? opened.shown : await withProgress(async onProgress => opened.filter(filter, {onProgress}));
-      await print(await write(mapped(positions, createRowReader(opened))));
+      await print(await write(mapped(positions, createRowReader(opened, await notesInScope(opened, ownNotes)))));
     });
   },
 });

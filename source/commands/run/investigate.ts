@@ -13,10 +13,10 @@ export default defineCommand({
   about: 'Opens the investigator, in which ? lists the keys. Without a terminal it prints the triage page.',
   flags: {
     ...evidenceFlags,
-    notes: {value: 'FILE', help: 'Keep marks and notes in this file as they are made, and load them again'},
     ...sealingFlags,
     ...trustFlags,
     ...triageFlags,
+    notes: {value: 'FILE', help: 'Keep marks and notes in this file as they are made, and load them again'},
   },
   examples: ['depose-tui', 'depose-tui --demo', 'depose-tui --since 2h --notes /media/usb/notes.json'],
   async run(paths, flags) {

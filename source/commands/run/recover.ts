@@ -1,6 +1,8 @@
+import {notesInScope} from '../../report/notes.ts';
 import {refuseInsideBundle} from '../../seal/output/destination.ts';
 import {defineCommand} from '../command.ts';
 import {caseRequest, evidenceFlags, withCase} from '../evidence-flags.ts';
+import {notesFlag, notesSoFar} from '../notes-flag.ts';
 import {print, printJson} from '../output.ts';
 
 export default defineCommand({
@@ -12,6 +14,7 @@ export default defineCommand({
     at: {value: 'EVENT', help: 'Every file as it was just before this event'},
     path: {value: 'GLOB', repeatable: true, help: 'These files, whether or not they were lost'},
     json: {help: 'Print JSON'},
+    ...notesFlag,
     ...evidenceFlags,
   },
   examples: ['depose-tui recover --demo', 'depose-tui recover --demo --out restored', 'depose-tui recover --demo --path \'*.py\' --json'],
@@ -23,12 +26,15 @@ export default defineCommand({
       import('../../report/recovered.ts'),
     ]);
     if (out) checkNewFolder(out);
+    const ownNotes = await notesSoFar(flags.notes);
     return withCase(caseRequest(paths, flags), async opened => {
       if (out) refuseInsideBundle(out, opened.bundles.map(({path}) => path));
       const recovery = await opened.recovery();
       const files = pickFiles(opened, recovery, {at, patterns});
       const isPicked = at !== undefined || patterns.length > 0;
-      const data = recoveredData(opened, files, isPicked ? [] : recovery.commits, out ? restoreFiles(files, out) : undefined);
+      const commits = isPicked ? [] : recovery.commits;
+      const notes = await notesInScope(opened, ownNotes);
+      const data = recoveredData(opened, {files, commits, notes, restored: out ? restoreFiles(files, out) : undefined});
       await (flags.json ? printJson(data) : print(recoveredText(data, isPicked)));
     });
   },

@@ -1,6 +1,6 @@
-import {mergeNotes} from '../../case/notes-file.ts';
 import {checkBundles} from '../../report/bundle-checks.ts';
 import {custodyOf} from '../../report/custody.ts';
+import {notesInScope} from '../../report/notes.ts';
 import {choice} from '../choice.ts';
 import {defineCommand} from '../command.ts';
 import {caseRequest, evidenceFlags, withCase} from '../evidence-flags.ts';
@@ -19,10 +19,10 @@ export default defineCommand({
   examples: ['depose-tui report --demo --format md', 'depose-tui report --demo --format html > report.html'],
   async run(paths, flags) {
     const format = choice('--format', flags.format ?? 'md', ['md', 'html']);
-    const ownNotes = existingNotes(flags.notes);
+    const ownNotes = await existingNotes(flags.notes);
     const {narrate} = await import('../../report/narrative.ts');
     await withCase(caseRequest(paths, flags), async opened => {
-      const notes = mergeNotes(...opened.bundles.map(bundle => bundle.notes), ownNotes);
+      const notes = await notesInScope(opened, ownNotes);
       const damaged = (await checkBundles(opened)).filter(({ok}) => !ok);
       const {markdown, html} = await narrate(opened, {notes, custody: custodyOf(opened), damaged});
       await print(format === 'md' ? markdown : html);

@@ -1,10 +1,12 @@
 import type {Case} from '../../case/case.ts';
 import {rank, severities, type Severity} from '../../evidence/finding.ts';
+import {notesInScope} from '../../report/notes.ts';
 import {triageJson} from '../../report/triage/json.ts';
 import {triagePage} from '../../report/triage/page.ts';
 import {choice} from '../choice.ts';
 import {defineCommand, type FlagValues} from '../command.ts';
 import {caseRequest, withCase} from '../evidence-flags.ts';
+import {notesSoFar} from '../notes-flag.ts';
 import {print, printJson} from '../output.ts';
 import {triageFlags} from '../triage-flags.ts';
 
@@ -19,11 +21,13 @@ const reaches = ({shown, timeline}: Case, threshold: Severity) =>
 
 export async function runTriage(paths: string[], flags: FlagValues<typeof triageFlags>) {
   const threshold = flags.failOn === undefined ? undefined : choice('--fail-on', flags.failOn, severities);
+  const ownNotes = await notesSoFar(flags.notes);
   return withCase(caseRequest(paths, flags), async opened => {
     // Set before printing: a reader that closes the pipe early must not turn a failure into a pass.
     const code = threshold && reaches(opened, threshold) ? 1 : 0;
     process.exitCode = code;
-    await (flags.json ? printJson(await triageJson(opened)) : print(await triagePage(opened, display())));
+    const notes = await notesInScope(opened, ownNotes);
+    await (flags.json ? printJson(await triageJson(opened, notes)) : print(await triagePage(opened, display(), notes)));
     return code;
   });
 }

@@ -1,5 +1,6 @@
 import {stringify} from 'csv-stringify/sync';
 import {clip, printableLines} from '../../evidence/text.ts';
+import {noteWords} from '../notes.ts';
 import type {Row} from './row.ts';
 
 const columns: Record<string, (row: Row) => string | number | null | undefined> = {
@@ -24,6 +25,7 @@ const columns: Record<string, (row: Row) => string | number | null | undefined> 
   text: row => row.text,
   sourcePath: row => row.source.path,
   sourceLine: row => row.source.line,
+  notes: row => row.notes?.map(note => noteWords(note)).join('\n'),
 };
 
 // A spreadsheet's cell holds 32,767 characters, and a longer one spills into the rows below.

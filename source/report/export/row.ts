@@ -1,6 +1,8 @@
 import type {Case} from '../../case/case.ts';
+import type {Note} from '../../evidence/finding.ts';
 import {oncePerKey} from '../../evidence/once.ts';
 import {isoTime} from '../../evidence/text.ts';
+import {byEvent} from '../notes.ts';
 import {maskIfAny, sourceAt} from '../reference.ts';
 import {createWitnessCheck} from '../witness.ts';
 
@@ -16,7 +18,8 @@ function maskedInput(opened: Case, value: unknown, depth = 0): unknown {
 }
 
 /** Makes the masked row of the event at a position. */
-export function createRowReader(opened: Case) {
+export function createRowReader(opened: Case, notes: readonly Note[] = []) {
+  const notesOn = byEvent(notes);
   const witnessOf = createWitnessCheck(opened);
   // The same few tools, folders and sources recur on every row.
   const maskedName = oncePerKey((name: string) => opened.mask(name));
@@ -51,6 +54,7 @@ export function createRowReader(opened: Case) {
       source: origin ? {path: maskedName(origin.source.path), line: origin.line} : sourceAt(opened, affected ?? position),
       text,
       input: event.kind === 'call' ? maskedInput(opened, event.input) : undefined,
+      notes: notes.length > 0 ? notesOn.get(event.id) : undefined,
     };
   };
 }

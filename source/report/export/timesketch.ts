@@ -1,6 +1,7 @@
 import type {Kind} from '../../evidence/fact.ts';
 import {isFlagged} from '../../evidence/finding.ts';
 import {clip} from '../../evidence/text.ts';
+import {noteWords} from '../notes.ts';
 import type {Row} from './row.ts';
 
 const timeMeanings: Record<Kind, string> = {
@@ -46,5 +47,6 @@ export function timesketchRecord(row: Row, time: string) {
     rule_id: worst?.rule,
     source_file: row.source.path ?? undefined,
     source_line: row.source.line ?? undefined,
+    examiner_notes: row.notes?.map(note => noteWords(note)),
   };
 }

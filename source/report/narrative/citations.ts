@@ -15,7 +15,7 @@ export class Citations {
     this.#opened = opened;
   }
 
-  positionInScope(id: EventId) {
+  #positionInScope(id: EventId) {
     const {timeline, shown} = this.#opened;
     const position = timeline.positionOf(id);
     return position !== undefined && includesSorted(shown, position) ? position : undefined;
@@ -23,7 +23,7 @@ export class Citations {
 
   cite(ids: readonly EventId[]) {
     const marks = [...new Set(ids)].slice(0, mostInOnePlace).map(id => {
-      const position = this.positionInScope(id);
+      const position = this.#positionInScope(id);
       if (position === undefined) return '(outside the scope of this report)';
       this.#positions.add(position);
       return `[#evt-${id}]`;

@@ -6,9 +6,9 @@ import {type Account, accountOf} from '../account.ts';
 import type {BundleCheck} from '../bundle-checks.ts';
 import type {Custody} from '../custody.ts';
 import {gapsByReason, grouped, lossCounts, lossesByFinding, placesByStatus, severityCounts, some, sourcesByKind} from '../digest.ts';
+import {maskedNotes} from '../notes.ts';
 import {summaryOf} from '../reference.ts';
 import {actorWords, agentName, blindSpots, byline, noFindings, outcomeWords} from '../wording.ts';
-import type {Citations} from './citations.ts';
 
 export type NarrativeOptions = {notes: readonly Note[]; custody?: Custody; damaged?: readonly BundleCheck[]};
 
@@ -81,7 +81,7 @@ function sourcesOf({sources, findings}: Account) {
 }
 
 const noteRow = (opened: Case, {text, ...note}: Note) =>
-  ({...note, paragraphs: clip(opened.mask(text), 8000).split(/\s*\n\s*/).filter(Boolean), about: summaryOf(opened, note.event).text});
+  ({...note, paragraphs: clip(text, 8000).split(/\s*\n\s*/).filter(Boolean), about: summaryOf(opened, note.event).text});
 
 const maskedCustody = (opened: Case, custody: Custody) => ({
   ...custody,
@@ -90,9 +90,9 @@ const maskedCustody = (opened: Case, custody: Custody) => ({
   isSuppliedKey: custody.keyOrigin === 'supplied',
 });
 
-export async function storyOf(opened: Case, citations: Citations, {notes, custody, damaged}: NarrativeOptions) {
+export async function storyOf(opened: Case, {notes, custody, damaged}: NarrativeOptions) {
   const account = await accountOf(opened, findingsInFull);
-  const ownNotes = notes.filter(({event}) => citations.positionInScope(event) !== undefined);
+  const ownNotes = maskedNotes(opened, notes);
   const findings = findingsOf(account, ownNotes);
   const losses = await lossesByFinding(opened, account, {findings: findingsInFull, items: 25, ticketItems: 100});
   const numberOf = (event: string) => account.findings.findIndex(finding => finding.event === event) + 1;
@@ -120,7 +120,7 @@ export async function storyOf(opened: Case, citations: Citations, {notes, custod
     secrets: {...some(account.secrets, mostRows), count: account.secrets.length},
     notAnalysed: {...some(account.notAnalysed, 15), count: account.notAnalysed.length},
     gaps: {groups: gapsByReason(account, 8), count: account.gaps.length},
-    notes: some(ownNotes.map(note => noteRow(opened, note)), mostNotes),
+    notes: {...some(ownNotes, mostNotes), items: ownNotes.slice(0, mostNotes).map(note => noteRow(opened, note))},
     settings: some(account.settings.filter(({entries}) => entries.length > 0).map(each => ({...each, entries: some(each.entries, 20)})), 8),
     sources: {...sourcesOf(account), count: account.sources.length, byKind: sourcesByKind(account)},
     places: placesByStatus(account, 15),

@@ -1,4 +1,5 @@
 import type {Case} from '../../case/case.ts';
+import type {Note} from '../../evidence/finding.ts';
 import {isoTime} from '../../evidence/text.ts';
 import {accountOf} from '../account.ts';
 import {checkBundles} from '../bundle-checks.ts';
@@ -6,11 +7,11 @@ import {blindSpots} from '../wording.ts';
 
 const findingsWithContext = 100;
 
-export async function triageJson(opened: Case) {
+export async function triageJson(opened: Case, notes: readonly Note[] = []) {
   const account = await accountOf(opened, findingsWithContext);
   const losses = account.losses.map(loss => ({
     ...loss,
     window: loss.window && {from: isoTime(loss.window.from), to: isoTime(loss.window.to)},
   }));
-  return {...account, losses, bundles: await checkBundles(opened), blindSpots};
+  return {...account, losses, notes, bundles: await checkBundles(opened), blindSpots};
 }

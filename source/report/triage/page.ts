@@ -1,8 +1,10 @@
 import type {Case} from '../../case/case.ts';
+import type {Note} from '../../evidence/finding.ts';
 import {clip, counted, withCommas} from '../../evidence/text.ts';
 import {type Account, accountOf} from '../account.ts';
 import {type BundleCheck, checkBundles} from '../bundle-checks.ts';
 import {gapsByReason, lossesByFinding, placesByStatus, severityCounts, some, sourcesByKind} from '../digest.ts';
+import {noteWords} from '../notes.ts';
 import {summaryOf} from '../reference.ts';
 import {agentName, blindSpots, effectWords, period, sourceWords, utc} from '../wording.ts';
 import {findingsInFull, writeFindings} from './findings-section.ts';
@@ -101,6 +103,19 @@ function writeGaps(page: PageWriter, account: Account) {
   }
 }
 
+function writeNotes(page: PageWriter, opened: Case, notes: readonly Note[]) {
+  if (notes.length === 0) return;
+  const {items, more} = some(notes, mostRows * 2);
+  page.heading(`EXAMINER'S NOTES (${withCommas(notes.length)}): opinions, which change no finding`);
+  for (const note of items) {
+    const {text, source} = summaryOf(opened, note.event);
+    page.row('  ', noteWords(note));
+    page.row('    ', `on "${clip(text, 120)}" (${sourceWords(source)})`, {style: 'dim'});
+  }
+
+  page.more(more, 'notes');
+}
+
 function writeRecorders(page: PageWriter, {receipts, counts}: Account) {
   if (receipts.length === 0 && counts.witnessed === 0) return;
   const {items, more} = some(receipts.toSorted((a, b) => Number(a.ok) - Number(b.ok)), mostRows);
@@ -144,7 +159,7 @@ function writeCoverage(page: PageWriter, account: Account) {
   for (const [index, sentence] of blindSpots.entries()) page.field(index === 0 ? 'Not seen' : '', sentence);
 }
 
-export async function triagePage(opened: Case, display: Display) {
+export async function triagePage(opened: Case, display: Display, notes: readonly Note[] = []) {
   const account = await accountOf(opened, findingsInFull);
   const page = new PageWriter(display);
   writeHeader(page, account, await checkBundles(opened));
@@ -154,6 +169,7 @@ export async function triagePage(opened: Case, display: Display) {
   writeSecrets(page, opened, account);
   writeNotAnalysed(page, account);
   writeGaps(page, account);
+  writeNotes(page, opened, notes);
   writeRecorders(page, account);
   writeSettings(page, account);
   writeCoverage(page, account);

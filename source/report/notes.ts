@@ -1,0 +1,21 @@
+import type {Case} from '../case/case.ts';
+import type {EventId} from '../evidence/event.ts';
+import type {Note} from '../evidence/finding.ts';
+import {groupBy, includesSorted} from '../evidence/lists.ts';
+import {maskIfAny} from './reference.ts';
+
+/** The notes that are on events in scope, masked. */
+export const maskedNotes = (opened: Case, notes: readonly Note[]): Note[] => notes
+  .filter(({event}) => includesSorted(opened.shown, opened.timeline.positionOf(event) ?? -1))
+  .map(({event, type, text, madeAt, examiner}) =>
+    ({event, type, text: opened.mask(text), madeAt: opened.mask(madeAt), examiner: maskIfAny(opened, examiner)}));
+
+/** The same, with those of the bundles among the evidence. */
+export async function notesInScope(opened: Case, given: readonly Note[]) {
+  const lists = [...opened.bundles.map(({notes}) => notes), given].filter(list => list.length > 0);
+  return lists.length === 0 ? [] : maskedNotes(opened, (await import('../case/notes-file.ts')).mergeNotes(...lists));
+}
+
+export const byEvent = (notes: readonly Note[]): ReadonlyMap<EventId, Note[]> => groupBy(notes, ({event}) => event);
+
+export const noteWords = ({type, examiner, text}: Note) => `${type}${examiner ? ` by ${examiner}` : ''}${text ? `: ${text}` : ''}`;
