@@ -10,7 +10,6 @@ export class Order {
   /** By row; a duplicate has the position of the row that stands for it. */
   positionOfRow = new Uint32Array();
   private serials = new Uint32Array();
-  private readonly keyOfContext: number[] = [];
 
   constructor(private readonly rows: Rows, private readonly kept: Uint32Array) {
     this.update();
@@ -18,9 +17,9 @@ export class Order {
 
   /** Takes in the rows that were added since last time. No earlier row's id changes. */
   update() {
-    const {rows, kept, keyOfContext} = this;
+    const {rows, kept} = this;
     const {count, columns: {time, line, part, context}} = rows.table;
-    for (const {source} of rows.contexts.values.slice(keyOfContext.length)) keyOfContext.push(rows.sources[source]?.key ?? 0);
+    const keyOfContext = rows.contexts.values.map(({source}) => this.keyOf(source));
     const compareRecords = (a: number, b: number) =>
       time[a]! - time[b]! || keyOfContext[context[a]!]! - keyOfContext[context[b]!]! || line[a]! - line[b]!;
 
@@ -44,9 +43,13 @@ export class Order {
   }
 
   idAt(position: number) {
-    const {time, line, context} = this.rows.table.columns;
+    const {time, line} = this.rows.table.columns;
     const row = this.rowAt[position]!;
-    return eventId(time[row]!, this.keyOfContext[context[row]!]!, line[row]!, this.serials[position]!);
+    return eventId(time[row]!, this.keyOf(this.rows.contextOf(row).source), line[row]!, this.serials[position]!);
+  }
+
+  private keyOf(source: number) {
+    return source < 0 ? 0 : this.rows.sources[source]!.key;
   }
 }
 

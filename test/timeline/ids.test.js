@@ -15,6 +15,16 @@ test('an id is a ULID of the record\'s time, the same in any copy and after the 
   expect((await idsOf('a.jsonl', String(log.say('Done')))).slice(0, 3)).toEqual(before);
 });
 
+test('a subagent that inherits a mode has the ids that its file has alone, whatever else the evidence holds', async () => {
+  const parent = new Transcript({mode: 'auto'}).prompt('Go');
+  const subagent = new Transcript({session: parent.session, agentId: 'a1', start: '2026-03-14T09:01:00Z'}).prompt('Look').bash('ls');
+  const idsBeside = async (...logs) => eventsOf(await openHome(homeFiles(subagent, ...logs))).filter(event => event.subagent);
+  const alone = await idsOf('agent-a1.jsonl', String(subagent));
+  for (const events of [await idsBeside(parent), await idsBeside(parent, new Transcript().call('Bash', {command: 'sleep 9'}))]) {
+    expect(events.map(({id, mode}) => [id, mode])).toEqual(alone.map(id => [id, 'auto']));
+  }
+});
+
 test('events of one millisecond keep their order', async () => {
   const log = new Transcript();
   for (let step = 0; step < 40; step++) log.record('assistant', [{type: 'text', text: `${step}`}], {timestamp: '2026-03-14T09:00:00.000Z'});
