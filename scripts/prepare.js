@@ -1,12 +1,16 @@
 // Installs what is missing, and builds what has changed. It may import no package until the install is done.
 import {execFileSync} from 'node:child_process';
-import {existsSync} from 'node:fs';
+import {existsSync, readFileSync} from 'node:fs';
 import {fileURLToPath} from 'node:url';
 import {unlessCurrent} from './build-stamp.js';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 
-if (!existsSync('node_modules/esbuild')) {
+const json = path => (existsSync(path) ? JSON.parse(readFileSync(path, 'utf8')) : {});
+const isInstalled = ([name, version]) => json(`node_modules/${name}/package.json`).version === version;
+
+// Versions are pinned exactly, so this also notices a pull that added or changed a package.
+if (!Object.entries(json('package.json').devDependencies).every(isInstalled)) {
   // Under `npm install -g git+…` npm's settings say "global" and "omit dev", so both are undone here.
   const flags = ['--global=false', '--prefix', '.', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund'];
   execFileSync('npm', ['ci', ...flags], {stdio: ['ignore', 2, 2]});
