@@ -40,9 +40,9 @@ export class Judgement {
       severity[row]! > rank('low') || (severity[row]! > 0 && Boolean(rows.contextOf(row).cwd?.includes('/.')));
     const runKnownFiles = [...rows.wants].flatMap(([path, wanting]) => (rows.touches.has(path) ? wanting : []));
     const {partner, processes} = timeline.joins;
-    const typing = rows.tools.values.indexOf('write_stdin');
+    const typing = ['write_stdin', 'exec'].map(name => rows.tools.values.indexOf(name));
     const dependsOnOthers = (row: number) =>
-      kind[row] === kindCode.notice ? call[row] !== 0 && partner[row]! < 0 : tool[row] === typing && processes.has(row);
+      kind[row] === kindCode.notice ? call[row] !== 0 && partner[row]! < 0 : typing.includes(tool[row]!) && processes.has(row);
     const again = new Set([
       ...timeline.where(row => needsLook(row) || dependsOnOthers(row)),
       ...runKnownFiles.map(row => timeline.positionOfRow(row)),

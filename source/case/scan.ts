@@ -154,8 +154,8 @@ class BlockScan {
     if (fact.kind === 'call' && fact.delegates) marks.push({type: 'delegates', row, digest: digestOf(fact.delegates)});
     if ((fact.kind === 'call' || fact.kind === 'result') && fact.task) marks.push({type: 'task', row, task: fact.task});
     if ((fact.kind === 'result' || fact.kind === 'notice') && fact.ending) marks.push({type: 'ending', row, ending: fact.ending});
-    if (fact.kind === 'result' && fact.doubt) marks.push({type: 'doubt', row, doubt: fact.doubt});
-    if (fact.kind === 'result' && fact.spawned) marks.push({type: 'spawned', row, subagent: fact.spawned});
+    if ((fact.kind === 'call' || fact.kind === 'result') && fact.doubt) marks.push({type: 'doubt', row, doubt: fact.doubt});
+    if ((fact.kind === 'result' || fact.kind === 'notice') && fact.spawned) marks.push({type: 'spawned', row, subagent: fact.spawned});
     if (fact.kind === 'result' && fact.outputFile) marks.push({type: 'output-file', row, path: fact.outputFile});
   }
 

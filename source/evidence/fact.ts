@@ -78,10 +78,14 @@ export type Call = Common & {
   delegates?: string;
   /** Set when this record holds the call's end too, and no result will follow. */
   outcome?: Outcome;
+  doubt?: Doubt;
 };
 
-/** An outcome that its record cannot settle alone: the first depends on the call's tool, the second on the permission mode. */
-export type Doubt = 'may-be-refusal' | 'may-have-started';
+/**
+ * An outcome that its record cannot settle alone. The first depends on the call's tool and the second on the permission mode.
+ * The third is said of a call that makes several others, of which a refusal may concern only the last.
+ */
+export type Doubt = 'may-be-refusal' | 'may-have-started' | 'has-steps';
 
 export type Result = Common & {
   kind: 'result';
@@ -118,6 +122,8 @@ export type Notice = Common & {
   toolUseId?: string;
   ending?: Ending;
   files?: FileCopy[];
+  /** The id of the subagent that the call started. */
+  spawned?: string;
   /** A subagent's call, as its parent's transcript repeats it. */
   echoes?: Call;
 };

@@ -1,9 +1,10 @@
 // Joins calls to their results and endings, in whatever order they were written.
-import {addTo} from '../evidence/lists.ts';
 import {kindCode, outcomeCode} from './batch.ts';
 import {realmsOf} from './duplicates.ts';
+import {joinEndings} from './endings.ts';
+import {doubtPartialRefusals} from './partial-refusals.ts';
 import type {Rows} from './rows.ts';
-import {hashOf, RowsByHash} from './table.ts';
+import {RowsByHash} from './table.ts';
 
 export type Joins = {
   /** By row: a call's result, or a result's or a notice's call; -1 for none. */
@@ -82,14 +83,14 @@ function takeWaiting(waiting: number[], fits: (row: number) => boolean) {
 }
 
 /** In these modes a command usually starts with no prompt, so a refusal by the user is likely to have come after its start. */
-const startsUnasked = /^(?:bypassPermissions|dontAsk|auto|approval on-failure\b.*)$/;
+const startsUnasked = /^(?:bypassPermissions|dontAsk|auto|approval (?:on-failure|granular)\b.*)$/;
 
 function settleDoubts(rows: Rows, partner: Int32Array) {
   const {tool, outcome} = rows.table.columns;
   const bash = rows.tools.values.indexOf('Bash');
   for (const {row, doubt} of rows.marks.doubt) {
     const call = partner[row]!;
-    if (call < 0) continue;
+    if (call < 0 || doubt === 'has-steps') continue;
     if (doubt === 'may-be-refusal' && tool[row] === bash) outcome[row] = outcome[call] = outcomeCode.rejected;
     if (doubt === 'may-have-started' && startsUnasked.test(rows.contextOf(call).mode ?? '')) {
       outcome[row] = outcome[call] = outcomeCode.unknown;
@@ -97,61 +98,11 @@ function settleDoubts(rows: Rows, partner: Int32Array) {
   }
 }
 
-/** A script's steps end one by one. That one succeeded says nothing of the rest, and that one was refused does not undo the others. */
-function outcomeOfScript(steps: readonly number[], own: number) {
-  if (steps.every(step => step === outcomeCode.rejected)) return outcomeCode.rejected;
-  const hasFailed = own === outcomeCode.rejected || (own === outcomeCode.completed && steps.some(step => step !== outcomeCode.completed));
-  return hasFailed ? outcomeCode.failed : own;
-}
-
-/** Gives each call that went on in the background the outcome that was recorded for it later. */
-function joinEndings(rows: Rows, kept: Uint32Array, finder: ReturnType<typeof callFinder>, partner: Int32Array) {
-  const {kind, outcome, call: idOf} = rows.table.columns;
-  const endings = new Map<number, number>();
-  const processes = new Map<number, number>();
-  const scripts = new Map<number, number[]>();
-  const end = (call: number | undefined, row: number, ended: number) => {
-    if (call === undefined || endings.has(call) || ended === outcomeCode.background || ended === outcomeCode.unknown) return;
-    endings.set(call, kept[row]!);
-    if (outcome[call] !== outcomeCode.rejected && outcome[call] !== outcomeCode.interrupted) outcome[call] = ended;
-  };
-
-  // Task ids are short and come round again, so an ending belongs to the latest start before it.
-  const taskKey = (row: number, task = '') => `${rows.sourceOf(row)!.host} ${rows.contextOf(row).session} ${task}`;
-  const started = new Map<string, number>();
-  const polled = new Map<number, string>();
-  for (const mark of [...rows.marks.task, ...rows.marks.ending].sort((a, b) => a.row - b.row)) {
-    const {row} = mark;
-    if (mark.type === 'ending') {
-      const {toolUseId, task = polled.get(partner[row]!), outcome: ended, exitCode} = mark.ending;
-      const named = toolUseId ? finder.find(row, hashOf(toolUseId)) : -1;
-      const call = named >= 0 ? named : started.get(taskKey(row, task));
-      const isStepOfScript = named >= 0 && idOf[named] !== hashOf(toolUseId!);
-      if (isStepOfScript) addTo(scripts, named, outcomeCode[ended]);
-      // A stop that was only acknowledged shows no end: the process may have outlived it.
-      else if (ended !== 'interrupted' || exitCode !== undefined) end(call, row, outcomeCode[ended]);
-      else if (call !== undefined && outcome[call] === outcomeCode.background) outcome[call] = outcomeCode.unknown;
-    } else if (kind[row] === kindCode.call) {
-      const start = started.get(taskKey(row, mark.task));
-      polled.set(kept[row]!, mark.task);
-      if (start !== undefined) processes.set(kept[row]!, start);
-      // Codex answers a poll with the state of the process, not of the poll.
-      const tellsOfProcess = rows.sourceOf(row)!.format === 'codex' && partner[row]! >= 0 && outcome[row] !== outcomeCode.rejected;
-      if (tellsOfProcess) end(start, partner[row]!, outcome[row]!);
-      if (outcome[row] === outcomeCode.background) outcome[row] = outcomeCode.completed;
-    } else if (partner[row]! >= 0 && polled.get(partner[row]!) !== mark.task) {
-      started.set(taskKey(row, mark.task), partner[row]!);
-    }
-  }
-
-  for (const [script, steps] of scripts) outcome[script] = outcomeOfScript(steps, outcome[script]!);
-  return {endings, processes};
-}
-
 export function joinCalls(rows: Rows, kept: Uint32Array): Joins {
   const finder = callFinder(rows, kept);
   const partner = joinResults(rows, kept, finder);
-  const joins = {partner, ...joinEndings(rows, kept, finder, partner)};
+  const joins = {partner, ...joinEndings(rows, kept, finder.find, partner)};
   settleDoubts(rows, partner);
+  doubtPartialRefusals(rows, kept, partner);
   return joins;
 }

@@ -1,33 +1,46 @@
 import {kindCode, outcomeCode} from './batch.ts';
 import type {Rows} from './rows.ts';
+import {flags} from './table.ts';
 
 /**
- * Codex may record a command or a patch again once it has run, and the reader gives that as a call.
+ * Codex may record a command, a patch or an MCP call again once it has run, and the reader gives that as a call with its outcome.
  * It is a copy of the call with its id, or of the script that spelt it out. Any other is known only this way, and stays.
  */
 export function aliasExecutions(rows: Rows, kept: Uint32Array) {
-  const executions = new Set(['CommandExecution', 'FileChange'].map(name => rows.tools.values.indexOf(name)).filter(number => number >= 0));
-  if (executions.size === 0) return;
-  const script = rows.tools.values.indexOf('exec');
+  if (!rows.sources.some(({format}) => format === 'codex')) return;
+  const [script, command, patch] = ['exec', 'CommandExecution', 'FileChange'].map(name => rows.tools.values.indexOf(name));
   const unsure = new Set(rows.marks['not-analysed'].map(({row}) => row));
-  const {count, columns: {kind, tool, call, digest, outcome}} = rows.table;
+  const {count, columns: {kind, tool, call, digest, outcome, flags: rowFlags}} = rows.table;
+  const tasks = new Map(rows.marks.task.map(({row, task}) => [row, task]));
+  // The notice of a command's end stands just before its call.
+  const processes = new Map(rows.marks.ending.flatMap(({row, ending: {task}}) => (task ? [[row + 1, task] as const] : [])));
   const byId = new Map<number, number>();
   const scriptsByText = new Map<number, number>();
+  const scriptsByProcess = new Map<string | undefined, number>();
   let source = -1;
+  let isCodex = false;
   let runningScript: number | undefined;
   for (let row = 0; row < count; row++) {
-    const endsScript = kind[row] === kindCode.result && runningScript !== undefined && call[row] === call[runningScript];
-    if (endsScript && outcome[row] !== outcomeCode.background) runningScript = undefined;
+    if (kind[row] === kindCode.result && runningScript !== undefined && call[row] === call[runningScript]) {
+      const task = outcome[row] === outcomeCode.background ? tasks.get(row) : undefined;
+      if (task && !tasks.has(runningScript)) scriptsByProcess.set(task, runningScript);
+      if (!task?.startsWith('cell ')) runningScript = undefined;
+    }
+
     if (kind[row] !== kindCode.call) continue;
     if (rows.contextOf(row).source !== source) {
       source = rows.contextOf(row).source;
+      isCodex = rows.sources[source]!.format === 'codex';
       runningScript = undefined;
-      byId.clear();
-      scriptsByText.clear();
+      for (const known of [byId, scriptsByText, scriptsByProcess]) known.clear();
     }
 
-    if (executions.has(tool[row]!)) {
-      const original = byId.get(call[row]!) ?? scriptsByText.get(digest[row]!) ?? runningScript;
+    if (!isCodex) continue;
+    if (rowFlags[row]! & flags.closed) {
+      // A script's call holds its commands and patches, but not its MCP calls.
+      const inScript = tool[row] === command || tool[row] === patch;
+      const original = byId.get(call[row]!)
+        ?? (inScript ? scriptsByProcess.get(processes.get(row)) ?? scriptsByText.get(digest[row]!) ?? runningScript : undefined);
       if (original !== undefined) kept[row] = kept[original]!;
       continue;
     }

@@ -174,7 +174,9 @@ export class IndexedTimeline implements Timeline {
     for (let row = start + step; row >= 0 && row < this.kept.length; row += step) {
       const context = rows.contextOf(row);
       if (context.source !== source) return;
-      if ((mask >> kind[row]!) & 1 && context.subagent === subagent) yield this.positionOfRow(row);
+      if (!((mask >> kind[row]!) & 1) || context.subagent !== subagent) continue;
+      // A second record in the same file would give its event twice.
+      if (this.isKept(row) || rows.contextOf(this.kept[row]!).source !== source) yield this.positionOfRow(row);
     }
   }
 

@@ -6,6 +6,8 @@ const line = (type, payload) => read('codex', {timestamp, type, payload});
 const call = (name, input) => line('response_item', {type: 'function_call', name, call_id: 'c1', arguments: JSON.stringify(input)})[0];
 const custom = (name, input) => line('response_item', {type: 'custom_tool_call', name, call_id: 'c1', input})[0];
 const user = text => ({type: 'message', role: 'user', content: [{type: 'input_text', text}]});
+const answered = (...answers) =>
+  [{text: 'Script completed\nOutput:\n'}, ...answers.map(answer => ({text: JSON.stringify({chunk_id: 'k', ...answer})}))];
 const patch = '*** Begin Patch\n*** Add File: a\n+one\n+*** End Patch\n*** Update File: b\n*** Move to: c\n@@\n-x\n+y\n*** Delete File: /d\n*** End Patch';
 const changes = [
   {path: 'a', type: 'write', content: 'one\n*** End Patch\n'}, {path: 'b', type: 'patch', hunks: '@@\n-x\n+y\n', movedTo: 'c'}, {path: '/d', type: 'delete'},
@@ -24,6 +26,23 @@ test.each([
   ['exec_command', {cmd: `cd sub && apply_patch <<'EOF'\n${patch}\nEOF`}, {changes: [{path: 'sub/a'}, {movedTo: 'sub/c'}, {path: '/d'}]}],
 ])('a call to %s with %j', (name, input, expected) => {
   expect(call(name, input)).toMatchObject({kind: 'call', ...expected});
+});
+
+test.each([
+  ['*** Add File: a\n+x\n  *** Delete File: b\n*** End Patch', [{path: 'a', content: 'x\n'}, {path: 'b', type: 'delete'}]],
+  ['*** Update File: a\n@@\n *** Delete File: b\n+x\n  *** End Patch', [{path: 'a', hunks: '@@\n *** Delete File: b\n+x\n'}]],
+])('an indented marker counts, except as context: %j', (body, expected) => {
+  expect(custom('apply_patch', `*** Begin Patch\n${body}`).changes).toMatchObject(expected);
+});
+
+test.each([
+  [`make; cd sub && apply_patch <<'EOF'\n${patch}\nEOF`, ['other sub/a', 'other sub/b', 'delete /d']],
+  [`apply_patch '${patch}'`, ['other a', 'other b', 'delete /d']],
+  [`cat <<EOF | apply_patch\n${patch}\nEOF`, ['other a', 'other b', 'delete /d']],
+  [`cat >notes <<EOF\napply_patch <<X\n${patch}\nEOF`, undefined],
+  [`echo '${patch}' >saved`, undefined],
+])('a patch that the shell applies names its files: %j', (cmd, expected) => {
+  expect(call('exec_command', {cmd}).changes?.map(({type, path}) => `${type} ${path}`)).toEqual(expected);
 });
 
 test('a local shell call', () => {
@@ -60,6 +79,16 @@ describe('exec scripts', () => {
     expect(custom('exec', `const s0 = "x"; ${doubling} tools.exec_command({cmd: s60})`).unsure).toBeDefined();
   });
 
+  test('a command\'s folder is not that of a patch beside it', () => {
+    const cmd = `apply_patch <<EOF\n${patch}\nEOF`;
+    const found = custom('exec', `tools.exec_command(${JSON.stringify({cmd, workdir: '/x'})}); tools.apply_patch(${JSON.stringify(patch)})`);
+    expect([found.cwd, ...found.changes.map(({path}) => path)]).toEqual([undefined, 'a', 'b', '/d', '/x/a', '/x/b', '/d']);
+  });
+
+  test('Ctrl-C is no command', () => {
+    expect(custom('exec', 'tools.write_stdin({session_id: 7, chars: "\\u0003"})').command).toBeUndefined();
+  });
+
   test('a patch', () => {
     expect(custom('exec', `const p = ${JSON.stringify(patch)}; await tools.apply_patch(p)`)).toMatchObject({changes, text: 'a, b, /d'});
   });
@@ -77,6 +106,11 @@ test.each([
   ['exec_command failed for `rm x`: CreateProcess { message: "Rejected(\\"rejected by user\\")" }', {outcome: 'rejected'}],
   ['apply_patch verification failed: no such lines', {outcome: 'rejected'}],
   ['exec_command failed for `git push`: SandboxDenied { message: "review rejected by user 12" }', {outcome: 'failed'}],
+  ['exec_command failed for `cd a\nrm x`: CreateProcess { message: "Rejected(\\"no\\")" }', {outcome: 'rejected'}],
+  ['write_stdin failed: Unknown process id 5', {outcome: 'rejected'}],
+  ['`justification` requires a permission', {outcome: 'rejected'}],
+  [answered({exit_code: 2, output: 'a\nb'}), {outcome: 'failed', exitCode: 2, text: 'Script completed\nOutput:\n\na\nb'}],
+  [answered({exit_code: 0, output: ''}, {session_id: 7, output: ''}), {outcome: 'background', task: '7'}],
   ['user rejected MCP tool call', {outcome: 'rejected'}],
   ['Wall time: 0.1 seconds\nOutput:\n[{"type":"text","text":"user cancelled MCP tool call"}]', {outcome: 'rejected'}],
   ['the order was rejected by user 12', {outcome: 'completed'}],
@@ -90,6 +124,9 @@ test.each([
 
 test.each([
   ['session_meta', {id: 't2', source: {subagent: {thread_spawn: {parent_thread_id: 't1'}}}}, [{kind: 'context', session: 't1', subagent: 't2'}]],
+  ['session_meta', {id: 't3', session_id: 't1', source: {subagent: {thread_spawn: {parent_thread_id: 't2'}}}}, [{session: 't1', subagent: 't3'}]],
+  ['event_msg', {type: 'turn_aborted', reason: 'interrupted', started_at: 5}, [{label: 'forked'}]],
+  ['event_msg', {type: 'turn_aborted', reason: 'interrupted', started_at: 5, completed_at: 6}, [{label: 'interrupted'}]],
   ['session_meta', {id: 't2', source: 'cli', forked_from_id: 't1'}, [{session: 't2', subagent: undefined}]],
   ['turn_context', {cwd: '/w', approval_policy: {granular: {}}, sandbox_policy: {mode: 'read-only'}}, [{cwd: '/w', mode: 'approval granular, sandbox read-only'}]],
   ['response_item', user('tidy up'), [{kind: 'bookkeeping', time: Date.parse(timestamp)}]],
@@ -116,4 +153,13 @@ test('in the bare layout prompts are the messages that were not injected, and ha
   expect(read('codex', user('<user_instructions>x</user_instructions>'))).toEqual([{kind: 'bookkeeping'}]);
   expect(read('codex', user('<environment_context><cwd>/w</cwd><approval_policy>never</approval_policy>')))
     .toEqual([{kind: 'context', cwd: '/w', mode: 'approval never'}]);
+});
+
+test.each([
+  [{type: 'command_execution', command: 'rm a', aggregated_output: '', exit_code: null}, 'rejected'],
+  [{type: 'command_execution', command: 'rm a', aggregated_output: '', exit_code: 1}, 'failed'],
+  [{type: 'mcp_tool_call', server: 's', tool: 't', error: {message: 'user cancelled MCP tool call'}}, 'rejected'],
+  [{type: 'mcp_tool_call', server: 's', tool: 't', error: {message: 'no answer'}}, 'failed'],
+])('in an event stream, the failed item %j is %s', (item, outcome) => {
+  expect(read('codex-stream', {type: 'item.completed', item: {id: 'i', status: 'failed', ...item}})[1].outcome).toBe(outcome);
 });

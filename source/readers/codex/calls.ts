@@ -3,7 +3,7 @@ import {shellWord} from '../../evidence/text.ts';
 import {parseObject} from '../json-record.ts';
 import {type Fields, fields, idOf, list, nonEmpty, string, textOf} from '../values.ts';
 import {patchChanges, patchInCommand} from './patch.ts';
-import {readScript} from './script.ts';
+import {readScript, typedText} from './script.ts';
 
 const shellTools = new Set(['shell', 'container.exec', 'shell_command', 'exec_command', 'local_shell']);
 
@@ -67,6 +67,3 @@ function setChanges(call: Call, changes: FileChange[]) {
   call.changes = changes;
   call.path = changes[0]?.path;
 }
-
-/** Enter alone, or a control key such as Ctrl-C, types no command. */
-const typedText = (keys: string) => (/[^\0- ]/.test(keys) ? keys.replace(/\r\n?/g, '\n').trimEnd() : undefined);

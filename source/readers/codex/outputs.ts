@@ -1,6 +1,6 @@
 import type {Outcome, Result} from '../../evidence/fact.ts';
 import {parseObject} from '../json-record.ts';
-import {type Fields, fields, integer, isFields, nonEmpty, string, textOf} from '../values.ts';
+import {type Fields, fields, idOf, integer, isFields, list, nonEmpty, string, textOf} from '../values.ts';
 
 const didNotRun = new RegExp(`^(?:${[
   '(?:exec command|patch) rejected',
@@ -8,18 +8,30 @@ const didNotRun = new RegExp(`^(?:${[
   'approval policy is .{1,200}; reject command',
   // An error of the sandbox quotes the output of a command that ran, which may say anything.
   String.raw`(?:\w+ failed|execution error)(?:(?!Sandbox(?:Denied|\()).){0,4000}?(?:\bRejected\(|rejected by user)`,
-  '`.{1,4000}?` rejected: ',
+  String.raw`\w+ failed for \x60(?:(?!Sandbox(?:Denied|\())[^]){0,20000}?\x60: CreateProcess \{ message: "Rejected\(`,
+  '`[^]{1,20000}?` rejected: ',
   'apply_patch verification failed',
   'failed to parse function arguments',
   'unsupported (?:custom tool )?call',
   '(?:Tool call|Command) blocked by PreToolUse hook',
   'This action was rejected',
+  'Automatic approval review (?:failed|timed out)',
+  'approval request (?:failed|aborted)',
+  '`justification` requires',
+  'additional permissions are disabled',
+  'write_stdin failed: (?:Unknown process id|stdin is closed)',
 ].join('|')})`);
 // What an MCP call gets for an answer when it is not approved: bare, or as the one text block under a header.
-const mcpRefused = /^(?:Wall time: [^\n]*\nOutput:\s*)?(?:\[\{"type":"text","text":")?user (?:rejected|cancelled) MCP tool call(?:"\}\])?$/;
+const mcpRefused = new RegExp([
+  String.raw`^(?:Wall time: [^\n]*\nOutput:\s*)?(?:\[\{"type":"text","text":")?`,
+  '(?:user (?:rejected|cancelled) MCP tool call|MCP tool call blocked by app configuration)',
+  String.raw`(?:"\}\])?$`,
+].join(''));
 const stopped = /^(?:Wall time: [^\n]*\n)?(?:[\w ]{0,20} )?(?:aborted(?: by user|$)|timed out after \d+ )/;
 const broke = /^(?:\w+ failed\b|failed (?:in sandbox|to )|execution error|error: )/;
 const header = /^(?:Command|Chunk ID|Wall time|Exit code): |^Process (?:exited|running)/;
+
+export const isRefusal = (text: string) => mcpRefused.test(text) || didNotRun.test(text);
 
 export const outcomeOfCode = (exitCode: number): Outcome => (exitCode === 0 ? 'completed' : 'failed');
 
@@ -30,7 +42,7 @@ export function codexResult(item: Fields): Result {
   const text = textOf(isFields(output) ? output.content ?? output : output);
   const result: Result = {kind: 'result', toolUseId, identity: toolUseId || undefined, text, outcome: 'completed', isError: false};
   if (text.startsWith('{')) readJson(result);
-  else if (text.startsWith('Script ')) readScriptStatus(result);
+  else if (text.startsWith('Script ')) readScript(result, list(output));
   else if (text.length < 200 && mcpRefused.test(text)) result.outcome = 'rejected';
   else if (header.test(text) && !stopped.test(text)) readHeader(result);
   else if (didNotRun.test(text)) result.outcome = 'rejected';
@@ -71,8 +83,31 @@ function readHeader(result: Result) {
   if (task) Object.assign(result, {outcome: 'background', task});
 }
 
-/** This is the script's status. The exit codes of its commands are not recorded here. */
-function readScriptStatus(result: Result) {
+const wholeAnswer = /^\{"(?:chunk_id|wall_time_seconds)":/;
+
+/** A script that prints a command's whole answer gives it as JSON, with the exit code or the id of a process that is still running. */
+function readAnswers(result: Result, blocks: unknown[]) {
+  const texts = blocks.map(block => textOf([block]));
+  const answers = texts.map(text => (wholeAnswer.test(text) ? parseObject(text) : undefined));
+  if (!answers.some(Boolean)) return;
+  result.text = texts.map((text, index) => string(answers[index]?.output) ?? text).join('\n');
+  if (!result.text.startsWith('Script completed')) return;
+
+  const codes = answers.flatMap(answer => integer(answer?.exit_code) ?? []);
+  const exitCode = codes.find(code => code !== 0) ?? codes[0];
+  const task = answers.map(answer => idOf(answer?.session_id)).findLast(Boolean);
+  if (task) {
+    Object.assign(result, {outcome: 'background', task});
+  } else if (exitCode !== undefined) {
+    setExitCode(result, exitCode, '');
+    // If the script polled a process, this is that one's end.
+    result.ending = {outcome: result.outcome, exitCode};
+  }
+}
+
+/** The status is the script's own: it completes even if its commands fail. */
+function readScript(result: Result, blocks: unknown[]) {
+  readAnswers(result, blocks);
   const [, status, cell] = /^Script (failed|terminated|running with cell ID (\S+))/.exec(result.text) ?? [];
   if (cell) {
     Object.assign(result, {outcome: 'background', task: `cell ${cell}`});

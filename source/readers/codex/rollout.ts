@@ -49,12 +49,13 @@ function enveloped({type, payload}: Fields): Reading[] {
   }
 }
 
-function header({id, cwd, source, cli_version: version, parent_thread_id: parentId}: Fields): ContextChange {
+function header({id, cwd, source, cli_version: version, parent_thread_id: parentId, session_id: root}: Fields): ContextChange {
   const {subagent} = fields(source);
   const parent = subagent === undefined ? undefined : nonEmpty(fields(fields(subagent).thread_spawn).parent_thread_id ?? parentId);
   return {
     kind: 'context',
-    session: parent ?? nonEmpty(id),
+    // A subagent's parent can be a subagent too.
+    session: parent === undefined ? nonEmpty(id) : (root === id ? undefined : nonEmpty(root)) ?? parent,
     subagent: parent && nonEmpty(id),
     cwd: nonEmpty(cwd),
     version: nonEmpty(version),
@@ -73,7 +74,7 @@ function item(payload: Fields, isBare: boolean): Reading[] {
     case 'custom_tool_call_output':
       return [isUnasked(payload) ? {kind: 'notice', label: 'injected', text: textOf(payload.output)} : codexResult(payload)];
     case 'message':
-      if (payload.role === 'user') return userMessage(payload.content, isBare);
+      if (payload.role === 'user') return userMessage(payload, isBare);
       return payload.role === 'assistant' ? speech('message', textOf(payload.content), payload.id) : [];
     case 'reasoning': return speech('thinking', textOf(payload.summary) || textOf(payload.content), payload.id);
     case 'agent_message': return [{kind: 'notice', label: 'agent message', text: textOf(payload.content)}];
@@ -90,12 +91,12 @@ function item(payload: Fields, isBare: boolean): Reading[] {
 const speech = (kind: 'message' | 'thinking', text: string, id: unknown): Reading[] => (text ? [{kind, text, identity: nonEmpty(id)}] : []);
 
 /** In the enveloped layout, what a person typed is taken from the event that repeats this message. */
-function userMessage(content: unknown, isBare: boolean): Reading[] {
+function userMessage({content, id}: Fields, isBare: boolean): Reading[] {
   const readings: Reading[] = [];
   const said: string[] = [];
   for (const block of string(content) ? [content] : list(content)) {
     const text = textOf([block]);
-    if (text.startsWith('<user_shell_command>')) readings.push(...userCommand(text));
+    if (text.startsWith('<user_shell_command>')) readings.push(...userCommand(text, nonEmpty(id)));
     else if (text.startsWith('<environment_context>')) readings.push(environment(text));
     else if (text.startsWith('<subagent_notification>')) readings.push({kind: 'notice', label: 'agent message', text});
     else if (isBare && !injected.test(text)) said.push(text);
@@ -111,14 +112,15 @@ const environment = (text: string) => policyContext({
   sandbox_policy: tagged(text, 'sandbox_mode') ?? /^Sandbox mode: (.+)/m.exec(text)?.[1],
 });
 
-function userCommand(text: string): Reading[] {
+function userCommand(text: string, identity?: string): Reading[] {
   const resultStart = /<\/command>\s*<result>/.exec(text)?.index ?? text.length;
   const command = enclosed(text.slice(0, resultStart + '</command>'.length), 'command')?.trim();
   if (command === undefined) return [oddShape('A command typed by the user')];
   const output = enclosed(text.slice(resultStart), 'result')?.trim() ?? '';
   const code = /^Exit code: (-?\d+)/.exec(output)?.[1];
-  const typed: Reading = {kind: 'shell', tool: '!', command, text: command, outcome: code ? outcomeOfCode(Number(code)) : undefined};
-  return output ? [typed, {kind: 'notice', label: 'shell output', text: output}] : [typed];
+  const outcome = code ? outcomeOfCode(Number(code)) : undefined;
+  const typed: Reading = {kind: 'shell', tool: '!', command, text: command, outcome, identity};
+  return output ? [typed, {kind: 'notice', label: 'shell output', text: output, identity}] : [typed];
 }
 
 const opening = /^\{(?:.{0,80}"type":\s*"(?:session_meta|response_item)",\s*"payload"|"id":"[\w-]{36}","timestamp":"[^"]+","instructions")/;

@@ -1,18 +1,21 @@
 // The `exec` tool takes JavaScript that calls `tools.exec_command({cmd})` and the other tools.
 import {type AnyNode, type CallExpression, parse, type Program} from 'acorn';
 import {ancestor, simple} from 'acorn-walk';
-import type {FileChange} from '../../evidence/fact.ts';
+import type {Call, FileChange} from '../../evidence/fact.ts';
 import {shellWord} from '../../evidence/text.ts';
 import {Literals} from './literals.ts';
 import {patchChanges, patchInCommand} from './patch.ts';
 
-type Step = {command: string; folder?: string};
-type ScriptReading = {command?: string; cwd?: string; task?: string; changes: FileChange[]; unsure?: string};
+type Step = {command: string; folder?: string; isExact?: boolean};
+type ScriptReading = Pick<Call, 'command' | 'cwd' | 'task' | 'unsure' | 'doubt'> & {changes: FileChange[]};
 
 const commandKeys = new Map([['exec_command', 'cmd'], ['shell_command', 'command'], ['write_stdin', 'chars']]);
 const namesCommandTool = /\b(?:exec_command|shell_command)\b/;
 const branches = /^(?:For|While|DoWhile|If|Switch|Conditional|Logical|Catch)|Function/;
 const computed = 'The script computes a command or a patch, so what ran may differ from what is shown.';
+
+/** Enter alone, or a control key such as Ctrl-C, types no command. */
+export const typedText = (keys: string) => (/[^\0- ]/.test(keys) ? keys.replace(/\r\n?/g, '\n').trimEnd() : undefined);
 
 export function readScript(script: string): ScriptReading {
   try {
@@ -33,6 +36,7 @@ function readProgram(program: Program, script: string): ScriptReading {
   const steps: Step[] = [];
   const reading: ScriptReading = {changes: []};
   let hasUnread = false;
+  let calls = 0;
 
   function readCall(tool: string, argument: AnyNode | undefined) {
     if (tool === 'apply_patch') {
@@ -47,20 +51,21 @@ function readProgram(program: Program, script: string): ScriptReading {
     if (tool === 'write_stdin') {
       const task = literals.spell(literals.property(argument, 'session_id'));
       if (task?.exact) reading.task = task.text;
-      if (!value || command?.text === '') return true;
+      if (!value || (command && !typedText(command.text))) return true;
+      if (command) command.text = typedText(command.text)!;
     }
 
     const workdir = literals.property(argument, 'workdir');
     const folder = workdir && (literals.spell(workdir) ?? {text: '${workdir}', exact: false});
-    if (command) steps.push({command: command.text, folder: folder?.text});
+    if (command) steps.push({command: command.text, folder: folder?.text, isExact: command.exact});
     else hasUnread = true;
-    if (command?.exact) reading.changes.push(...patchInCommand(command.text));
     return command?.exact && folder?.exact !== false;
   }
 
   ancestor(program, {
     CallExpression(node, _state, ancestors) {
       const tool = toolName(node) ?? '';
+      if (tool) calls++;
       if (tool !== 'apply_patch' && !commandKeys.has(tool)) return;
       if (!readCall(tool, node.arguments[0])) reading.unsure = computed;
       if (ancestors.some(({type}) => branches.test(type))) {
@@ -68,15 +73,25 @@ function readProgram(program: Program, script: string): ScriptReading {
       }
     },
   });
-  if (hasUnread || usesToolsIndirectly(program)) {
+  const isIndirect = hasUnread || usesToolsIndirectly(program);
+  if (isIndirect) {
     reading.unsure = computed;
     steps.push(...candidates(program, literals).filter(({command}) => !steps.some(step => step.command === command)));
-  } else if (steps.length === 0) {
-    return reading;
   }
 
-  const sharesFolder = steps.every(({folder}) => folder === steps[0]!.folder);
-  if (sharesFolder) reading.cwd = steps[0]?.folder;
+  if (calls > 1 || reading.unsure) reading.doubt = 'has-steps';
+  return isIndirect || steps.length > 0 ? withSteps(reading, steps, script) : reading;
+}
+
+function withSteps(reading: ScriptReading, steps: Step[], script: string) {
+  // The paths of `tools.apply_patch` start from the turn's folder, wherever the commands run.
+  const shared = reading.changes.some(({path}) => !path.startsWith('/')) ? undefined : steps[0]?.folder;
+  const sharesFolder = steps.every(({folder}) => folder === shared);
+  if (sharesFolder) reading.cwd = shared;
+  for (const {command, folder, isExact} of steps) {
+    if (isExact) reading.changes.push(...patchInCommand(command, sharesFolder ? undefined : folder));
+  }
+
   const lines = steps.map(({command, folder}) => {
     // Each command has a shell of its own, so its folder must not carry over to the next.
     if (folder && !sharesFolder) return `(cd ${shellWord(folder)}\n${command}\n)`;

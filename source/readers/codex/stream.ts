@@ -4,6 +4,7 @@ import {anyRecord, jsonRecords, unknownType} from '../json-record.ts';
 import type {Reader} from '../reader.ts';
 import {type Fields, fields, integer, list, nonEmpty, textOf} from '../values.ts';
 import {commandOf} from './calls.ts';
+import {isRefusal} from './outputs.ts';
 
 const outcomes = new Map<unknown, Outcome>([['completed', 'completed'], ['failed', 'failed'], ['declined', 'rejected']]);
 const eventType = /^(?:thread\.started|turn\.(?:started|completed|failed)|item\.(?:started|updated|completed))$/;
@@ -45,7 +46,10 @@ function callOf(item: Fields): Call | undefined {
 }
 
 function resultOf(item: Fields, toolUseId: string): Result {
-  const outcome = outcomes.get(item.status) ?? 'unknown';
+  // A command that could not be approved is reported as failed, with neither exit code nor output.
+  const neverStarted = item.status === 'failed'
+    && ((item.exit_code === null && item.aggregated_output === '') || isRefusal(textOf(fields(item.error).message)));
+  const outcome = neverStarted ? 'rejected' : outcomes.get(item.status) ?? 'unknown';
   const exitCode = outcome === 'rejected' ? undefined : integer(item.exit_code);
   const text = textOf(item.aggregated_output ?? fields(item.result).content ?? fields(item.error).message);
   const isError = outcome === 'failed' || Boolean(exitCode);
