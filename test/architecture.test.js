@@ -13,7 +13,7 @@ const allowed = {
   verify: ['format'],
   web: ['verify', 'format'],
   platform: ['format', 'verify'],
-  collect: ['platform'],
+  collect: ['format', 'platform'],
   readers: ['shell'],
   detect: ['shell'],
   timeline: ['shell'],

@@ -7,6 +7,6 @@ const maskedLength = 16_000;
 
 /** An event's text on one line. */
 export function summarise(event: Event, mask: (text: string) => string) {
-  const text = mask(event.text.slice(0, maskedLength)).trim().slice(0, shownLength * 4);
+  const text = mask(clip(event.text.trimStart(), maskedLength)).trim().slice(0, shownLength * 4);
   return clip(text.replace(/\s*\n\s*/g, 'command' in event ? ' ; ' : ' '), shownLength);
 }

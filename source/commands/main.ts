@@ -10,22 +10,29 @@ function complaint(error: unknown) {
     : `Stopped: ${causeOf(error)}.\nThe evidence is unchanged. Run again with DEPOSE_DEBUG=1 to see where it stopped.`;
 }
 
+/** A message may quote a path, a rule or a record. No case is open by then, so only what the patterns find can be hidden. */
+async function masked(message: string) {
+  if (process.argv.includes('--reveal-secrets')) return message;
+  const {maskerOf} = await import('../detect/secrets/mask.ts');
+  return maskerOf(message)(message);
+}
+
 /** Runs a program and turns whatever stops it into a message and exit code 2. */
 export async function main(program: string, run: (argv: string[]) => Promise<number>) {
-  const fail = (error: unknown) => {
-    process.stderr.write(`${program}: ${printableLines(complaint(error)).join('\n')}\n`);
+  const fail = (message: string) => {
+    process.stderr.write(`${program}: ${printableLines(message).join('\n')}\n`);
     process.exitCode = 2;
   };
 
   process.stdout.on('error', error => {
     // A reader such as `head` has all that it wants.
-    if (errorCode(error) !== 'EPIPE') fail(error);
+    if (errorCode(error) !== 'EPIPE') fail(complaint(error));
     process.exit();
   });
 
   try {
     process.exitCode = await run(process.argv.slice(2));
   } catch (error) {
-    fail(error);
+    fail(await masked(complaint(error)));
   }
 }

@@ -20,6 +20,7 @@ const systemCauses: Record<string, string> = {
   EPERM: 'permission was denied',
   ELOOP: 'it is a loop of symbolic links',
   ENOTDIR: 'part of its path is not a folder',
+  ENAMETOOLONG: 'its name is too long',
   EISDIR: 'it is a folder',
   EEXIST: 'it already exists',
   ENOSPC: 'the disk is full',

@@ -5,7 +5,7 @@ import type {Loss} from '../evidence/loss.ts';
 import type {Source} from '../evidence/source.ts';
 import {isoTime} from '../evidence/text.ts';
 import {contextOf, findingRow} from './findings.ts';
-import {maskIfAny, referenceAt, summaryAt, summaryOf} from './reference.ts';
+import {maskedId, maskIfAny, referenceAt, summaryAt, summaryOf} from './reference.ts';
 import {createWitnessCheck} from './witness.ts';
 import {scopeWords} from './wording.ts';
 
@@ -87,7 +87,7 @@ export async function accountOf(opened: Case, withContext: number) {
   return {
     host: opened.host ?? null,
     demo: opened.request.demo,
-    scope: scopeWords(opened.request.scope) ?? null,
+    scope: maskIfAny(opened, scopeWords(opened.request.scope)) ?? null,
     ...timeSpan(opened),
     counts: {...counts(opened), witnessed: opened.shown.filter(position => witnessOf(position) === 'witnessed').length},
     running: running.map(({event, reason, detail, pids}) => {
@@ -113,6 +113,7 @@ export async function accountOf(opened: Case, withContext: number) {
       ({path: opened.mask(source.path), format, ok, verdict: opened.mask(verdict), signer: answers.signer})),
     sessions: opened.sessions.map(session => ({
       ...session,
+      id: maskedId(opened, session.id)!,
       cwd: maskIfAny(opened, session.cwd),
       firstPrompt: maskIfAny(opened, session.firstPrompt),
       firstTime: isoTime(session.firstTime),

@@ -3,7 +3,7 @@ import {otherEnd, type Finding, type Match} from '../evidence/finding.ts';
 import {resolvePath} from '../evidence/paths.ts';
 import {clip} from '../evidence/text.ts';
 import {printedBy} from '../recover/call-records.ts';
-import {maskIfAny, quoteAt, referenceAt, summaryAt, summaryOf} from './reference.ts';
+import {maskedId, maskIfAny, quoteAt, referenceAt, summaryAt, summaryOf} from './reference.ts';
 
 function matchRow(opened: Case, {rule, family, title, severity, loses, part, targets, script}: Match) {
   return {
@@ -20,12 +20,14 @@ export function findingRow(opened: Case, finding: Finding) {
   const matches = finding.matches.map(match => matchRow(opened, match));
   return {
     ...referenceAt(opened, finding.position),
-    session: finding.session ?? null,
+    session: maskedId(opened, finding.session) ?? null,
     rule: finding.matches[0].rule,
     severity: finding.severity,
     command: opened.mask(finding.command),
     outcome: finding.outcome,
-    kind, agent, subagent, mode,
+    kind, agent,
+    subagent: maskedId(opened, subagent),
+    mode: maskIfAny(opened, mode),
     tool: maskIfAny(opened, tool),
     host: host ?? null,
     cwd: maskIfAny(opened, cwd),

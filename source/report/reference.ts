@@ -12,6 +12,10 @@ const longestQuote = 600;
 
 export const maskIfAny = (opened: Case, text: string | undefined) => (text === undefined ? undefined : opened.mask(text));
 
+/** A session's or a call's id. A UUID stays even if it was also used as a secret, since events are found by it. */
+export const maskedId = (opened: Case, id: string | undefined) =>
+  (id === undefined || /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/.test(id) ? id : opened.mask(id));
+
 /** Evidence on one line. It is masked first, since half a secret is no longer recognised. */
 function excerpt(opened: Case, text: string) {
   const start = opened.mask(text).trim().slice(0, longestQuote * 8);

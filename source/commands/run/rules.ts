@@ -40,12 +40,15 @@ const explain = ({severity, rule, title, part, targets, loses, script}: Match) =
   `  Loses    ${loses}`,
 ];
 
-async function check(ruleset: Ruleset, json: boolean, command: string) {
+async function check(ruleset: Ruleset, json: boolean, command: string, reveal: boolean) {
   const [{createJudge}, {judgeCommand}] = await Promise.all([import('../../detect/judge.ts'), import('../../detect/examples.ts')]);
-  const {matches, notAnalysed} = judgeCommand(createJudge(ruleset), command);
+  const [{maskerOf}, {masked}] = await Promise.all([import('../../detect/secrets/mask.ts'), import('../../verify/masking.ts')]);
+  const judged = judgeCommand(createJudge(ruleset), command);
+  const verdict = {command, matches: judged.matches, notAnalysed: judged.notAnalysed};
+  const {command: shown, matches, notAnalysed} = await masked(verdict, reveal ? undefined : async () => maskerOf(command));
   const severity = matches[0]?.severity;
   if (json) {
-    return printJson({command, flagged: isFlagged(severity), severity: severity ?? null, notAnalysed: notAnalysed ?? null, matches});
+    return printJson({command: shown, flagged: isFlagged(severity), severity: severity ?? null, notAnalysed: notAnalysed ?? null, matches});
   }
 
   const lines = matches.flatMap(match => explain(match));
@@ -66,7 +69,7 @@ const readRules = async (path: string) => ({
 export default defineCommand({
   usage,
   about: 'Shows the ruleset, runs its examples, or explains one command\'s verdict. The command is only read, never run.',
-  flags: {rules: evidenceFlags.rules, json: {help: 'Print JSON'}},
+  flags: {rules: evidenceFlags.rules, revealSecrets: evidenceFlags.revealSecrets, json: {help: 'Print JSON'}},
   examples: ['depose-tui rules list', 'depose-tui rules test --rules team.yaml', 'depose-tui rules check \'git push --force origin main\''],
   async run([action, ...words], flags) {
     if (action === 'check' && words.length === 0) throw usageError('rules check needs a command, in quotes.', `Usage: ${usage}`);
@@ -74,7 +77,7 @@ export default defineCommand({
     if (!isKnown) throw usageError('Say one of list, test or check.', `Usage: ${usage}`);
     const {loadRuleset} = await import('../../detect/ruleset.ts');
     const ruleset = await loadRuleset(await Promise.all(flags.rules.map(async path => readRules(path))));
-    if (action === 'check') return check(ruleset, flags.json, words.join(' '));
+    if (action === 'check') return check(ruleset, flags.json, words.join(' '), flags.revealSecrets);
     return action === 'list' ? list(ruleset, flags.json) : test(ruleset, flags.json);
   },
 });

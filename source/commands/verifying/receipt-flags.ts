@@ -36,13 +36,7 @@ export type PerathosFlags = FlagValues<typeof perathosFlags> & SharedFlags;
 export type CustodyFlags = FlagValues<typeof custodyFlags> & SharedFlags;
 
 const masking = ({revealSecrets}: SharedFlags): {maskerFor?: MaskerFor} => (revealSecrets ? {} : {
-  async maskerFor(text) {
-    const [{findSecrets}, {createMasker}] = await Promise.all([
-      import('../../detect/secrets/find.ts'),
-      import('../../detect/secrets/mask.ts'),
-    ]);
-    return createMasker(findSecrets(text).map(({value}) => value)).mask;
-  },
+  maskerFor: async text => (await import('../../detect/secrets/mask.ts')).maskerOf(text),
 });
 
 /** `headBeside` says what becomes of a head witness that lies next to the log: it is held to, or it only warns. */

@@ -1,3 +1,6 @@
+import {addTo} from '../../evidence/lists.ts';
+import {normalisePath} from '../../evidence/paths.ts';
+
 /** Anything shorter turns up by chance in other text, so it is hidden only where a pattern finds it. */
 const shortestRecurring = 6;
 const gram = 4;
@@ -16,12 +19,12 @@ function percentDecoded(value: string) {
   }
 }
 
-/** The ways in which a value recurs: as it is, in JSON, in a URL, and for a key each line by itself. */
+/** The ways in which a value recurs: as it is, in JSON, in a URL or a path, and for a key each line by itself. */
 function spellings(value: string) {
   if (value.includes('\n')) return value.split('\n').filter(line => line.length >= 16);
   const inJson = JSON.stringify(value).slice(1, -1);
   const forms = [value, inJson, JSON.stringify(inJson).slice(1, -1), encodeURIComponent(value.toWellFormed()), percentDecoded(value)];
-  return [...new Set(forms)].filter(form => form.length >= shortestRecurring);
+  return [...new Set([...forms, normalisePath(value)])].filter(form => form.length >= shortestRecurring);
 }
 
 type Occurrence = {start: number; end: number; value: string};
@@ -55,6 +58,31 @@ export function createSearch(values: readonly string[]): (text: string) => Occur
         const start = index - offset;
         const value = start < 0 ? undefined : byForm.get(text.slice(start, start + length));
         if (value !== undefined) found.push({start, end: Math.min(text.length, start + length), value});
+      }
+    }
+
+    return found;
+  };
+}
+
+const longestHead = 2000;
+
+/** Finds the start of a known value where a text was cut short at `…`, by us or by an agent. */
+export function createHeadSearch(values: readonly string[]): (text: string) => Array<{start: number; end: number}> {
+  const byStart = new Map<string, string[]>();
+  let longest = 0;
+  for (const form of values.flatMap(value => spellings(value))) {
+    addTo(byStart, form.slice(0, shortestRecurring), form);
+    longest = Math.min(longestHead, Math.max(longest, form.length));
+  }
+
+  return text => {
+    const found = [];
+    for (let from = 0, end = longest > 0 ? text.indexOf('…') : -1; end !== -1; from = end + 1, end = text.indexOf('…', from)) {
+      for (let start = Math.max(from, end - longest); start <= end - shortestRecurring; start++) {
+        if (!byStart.get(text.slice(start, start + shortestRecurring))?.some(form => form.startsWith(text.slice(start, end)))) continue;
+        found.push({start, end});
+        break;
       }
     }
 

@@ -1,5 +1,5 @@
-import {locateSecrets} from './find.ts';
-import {createSearch} from './known.ts';
+import {findSecrets, locateSecrets} from './find.ts';
+import {createHeadSearch, createSearch} from './known.ts';
 import {tokenAt} from './tokens.ts';
 
 type Masker = {mask: (text: string) => string; holdsSecret: (text: string) => boolean};
@@ -10,9 +10,11 @@ export const maskedForm = (value: string) => `${tokenAt(value, 0)?.prefix ?? ''}
 /** Hides what the patterns find, and the known values wherever they recur. */
 export function createMasker(values: readonly string[]): Masker {
   const search = createSearch(values);
+  const searchHeads = createHeadSearch(values);
 
   function mask(text: string) {
     const spans: Array<{start: number; end: number}> = search(text);
+    for (const head of searchHeads(text)) spans.push(head);
     for (const secret of locateSecrets(text)) {
       for (const {start, value} of secret.parts ?? [secret]) spans.push({start, end: start + value.length});
     }
@@ -27,5 +29,8 @@ export function createMasker(values: readonly string[]): Masker {
     return masked + text.slice(done);
   }
 
-  return {mask, holdsSecret: text => search(text).length > 0 || locateSecrets(text).length > 0};
+  return {mask, holdsSecret: text => search(text).length + searchHeads(text).length > 0 || locateSecrets(text).length > 0};
 }
+
+/** For a text that belongs to no case: hides the secrets that it holds, in it or in any part of it. */
+export const maskerOf = (text: string) => createMasker(findSecrets(text).map(({value}) => value)).mask;

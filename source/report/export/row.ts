@@ -3,7 +3,7 @@ import type {Note} from '../../evidence/finding.ts';
 import {oncePerKey} from '../../evidence/once.ts';
 import {isoTime} from '../../evidence/text.ts';
 import {byEvent} from '../notes.ts';
-import {maskIfAny, sourceAt} from '../reference.ts';
+import {maskedId, maskIfAny, sourceAt} from '../reference.ts';
 import {createWitnessCheck} from '../witness.ts';
 
 const deepestInput = 64;
@@ -21,8 +21,8 @@ function maskedInput(opened: Case, value: unknown, depth = 0): unknown {
 export function createRowReader(opened: Case, notes: readonly Note[] = []) {
   const notesOn = byEvent(notes);
   const witnessOf = createWitnessCheck(opened);
-  // The same few tools, folders and sources recur on every row.
-  const maskedName = oncePerKey((name: string) => opened.mask(name));
+  // The same few tools, folders, sessions and sources recur on every row.
+  const maskedName = oncePerKey((name: string | undefined) => maskedId(opened, name));
 
   return (position: number) => {
     const event = opened.timeline.event(position);
@@ -33,13 +33,13 @@ export function createRowReader(opened: Case, notes: readonly Note[] = []) {
     return {
       id: event.id,
       time: isoTime(event.time),
-      session: event.session ?? null,
+      session: maskedName(event.session) ?? null,
       agent: event.agent,
       host: event.host ?? opened.host ?? null,
       kind: event.kind,
-      subagent: event.subagent,
-      tool: event.tool === undefined ? undefined : maskedName(event.tool),
-      toolUseId: 'toolUseId' in event ? event.toolUseId : undefined,
+      subagent: maskedName(event.subagent),
+      tool: maskedName(event.tool),
+      toolUseId: 'toolUseId' in event ? maskedId(opened, event.toolUseId) : undefined,
       command: command === event.text ? text : maskIfAny(opened, command),
       path: 'path' in event ? maskIfAny(opened, event.path) : undefined,
       outcome: event.outcome ?? (event.kind === 'call' ? 'unknown' : undefined),
@@ -48,10 +48,10 @@ export function createRowReader(opened: Case, notes: readonly Note[] = []) {
       reason: event.kind === 'gap' ? event.reason : undefined,
       from: event.kind === 'ref' ? event.from : undefined,
       to: event.kind === 'ref' ? event.to : undefined,
-      cwd: event.cwd === undefined ? undefined : maskedName(event.cwd),
-      mode: event.mode,
+      cwd: maskedName(event.cwd),
+      mode: maskedName(event.mode),
       findings: opened.matchesAt(position).map(({rule, severity}) => ({rule, severity})),
-      source: origin ? {path: maskedName(origin.source.path), line: origin.line} : sourceAt(opened, affected ?? position),
+      source: origin ? {path: maskedName(origin.source.path)!, line: origin.line} : sourceAt(opened, affected ?? position),
       text,
       input: event.kind === 'call' ? maskedInput(opened, event.input) : undefined,
       notes: notes.length > 0 ? notesOn.get(event.id) : undefined,

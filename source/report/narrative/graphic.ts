@@ -1,7 +1,9 @@
 // The geometry of the timeline graphic: a lane of activity for each session, with its findings above it.
 import type {Case} from '../../case/case.ts';
 import type {Entry} from '../../evidence/event.ts';
+import {oncePerKey} from '../../evidence/once.ts';
 import {clip} from '../../evidence/text.ts';
+import {maskedId} from '../reference.ts';
 import {agentName} from '../wording.ts';
 import type {Story} from './story.ts';
 
@@ -67,9 +69,11 @@ export function graphicOf(opened: Case, story: Story) {
   const span = Math.max(1000, Date.parse(story.to) - from);
   const xOf = (share: number) => rounded(frame.left + share * (frame.right - frame.left));
   const {lanes, laneOf} = createLanes(story);
+  const masked = oncePerKey((session: string | undefined) => maskedId(opened, session));
   for (const position of opened.shown) {
-    const entry = opened.timeline.entry(position);
-    if (entry.time !== undefined) laneOf(entry).activity[Math.max(0, Math.min(bins - 1, Math.floor((entry.time - from) / span * bins)))]!++;
+    const {time, session, agent} = opened.timeline.entry(position);
+    if (time === undefined) continue;
+    laneOf({session: masked(session), agent}).activity[Math.max(0, Math.min(bins - 1, Math.floor((time - from) / span * bins)))]!++;
   }
 
   const dated = story.findings.inFull.filter(({time}) => time !== null);

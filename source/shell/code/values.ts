@@ -1,4 +1,5 @@
 // Works out the strings and paths that an expression of inline code may stand for. What it cannot becomes `$name`.
+import {clip} from '../../evidence/text.ts';
 import {limits} from '../frame.ts';
 import {isDot, splitAt, type Token} from './tokens.ts';
 
@@ -7,7 +8,7 @@ export type Variables = Map<string, string[]>;
 function combine(lists: string[][], separator: string) {
   let values = lists[0] ?? [];
   for (const list of lists.slice(1)) values = values.flatMap(head => list.map(tail => head + separator + tail)).slice(0, limits.values);
-  return values.map(value => value.slice(0, 10_000));
+  return values.map(value => clip(value, 10_000));
 }
 
 /** Fills in `{name}`, `${name}` and `#{name}`. */

@@ -105,17 +105,16 @@ class RangeCheck {
 }
 
 async function checkCompressed(check: RangeCheck, stream: AsyncIterable<Uint8Array>, limit: number, path: string) {
-  const {Decompress} = await import('fzstd');
-  const decompressor = new Decompress(piece => {
-    check.push(piece);
-    if (check.position > limit) throw new RecordFault(`${path} expands past the limit for its size.`);
-  });
+  const {unpacked, ZstdFault} = await import('../../format/zstd.ts');
   try {
-    for await (const piece of stream) if (!check.isDone) decompressor.push(piece);
-    if (!check.isDone) decompressor.push(new Uint8Array(), true);
+    for await (const piece of unpacked(stream, limit)) {
+      check.push(piece);
+      if (check.isDone) return;
+    }
   } catch (error) {
-    // A torn source was sealed as far as it could be read, and `finish` tells whether that is far enough. fzstd's codes are numbers.
-    if (typeof (error as {code?: unknown}).code !== 'number' && !(error instanceof RangeError)) throw error;
+    if (!(error instanceof ZstdFault)) throw error;
+    // A torn source was sealed as far as it could be read, and `finish` tells whether that is far enough.
+    if (error.cause === undefined) throw new RecordFault(`${path} cannot be checked, because ${error.message}.`);
   }
 }
 
