@@ -6,7 +6,7 @@ function tune(flags: string) {
 }
 
 /** A run of a second or two is over before deep optimising pays, and on two cores the compiler's thread takes the worker's core. */
-export const optimiseLightly = () => tune('--no-turbo-inlining --interrupt-budget=400000');
+export const optimiseLightly = () => tune('--no-turbo-inlining --interrupt-budget=400000 --no-parallel-scavenge');
 
 export const beforeWorkerStarts = () => tune('--min-semi-space-size=4');
 

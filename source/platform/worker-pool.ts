@@ -1,7 +1,8 @@
 import {availableParallelism} from 'node:os';
 import {setImmediate as yieldToEvents} from 'node:timers/promises';
-import {parentPort, Worker} from 'node:worker_threads';
-import {afterWorkerStarts, beforeWorkerStarts, optimiseLightly} from './v8-tuning.ts';
+import {parentPort, type Worker} from 'node:worker_threads';
+import {optimiseLightly} from './v8-tuning.ts';
+import {hire, release} from './workers.ts';
 
 /** One function that runs the same on this thread and, from `source/workers/<worker>.ts`, on others. */
 export type Job<Setup, Input, Output> = {
@@ -22,7 +23,6 @@ const longRunBytes = 400_000_000;
 const mostWorkers = 3;
 const queuedPerWorker = 3;
 const mostOutstanding = 12;
-const restMilliseconds = 2000;
 
 function workerCount(bytes: number) {
   const asked = Number.parseInt(process.env['DEPOSE_WORKERS'] ?? '', 10);
@@ -47,31 +47,6 @@ export function serve(jobs: Record<string, () => Promise<Job<never, never, unkno
     ('input' in message ? answer(message.input) : void begin(message.name, message.setup)));
 }
 
-const resting = new Map<Worker, {file: string; timer: NodeJS.Timeout}>();
-
-function hire(file: string) {
-  for (const [worker, rest] of resting) {
-    if (rest.file !== file) continue;
-    clearTimeout(rest.timer);
-    resting.delete(worker);
-    worker.ref();
-    return worker;
-  }
-
-  beforeWorkerStarts();
-  return new Worker(new URL(`worker-${file}.js`, import.meta.url), {resourceLimits: {maxYoungGenerationSizeMb: 12}});
-}
-
-/** Keeps a worker for a moment: sealing follows reading, and runs far sooner on code that is already compiled. */
-function release(worker: Worker, file: string) {
-  worker.unref();
-  const timer = setTimeout(() => {
-    resting.delete(worker);
-    void worker.terminate();
-  }, restMilliseconds).unref();
-  resting.set(worker, {file, timer});
-}
-
 /**
  * Runs a job on every input and yields the outputs in the same order. This thread works too, whenever the others are busy.
  * `bytes` is the size of all the inputs, which decides how many workers pay.
@@ -83,14 +58,14 @@ export async function* runInOrder<Setup, Input, Output>(
 ): AsyncIterable<Output> {
   let failure: {error: unknown} | undefined;
   let wake: (() => void) | undefined;
-  if (bytes > bytesPerWorker && bytes < longRunBytes) optimiseLightly();
+  const isShortRun = bytes > bytesPerWorker && bytes < longRunBytes;
   const lanes = Array.from({length: workerCount(bytes)}, () => {
     const worker = hire(job.worker);
     worker.postMessage({name: job.name, setup});
     const lane: Lane<Output> = {worker, ready: false, slots: []};
     worker.on('message', (output: Output) => {
       if (lane.ready) lane.slots.shift()!.result = {output};
-      else afterWorkerStarts();
+      else if (isShortRun) optimiseLightly();
       lane.ready = true;
       wake?.();
     });
@@ -101,6 +76,7 @@ export async function* runInOrder<Setup, Input, Output>(
     return lane;
   });
 
+  if (lanes.length === 0 && isShortRun) optimiseLightly();
   const outstanding: Array<Slot<Output>> = [];
   async function* drain(leaving: number) {
     while (outstanding.length > leaving || outstanding[0]?.result) {
