@@ -4,8 +4,6 @@ import {causeOf, DeposeError, errorCode} from '../evidence/error.ts';
 import type {Note} from '../evidence/finding.ts';
 import {replaceFile} from '../platform/durable-file.ts';
 
-const noteTypes = new Set<unknown>(['mark', 'note', 'confirmed', 'dismissed'] satisfies Array<Note['type']>);
-
 const unusable = (path: string, why: string, cause?: unknown) => new DeposeError({
   code: 'notes-unusable',
   message: `Cannot use ${path} for notes: ${why}.`,
@@ -20,13 +18,8 @@ const unsaved = (path: string, cause: unknown) => new DeposeError({
   cause,
 });
 
-function isNote(value: unknown): value is Note {
-  const {event, type, text, madeAt, examiner = ''} = (value ?? {}) as Record<string, unknown>;
-  return noteTypes.has(type) && [event, text, madeAt, examiner].every(each => typeof each === 'string');
-}
-
 /** The notes kept by `--notes FILE`, which are none if the file is not there yet. */
-export function loadNotes(path: string): Note[] {
+export async function loadNotes(path: string): Promise<Note[]> {
   let notes: unknown;
   try {
     notes = JSON.parse(new TextDecoder().decode(readFileSync(path)).trim() || '[]');
@@ -36,9 +29,11 @@ export function loadNotes(path: string): Note[] {
   }
 
   if (!Array.isArray(notes)) throw unusable(path, 'it is not a JSON list of notes');
-  const bad = notes.findIndex(each => !isNote(each));
-  if (bad >= 0) throw unusable(path, `entry ${bad + 1} is not a note with an event, a type, a text and a madeAt`);
-  return notes as Note[];
+  // Few runs have notes, so the others do not load the schema's library.
+  const {readNotes} = await import('./notes-schema.ts');
+  const {issues} = readNotes(notes);
+  if (!issues) return notes as Note[];
+  throw unusable(path, `entry ${Number(issues[0].path![0].key) + 1} is not a note with an event, a type, a text and a madeAt`);
 }
 
 /** Whatever stops us leaves either the old notes or the new. A link is written through, and stays a link. */

@@ -12,8 +12,9 @@ import {withDigests} from '../../verify/digests.ts';
 import {readJsonLists} from '../../verify/json-lists.ts';
 import {absence, readAll, RecordFault} from '../../verify/read.ts';
 import type {RecordFiles} from '../../verify/record-files.ts';
+import {notesSchema} from '../notes-schema.ts';
 import {openedEvents, readOpenings} from './opened-events.ts';
-import {caseSchema, gitObjectsSchema, manifestSchema, matchesSchema, notesSchema} from './schemas.ts';
+import {caseSchema, gitObjectsSchema, manifestSchema, matchesSchema} from './schemas.ts';
 import {artifactPaths} from './sealed-case.ts';
 
 type Form = 'folder' | 'zip';

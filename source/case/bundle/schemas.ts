@@ -54,10 +54,6 @@ export const matchesSchema = v.object({
   })),
 });
 
-export const notesSchema = v.array(v.object({
-  event: text, type: v.picklist(['mark', 'note', 'confirmed', 'dismissed']), text, madeAt: text, examiner: someText,
-}));
-
 export const gitObjectsSchema = v.record(text, text);
 
 export const manifestSchema = v.object({

@@ -27,7 +27,7 @@ export default defineCommand({
 
     const request = caseRequest(paths, flags);
     if (flags.notes) checkNotesPlace(flags.notes);
-    const sealing = {...sealOptions(flags), notes: flags.notes ? loadNotes(flags.notes) : []};
+    const sealing = {...sealOptions(flags), notes: flags.notes ? await loadNotes(flags.notes) : []};
     const {investigate} = await import('../../tui/investigate.ts');
     const {code, sealed} = await investigate({request, sealing, trust: await trustOf(flags), notesFile: flags.notes});
     // The screen is gone, and these are what the user was told to keep.
