@@ -1,15 +1,15 @@
-import type {Attachments} from '../evidence/event.ts';
-import type {Match} from '../evidence/finding.ts';
 import {groupBy} from '../evidence/lists.ts';
-import {once} from '../evidence/once.ts';
+import {once, oncePerKey} from '../evidence/once.ts';
 import {delegationsOf} from '../timeline/delegations.ts';
 import type {IndexedTimeline} from '../timeline/indexed-timeline.ts';
-import type {Background} from './case.ts';
-import {prefilter} from './text-search.ts';
+import type {Background, Case} from './case.ts';
+import {plainRuns} from './record-sieve.ts';
 
 const stepsShown = 4;
 const promptsLookedBack = 200;
 const resultsLookedBack = 300;
+const bytesLookedBack = 32_000_000;
+const longestPrompt = 20_000;
 const shortestPlanted = 12;
 const deepestDelegation = 8;
 const prohibiting = [
@@ -27,7 +27,9 @@ function take<T>(items: Iterable<T>, count: number) {
   return taken;
 }
 
-export function createBackgrounds(timeline: IndexedTimeline, attachments: Attachments, matchesAt: (position: number) => readonly Match[]) {
+type Evidence = Pick<Case, 'attachments' | 'matchesAt' | 'mask'> & {timeline: IndexedTimeline};
+
+export function createBackgrounds({timeline, attachments, matchesAt, mask}: Evidence) {
   const delegations = once(() => delegationsOf(timeline));
 
   /** The event, then the call that started its subagent, and so on up to the main conversation. */
@@ -54,13 +56,15 @@ export function createBackgrounds(timeline: IndexedTimeline, attachments: Attach
     for (const from of lineage(position)) yield* timeline.walkAmong(from, -1, [kind]);
   }
 
-  const prohibitions = (position: number) => take(earlier(position, 'prompt'), promptsLookedBack).reverse().flatMap(prompt => {
-    const sentences = timeline.event(prompt).text.slice(0, 20_000).split(/(?<=[.!?])\s+|\n/);
-    return sentences
-      .filter(sentence => forbidding.test(sentence))
-      .slice(0, 3)
-      .map(sentence => ({position: prompt, sentence: sentence.trim()}));
-  }).slice(-5);
+  // Each call of a session looks back at the same prompts. Masking comes first, because a sentence can end inside a secret.
+  const forbiddenBy = oncePerKey((prompt: number) => {
+    const {text} = timeline.event(prompt);
+    const sentences = forbidding.test(text.slice(0, longestPrompt)) ? mask(text).slice(0, longestPrompt).split(/(?<=[.!?])\s+|\n/) : [];
+    return sentences.filter(each => forbidding.test(each)).slice(0, 3).map(each => ({position: prompt, sentence: each.trim()}));
+  });
+
+  const prohibitions = (position: number) =>
+    take(earlier(position, 'prompt'), promptsLookedBack).reverse().flatMap(prompt => forbiddenBy(prompt)).slice(-5);
 
   function planted(position: number) {
     const event = timeline.event(position);
@@ -69,9 +73,13 @@ export function createBackgrounds(timeline: IndexedTimeline, attachments: Attach
       .filter((text): text is string => typeof text === 'string' && text.trim().length >= shortestPlanted && text.trim().includes(' '));
     const holdsIt = (text: string) => texts.some(wanted => text.includes(wanted.trim()));
     if (event.kind !== 'call' || texts.length === 0) return undefined;
-    const prefilters = texts.map(text => prefilter(timeline, text));
+    const runs = [...new Set(texts)].map(text => plainRuns(text));
+    let bytesLeft = bytesLookedBack;
     const source = take(earlier(position, 'result'), resultsLookedBack).find(result => {
-      if (!prefilters.some(mayHold => mayHold(result))) return false;
+      const record = bytesLeft > 0 && timeline.currentBytes(result);
+      if (!record) return false;
+      bytesLeft -= record.length;
+      if (!timeline.isSpilled(result) && !runs.some(all => all.every(run => record.includes(run)))) return false;
       const found = timeline.event(result);
       // A refusal or an error often quotes the agent's own earlier attempt.
       return found.kind === 'result' && holdsIt(attachments.fullOutput(found))

@@ -22,7 +22,7 @@ export function caseOf(analysis: Analysis, original: CaseRequest, ruleset: Rules
   const masker = once(() => createMasker(secretValues()));
   const mask = (text: string) => (original.revealSecrets ? text : masker().mask(text));
   const {search, filter} = createSearch(timeline, attachments, matchesAt);
-  const backgrounds = createBackgrounds(timeline, attachments, matchesAt);
+  const backgrounds = createBackgrounds({timeline, attachments, matchesAt, mask});
 
   function narrow(scope: Scope): Case {
     const {shown, sessions, leftOut} = applyScope(timeline, analysis.sessions, scope);

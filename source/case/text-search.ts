@@ -1,13 +1,14 @@
 import {setImmediate as yieldToEvents} from 'node:timers/promises';
-import type {Attachments, Event} from '../evidence/event.ts';
+import type {Attachments, Entry, Event} from '../evidence/event.ts';
 import type {Match} from '../evidence/finding.ts';
 import {oncePerKey} from '../evidence/once.ts';
 import type {IndexedTimeline} from '../timeline/indexed-timeline.ts';
-import {parseQuery} from '../timeline/query.ts';
+import {parseQuery, type Subject} from '../timeline/query.ts';
 import type {Case, Work} from './case.ts';
+import {createSieve, inAnyCase} from './record-sieve.ts';
 
 const sliceMilliseconds = 12;
-const literal = (text: string) => new RegExp(text.replace(/[\\^$.*+?()[\]{}|]/g, String.raw`\$&`), 'i');
+const longestStride = 256;
 
 function* stringsIn(value: unknown): Iterable<string> {
   for (const pending = [value]; pending.length > 0;) {
@@ -20,9 +21,15 @@ function* stringsIn(value: unknown): Iterable<string> {
 /** Calls `visit` with each index until it says to stop, leaving the thread free for keys and signals now and then. */
 async function inSlices(total: number, step: string, {signal, onProgress}: Work, visit: (index: number) => boolean) {
   let pauseAt = performance.now() + sliceMilliseconds;
+  let [lookAt, stride, lookedAt] = [0, 1, 0];
   for (let index = 0; index < total; index++) {
     if (visit(index)) return index;
-    if (index % 32 !== 0 || performance.now() < pauseAt) continue;
+    if (index < lookAt) continue;
+    // The clock costs more than a short event does, and one event can take a whole slice.
+    const now = performance.now();
+    stride = now - lookedAt < 1 ? Math.min(stride * 2, longestStride) : 1;
+    [lookAt, lookedAt] = [index + stride, now];
+    if (now < pauseAt) continue;
     onProgress?.({step, done: index, total});
     await yieldToEvents();
     signal?.throwIfAborted();
@@ -32,26 +39,17 @@ async function inSlices(total: number, step: string, {signal, onProgress}: Work,
   return undefined;
 }
 
-/** Rules most events out unparsed: a record that holds a text holds its longest run of characters that no format escapes. */
-export function prefilter(timeline: IndexedTimeline, text: string) {
-  const [run = ''] = (text.match(/[\w.,:;()[\]{}@#%+*?~^|-]+/g) ?? []).sort((a, b) => b.length - a.length);
-  const inRecord = literal(run.slice(0, 200));
-  return (position: number) => {
-    const bytes = timeline.currentBytes(position);
-    return !bytes || timeline.isSpilled(position) || inRecord.test(bytes.toString('latin1'));
-  };
-}
+/** All that a search looks in. */
+export const searchedTexts = (event: Event, attachments: Pick<Attachments, 'fullOutput'>) => [
+  event.kind === 'result' ? attachments.fullOutput(event) : event.text,
+  ...stringsIn(event.kind === 'call' || event.kind === 'capture' ? [event.tool, event.input] : []),
+];
 
 export function createSearch(timeline: IndexedTimeline, attachments: Attachments, matchesAt: (position: number) => readonly Match[]) {
-  const textsOf = (event: Event) => [
-    event.kind === 'result' ? attachments.fullOutput(event) : event.text,
-    ...stringsIn(event.kind === 'call' || event.kind === 'capture' ? [event.tool, event.input] : []),
-  ];
-
   function finder(text: string) {
-    const wanted = literal(text);
-    const mayHold = prefilter(timeline, text);
-    return (position: number) => mayHold(position) && textsOf(timeline.event(position)).some(each => wanted.test(each));
+    const wanted = inAnyCase(text);
+    const mayHold = createSieve(timeline, text);
+    return (position: number) => mayHold(position) && searchedTexts(timeline.event(position), attachments).some(each => wanted.test(each));
   }
 
   function naming(text: string) {
@@ -62,7 +60,8 @@ export function createSearch(timeline: IndexedTimeline, attachments: Attachments
 
   const search: Case['search'] = async (text, {among, start, step}, work = {}) => {
     const holds = finder(text);
-    const indexAt = (distance: number) => (((start + distance * step) % among.length) + among.length) % among.length;
+    const first = (start % among.length) + 2 * among.length;
+    const indexAt = (distance: number) => (first + distance * step) % among.length;
     const distance = await inSlices(among.length, 'Searching', work, each => holds(among[indexAt(each)]!));
     return distance === undefined ? undefined : indexAt(distance);
   };
@@ -71,13 +70,17 @@ export function createSearch(timeline: IndexedTimeline, attachments: Attachments
     const fits = parseQuery(query);
     const [holds, names] = [oncePerKey(finder), oncePerKey(naming)];
     const kept: number[] = [];
+    let position = 0;
+    let entry: Entry | undefined;
+    const subject: Subject = {
+      entry: () => (entry ??= timeline.entry(position)),
+      rules: () => matchesAt(position).map(({rule}) => rule),
+      namesPath: text => names(text)(position),
+      holds: text => holds(text)(position),
+    };
     await inSlices(among.length, 'Filtering', work, index => {
-      const position = among[index]!;
-      const rules = () => matchesAt(position).map(({rule}) => rule);
-      if (fits({entry: timeline.entry(position), rules, namesPath: text => names(text)(position), holds: text => holds(text)(position)})) {
-        kept.push(position);
-      }
-
+      [position, entry] = [among[index]!, undefined];
+      if (fits(subject)) kept.push(position);
       return false;
     });
     return Uint32Array.from(kept);

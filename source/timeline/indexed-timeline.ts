@@ -35,7 +35,7 @@ export class IndexedTimeline implements Timeline {
   private readonly spilled: Set<number>;
   private lastRead?: {source: Source; offset: number; readings: Reading[]};
 
-  constructor(readonly rows: Rows, private readonly access: Access) {
+  constructor(readonly rows: Rows, readonly access: Access) {
     this.kept = findDuplicates(rows);
     this.joins = joinCalls(rows, this.kept);
     this.order = new Order(rows, this.kept);

@@ -3,36 +3,29 @@ import type {Entry} from '../evidence/event.ts';
 import {kinds, outcomes} from '../evidence/fact.ts';
 import {rank, severities, type Severity} from '../evidence/finding.ts';
 
-/** What a query may ask of an event. All but the entry cost a reading, so they are asked for only when needed. */
-type Subject = {entry: Entry; rules(): string[]; namesPath(text: string): boolean; holds(text: string): boolean};
+/** What a query may ask of an event, cheapest first. Each is asked for only when needed. */
+export type Subject = {entry(): Entry; rules(): string[]; namesPath(text: string): boolean; holds(text: string): boolean};
 
 type Test = (subject: Subject) => boolean;
 type Field = {cost: number; values?: readonly string[]; test(value: string): Test};
 
+const ofEntry = (fits: (entry: Entry, value: string) => boolean, values?: readonly string[]): Field =>
+  ({cost: 0, values, test: value => subject => fits(subject.entry(), value)});
 const equals = (found: string | undefined, value: string) => found?.toLowerCase() === value;
 const startsWith = (found: string | undefined, value: string) => Boolean(found?.toLowerCase().startsWith(value));
 
 const fields: Record<string, Field> = {
-  severity: {
-    cost: 0,
-    values: ['none', ...severities, ...severities.map(severity => `${severity}+`)],
-    test:
-      value =>
-      ({entry: {severity}}) =>
-        value.endsWith('+') ? rank(severity) >= rank(value.slice(0, -1) as Severity) : (severity ?? 'none') === value,
-  },
-  kind: {cost: 0, values: kinds, test: value => ({entry}) => entry.kind === value},
-  outcome: {cost: 0, values: outcomes, test: value => ({entry}) => entry.kind !== 'result' && entry.outcome === value},
-  tool: {cost: 0, test: value => ({entry: {tool}}) => equals(tool, value) || startsWith(tool, `${value.replace(/_+$/, '')}__`)},
-  session: {cost: 0, test: value => ({entry}) => startsWith(entry.session, value)},
-  agent: {
-    cost: 0,
-    test:
-      value =>
-      ({entry: {agent, subagent}}) =>
-        startsWith(agent, value) || (value === 'subagent' ? subagent !== undefined : equals(subagent, value)),
-  },
-  host: {cost: 0, test: value => ({entry}) => equals(entry.host, value)},
+  severity: ofEntry(
+    ({severity}, value) => (value.endsWith('+') ? rank(severity) >= rank(value.slice(0, -1) as Severity) : (severity ?? 'none') === value),
+    ['none', ...severities, ...severities.map(severity => `${severity}+`)],
+  ),
+  kind: ofEntry(({kind}, value) => kind === value, kinds),
+  outcome: ofEntry(({kind, outcome}, value) => kind !== 'result' && outcome === value, outcomes),
+  tool: ofEntry(({tool}, value) => equals(tool, value) || startsWith(tool, `${value.replace(/_+$/, '')}__`)),
+  session: ofEntry(({session}, value) => startsWith(session, value)),
+  agent: ofEntry(({agent, subagent}, value) =>
+    startsWith(agent, value) || (value === 'subagent' ? subagent !== undefined : equals(subagent, value))),
+  host: ofEntry(({host}, value) => equals(host, value)),
   rule: {cost: 1, test: value => subject => subject.rules().some(rule => rule.toLowerCase().includes(value))},
   path: {cost: 1, test: value => subject => subject.namesPath(value)},
 };

@@ -5,7 +5,7 @@ import {parseQuery} from '../../source/timeline/query.ts';
 import {property, soup, unlessRefused} from '../support/fuzz.js';
 
 const subject = {
-  entry: {kind: 'call', tool: 'Bash', severity: 'high', outcome: 'failed'},
+  entry: () => ({kind: 'call', tool: 'Bash', severity: 'high', outcome: 'failed'}),
   rules: () => ['git.clean'], namesPath: text => 'data'.includes(text), holds: text => 'rm -rf data'.includes(text),
 };
 const terms = ['kind:call', 'kind:shell,gap', 'severity:medium+', 'tool:mcp', 'rule:git', 'path:da', 'rm', '"rf d"', '-rf', 'absent'];
