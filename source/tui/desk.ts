@@ -15,7 +15,7 @@ import {createTasks, type Tasks} from './work/tasks.ts';
 export type Options = {request: CaseRequest; sealing: SealOptions; trust: Trust; notesFile?: string};
 
 /** The world outside the investigator. */
-export type Surroundings = Pick<Terminal, 'size' | 'copy' | 'suspend'> & {
+export type Surroundings = Pick<Terminal, 'size' | 'copy' | 'suspend' | 'repaint'> & {
   /** Something on the screen is out of date, or a task has ended. */
   changed(): void;
   /** With an error, the program ends on its message. */

@@ -4,7 +4,6 @@ import {bodyHeight, smallestSize} from './layout.ts';
 import {notesInScope, type Material} from './material.ts';
 import {rememberLast} from './remember.ts';
 import type {Scene} from './scene.ts';
-import type {Frame} from './screen.tsx';
 import type {Form} from './state/form.ts';
 import {scroll} from './state/list.ts';
 import type {State} from './state/state.ts';
@@ -15,6 +14,15 @@ import {headerLine, tabsLine} from './views/header.ts';
 import {formLines, planSheet} from './views/package.ts';
 import {progressLine, promptHint, promptLine} from './views/prompts.ts';
 import {sealState} from './views/seal-state.ts';
+
+/** Exactly the rows that are on the screen, already cut to size. */
+export type Frame = {
+  top: readonly Line[];
+  body: readonly Line[];
+  /** On a wide terminal, the pane to the right of the body, and the column where it starts. */
+  beside?: {lines: readonly Line[]; column: number};
+  bottom: readonly Line[];
+};
 
 type Body = Pick<Frame, 'body' | 'beside'>;
 
@@ -32,7 +40,7 @@ function listBody({listing, banner, layout: {list, pane}, place, row}: Scene, {c
   });
   const details = paneLines(row.sheet(), pane.width - Number(pane.beside), pane.height).map(each => highlight(each, sought, 'found'));
   return pane.beside
-    ? {body: rows, beside: {column: list.width + 1, lines: details.map(each => line(' ', each))}}
+    ? {body: rows, beside: {column: list.width + 1, lines: details}}
     : {body: [...banner, ...rows, ...details]};
 }
 
@@ -76,6 +84,8 @@ function statusLines(state: State, {left, right}: {left: Line; right: Line}, wid
   return [form ? rule([], [], width) : rule(left, right, width)];
 }
 
+const filled = (lines: readonly Line[], height: number) => Array.from({length: height}, (_, index) => lines[index] ?? []);
+
 const header = rememberLast((material: Material, width: number) => headerLine(material.evidence, sealState(material), width));
 
 /** Everything on the screen. `footer` is the line of keys. */
@@ -83,7 +93,7 @@ export function composeFrame(state: State, material: Material, scene: Scene, {si
   const {columns, rows} = size;
   if (columns < smallestSize.columns || rows < smallestSize.rows) {
     const plea = `The window is too small: it needs ${smallestSize.columns} by ${smallestSize.rows}. Q quits.`;
-    return {top: wrap(line(plea), columns).slice(0, rows), body: [], bottom: []};
+    return {top: [], body: filled(wrap(line(plea), columns), rows), bottom: []};
   }
 
   const top = scroll(state.pages.at(-1)?.top ?? 0, {lines: 0}, scene.bounds);
@@ -93,8 +103,8 @@ export function composeFrame(state: State, material: Material, scene: Scene, {si
   const room = rows - above.length - status.length - 1;
   return {
     top: above.map(each => cut(each, columns)),
-    body: body.slice(0, room).map(each => cut(each, columns)),
-    beside: beside && {...beside, lines: beside.lines.slice(0, room)},
+    body: filled(body, room).map(each => cut(each, columns)),
+    beside: beside && {...beside, lines: filled(beside.lines, room).map(each => line(span('│', 'faint'), ' ', each))},
     bottom: [...status, state.prompt ? promptLine(state.prompt, columns) : footer],
   };
 }

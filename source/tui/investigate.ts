@@ -1,5 +1,6 @@
 import {constants} from 'node:os';
 import type {Options} from './desk.ts';
+import {openDisplay} from './terminal/display.ts';
 import {listenToKeys} from './terminal/keyboard.ts';
 import {openTerminal} from './terminal/terminal.ts';
 import {load} from './work/evidence.ts';
@@ -11,19 +12,9 @@ const endingSignals = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const;
 
 type Ending = {code: number} | {error: unknown};
 
-/** Ink and its colour library draw nothing, or no styles, if CI is set when they load. We already know that this is a terminal. */
-async function loadDisplay() {
-  const {CI, CONTINUOUS_INTEGRATION} = process.env;
-  const hidden = Object.entries({CI, CONTINUOUS_INTEGRATION}).filter(([, value]) => value !== undefined);
-  for (const [name] of hidden) delete process.env[name];
-  const {openDisplay} = await import('./terminal/display.tsx');
-  Object.assign(process.env, Object.fromEntries(hidden));
-  return openDisplay;
-}
-
 /** Runs the investigator until it is left, and restores the terminal however that happens. */
 export async function investigate(options: Options) {
-  const openDisplay = await loadDisplay();
+  const rowsOf = await openDisplay();
   let finish: (ending: Ending) => void;
   const finished = new Promise<Ending>(resolve => {
     finish = resolve;
@@ -40,7 +31,7 @@ export async function investigate(options: Options) {
     const frame = workbench.frame();
     clearImmediate(pending);
     pending = undefined;
-    display.show(frame);
+    terminal.paint(rowsOf(frame));
   };
 
   const changed = () => {
@@ -51,9 +42,8 @@ export async function investigate(options: Options) {
   for (const signal of endingSignals) process.on(signal, onSignal);
   process.stdin.on('end', hangUp).on('error', hangUp);
   const terminal = openTerminal(changed);
-  const display = openDisplay(terminal, crash);
   const workbench = createWorkbench(options, {...terminal, changed, end: error => finish(error ? {error} : {code: 0})});
-  const stopListening = listenToKeys(workbench.press);
+  const stopListening = listenToKeys(process.stdin, workbench.press);
   const {desk} = workbench;
   // A failed write to a terminal that has gone ends the process at once.
   process.once('exit', () => keepDraft(desk));
@@ -66,7 +56,6 @@ export async function investigate(options: Options) {
   stopListening();
   terminal.close();
   if (!('code' in ending) || ending.code !== 0) process.stderr.write(unsavedNotes(desk.material));
-  display.close();
   await desk.tasks.stopAll();
   desk.material.evidence?.whole.close();
   for (const signal of endingSignals) process.off(signal, onSignal);

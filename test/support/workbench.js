@@ -7,7 +7,7 @@ import {onTestFinished} from 'vitest';
 process.env.LC_ALL = 'C.UTF-8';
 const {createWorkbench} = await import('../../source/tui/workbench.ts');
 const {load} = await import('../../source/tui/work/evidence.ts');
-const {keysOf} = await import('../../source/tui/terminal/keyboard.ts');
+const {readKeys} = await import('../../source/tui/terminal/keyboard.ts');
 
 const textOf = spans => spans.map(({text}) => text).join('');
 const named = /<([a-z-]+)>|(.)/gsu;
@@ -26,14 +26,14 @@ export async function openWorkbench(request, {columns = 80, rows = 24, sealing, 
     end: error => { screen.ended = error ?? true; },
     changed() {},
     suspend() {},
+    repaint() {},
   });
   onTestFinished(() => desk.material.evidence?.whole.close());
 
   function lines() {
     const {top, body, beside, bottom} = frame();
-    const left = index => textOf(body[index] ?? []);
-    const middle = Array.from({length: Math.max(body.length, beside?.lines.length ?? 0)}, (_, index) =>
-      (beside ? `${left(index)}${' '.repeat(beside.column - stringWidth(left(index)))}│${textOf(beside.lines[index] ?? [])}` : left(index)));
+    const middle = body.map(textOf).map((left, index) =>
+      (beside ? `${left}${' '.repeat(beside.column - stringWidth(left))}${textOf(beside.lines[index])}` : left));
     return [...top.map(textOf), ...middle, ...bottom.map(textOf)];
   }
 
@@ -50,7 +50,7 @@ export async function openWorkbench(request, {columns = 80, rows = 24, sealing, 
   }
 
   function type(typed) {
-    for (const [, name, sequence] of typed.matchAll(named)) for (const key of name ? [{name}] : keysOf({sequence})) press(key);
+    for (const [, name, sequence] of typed.matchAll(named)) for (const key of name ? [{name}] : readKeys(sequence, {isAll: true}).keys) press(key);
     return text();
   }
 

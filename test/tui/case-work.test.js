@@ -48,7 +48,7 @@ test('a verdict needs a reason, and a finding', async () => {
 test('a line break in a pasted note does not run the rest as keys', async () => {
   const screen = await open();
   screen.type('a');
-  for (const key of [{name: 'x', text: 'x'}, {name: 'enter'}, {name: 'Q', text: 'Q'}]) screen.pressKey({...key, pasted: true});
+  screen.pressKey({name: 'paste', text: 'x\r\nQ\n'});
   expect(await screen.press('\r')).toMatch(/Note +x Q/);
 });
 
@@ -68,19 +68,32 @@ test('notes that cannot be saved are kept, and the failure is said', async () =>
   expect(await screen.press('q')).toContain('Quitting loses them');
 });
 
-test('the notes file is private, stays a symlink, and reads the same as an editor saves it', () => {
+test('a paste is never taken for keys, and one past the limit is refused whole', async () => {
+  const screen = await openWorkbench({home: incident().home});
+  screen.pressKey({name: 'paste', text: 'xno\rp\r\r\r\rQy'});
+  expect(await screen.settle()).toContain('The paste was ignored');
+  expect([screen.ended, screen.desk.material.notes, screen.desk.state.form]).toEqual([false, [], undefined]);
+  screen.type('/');
+  screen.pressKey({name: 'paste', text: 'x'.repeat(100_000)});
+  expect(await screen.settle()).toContain('Nothing was pasted');
+  screen.pressKey({name: 'paste', text: 'terraform destroy\n'});
+  await screen.settle();
+  expect(screen.desk.state.sought).toBe('terraform destroy');
+});
+
+test('the notes file is private, stays a symlink, and reads the same as an editor saves it', async () => {
   const folder = scratch({'real.json': ''});
   const notes = [{event: 'A', type: 'note', text: 'é', madeAt: '2026-03-14T09:00:00Z'}];
   symlinkSync('real.json', join(folder, 'link'));
-  expect(loadNotes(join(folder, 'link'))).toEqual([]);
+  expect(await loadNotes(join(folder, 'link'))).toEqual([]);
   saveNotes(join(folder, 'link'), notes);
   expect([readlinkSync(join(folder, 'link')), statSync(join(folder, 'real.json')).mode & 0o777]).toEqual(['real.json', 0o600]);
   writeFileSync(join(folder, 'saved'), `\uFEFF${readFileSync(join(folder, 'link'), 'utf8').replaceAll('\n', '\r\n')}`);
-  expect(loadNotes(join(folder, 'saved'))).toEqual(notes);
+  expect(await loadNotes(join(folder, 'saved'))).toEqual(notes);
 });
 
-test.each([['my shopping list', /not a JSON list/], ['{"type":"user"}', /not a JSON list/], ['[{"event":"A"}]', /entry 1/]])('%j is refused as notes', (text, reason) => {
-  expect(() => loadNotes(join(scratch({notes: text}), 'notes'))).toThrow(reason);
+test.each([['my shopping list', /not a JSON list/], ['{"type":"user"}', /not a JSON list/], ['[{"event":"A"}]', /entry 1/]])('%j is refused as notes', async (text, reason) => {
+  await expect(loadNotes(join(scratch({notes: text}), 'notes'))).rejects.toThrow(reason);
 });
 
 test('a lost file is previewed and restored into a new folder only', async () => {

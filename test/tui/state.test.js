@@ -5,7 +5,6 @@ import {edit, editorOf} from '../../source/tui/state/editor.ts';
 import {moveCursor, scroll} from '../../source/tui/state/list.ts';
 import {reduce} from '../../source/tui/state/reduce.ts';
 import {initialState} from '../../source/tui/state/state.ts';
-import {keysOf} from '../../source/tui/terminal/keyboard.ts';
 import {timeTyped} from '../../source/tui/work/navigate.ts';
 import {withNote} from '../../source/tui/work/notes.ts';
 
@@ -55,25 +54,13 @@ test('moving on or leaving hides a revealed secret', () => {
 test.each([
   ['a😀', ['erase'], 'a|'],
   ['a😀', ['left', {insert: 'x'}], 'ax|😀'],
+  ['e\u0301👩‍👩‍👧', ['erase', 'left'], '|e\u0301'],
   ['abc', ['start', 'delete', 'right'], 'b|c'],
   ['/media/usb/', ['erase-word'], '/media/|'],
   ['abc', ['left', 'erase-line', 'end'], 'c|'],
   ['', ['erase', 'delete', 'left', 'right'], '|'],
 ])('editing %j with %j gives %j', (text, changes, expected) => {
   expect(Object.values(changes.reduce((editor, change) => edit(editor, change), editorOf(text))).join('|')).toBe(expected);
-});
-
-test.each([
-  [{sequence: 'G', name: 'g', shift: true}, ['G']],
-  [{sequence: '\x04'}, ['ctrl-d']],
-  [{sequence: '\x1B[B', name: 'down'}, ['down']],
-  [{sequence: '\x1B[Z', name: 'tab', shift: true}, ['shift-tab']],
-  [{sequence: '\x1B'}, ['esc']],
-  [{sequence: '\x1B\x1B'}, ['esc', 'esc']],
-  [{sequence: '\x1B/'}, ['esc', '/']],
-  [{sequence: '\x1B\x1BOA', name: 'up'}, ['esc', 'up']],
-])('%j is the keys %j', (keypress, names) => {
-  expect(keysOf(keypress).map(({name}) => name)).toEqual(names);
 });
 
 test('the nearest position wraps round', () => {

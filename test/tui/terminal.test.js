@@ -4,7 +4,8 @@ import {join} from 'node:path';
 import {expect, onTestFinished, test} from 'vitest';
 import {cleanEnvironment, projectPath, run, scratch} from '../support/run.js';
 import {investigate, keys, Terminal} from '../support/terminal.js';
-import {incident} from './incident.js';
+import {Transcript} from '../support/transcript.js';
+import {incident, token} from './incident.js';
 
 const {enter, escape} = keys;
 const loaded = '3 Losses (';
@@ -99,6 +100,42 @@ test('evidence is shown and not obeyed, wide characters line up, and CI=true cha
   expect(terminal.output).toContain('\x1B[31m');
 });
 
+test.each([['alacritty', {}], ['foot', {FORCE_COLOR: '0'}]])('on %s, which Ink does not know, with %j the selection still shows', async (TERM, env) => {
+  const terminal = start(['--demo'], {env: {TERM, ...env}});
+  await terminal.see(loaded);
+  const row = terminal.emulator.buffer.active.getLine(terminal.lines.findIndex(line => line.startsWith('▶')));
+  expect([Boolean(row.getCell(0).isInverse()), terminal.output.includes('\x1B[31m')]).toEqual([true, !env.FORCE_COLOR]);
+  await quit(terminal);
+});
+
+test('the side pane stays in its column beside emoji whose width the terminal counts otherwise', async () => {
+  const log = new Transcript();
+  for (let count = 0; count < 30; count++) log.prompt(`⚠️ 👩‍👩‍👧 🇫🇷 e\u0301 ${count}`);
+  const terminal = start([join(scratch({'log.jsonl': String(log)}), 'log.jsonl')], {columns: 200, rows: 20});
+  await terminal.see('30 events');
+  await terminal.press('2', '[2 Timeline]');
+  const column = Array.from({length: 16}, (_, row) => terminal.emulator.buffer.active.getLine(row + 2).getCell(110).getChars());
+  expect(column.join('')).toBe('│'.repeat(16));
+  await quit(terminal);
+});
+
+test('ctrl-l mends a screen that another program wrote on', async () => {
+  const terminal = start(['--demo']);
+  await terminal.see(loaded);
+  await new Promise(resolve => terminal.emulator.write('\x1B[HBroadcast message', resolve));
+  await terminal.press('\f', /^depose-tui/);
+  await quit(terminal);
+});
+
+test('a terminal with no alternate screen is not left with a revealed secret on it', async () => {
+  const terminal = start(['--home', incident().home]);
+  terminal.emulator.parser.registerCsiHandler({prefix: '?', final: 'h'}, ([mode]) => mode === 1049);
+  await terminal.see(loaded);
+  await terminal.press('4v', token);
+  await quit(terminal);
+  expect(terminal.text).not.toContain(token);
+});
+
 test('without colour or UTF-8 every view still says everything, in ASCII', async () => {
   const terminal = start(['--home', incident().home], {env: {NO_COLOR: '1', LANG: 'C'}, columns: 160, rows: 20});
   await terminal.see(loaded, /^> +CRITICAL/m, '[1 Findings]');
@@ -125,7 +162,7 @@ test('a crash restores the terminal and leaves the notes and a message', async (
   expect(terminal.text).toMatch(/note my only copy.*a planted fault/s);
 });
 
-test('ctrl-z hands a working terminal to the shell, and fg takes it back', async () => {
+test('ctrl-z hands a working terminal to the shell, and fg takes it back at the size that it has by then', async () => {
   const env = cleanEnvironment(undefined, {PS1: 'ready> ', NODE: process.execPath, CLI: projectPath('dist', 'cli.js')});
   const terminal = started(new Terminal('/bin/sh', ['-i'], {env, cwd: scratch()}));
   await terminal.see('ready>');
@@ -133,7 +170,8 @@ test('ctrl-z hands a working terminal to the shell, and fg takes it back', async
   await terminal.press(`5${keys.ctrlZ}`, /(?:Stopped|Suspended).*ready>/s);
   expect(terminal.isRestored).toBe(true);
   await terminal.press(`stty -a | tr ' ' '\\n' | grep icanon${enter}`, /^icanon$/m);
-  await terminal.press(`fg${enter}`, '[5 Sources]');
+  terminal.resize(100, 30);
+  await terminal.press(`fg${enter}`, '[5 Sources]', /^depose-tui.{80}not sealed$/m);
   await terminal.press('6', 'Nothing is signed yet');
   await terminal.press('q', 'ready>');
   expect(terminal.isRestored).toBe(true);

@@ -1,3 +1,4 @@
+import {stripVTControlCharacters} from 'node:util';
 import fc from 'fast-check';
 import stringWidth from 'string-width';
 import {expect, test} from 'vitest';
@@ -5,8 +6,10 @@ import {expect, test} from 'vitest';
 process.env.LC_ALL = 'C.UTF-8';
 const {cell, cutStart, highlight, line, span, textOf, wrap} = await import('../../source/tui/text/line.ts');
 const {field, squeezeSheet, textLines} = await import('../../source/tui/text/sheet.ts');
+const {openDisplay} = await import('../../source/tui/terminal/display.ts');
 
-const pieces = fc.array(fc.constantFrom('a', 'word ', ' ', '漢', '😀', 'é', 'e\u0301', '🇫🇷', '👍🏽', '❤️', '👩‍👩‍👧', '\x1B[2J', '\u202E'), {maxLength: 40}).map(each => each.join(''));
+const pieces = fc.array(fc.constantFrom('a', 'word ', ' ', '漢', '😀', 'é', 'e\u0301', '🇫🇷', '👍🏽', '❤️', '👩‍👩‍👧', '\x1B[2J', '\u202E',
+  '\u0301', '\u200D', '\u200C', '\u3164', '\u{E0100}', '\u0600', '🏽', 'ｶﾞ', 'ﾞ', 'कि', 'ำ', '한', '\u1161', '1️⃣'), {maxLength: 40}).map(each => each.join(''));
 const lines = fc.array(pieces, {maxLength: 3}).map(texts => line(...texts));
 const widths = fc.integer({min: 2, max: 60});
 
@@ -19,6 +22,22 @@ test('wrapping loses nothing and never overflows', () => {
     const wrapped = wrap(spans, width).map(each => textOf(each));
     return wrapped.join('') === textOf(spans) && wrapped.every(each => stringWidth(each) <= width);
   }), {seed: 1});
+});
+
+test('Ink draws every character of a line, also around a match', async () => {
+  const rowsOf = await openDisplay();
+  fc.assert(fc.property(lines, widths, fc.constantFrom('', 'e', '👩', '👍', 'क', '1', 'ｶ'), (spans, width, sought) => {
+    const body = wrap(line(span('>', 'faint'), spans), width).map(each => highlight(each, sought, 'found'));
+    const drawn = rowsOf({top: [], body, bottom: []}).map(row => stripVTControlCharacters(row).trimEnd());
+    expect(drawn).toEqual(body.map(each => textOf(each).trimEnd()));
+  }), {seed: 1, numRuns: 300});
+});
+
+test.each([
+  ['\u0301rm', '\\u{301}rm'], ['r\u200Dm', 'r\\u{200d}m'], ['a\u3164b', 'a\\u{3164}b'], ['😀\u{E0100}', '😀\\u{e0100}'],
+  ['e\u0301 می\u200Cروم ❤️', 'e\u0301 می\u200Cروم ❤️'],
+])('what would be invisible in %j is spelt out, and no more', (text, shown) => {
+  expect(span(text).text).toBe(shown);
 });
 
 test('a path keeps its end', () => {

@@ -1,3 +1,4 @@
+import {counted} from '../../evidence/text.ts';
 import type {Desk} from '../desk.ts';
 import type {Key} from '../terminal/keyboard.ts';
 import {editText} from '../work/prompt.ts';
@@ -5,14 +6,26 @@ import type {TaskName} from '../work/tasks.ts';
 import {modeOf} from './binding.ts';
 import {bindingsIn} from './describe.ts';
 
-function handle(desk: Desk, key: Key) {
-  const mode = modeOf(desk.state);
-  const typing = mode === 'prompt' || mode === 'form';
-  // A line break in a paste must not end the prompt and let the rest run as commands.
-  const {name, text}: Key = typing && key.pasted && key.text === undefined ? {name: '', text: ' '} : key;
+const longestPaste = 10_000;
+
+const isForTerminal = (name: string) => name === 'ctrl-z' || name === 'ctrl-l';
+const isTyping = ({state}: Desk) => ['prompt', 'form'].includes(modeOf(state));
+
+/** A paste is only ever text: as keys, its letters and line breaks could dismiss a finding, seal or quit. */
+function paste(desk: Desk, text: string) {
+  if (!isTyping(desk)) return desk.state.askingToQuit ? undefined : desk.notify('The paste was ignored. Press / first to search for it.');
+  if (text.length > longestPaste) return desk.notify(`Nothing was pasted: that is over ${counted(longestPaste, 'character')}.`, 'bad');
+  desk.dispatch({type: 'notify', notice: undefined});
+  editText(desk, {insert: text.replace(/[\r\n]+$/, '').replace(/\r\n|[\0-\x1F\x7F]/g, ' ')});
+}
+
+function handle(desk: Desk, {name, text}: Key) {
+  if (name === 'paste') return paste(desk, text!);
+  const typing = isTyping(desk);
   const binding = bindingsIn(desk).find(({keys}) => keys.includes(name));
   const acceptsSearch = name === 'enter' && desk.state.prompt?.purpose === 'search';
-  if (desk.state.notice && !acceptsSearch && (binding || typing)) desk.dispatch({type: 'notify', notice: undefined});
+  const keepsNotice = acceptsSearch || isForTerminal(name);
+  if (desk.state.notice && !keepsNotice && (binding || typing)) desk.dispatch({type: 'notify', notice: undefined});
   if (!binding) return typing && text !== undefined ? editText(desk, {insert: text}) : undefined;
 
   const reason = binding.blocked?.(desk);
@@ -42,7 +55,7 @@ export function createKeyQueue(desk: Desk) {
       waiting.length = 0;
       desk.tasks.cancel(...awaited(desk));
       desk.notify('Cancelled.');
-    } else if (key.name === 'ctrl-z') {
+    } else if (isForTerminal(key.name)) {
       handle(desk, key);
     } else {
       waiting.push(key);

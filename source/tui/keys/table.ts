@@ -104,6 +104,7 @@ export const keyTable: readonly Group[] = [
   ]},
   {title: 'Anywhere', modes: ['browse', 'prompt', 'form', 'question'], bindings: [
     key('ctrl-z', 'suspend', 'suspend', ({surroundings}) => surroundings.suspend()),
+    key('ctrl-l', 'redraw', 'draw the screen again, after another program has written on it', ({surroundings}) => surroundings.repaint()),
   ]},
   {title: 'At a prompt', modes: ['prompt'], bindings: [
     key('enter', 'accept', 'accept', submitPrompt),

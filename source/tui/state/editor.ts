@@ -1,3 +1,5 @@
+import {clustersOf} from '../text/cells.ts';
+
 /** One line being typed, on either side of the caret. */
 export type Editor = {before: string; after: string};
 
@@ -6,9 +8,11 @@ export type Edit = {insert: string} | 'left' | 'right' | 'start' | 'end' | 'eras
 export const editorOf = (text = ''): Editor => ({before: text, after: ''});
 export const typed = ({before, after}: Editor) => before + after;
 
+const longestCluster = 64;
+
 export function edit({before, after}: Editor, change: Edit): Editor {
-  const [last = ''] = /.$/su.exec(before) ?? [];
-  const [next = ''] = /^./su.exec(after) ?? [];
+  const last = [...clustersOf(before.slice(-longestCluster))].at(-1) ?? '';
+  const [next = ''] = clustersOf(after.slice(0, longestCluster));
   const shorter = before.slice(0, before.length - last.length);
   switch (change) {
     case 'left': return {before: shorter, after: last + after};

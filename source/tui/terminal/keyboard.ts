@@ -1,42 +1,83 @@
-import {emitKeypressEvents, type Interface, type Key as Keypress} from 'node:readline';
+// Ink's hook hands several keys over as one word, and cannot tell Backspace from Delete. Node's reader spills the end of
+// a sequence that it does not know, such as Shift-Enter's, as typed characters, and here those would be commands.
 
-/** `name` is as the key table spells it. `text` is what the key types, if anything. */
-export type Key = {name: string; text?: string; pasted?: boolean};
+/** `name` is as the key table spells it. `text` is what the key types, if anything. A whole paste is one key, named `paste`. */
+export type Key = {name: string; text?: string};
 
-// Long enough for the rest of an arrow key's sequence to arrive, short enough for Escape to feel immediate.
-const escapeCodeTimeout = 40;
-const escape: Key = {name: 'esc'};
+// How long the rest may take to arrive. Escape by itself must feel immediate, and a lost end of a paste must not hold the keys for ever.
+const patience = {escape: 50, sequence: 500, paste: 2000};
+const [pasteStart, pasteEnd] = ['\x1B[200~', '\x1B[201~'];
+
+// An old mouse report, a function key of the Linux console, any other control sequence, a keypad key, or one character.
+const token = /\x1B\[M[^]{3}|\x1B\[\[(?:[A-E]|\d~)|\x1B\[[\d:;<=>?]*[$@-Z^-~]|\x1BO\d*[@-~]|\r\n|[^]/uy;
+const unfinished = /\x1B(?:\[M[^]{0,2}|\[\[\d?|\[[\d:;<=>?]*|O\d*)?$/uy;
+
 const controls: Record<string, string> = {'\r': 'enter', '\n': 'enter', '\t': 'tab', '\b': 'backspace', '\x7F': 'backspace', '\x1B': 'esc'};
+const byLetter: Record<string, string> = {A: 'up', B: 'down', C: 'right', D: 'left', H: 'home', F: 'end', Z: 'shift-tab'};
+const byNumber: Record<string, string> = {1: 'home', 7: 'home', 4: 'end', 8: 'end', 3: 'delete', 5: 'pageup', 6: 'pagedown'};
 
-function keyOfCharacter(character: string): Key {
-  if (controls[character]) return {name: controls[character]};
-  if (character < ' ') return {name: `ctrl-${String.fromCodePoint(character.codePointAt(0)! + 96)}`};
-  return {name: character === ' ' ? 'space' : character, text: character};
+/** Shift, Alt and Control make no difference to a key that sends a sequence. */
+function nameOfSequence(sequence: string) {
+  if (sequence === '\x1BOM') return 'enter';
+  const [, letter = '', number = ''] = /^\x1B(?:[[O][\d;]*([A-Z])|\[+(\d)(?:;\d+)?[~^$@])$/.exec(sequence) ?? [];
+  return byLetter[letter] ?? byNumber[number] ?? 'unknown';
 }
 
-/** Escape followed quickly by another key looks like Alt and that key. No binding uses Alt, so it counts as both keys. */
-export function keysOf({sequence = '', name = '', shift}: Keypress): Key[] {
-  // Any Escapes before it, then one key: a control sequence or a character.
-  const [, escapes = '', rest = ''] = /^(\x1B*?)(\x1B[[O].+|.)$/su.exec(sequence) ?? [];
-  if (!rest) return [];
-  const key = /^\x1B./.test(rest) ? {name: name === 'tab' && shift ? 'shift-tab' : name} : keyOfCharacter(rest);
-  return [...Array.from(escapes, () => escape), key];
+function keyOf(sent: string): Key {
+  if (/^\x1B[^]/.test(sent)) return {name: nameOfSequence(sent)};
+  if (sent < ' ' || sent === '\x7F') return {name: controls[sent[0]!] ?? `ctrl-${String.fromCodePoint(sent.codePointAt(0)! + 96)}`};
+  return {name: sent === ' ' ? 'space' : sent, text: sent};
+}
+
+function matchAt(pattern: RegExp, text: string, index: number) {
+  pattern.lastIndex = index;
+  return pattern.exec(text)?.[0];
 }
 
 /**
- * Calls `press` once for each key, also when several arrive together: Ink's own hook would hand those over as one word.
- * Returns a function that stops listening.
+ * The keys in what a terminal sent, and the rest, which is the start of a key or a paste. With `isAll`, no more will come.
+ * Escape followed quickly by a character looks like Alt and that key. No binding uses Alt, so it counts as both keys.
  */
-export function listenToKeys(press: (key: Key) => void) {
-  let pasted = false;
-  const onKeypress = (_: unknown, keypress: Keypress) => {
-    if (keypress.name?.startsWith('paste-')) pasted = keypress.name === 'paste-start';
-    else for (const key of keysOf(keypress)) press({...key, pasted});
-  };
+export function readKeys(sent: string, {isAll}: {isAll: boolean}) {
+  const keys: Key[] = [];
+  let index = 0;
+  while (index < sent.length) {
+    if (sent.startsWith(pasteStart, index)) {
+      const end = sent.indexOf(pasteEnd, index);
+      if (end < 0 && !isAll) break;
+      keys.push({name: 'paste', text: sent.slice(index + pasteStart.length, end < 0 ? undefined : end)});
+      index = end < 0 ? sent.length : end + pasteEnd.length;
+    } else {
+      const start = matchAt(unfinished, sent, index);
+      if (start && !isAll) break;
+      const next = start ?? matchAt(token, sent, index)!;
+      keys.push(keyOf(next));
+      index += next.length;
+    }
+  }
 
-  emitKeypressEvents(process.stdin, {escapeCodeTimeout} as unknown as Interface);
-  process.stdin.on('keypress', onKeypress);
+  return {keys, rest: sent.slice(index)};
+}
+
+/** Calls `press` once for each key, however the reads divide them. Returns a function that stops listening. */
+export function listenToKeys(input: NodeJS.ReadableStream, press: (key: Key) => void) {
+  let held = '';
+  let timer: NodeJS.Timeout | undefined;
+
+  function take(sent: string, isAll = false) {
+    clearTimeout(timer);
+    const {keys, rest} = readKeys(held + sent, {isAll});
+    held = rest;
+    const wait = rest.startsWith(pasteStart) ? patience.paste : rest.length > 1 ? patience.sequence : patience.escape;
+    // After a busy spell timers run before input is read, so the input gets one more turn.
+    const own = timer = rest ? setTimeout(() => setImmediate(() => timer === own && take('', true)), wait) : undefined;
+    for (const key of keys) press(key);
+  }
+
+  input.setEncoding('utf8').on('data', take);
   return () => {
-    process.stdin.off('keypress', onKeypress).pause();
+    clearTimeout(timer);
+    timer = undefined;
+    input.off('data', take).pause();
   };
 }

@@ -2,23 +2,25 @@ import {writeSync} from 'node:fs';
 
 // The alternate screen, a hidden cursor, no wrapping at the edge, and pastes marked as such.
 const takeOver = '\x1B[?1049h\x1B[?25l\x1B[?7l\x1B[?2004h';
-const handBack = '\x1B[?2004l\x1B[?7h\x1B[0m\x1B[?25h\x1B[?1049l';
+// It erases first: GNU screen and some consoles have no alternate screen, and would keep a revealed secret on show.
+const handBack = '\x1B[?2004l\x1B[?7h\x1B[0m\x1B[H\x1B[J\x1B[?25h\x1B[?1049l';
 
 export type Size = {columns: number; rows: number};
 
 export type Terminal = {
   size(): Size;
   /** Shows a whole frame. Only the rows that differ from the last one are sent, which matters over a slow link. */
-  paint(frame: string): void;
+  paint(rows: readonly string[]): void;
   copy(text: string): void;
   suspend(): void;
+  repaint(): void;
   close(): void;
 };
 
 /** Takes the terminal over until `close`, or until the process ends in any other way. `redraw` is called when the picture is lost. */
 export function openTerminal(redraw: () => void): Terminal {
   const {stdin, stdout} = process;
-  let painted: string[] = [];
+  let painted: readonly string[] = [];
   let held = false;
 
   function repaint() {
@@ -47,6 +49,8 @@ export function openTerminal(redraw: () => void): Terminal {
 
   function resume() {
     enter();
+    // A resize while we were stopped was signalled to the shell, and Node reads the size only on that signal.
+    process.kill(process.pid, 'SIGWINCH');
     repaint();
   }
 
@@ -64,9 +68,8 @@ export function openTerminal(redraw: () => void): Terminal {
 
   return {
     size: () => ({columns: stdout.columns || 80, rows: stdout.rows || 24}),
-    paint(frame) {
+    paint(rows) {
       if (!held) return;
-      const rows = frame.split('\n');
       const changes = rows.map((row, index) => (row === painted[index] ? '' : `\x1B[${index + 1}H\x1B[2K${row}`)).join('');
       painted = rows;
       // Terminals that know synchronised output show the frame all at once.
@@ -76,6 +79,7 @@ export function openTerminal(redraw: () => void): Terminal {
       stdout.write(`\x1B]52;c;${Buffer.from(text).toString('base64')}\x07`);
     },
     suspend,
+    repaint,
     close() {
       process.off('exit', leave).off('SIGTSTP', suspend).off('SIGCONT', resume);
       stdout.off('resize', repaint);

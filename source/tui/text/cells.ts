@@ -17,7 +17,7 @@ function widthOfCluster(cluster: string) {
 
 let graphemes: Intl.Segmenter | undefined;
 
-function* clustersOf(text: string) {
+export function* clustersOf(text: string) {
   if (!joining.test(text)) return yield* text;
   graphemes ??= new Intl.Segmenter();
   for (const {segment} of graphemes.segment(text)) yield segment;

@@ -1,4 +1,5 @@
 import {sumOf} from '../../evidence/lists.ts';
+import {asPattern} from '../../case/record-sieve.ts';
 import {printable} from '../../evidence/text.ts';
 import {spelt} from './alphabet.ts';
 import {cellsOf, startOf} from './cells.ts';
@@ -66,6 +67,7 @@ export const spread = (left: Line, right: Line, width: number): Line =>
 export function wrap(spans: Line, width: number): Line[] {
   const lines: Line[] = [];
   const cells = Math.max(2, width);
+  if (spans.length === 1 && spans[0]!.text.length <= cells && widthOf(spans) <= cells) return [spans];
   for (let rest = spans; ;) {
     let [head, tail] = splitAt(rest, cells);
     const text = textOf(head);
@@ -82,7 +84,8 @@ export function wrap(spans: Line, width: number): Line[] {
 /** Gives a tone to each place where `sought` stands, in any case. */
 export function highlight(spans: Line, sought: string, tone: Tone): Line {
   if (!sought) return spans;
-  const pattern = new RegExp(`(${span(sought).text.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&')})`, 'i');
+  // A letter keeps its accents, and an emoji its parts.
+  const pattern = new RegExp(String.raw`(${asPattern(span(sought).text)}(?:[\p{Mark}\p{Emoji_Modifier}]|\u200D.)*)`, 'iu');
   return spans.flatMap(each => each.text.split(pattern).map((text, index) => ({text, tone: index % 2 === 1 ? tone : each.tone})));
 }
 

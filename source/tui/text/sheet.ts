@@ -1,5 +1,6 @@
 import {counted, withCommas} from '../../evidence/text.ts';
 import {blank, cell, cut, line, rule, span, wrap, type Line, type Tone} from './line.ts';
+import {maskedPart, type Mask} from './masked-part.ts';
 
 export type Field = {label: string; values: readonly Line[]; tone?: Tone};
 
@@ -29,15 +30,17 @@ export const prose = (...paragraphs: Value[]): Passage =>
   ({lines: () => paragraphs.filter(each => each !== undefined && each !== false).map(each => line(each))});
 
 const leastCharactersToALine = 20;
+const longestMaskedWhole = 100_000;
 
-/** Text that is already masked, as lines. Of a very long one both ends are kept, and the cut is said. */
-export function textLines(text: string, most: number, tone?: Tone): Line[] {
+/** Text as lines. Of a very long one both ends are kept, and the cut is said. Without `mask` it must be masked already. */
+export function textLines(text: string, most: number, {tone, mask = each => each}: {tone?: Tone; mask?: Mask} = {}): Line[] {
   const split = (part: string) => part.split(/\r?\n/).map(each => [span(each.replaceAll('\t', '    '), tone)]);
   const mostLines = Math.ceil(most / leastCharactersToALine);
-  const head = text.slice(0, most).split('\n', mostLines).join('\n');
-  const tail = text.slice(-most).split('\n').slice(-mostLines).join('\n');
-  const left = text.length - head.length - tail.length;
-  if (left <= 0) return split(text.trimEnd());
+  const whole = text.length > 2 * most + longestMaskedWhole ? undefined : mask(text);
+  const head = (whole ?? maskedPart(text, 0, most, mask)).slice(0, most).split('\n', mostLines).join('\n');
+  const tail = (whole ?? maskedPart(text, text.length - most, text.length, mask)).slice(-most).split('\n').slice(-mostLines).join('\n');
+  const left = (whole ?? text).length - head.length - tail.length;
+  if (whole !== undefined && left <= 0) return split(whole.trimEnd());
   const omission = span(`[${withCommas(left)} characters are not shown here. They are in the source file.]`, 'warning');
   return [...split(head), [omission], ...split(tail.trimEnd())];
 }

@@ -11,7 +11,7 @@ import {callOf, flat, gist, mention, shortFileName, sourceLine} from './words.ts
 export function causeFields(lens: Lens, entry: Entry, {brief}: {brief: boolean}): Field[] {
   const {opened} = lens;
   const {prompt, prohibitions, delegation, before, planted} = lens.backgroundAt(entry.position);
-  const quote = (position: number, text = opened.timeline.event(position).text) =>
+  const quote = (position: number, text = lens.eventAt(position).text) =>
     mention(lens, position, entry, `“${flat(opened.mask(text), brief ? 120 : undefined)}”`);
   const delegated = delegation?.brief ?? delegation?.call;
   const scriptEvents = new Set(opened.matchesAt(entry.position).flatMap(({script}) => script?.events ?? []));

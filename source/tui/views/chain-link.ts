@@ -35,7 +35,7 @@ function linkSheet({opened: {mask}}: Lens, link: ChainLink, {broken, failed}: {b
     ),
     corner: line(span(`events.jsonl:${link.line}`, 'faint')),
     fields: hashFields(link),
-    passages: [{lines: most => [...textLines(wordsOf(link, mask), most), ...textLines(maskRecord(link.text, mask), most, 'faint')]}],
+    passages: [{lines: most => [...textLines(wordsOf(link, mask), most), ...textLines(maskRecord(link.text, mask), most, {tone: 'faint'})]}],
   };
 }
 

@@ -6,6 +6,7 @@ import {printedBy} from '../../recover/call-records.ts';
 import {highlight, span} from '../text/line.ts';
 import {field, textLines, type Field, type Passage} from '../text/sheet.ts';
 import {changePassage} from './changes.ts';
+import type {Lens} from './lens.ts';
 
 function withMatches({mask}: Case, text: string, matches: readonly Match[], heading?: string): Passage {
   const parts = () => matches.flatMap(({part}) => mask(part).split('\n', 20)).map(part => part.trim().slice(0, 500));
@@ -13,7 +14,7 @@ function withMatches({mask}: Case, text: string, matches: readonly Match[], head
     heading,
     lines(most) {
       const sought = parts();
-      return textLines(mask(text), most).map(each => sought.reduce((spans, part) => highlight(spans, part, 'matched'), each));
+      return textLines(text, most, {mask}).map(each => sought.reduce((spans, part) => highlight(spans, part, 'matched'), each));
     },
   };
 }
@@ -43,15 +44,15 @@ function scriptPassages(opened: Case, position: number): Passage[] {
 const outputOf = (result: EventOf<'result'>, attachments: Attachments) =>
   (result.agent === 'codex' ? printedBy(result, attachments) : attachments.fullOutput(result));
 
-export function passagesOf(opened: Case, event: Event): Passage[] {
+export function passagesOf({opened, eventAt}: Lens, event: Event): Passage[] {
   const {mask, timeline, attachments} = opened;
   const scripts = scriptPassages(opened, event.position);
   if (event.kind !== 'call') return scripts;
 
-  const partner = event.partner === undefined ? undefined : timeline.event(event.partner);
+  const partner = event.partner === undefined ? undefined : eventAt(event.partner);
   const result = partner?.kind === 'result' ? partner : undefined;
   const ending = timeline.endingOf(event.position);
-  const output = (heading: string, text: () => string): Passage => ({heading, lines: most => textLines(mask(text()) || '(none)', most)});
+  const output = (heading: string, text: () => string): Passage => ({heading, lines: most => textLines(text() || '(none)', most, {mask})});
   return [
     ...scripts,
     ...(event.changes ?? []).map(change => {
@@ -59,7 +60,7 @@ export function passagesOf(opened: Case, event: Event): Passage[] {
       return changePassage(copy?.applied ?? change, copy?.before ?? undefined, mask);
     }),
     ...(partner ? [output('Output', () => (result ? outputOf(result, attachments) : partner.text))] : []),
-    ...(ending === undefined ? [] : [output('How it ended', () => timeline.event(ending).text)]),
+    ...(ending === undefined ? [] : [output('How it ended', () => eventAt(ending).text)]),
   ];
 }
 

@@ -5,17 +5,20 @@ import type {Loss} from '../../evidence/loss.ts';
 import {lossCounts} from '../../report/digest.ts';
 import {outcomeWords} from '../../report/wording.ts';
 import {joined, line, span} from '../text/line.ts';
+import {maskedPart, type Mask} from '../text/masked-part.ts';
 import {field, firstFew, type Field} from '../text/sheet.ts';
 import type {Lens} from './lens.ts';
 import {linkedTo} from './relations.ts';
 import {callOf, flat, mention, outcomeTones, witnessWord} from './words.ts';
 
-export function resultField({opened, findingAt}: Lens, entry: Entry, {withOutput}: {withOutput: boolean}): Field[] {
+const maskedEnd = (text: string, mask: Mask) => maskedPart(text, text.length - 4000, text.length, mask);
+
+export function resultField({opened, findingAt, eventAt}: Lens, entry: Entry, {withOutput}: {withOutput: boolean}): Field[] {
   const outcome = findingAt(entry.position)?.outcome ?? entry.outcome;
   if (!outcome) return [];
-  const result = entry.partner === undefined ? undefined : opened.timeline.event(entry.kind === 'result' ? entry.position : entry.partner);
+  const result = entry.partner === undefined ? undefined : eventAt(entry.kind === 'result' ? entry.position : entry.partner);
   const exitCode = result?.kind === 'result' ? result.exitCode : undefined;
-  const output = withOutput && result ? opened.mask(result.text).trimEnd() : '';
+  const output = withOutput && result ? maskedEnd(result.text.trimEnd(), opened.mask) : '';
   return field('Result', joined([
     span(outcomeWords({...entry, outcome, exitCode}), outcomeTones[outcome]),
     flat(output.slice(output.lastIndexOf('\n') + 1)),

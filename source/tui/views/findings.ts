@@ -26,7 +26,7 @@ function columns(lens: Lens, entry: Entry, {grade, text, outcome}: {grade: Span;
 }
 
 function findingSheet(lens: Lens, {position, matches: [{title}]}: Finding): Sheet {
-  const event = lens.opened.timeline.event(position);
+  const event = lens.eventAt(position);
   return {
     title: line(span(title, 'strong')),
     corner: cornerOf(lens, event),
@@ -43,7 +43,7 @@ function findingSheet(lens: Lens, {position, matches: [{title}]}: Finding): Shee
       ...witnessField(lens, event),
       ...claimField(lens, event),
     ],
-    passages: passagesOf(lens.opened, event),
+    passages: passagesOf(lens, event),
   };
 }
 

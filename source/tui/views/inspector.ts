@@ -58,7 +58,7 @@ function placeFields(lens: Lens, entry: Entry): Field[] {
 /** Everything about one event. Only the essentials stand above its output, so that a small screen shows both. */
 export function inspectorSheet(lens: Lens, position: number): Sheet {
   const {opened} = lens;
-  const event = opened.timeline.event(position);
+  const event = lens.eventAt(position);
   const isAction = event.kind === 'call' || lens.findingAt(position) !== undefined;
   const rules = opened.matchesAt(position).map(({severity, rule, loses}) => line(severityWord(severity), ` ${rule}: ${loses}`));
   return {
@@ -76,7 +76,7 @@ export function inspectorSheet(lens: Lens, position: number): Sheet {
       ...whenField(lens, event),
       ...field('Source', sourceLine(lens, event, baseName)),
     ],
-    passages: passagesOf(opened, event),
+    passages: passagesOf(lens, event),
     closing: placeFields(lens, event),
   };
 }

@@ -1,5 +1,5 @@
 import type {Background, Case, Recovery} from '../../case/case.ts';
-import type {EventId} from '../../evidence/event.ts';
+import type {Event, EventId} from '../../evidence/event.ts';
 import type {Finding, Note, Secret} from '../../evidence/finding.ts';
 import {groupBy} from '../../evidence/lists.ts';
 import type {Loss} from '../../evidence/loss.ts';
@@ -17,6 +17,7 @@ export type Lens = {
   hostWidth: number;
   /** Absent while it is still being worked out. */
   recovery?: Recovery;
+  eventAt(position: number): Event;
   backgroundAt(position: number): Background;
   findingAt(position: number): Finding | undefined;
   lossesOf(event: EventId): readonly Loss[];
@@ -44,6 +45,14 @@ const lossesByEvent = rememberLast((recovery: Recovery | undefined) => groupBy(r
 // Most rows of a frame were in the last one, and each summary is a record read and parsed.
 const withRecentSummaries = rememberLast((opened: Case): Case => ({...opened, summary: rememberRecent(500, opened.summary)}));
 
+const largeRecord = 100_000;
+
+// A pane asks for a call and its result several times, and a result can take longer to parse than a frame to draw.
+const withRecentEvents = rememberLast(({timeline}: Case) => {
+  const large = rememberRecent(3, (position: number) => timeline.event(position));
+  return (position: number) => ((timeline.entry(position).origin?.length ?? 0) > largeRecord ? large(position) : timeline.event(position));
+});
+
 export function createLens({opened, whole, recovery, secrets = []}: Evidence, notes: readonly Note[], zone: Zone): Lens {
   const hosts = hostsOf(whole);
   const findings = findingsByPosition(whole);
@@ -54,6 +63,7 @@ export function createLens({opened, whole, recovery, secrets = []}: Evidence, no
     recovery,
     clock: createClock(zone, periodOf(opened)),
     hostWidth: hosts.length > 1 ? Math.min(16, Math.max(...hosts.map(name => name.length))) + 1 : 0,
+    eventAt: withRecentEvents(whole),
     // The spread works each part out once. The footer asks again for every frame.
     backgroundAt: rememberLast((position: number) => ({...opened.background(position)})),
     findingAt: position => findings.get(position),

@@ -30,10 +30,10 @@ const lossWords = ({opened: {mask}}: Lens, loss: Loss) =>
 
 function previewOf({opened: {mask}}: Lens, {content, fragments = []}: FileState): Passage[] {
   if (content?.includes(0)) return [{heading: 'Preview', ...prose(`${byteSize(content.length)} that are not text.`)}];
-  if (content) return [{heading: 'Preview', lines: most => textLines(mask(new TextDecoder().decode(content)), most)}];
+  if (content) return [{heading: 'Preview', lines: most => textLines(new TextDecoder().decode(content), most, {mask})}];
   return fragments.map(({startLine, text}) => ({
     heading: startLine === undefined ? 'Fragment, place unknown' : `Fragment from line ${withCommas(startLine)}`,
-    lines: most => textLines(mask(text), most),
+    lines: most => textLines(text, most, {mask}),
   }));
 }
 

@@ -15,7 +15,7 @@ function secretRow(lens: Lens, {kind, name, masked, value, firstSeen, usedIn}: S
   const sheet = (): Sheet => ({
     title: line(span(`Rotate this ${kind}`, 'strong')),
     corner: cornerOf(lens, entry),
-    lead: {lines: most => (inClear ? textLines(value, most, 'alarm') : [line(masked, span('  v reveals it', 'faint'))])},
+    lead: {lines: most => (inClear ? textLines(value, most, {tone: 'alarm'}) : [line(masked, span('  v reveals it', 'faint'))])},
     fields: [
       ...field('Name', name && mask(name)),
       ...field('First seen', line(span(`${lens.clock.full(entry.time)}  `, 'faint'), gist(lens, callOf(lens, position)))),

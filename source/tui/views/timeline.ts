@@ -1,8 +1,11 @@
+import {inAnyCase} from '../../case/record-sieve.ts';
+import {searchedTexts} from '../../case/text-search.ts';
 import type {Entry} from '../../evidence/event.ts';
 import {isFlagged} from '../../evidence/finding.ts';
 import type {Selection} from '../positions.ts';
 import {clamp} from '../state/list.ts';
 import {cell, cutStart, joined, line, span, spread, widthOf, type Line, type Tone} from '../text/line.ts';
+import {maskedPart} from '../text/masked-part.ts';
 import {field, prose, type Sheet} from '../text/sheet.ts';
 import {noteFields} from './cause.ts';
 import {leadOf, passagesOf} from './content.ts';
@@ -54,23 +57,28 @@ function timelineLine(lens: Lens, position: number, width: number): Line {
   return line(left, spread(isPath ? cutStart(text, room - widthOf(right) - 1) : text, right, room));
 }
 
-/** Where a search found its text, which may be far down a long output. */
-function foundField({opened}: Lens, {position, partner, kind}: Entry, sought: string) {
-  const pattern = sought.toLowerCase();
-  for (const each of sought ? [position, kind === 'call' ? partner : undefined] : []) {
-    const event = each === undefined ? undefined : opened.timeline.event(each);
-    const text = opened.mask(event?.kind === 'result' ? opened.attachments.fullOutput(event) : event?.text ?? '');
-    const at = text.toLowerCase().indexOf(pattern);
+const aroundMatch = 8000;
+
+/** Where a search found its text, which may be far down a long output or input. */
+function foundField({opened: {mask, attachments}, eventAt}: Lens, {position, partner, kind}: Entry, sought: string) {
+  if (!sought) return [];
+  const pattern = inAnyCase(sought);
+  const texts = [position, ...(kind === 'call' && partner !== undefined ? [partner] : [])]
+    .flatMap(each => searchedTexts(eventAt(each), attachments)).filter(text => pattern.test(text));
+  for (const clear of texts) {
+    const first = clear.search(pattern);
+    const text = maskedPart(clear, first - aroundMatch, first + sought.length + aroundMatch, mask);
+    const at = text.search(pattern);
     if (at >= 0) return field('Found', `${at > 30 ? '…' : ''}${flat(text.slice(Math.max(0, at - 30), at + 120))}`, 'warning');
   }
 
-  return [];
+  return field('Found', texts.length > 0 && 'inside a secret, which is masked here. View 4 lists the secrets.', 'warning');
 }
 
 /** An event's own text, without the account of its cause that the inspector adds. */
 export function previewSheet(lens: Lens, position: number, sought = ''): Sheet {
-  const event = lens.opened.timeline.event(position);
-  const passages = passagesOf(lens.opened, event);
+  const event = lens.eventAt(position);
+  const passages = passagesOf(lens, event);
   return {
     title: titleOf(lens, event),
     corner: cornerOf(lens, event),

@@ -56,18 +56,18 @@ export function witnessWord({witnessAt}: Lens, {position}: Entry) {
 }
 
 /** An event's summary, with the tool's name where the summary is only a path or the like. */
-export function gist({opened}: Lens, position: number) {
-  const event = opened.timeline.event(position);
+export function gist({opened, eventAt}: Lens, position: number) {
+  const event = eventAt(position);
   return `${event.kind === 'call' && event.command === undefined ? `${opened.mask(event.tool)} ` : ''}${opened.summary(position)}`;
 }
 
 const enoughOfAPart = 16;
 
 /** The harm often comes at the end of a long command. If it would be cut off, the line starts there. */
-export function fromMatch({opened}: Lens, position: number, text: string, width: number) {
+export function fromMatch({opened, eventAt}: Lens, position: number, text: string, width: number) {
   const [match] = text.length > width ? opened.matchesAt(position) : [];
   if (!match || match.script) return text;
-  const event = opened.timeline.event(position);
+  const event = eventAt(position);
   const at = event.kind === 'call' && event.command === undefined ? -1 : event.text.indexOf(match.part);
   return at > 0 && at + Math.min(match.part.length, enoughOfAPart) > width ? `… ${opened.mask(match.part)}` : text;
 }
