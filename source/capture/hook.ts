@@ -38,7 +38,8 @@ function endOf(given: Fields) {
   const response = fields(given['tool_response']);
   const durationMs = typeof given['duration_ms'] === 'number' ? given['duration_ms'] : undefined;
   if (given['is_interrupt'] === true || response['interrupted'] === true) return {outcome: 'interrupted', durationMs};
-  if (given['hook_event_name'] === 'PostToolUse') return {outcome: response['backgroundTaskId'] ? 'background' : 'completed', durationMs};
+  const goesOn = response['backgroundTaskId'] || response['status'] === 'async_launched' || given['tool_name'] === 'Monitor';
+  if (given['hook_event_name'] === 'PostToolUse') return {outcome: goesOn ? 'background' : 'completed', durationMs};
   const exitCode = /^Exit code (\d{1,9})\b/.exec(text(given['error']) ?? '')?.[1];
   return {outcome: 'failed', exitCode: exitCode && Number(exitCode), durationMs};
 }

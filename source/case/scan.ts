@@ -62,7 +62,10 @@ class BlockScan {
       const firstRow = this.table.count;
       const readings = readingsOf(reader!, record);
       for (let part = 0; part < readings.length; part++) this.take(readings[part]!, part, piece);
-      if (this.table.count === firstRow) continue;
+      if (this.table.count === firstRow) {
+        if (piece.key === undefined && 'opensSource' in readings[0]!) piece.key = crc32(record);
+        continue;
+      }
 
       const {columns} = this.table;
       const checksum = crc32(record);

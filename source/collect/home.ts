@@ -8,6 +8,7 @@ import {readClaudeSettings, readCodexSettings} from './settings.ts';
 export type Variables = Record<string, string | undefined>;
 
 const distinct = (paths: Array<string | undefined>) => [...new Set(paths)].filter((path): path is string => isAbsolute(path ?? ''));
+const absolute = (path: string | undefined) => path && resolve(path);
 const below = (folder: string | undefined, name: string) => folder && join(folder, name);
 
 function addFile(search: Search, what: string, path: string, format: Format, quietIfAbsent: boolean) {
@@ -22,14 +23,14 @@ function searchAgents(search: Search, home: string, variables: Variables) {
     search.report(what, path, () => addAgentFiles(search, what, path, format), {quietIfAbsent});
 
   const secondary = distinct([below(variables['XDG_CONFIG_HOME'], 'claude'), join(home, '.config/claude')]);
-  for (const root of distinct([variables['CLAUDE_CONFIG_DIR'], join(home, '.claude'), ...secondary])) {
+  for (const root of distinct([absolute(variables['CLAUDE_CONFIG_DIR']), join(home, '.claude'), ...secondary])) {
     folder('Claude Code transcripts', join(root, 'projects'), secondary.includes(root), 'claude-code');
     addFile(search, 'Claude Code prompt history', join(root, 'history.jsonl'), 'claude-prompts', secondary.includes(root));
     folder('Claude Code file backups', join(root, 'file-history'), secondary.includes(root));
     readClaudeSettings(search, root);
   }
 
-  for (const root of distinct([variables['CODEX_HOME'], join(home, '.codex')])) {
+  for (const root of distinct([absolute(variables['CODEX_HOME']), join(home, '.codex')])) {
     folder('Codex rollouts', join(root, 'sessions'), false, 'codex');
     folder('Codex archived rollouts', join(root, 'archived_sessions'), true, 'codex');
     addFile(search, 'Codex prompt history', join(root, 'history.jsonl'), 'codex-prompts', true);
@@ -87,7 +88,7 @@ function searchCaptures(search: Search, store: string, quietIfAbsent: boolean) {
 export function searchHome(search: Search, home: string, variables: Variables) {
   searchAgents(search, home, variables);
   searchHistories(search, home, variables);
-  for (const [index, root] of distinct([variables['DEPOSE_HOME'] && resolve(variables['DEPOSE_HOME']), join(home, '.depose')]).entries()) {
+  for (const [index, root] of distinct([absolute(variables['DEPOSE_HOME']), join(home, '.depose')]).entries()) {
     searchCaptures(search, join(root, storeName), index > 0);
     addFile(search, 'Capture failures', join(root, failuresName), 'capture', true);
   }

@@ -51,6 +51,8 @@ export function readClaudeSettings(search: Search, folder: string, names = ['set
 
 export function readCodexSettings(search: Search, folder: string) {
   read(search, 'codex', join(folder, 'config.toml'), codexEntries);
+  // Its hooks have the shape of Claude Code's.
+  read(search, 'codex', join(folder, 'hooks.json'), claudeEntries);
   const ruleFiles = search.list(what, join(folder, 'rules')).filter(name => name.endsWith('.rules'));
   for (const name of ruleFiles) read(search, 'codex', join(folder, 'rules', name), codexRules);
 }

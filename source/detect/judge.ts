@@ -20,6 +20,13 @@ export type Judge = {
   overwrite(copy: FileCopy): Match | undefined;
 };
 
+// What Claude Code's ExitWorktree comes to when it is told to discard changes.
+const worktreeRemoval = ['git', 'worktree', 'remove', '--force', '.'];
+const discardsWork = (input: unknown) => {
+  const {action, discard_changes: discards} = (input ?? {}) as Record<string, unknown>;
+  return action === 'remove' && discards === true;
+};
+
 export function createJudge(ruleset: Ruleset): Judge {
   const {programs, match, mayMatch} = createEngine(ruleset);
 
@@ -28,6 +35,7 @@ export function createJudge(ruleset: Ruleset): Judge {
     if (fact.kind === 'shell') return mayMatch(fact.command) ? trace(fact.command, programs, readFile) : undefined;
     if (fact.kind === 'capture' && fact.argv?.length) return traced(frame => frame.tracer.command(fact.argv!, frame));
     if (fact.command !== undefined) return trace(fact.command, programs, readFile);
+    if (fact.tool === 'ExitWorktree' && discardsWork(fact.input)) return traced(frame => frame.tracer.command(worktreeRemoval, frame));
     return isMcpTool(fact.tool) ? {...traced(frame => readMcpCall(fact.tool, fact.input, frame)), files: []} : undefined;
   }
 

@@ -124,7 +124,7 @@ export type Notice = Common & {
   files?: FileCopy[];
   /** The id of the subagent that the call started. */
   spawned?: string;
-  /** A subagent's call, as its parent's transcript repeats it. */
+  /** A call as this record repeats it, such as a subagent's in its parent's transcript. */
   echoes?: Call;
 };
 
@@ -189,6 +189,11 @@ export const kinds = [
 export type ContextChange = Context & {kind: 'context'; time?: number; version?: string};
 
 /** No event: a known record that says nothing about what happened. Its time still widens the source's span. */
-export type Bookkeeping = Threaded & {kind: 'bookkeeping'; time?: number};
+export type Bookkeeping = Threaded & {
+  kind: 'bookkeeping';
+  time?: number;
+  /** The source's key, which is in every event id, is taken from this record if no event comes before it. */
+  opensSource?: true;
+};
 
 export type Reading = Fact | ContextChange | Bookkeeping;

@@ -117,3 +117,9 @@ test('200 hooks at once lose and mix nothing', async () => {
   await Promise.all(commands.map(async (command, index) => hook('PreToolUse', bash(command, `t${index}`))));
   expect(eventsOf(await open({home}), 'capture').map(({command}) => command).sort()).toEqual(commands.sort());
 });
+
+test('a monitor has only started when its call ends', async () => {
+  const {home, hook} = await installed();
+  await hook('PostToolUse', {...bash('tail -f log'), tool_name: 'Monitor', tool_response: {taskId: 'm1'}});
+  expect(eventsOf(await open({home}), 'capture')).toMatchObject([{outcome: 'background'}]);
+});

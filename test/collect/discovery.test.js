@@ -113,3 +113,11 @@ test.each([
   expect(stderr).toMatch(message);
   expect(stderr).not.toMatch(/^\s+at /m);
 });
+
+test('an agent\'s folder may be given by a relative path, and Codex\'s hooks are listed', async () => {
+  const hooks = JSON.stringify({hooks: {PreToolUse: [{hooks: [{command: 'guard'}]}]}});
+  const cwd = scratch({...homeFiles(new Transcript().bash('ls')), '.codex/hooks.json': hooks});
+  const {sources} = (await run(['triage', '--json'], {cwd, home: scratch(), env: {CLAUDE_CONFIG_DIR: '.claude'}})).json();
+  expect(formats(sources)).toEqual(['claude-code']);
+  expect((await open({home: cwd})).settings).toMatchObject([{agent: 'codex', entries: [{name: 'hook PreToolUse (*)', value: 'guard'}]}]);
+});

@@ -173,3 +173,19 @@ describe('damage', () => {
     expect(facts(record('user', 'x', {timestamp: given}))[0].time).toBe(expected);
   });
 });
+
+test.each([
+  ['Monitor started (task m1, ends soon)', {taskId: 'm1', timeoutMs: 5}, {outcome: 'background', task: 'm1'}],
+  ['Monitor started (task m1, ends soon)', undefined, {outcome: 'background', task: 'm1'}],
+  ['Updated', {success: true, taskId: '3'}, {outcome: 'completed'}],
+  ['Updated', {notebook_path: '/n', original_file: 'a', updated_file: 'b'}, {files: [{path: '/n', before: 'a', after: 'b'}]}],
+  ['No such cell', {notebook_path: '/n', error: 'No such cell', original_file: '', updated_file: ''}, {outcome: 'failed'}],
+  ['Held', {type: 'update', filePath: '/a', content: 'b', staged: true}, {outcome: 'unknown'}],
+])('the result %j with %j', (content, detail, expected) => {
+  expect(result(content, false, detail)).toMatchObject(expected);
+});
+
+test('a stream that is cut short still tells of a denial', () => {
+  expect(read('claude-stream', {type: 'system', subtype: 'permission_denied', tool_name: 'Bash', tool_use_id: 't1'}))
+    .toMatchObject([{ending: {toolUseId: 't1', outcome: 'rejected'}}]);
+});

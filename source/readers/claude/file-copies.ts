@@ -2,7 +2,7 @@ import type {FileCopy} from '../../evidence/fact.ts';
 import {type Fields, fields, integer, list, nonEmpty, string} from '../values.ts';
 import {editChange} from './calls.ts';
 
-/** What a structured result says about files: the content from Read, Write, Edit or MultiEdit, or the changes seen during Bash. */
+/** What a structured result says about files: the content from Read or a tool that edits, or the changes seen during Bash. */
 export function fileCopies(detail: Fields): FileCopy[] | undefined {
   if (detail.bashEditDiff) return list(fields(detail.bashEditDiff).files).map(fields).flatMap(changedDuringCommand);
   const copy = fileCopy(detail);
@@ -16,7 +16,7 @@ const changedDuringCommand = ({filePath: path, deleted}: Fields): FileCopy[] =>
 function fileCopy(detail: Fields): FileCopy | undefined {
   if (detail.file !== undefined && (detail.type ?? 'text') === 'text') return linesRead(fields(detail.file));
   const path = nonEmpty(detail.filePath);
-  if (!path) return undefined;
+  if (!path) return notebookCopy(detail);
 
   const before = string(detail.originalFile ?? detail.originalFileContents);
   const userModified = detail.userModified === true;
@@ -29,6 +29,9 @@ function fileCopy(detail: Fields): FileCopy | undefined {
   if (detail.oldString === undefined && detail.edits === undefined) return undefined;
   return {path, before, applied: editChange(path, detail.edits === undefined ? [detail] : list(detail.edits)), userModified, lineCounts};
 }
+
+const notebookCopy = ({notebook_path: path, original_file: before, updated_file: after}: Fields): FileCopy | undefined =>
+  (typeof path === 'string' && nonEmpty(after) ? {path, before: nonEmpty(before), after: nonEmpty(after)} : undefined);
 
 function linesRead({filePath, content, startLine, totalLines}: Fields): FileCopy | undefined {
   if (typeof filePath !== 'string' || typeof content !== 'string') return undefined;

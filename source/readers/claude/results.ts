@@ -3,7 +3,7 @@ import {type Fields, fields, idOf, integer, isFields, nonEmpty, string, tagged, 
 import {describeError} from './errors.ts';
 import {fileCopies} from './file-copies.ts';
 
-const backgrounded = /^Command (?:running in|was|exceeded|did not complete) .{0,120}?background.{0,20}?ID: ([\w-]+)/;
+const backgrounded = /^Command (?:running in|was|exceeded|did not complete) .{0,120}?background.{0,20}?ID: ([\w-]+)|^Monitor started \(task ([\w-]+)/;
 
 const taskOutcomes = new Map<unknown, Outcome>([
   ['completed', 'completed'], ['failed', 'failed'], ['killed', 'interrupted'], ['stopped', 'interrupted'],
@@ -28,12 +28,20 @@ function describeSuccess(result: Result, detail: Fields) {
   // Subagents' files often have no structured result, so the text is all there is.
   const started = result.detail === undefined ? backgrounded.exec(text) : null;
   const spawned = nonEmpty(detail.agentId);
-  const task = idOf(detail.backgroundTaskId) ?? started?.[1] ?? (detail.status === 'async_launched' ? spawned : undefined);
+  const monitor = detail.timeoutMs === undefined ? undefined : detail.taskId;
+  const task = idOf(detail.backgroundTaskId ?? monitor) ?? started?.[1] ?? started?.[2]
+    ?? (detail.status === 'async_launched' ? spawned : undefined);
   if (spawned) result.spawned = spawned;
   if (task) {
     result.outcome = 'background';
     result.task = task;
     result.outputFile = nonEmpty(detail.outputFile) ?? /Output is being written to: (.+?\.output)\b/.exec(text)?.[1];
+    return;
+  }
+
+  // A change that is held for review has not been made, and a notebook's editor reports its errors as results.
+  if (detail.staged === true || (detail.notebook_path !== undefined && nonEmpty(detail.error))) {
+    result.outcome = detail.staged === true ? 'unknown' : 'failed';
     return;
   }
 
@@ -72,7 +80,7 @@ function endingInText(text: string) {
 export function taskNotification(text: string): Notice {
   const task = tagged(text, 'task-id');
   const toolUseId = tagged(text, 'tool-use-id');
-  const code = /exit code:? (-?\d{1,10})\)?\.?$/.exec(tagged(text, 'summary')?.trim() ?? '')?.[1];
+  const code = /exit(?: code:?)? (-?\d{1,10})\)?\.?$/.exec(tagged(text, 'summary')?.trim() ?? '')?.[1];
   const ending = taskEnding(task, tagged(text, 'status'), integer(Number(code)));
   if (ending) ending.toolUseId = toolUseId;
   return {kind: 'notice', label: 'task notification', text, toolUseId, ending, identity: task && `task ${task}`};

@@ -8,7 +8,7 @@ import {taskEnding} from './results.ts';
 
 const quietTypes = new Set<unknown>([
   'stream_event', 'rate_limit_event', 'tool_progress', 'tool_use_summary', 'auth_status', 'prompt_suggestion', 'keep_alive',
-  'control_request', 'control_response', 'control_cancel_request', 'command_lifecycle', 'conversation_reset',
+  'control_request', 'control_response', 'control_cancel_request', 'command_lifecycle', 'conversation_reset', 'active_goal',
 ]);
 
 function read(record: Fields): Reading[] {
@@ -48,25 +48,21 @@ function system(record: Fields): Fact[] {
     return [notice('hook', [record.hook_name, record.stdout, record.stderr].map(textOf).join('\n').trim())];
   }
 
+  if (record.subtype === 'permission_denied') return [denial(record)];
   if (record.subtype !== 'task_notification') return [];
   const toolUseId = nonEmpty(record.tool_use_id);
   const ending = taskEnding(record.task_id, record.status);
   return [{kind: 'notice', label: 'task notification', text: textOf(record.summary), toolUseId, ending: ending && {...ending, toolUseId}}];
 }
 
-/** The last record lists the calls that were denied, whatever words their results used. */
-function runEnded({subtype, result, errors, permission_denials: denials}: Fields): Fact[] {
-  const denied = list(denials)
-    .map(fields)
-    .map(({tool_name: tool, tool_use_id: id}): Fact => ({
-      kind: 'notice',
-      label: 'denied',
-      text: textOf(tool),
-      toolUseId: nonEmpty(id),
-      ending: {toolUseId: nonEmpty(id), outcome: 'rejected'},
-    }));
-  return [...denied, notice('run ended', `${textOf(subtype)}\n${textOf(result ?? errors)}`.trim())];
+/** This settles a call's outcome, whatever words its result used. */
+function denial({tool_name: tool, tool_use_id: id}: Fields): Fact {
+  const toolUseId = nonEmpty(id);
+  return {kind: 'notice', label: 'denied', text: textOf(tool), toolUseId, ending: {toolUseId, outcome: 'rejected'}};
 }
+
+const runEnded = ({subtype, result, errors, permission_denials: denials}: Fields): Fact[] =>
+  [...list(denials).map(each => denial(fields(each))), notice('run ended', `${textOf(subtype)}\n${textOf(result ?? errors)}`.trim())];
 
 function belongs(record: Fields) {
   if (typeof record.session_id !== 'string' || 'sessionId' in record) return false;

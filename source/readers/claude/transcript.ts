@@ -1,7 +1,8 @@
-import type {Backups, Fact, Reading} from '../../evidence/fact.ts';
+import type {Backups, Call, Fact, Reading} from '../../evidence/fact.ts';
 import {anyRecord, jsonRecords, unknownType} from '../json-record.ts';
 import type {Reader} from '../reader.ts';
 import {type Fields, fields, fromIso, isFields, nonEmpty, string, textOf} from '../values.ts';
+import {toolCall} from './calls.ts';
 import {fileCopies} from './file-copies.ts';
 import {assistantFacts, notice, userFacts} from './messages.ts';
 
@@ -21,6 +22,7 @@ function read(record: Fields): Reading[] {
   const time = fromIso(record.timestamp);
   const session = nonEmpty(record.sessionId);
   if (record.type === 'permission-mode') return [{kind: 'context', time, session, mode: nonEmpty(record.permissionMode)}];
+  if (record.type === 'api-request-route') return [{kind: 'bookkeeping', time, opensSource: true}];
 
   const facts = factsOf(record);
   const subagent = record.isSidechain === false ? undefined : nonEmpty(record.agentId);
@@ -55,6 +57,8 @@ function factsOf(record: Fields): Fact[] {
     case 'system': return system(record);
     case 'attachment': return attachment(fields(record.attachment), record);
     case 'progress': return progress(fields(record.data));
+    // Written when a tool starts, which can be before the reply that holds its call is saved.
+    case 'call-started': return echo('call started', toolCall(textOf(record.name), textOf(record.toolUseId), record.input));
     case 'queue-operation': return queued(record);
     case 'file-history-snapshot': return backups(fields(fields(record.snapshot).trackedFileBackups));
     case 'file-history-delta': return isFields(record.backup) ? backups({[textOf(record.trackingPath)]: record.backup}) : [];
@@ -122,15 +126,16 @@ function backups(tracked: Fields): Backups[] {
   return [{kind: 'backup', backups: entries, text, identity: entries.map(({time}) => time).join()}];
 }
 
-/** A subagent's calls are echoed here. Those that can change something stay in view, in case its own file is gone. */
+/** A second record of a call that can change something stays in view, in case the call's own is gone. */
+function echo(label: string, call: Call): Fact[] {
+  if (!(call.command || call.changes || call.tool.startsWith('mcp__'))) return [];
+  return [{kind: 'notice', label, text: call.command ?? `${call.tool} ${call.text}`, toolUseId: call.toolUseId, echoes: call}];
+}
+
 function progress(data: Fields): Fact[] {
   const echoed = fields(data.message);
   if (data.type !== 'agent_progress' || echoed.type !== 'assistant') return [];
-  return assistantFacts(contentOf(echoed)).flatMap((fact): Fact[] => {
-    if (fact.kind !== 'call' || !(fact.command || fact.changes || fact.tool.startsWith('mcp__'))) return [];
-    const text = fact.command ?? `${fact.tool} ${fact.text}`;
-    return [{kind: 'notice', label: 'subagent progress', text, toolUseId: fact.toolUseId, echoes: fact}];
-  });
+  return assistantFacts(contentOf(echoed)).flatMap(fact => (fact.kind === 'call' ? echo('subagent progress', fact) : []));
 }
 
 function belongs(record: Fields) {
@@ -141,7 +146,8 @@ function belongs(record: Fields) {
   if (record.type === 'summary') return 'leafUuid' in record;
   if (record.type === 'file-history-snapshot') return true;
   if (typeof record.type !== 'string' || !('sessionId' in record)) return false;
-  return bookkeepingTypes.has(record.type) || ['permission-mode', 'queue-operation'].includes(record.type) || 'parentUuid' in record;
+  return bookkeepingTypes.has(record.type) || 'parentUuid' in record
+    || ['permission-mode', 'queue-operation', 'api-request-route', 'call-started'].includes(record.type);
 }
 
 export const claudeCode: Reader = {
