@@ -22,9 +22,11 @@ export type Frame = {
   /** On a wide terminal, the pane to the right of the body, and the column where it starts. */
   beside?: {lines: readonly Line[]; column: number};
   bottom: readonly Line[];
+  /** The rows of the list a page before and after, made only when they are asked for. */
+  nearby?: Iterator<Line, void>;
 };
 
-type Body = Pick<Frame, 'body' | 'beside'>;
+type Body = Pick<Frame, 'body' | 'beside' | 'nearby'>;
 
 const titleLine = ({title, corner = []}: Sheet, width: number) => rule(title, corner, width);
 const paneLines = (sheet: Sheet, width: number, height: number) =>
@@ -32,16 +34,25 @@ const paneLines = (sheet: Sheet, width: number, height: number) =>
 
 function listBody({listing, banner, layout: {list, pane}, place, row}: Scene, {columns}: Size, sought: string): Body {
   if (!row) return {body: [...banner, ...paneLines(listing.empty, columns, list.height + pane.height)]};
-  const rows = Array.from({length: Math.min(list.height, listing.length - place.top)}, (_, offset): Line => {
-    const index = place.top + offset;
+  function rowAt(index: number): Line {
     const spans = listing.at(index).line(list.width - 1);
     if (index !== place.cursor) return line(' ', highlight(spans, sought, 'found'));
     return [span(textOf(cell(line('▶', spans), list.width)), 'selected')];
-  });
+  }
+
+  function* nearby() {
+    for (let distance = 1; distance <= list.height; distance++) {
+      for (const index of [place.top - distance, place.top + list.height - 1 + distance]) {
+        if (index >= 0 && index < listing.length) yield cut(rowAt(index), columns);
+      }
+    }
+  }
+
+  const rows = Array.from({length: Math.min(list.height, listing.length - place.top)}, (_, offset) => rowAt(place.top + offset));
   const details = paneLines(row.sheet(), pane.width - Number(pane.beside), pane.height).map(each => highlight(each, sought, 'found'));
   return pane.beside
-    ? {body: rows, beside: {column: list.width + 1, lines: details}}
-    : {body: [...banner, ...rows, ...details]};
+    ? {body: rows, beside: {column: list.width + 1, lines: details}, nearby: nearby()}
+    : {body: [...banner, ...rows, ...details], nearby: nearby()};
 }
 
 function pageBody({sheet, lines}: NonNullable<Scene['page']>, shown: {top: number; height: number}, width: number, sought: string): Body {
@@ -98,7 +109,7 @@ export function composeFrame(state: State, material: Material, scene: Scene, {si
 
   const top = scroll(state.pages.at(-1)?.top ?? 0, {lines: 0}, scene.bounds);
   const status = statusLines(state, whereabouts(state, material, scene, top), columns);
-  const {body, beside} = bodyOf(state, material, scene, {size, top});
+  const {body, beside, nearby} = bodyOf(state, material, scene, {size, top});
   const above = [header(material, columns), tabsLine(state.view, material.evidence, columns), ...(beside ? scene.banner : [])];
   const room = rows - above.length - status.length - 1;
   return {
@@ -106,5 +117,6 @@ export function composeFrame(state: State, material: Material, scene: Scene, {si
     body: filled(body, room).map(each => cut(each, columns)),
     beside: beside && {...beside, lines: filled(beside.lines, room).map(each => line(span('│', 'faint'), ' ', each))},
     bottom: [...status, state.prompt ? promptLine(state.prompt, columns) : footer],
+    nearby,
   };
 }

@@ -14,7 +14,7 @@ type Ending = {code: number} | {error: unknown};
 
 /** Runs the investigator until it is left, and restores the terminal however that happens. */
 export async function investigate(options: Options) {
-  const rowsOf = await openDisplay();
+  const display = await openDisplay();
   let finish: (ending: Ending) => void;
   const finished = new Promise<Ending>(resolve => {
     finish = resolve;
@@ -31,7 +31,7 @@ export async function investigate(options: Options) {
     const frame = workbench.frame();
     clearImmediate(pending);
     pending = undefined;
-    terminal.paint(rowsOf(frame));
+    terminal.paint(display.rowsOf(frame));
   };
 
   const changed = () => {
@@ -54,6 +54,7 @@ export async function investigate(options: Options) {
   isOver = true;
   keepDraft(desk);
   stopListening();
+  display.close();
   terminal.close();
   if (!('code' in ending) || ending.code !== 0) process.stderr.write(unsavedNotes(desk.material));
   await desk.tasks.stopAll();

@@ -25,7 +25,7 @@ test('wrapping loses nothing and never overflows', () => {
 });
 
 test('Ink draws every character of a line, also around a match', async () => {
-  const rowsOf = await openDisplay();
+  const {rowsOf} = await openDisplay();
   fc.assert(fc.property(lines, widths, fc.constantFrom('', 'e', '👩', '👍', 'क', '1', 'ｶ'), (spans, width, sought) => {
     const body = wrap(line(span('>', 'faint'), spans), width).map(each => highlight(each, sought, 'found'));
     const drawn = rowsOf({top: [], body, bottom: []}).map(row => stripVTControlCharacters(row).trimEnd());

@@ -28,7 +28,7 @@ function compact(spans: Line) {
 }
 
 /**
- * Returns the function that turns a frame into the rows to paint. Ink draws only the lines that it has not drawn lately.
+ * Turns a frame into the rows to paint. Ink draws only the lines that it has not drawn lately.
  * It never writes to the terminal itself: Ink 6 erases the user's scrollback whenever a frame is as tall as the window.
  */
 export async function openDisplay() {
@@ -49,10 +49,26 @@ export async function openDisplay() {
     return keys.map(key => drawn.get(key)!);
   }
 
-  return ({top, body, beside, bottom}: Frame) => {
-    const pane = draw(beside?.lines ?? []);
-    // Terminals disagree on the width of an emoji, so the pane is placed by its column, and not after the list's text.
-    const middle = draw(body).map((row, index) => (beside ? `${row}\x1B[${beside.column + 1}G${pane[index]}` : row));
-    return [...draw(top), ...middle, ...draw(bottom)];
+  let idle: NodeJS.Timeout | undefined;
+
+  /** Uses the time between keys, a little at once, so that the next page is ready. */
+  function drawAhead(lines: Iterator<Line, void>) {
+    idle = setTimeout(() => {
+      const some = Array.from({length: linesAtOnce}, () => lines.next()).flatMap(({done, value}) => (done ? [] : [value]));
+      draw(some);
+      if (some.length === linesAtOnce) drawAhead(lines);
+    });
+  }
+
+  return {
+    rowsOf({top, body, beside, bottom, nearby}: Frame) {
+      clearTimeout(idle);
+      if (nearby) drawAhead(nearby);
+      const pane = draw(beside?.lines ?? []);
+      // Terminals disagree on the width of an emoji, so the pane is placed by its column, and not after the list's text.
+      const middle = draw(body).map((row, index) => (beside ? `${row}\x1B[${beside.column + 1}G${pane[index]}` : row));
+      return [...draw(top), ...middle, ...draw(bottom)];
+    },
+    close: () => clearTimeout(idle),
   };
 }
