@@ -133,15 +133,9 @@ export const parts = {
   capture,
 
   async investigator(bench) {
-    const {program, folder, environment} = bench;
-    const inputs = {[`100 MB of ${described}`]: transcript(bench, 100 * megabytes), 'a million events': writeHistory(join(folder, 'zsh_history'), 1_000_000)};
-    for (const [title, input] of Object.entries(inputs)) {
-      printHeading(`The investigator: ${title}`);
-      for (const {name, ours, reference} of await benchTui({program, input, environment})) {
-        const [beside, goal] = name.includes('grep') ? ['`grep -ci`', 5] : ['a bare Ink list', 1.5];
-        printRow(name.replace(', beside grep -ci', ''), {seconds: ours / 1000}, beside, reference / 1000, {goal});
-      }
-    }
+    await benchTui(bench, 'the demo', '--demo');
+    await benchTui(bench, `100 MB of ${described}`, transcript(bench, 100 * megabytes));
+    await benchTui(bench, 'a million events', writeHistory(join(bench.folder, 'zsh_history'), 1_000_000), {sealing: false});
   },
 
   huge(bench) {

@@ -1,139 +1,139 @@
 import {spawnSync} from 'node:child_process';
 import {mkdtempSync, rmSync} from 'node:fs';
-import {tmpdir} from 'node:os';
 import {join} from 'node:path';
 import {setTimeout as pause} from 'node:timers/promises';
 import * as esbuild from 'esbuild';
 import {nodeBundle} from '../scripts/node-bundle.js';
 import {projectPath} from '../test/support/run.js';
-import {keys, Terminal} from '../test/support/terminal.js';
+import {keys} from '../test/support/terminal.js';
+import {printHeading, printRow} from './measure.js';
+import {absent, frameActions, jobs, sealingJobs} from './tui-actions.js';
+import {Sitting} from './tui-sitting.js';
 
-const size = {columns: 200, rows: 50};
-const starts = 7;
-const presses = 40;
+const starts = 5;
+const presses = 20;
 // Longer than Ink's own limit of 30 frames a second, so that the bare list never waits for it.
-const betweenKeys = 45;
-const endOfFrame = '\x1B[?2026l';
-const absent = 'zq-not-in-any-log';
-
-/** Each kind of action: the keys that lead to it, then the keys that are timed in turn. */
-const actions = {
-  'next row': {before: '2G', timed: ['k']},
-  'page': {before: '2G', timed: ['b']},
-  'first and last row': {before: '2G', timed: ['g', 'G']},
-  'change view': {before: '6', timed: ['1', '2', '3', '4', '5', '6']},
-  'inspect and close': {before: '2G', timed: [keys.enter, 'q']},
-  'next finding': {before: '2g', timed: ['e']},
-  'findings pane': {before: '1g', timed: ['e']},
-  'mark': {before: '2G', timed: ['m']},
-  'help': {before: '2', timed: ['?']},
-};
+const betweenBareKeys = 100;
+const bareList = 'a bare Ink list';
+// A key that has nothing to act on in this input says so, and is left out.
+const refusal = /The record has no|There (?:is|are) no |This list is empty|No event is selected|is not a finding|No lost file/;
 
 const percentile = (values, share) => values.toSorted((a, b) => a - b)[Math.ceil(values.length * share) - 1];
+const print = (name, {time, mebibytes}, beside, reference, goal) => printRow(name, {seconds: time / 1000, mebibytes}, beside, reference / 1000, {goal});
 
-/** Milliseconds from now to the last byte of the next frame, or undefined if the screen did not change. */
-function nextFrame(terminal, patience) {
-  const start = performance.now();
-  return new Promise(resolve => {
-    const finish = time => {
-      listener.dispose();
-      clearTimeout(timer);
-      resolve(time);
-    };
-
-    const timer = setTimeout(finish, patience);
-    const listener = terminal.process.onData(() => terminal.output.slice(-64).includes(endOfFrame) && finish(performance.now() - start));
-  });
-}
-
-async function quiet(terminal) {
-  while (await nextFrame(terminal, 1500) !== undefined);
-}
-
-async function firstFrame(start) {
-  const began = performance.now();
-  const terminal = start();
-  await nextFrame(terminal, 60_000);
-  const time = performance.now() - began;
-  terminal.stop();
-  await terminal.ended();
+async function firstFrame(sitting) {
+  await sitting.frameAfter('', sitting.patience);
+  const time = performance.now() - sitting.began;
+  sitting.stop();
+  await sitting.ended();
   return time;
 }
 
-async function keyToFrame(terminal, key) {
-  await pause(betweenKeys);
-  const frame = nextFrame(terminal, 2000);
-  terminal.process.write(key);
-  return frame;
+/** Opens and closes the help all through the loading, to find the longest that a key waits. */
+async function timeLoading(ours) {
+  await ours.frameAfter('', ours.patience);
+  ours.process.write('3');
+  const times = {longestWait: 0};
+  const since = () => performance.now() - ours.began;
+  const shown = ours.see(/\d events?/).then(() => {
+    times.loaded = since();
+  });
+  do {
+    await pause(50);
+    times.longestWait = Math.max(times.longestWait, await ours.timeUntil('?', '─ Help'), await ours.timeUntil('?', '? help  q quit'));
+  } while (times.loaded === undefined || /Working out|Reading the evidence/.test(ours.text));
+
+  await shown;
+  return {...times, lossesKnown: since(), mebibytes: ours.mebibytes};
 }
 
-/** The two programs take turns, so that a busy machine slows both alike. An action with nothing to act on in this input is left out. */
-async function timeAction(ours, bare, {before, timed}) {
-  ours.process.write(before);
-  await pause(300);
-  const [times, references] = [[], []];
-  for (let count = 0; count < presses; count++) {
-    times.push(await keyToFrame(ours, timed[count % timed.length]));
-    if (times.at(-1) === undefined) return undefined;
-    references.push(await keyToFrame(bare, 'j'));
+/** The bare list takes its turns in between, so that a busy machine slows both alike. */
+async function timeFrames(ours, bare) {
+  const [results, references] = [[], []];
+  let bareTurn = 0;
+  for (const [name, start, timed, between] of frameActions) {
+    const times = [];
+    await ours.prepare(start);
+    for (let count = 0, misses = 0; count < presses && misses < 2; count++) {
+      if (between) await ours.prepare(typeof between === 'function' ? between(count) : between);
+      if (refusal.test(ours.text) && timed === keys.enter) break;
+      const {time, frame} = await ours.frameAfter(timed[count % timed.length], 250 + 4 * Math.max(0, ...times)) ?? {};
+      if (frame === undefined) misses++;
+      else if (!refusal.test(frame)) times.push(time);
+      // A held key repeats some 30 times a second. Quick frames need not wait so long.
+      await pause(Math.min(30, 3 * (time ?? 0)));
+      if (performance.now() < bareTurn) continue;
+      references.push((await bare.frameAfter('j', bare.patience)).time);
+      bareTurn = performance.now() + betweenBareKeys;
+    }
+
+    await ours.prepare('');
+    if (!ours.text.includes('? help')) await ours.prepare(keys.ctrlC);
+    if (times.length > 0) results.push({name, time: percentile(times, 0.95)});
   }
 
-  return {ours: percentile(times, 0.95), reference: percentile(references, 0.95)};
+  return {results, reference: percentile(references, 0.95)};
 }
 
-async function timeSearch(ours, input) {
-  const [times, references] = [[], []];
-  for (let count = 0; count < 3; count++) {
-    await ours.press('2/', 'Search all text');
-    let began = performance.now();
-    await ours.press(absent, `Not found: ${absent}`);
-    times.push(performance.now() - began);
-    await ours.press(keys.ctrlC, '? help');
-    began = performance.now();
-    spawnSync('grep', ['-rci', absent, input]);
-    references.push(performance.now() - began);
+async function timeJobs(ours, yardsticks, sealing) {
+  for (const [name, start, timed, sign, yardstick] of [...jobs, ...(sealing ? sealingJobs : [])]) {
+    if (name.includes('session') && !/\b[1-9][\d,]* sessions?|only /.test(ours.lines[0])) continue;
+    if (name === 'restore') {
+      await ours.prepare('3');
+      await ours.until(() => !ours.text.includes('Working out'), 'the losses');
+      if (!ours.text.includes('R restore')) continue;
+    }
+
+    await ours.prepare(start);
+    const time = await ours.timeUntil(timed, sign);
+    print(name, {time, mebibytes: ours.mebibytes}, ...yardsticks[yardstick], timed === absent && yardsticks.grep[1] > 10 ? 5 : undefined);
   }
-
-  return {ours: percentile(times, 0.5), reference: percentile(references, 0.5)};
 }
 
-/**
- * Times the investigator on one input, beside a bare Ink list that is bundled in the same way.
- * `program` is the path of cli.js or of an executable, and `environment` is the whole of a clean one.
- */
-export async function benchTui({program, input, environment}) {
-  const folder = mkdtempSync(join(tmpdir(), 'bench-tui-'));
-  const bareList = join(folder, 'bare-list.mjs');
-  await esbuild.build({...nodeBundle, absWorkingDir: projectPath(), entryPoints: ['bench/bare-list.jsx'], jsx: 'automatic', outfile: bareList});
+function timeOnce(environment, file, ...args) {
+  const start = performance.now();
+  spawnSync(file, args, {env: environment, stdio: 'ignore'});
+  return performance.now() - start;
+}
+
+/** Times every action of the investigator on one input, which is a path or `--demo`, and prints a table. `sealing: false` stops short of it. */
+export async function benchTui({program, folder, environment}, title, input, {sealing = true} = {}) {
+  printHeading(`The investigator: ${title}`);
+  const cwd = mkdtempSync(join(folder, 'tui-'));
+  const bareFile = join(cwd, 'bare-list.mjs');
+  await esbuild.build({...nodeBundle, absWorkingDir: projectPath(), entryPoints: ['bench/bare-list.jsx'], jsx: 'automatic', outfile: bareFile});
   const started = [];
-  const start = (file, ...args) => {
-    const [command, ...rest] = /\.m?js$/.test(file) ? [process.execPath, file, ...args] : [file, ...args];
-    started.push(new Terminal(command, rest, {...size, cwd: folder, env: {LANG: 'C.UTF-8', ...environment}, patience: 600_000}));
-    return started.at(-1);
+  const start = (file, ...args) => started[started.push(new Sitting(file, args, {cwd, environment})) - 1];
+  const grep = () => timeOnce(environment, 'sh', '-c', 'grep -rci "$0" "$1" | cat', absent, input === '--demo' ? projectPath('fixtures') : input);
+  const yardsticks = {
+    grep: ['`grep -ci`', percentile([grep(), grep(), grep()], 0.5)],
+    triage: ['`triage`', timeOnce(environment, program, 'triage', input)],
   };
 
   try {
     const [times, references] = [[], []];
     for (let count = 0; count < starts; count++) {
-      times.push(await firstFrame(() => start(program, input)));
-      references.push(await firstFrame(() => start(bareList)));
+      times.push(await firstFrame(start(program, input)));
+      references.push(await firstFrame(start(bareFile)));
     }
 
-    const rows = [{name: 'first frame', ours: percentile(times, 0.5), reference: percentile(references, 0.5)}];
-    const [ours, bare] = [start(program, input), start(bareList)];
-    await ours.see(/\d events?/);
-    ours.process.write('3');
-    await ours.until(() => ours.text.includes('[3 Losses') && !ours.text.includes('Working out'), 'the losses');
-    await quiet(ours);
-    for (const [name, action] of Object.entries(actions)) {
-      const result = await timeAction(ours, bare, action);
-      if (result) rows.push({name: `key to frame, p95: ${name}`, ...result});
-    }
-
-    rows.push({name: 'search that finds nothing, beside grep -ci', ...await timeSearch(ours, input)});
-    return rows.map(row => ({...row, unit: 'ms'}));
+    print('first frame', {time: percentile(times, 0.5)}, bareList, percentile(references, 0.5), 1.5);
+    const ours = start(program, input, '--notes', 'notes.json');
+    const {loaded, lossesKnown, longestWait, mebibytes} = await timeLoading(ours);
+    print('the case is loaded', {time: loaded}, ...yardsticks.triage);
+    print('the losses are known', {time: lossesKnown, mebibytes}, ...yardsticks.triage);
+    const bare = start(bareFile);
+    await bare.see('row 0');
+    const {results, reference} = await timeFrames(ours, bare);
+    print('longest wait of a key while loading', {time: longestWait}, bareList, reference);
+    for (const {name, time} of results) print(`key to frame, p95: ${name}`, {time}, bareList, reference, name.includes('escape') ? undefined : 1.5);
+    await timeJobs(ours, yardsticks, sealing);
+    const began = performance.now();
+    ours.process.write('Qy');
+    await ours.ended();
+    print('quit', {time: performance.now() - began}, bareList, reference);
   } finally {
-    for (const terminal of started) terminal.stop();
-    rmSync(folder, {recursive: true, force: true});
+    for (const sitting of started) sitting.stop();
+    rmSync(cwd, {recursive: true, force: true});
   }
 }
