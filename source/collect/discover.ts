@@ -59,7 +59,7 @@ export async function discover(request: EvidenceRequest, formats: Formats): Prom
       for (const followUp of discovery.followUps) await followUp(leads, more);
       // Last, so that a repository which a session worked in keeps the name that the evidence gives it.
       for (const path of repositories) {
-        if (await addRepositoryAround(discovery.search(liveHost).continued(more), path)) continue;
+        if (addRepositoryAround(discovery.search(liveHost).continued(more), path)) continue;
         throw unusable(path, 'it is not in a git repository', 'Give --repo a work tree or a git directory.');
       }
 

@@ -37,7 +37,7 @@ async function followIntoFolders(search: Search, folders: string[]) {
     }
 
     if (!search.reach(what, folder)) search.note(what, folder, 'absent');
-    for (const project of new Set([folder, await addRepositoryAround(search, folder) ?? folder])) {
+    for (const project of new Set([folder, addRepositoryAround(search, folder) ?? folder])) {
       searchRecords(search, 'Perathos records', join(project, '.perathos'));
       readClaudeSettings(search, join(project, '.claude'));
       readCodexSettings(search, join(project, '.codex'));

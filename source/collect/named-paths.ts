@@ -7,7 +7,7 @@ import {addCollection} from './collection.ts';
 import type {Discovery} from './discovery.ts';
 import {headOf, hostDisk} from './disk.ts';
 import {followToSideFiles} from './follow.ts';
-import {addRepositoryAround} from './git/reflogs.ts';
+import {addReftable, addRepositoryAround} from './git/reflogs.ts';
 import {addPackSupport} from './perathos-pack.ts';
 import type {Search} from './search.ts';
 import {liveHost, reach, type Reached} from './territory.ts';
@@ -76,11 +76,13 @@ async function addNamedFolder(search: Search, folder: Reached) {
     const isBundle = ['manifest.json', 'events.jsonl'].every(name => search.reach(what, join(path, name)));
     if (isBundle) bundles.push(path);
     if (basename(path) === '.git') gitDirectories.push(path);
-    return !isBundle && !['.git', 'node_modules'].includes(basename(path));
+    const isReftable = basename(path) === 'reftable' && search.reach(what, join(path, 'tables.list'));
+    if (isReftable) addReftable(search, path);
+    return !isBundle && !isReftable && !['.git', 'node_modules'].includes(basename(path));
   }));
 
   if (passedOver > 0) search.note(what, folder.path, 'skipped', `${counted(passedOver, 'file')} of no known format`);
-  for (const path of gitDirectories) await addRepositoryAround(search, path);
+  for (const path of gitDirectories) addRepositoryAround(search, path);
   return bundles;
 }
 

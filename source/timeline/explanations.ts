@@ -25,7 +25,8 @@ export const gapExplanations: Record<string, string> = {
   source_changed: 'The agents rewrite, move and purge their own files. Read the sources again to see it as it is now.',
   source_without_events: 'The session may have been opened and closed unused, or written by a version whose records are not known here.',
   record_too_large: 'A huge output or attachment can be written as one line. It is still hashed and sealed.',
-  reftable_unreadable: 'The repository keeps its refs in reftable, which takes git 2.45 or later to read.',
+  reftable_unreadable: 'Git merges its tables as it works, so a copy of a repository that was in use can lack one.',
+  reflog_move_unclear: 'The ref may only have moved forward, as when a branch is reset to newer commits, or HEAD to another branch.',
   // Only in the original DEPOSE's bundles.
   reflog_change_without_command: 'An editor, a git client or a shell that has not yet written its history can move a ref.',
 };

@@ -247,3 +247,49 @@ test('when git cannot list a commit, the losses and the files say so', async () 
   expect(losses).toMatchObject([{kind: 'folder', detail: caveat}, {kind: 'file'}]);
   expect(files.map(({state}) => state())).toMatchObject([{grade: 'none', caveat}]);
 });
+
+const rules = ({findings, gaps}) => [...findings.map(({matches}) => matches[0].rule), ...gaps.map(({reason}) => reason)];
+
+/** The repository's remote is two commits ahead, and it has fetched them. `other` is a branch at its first commit. */
+function behindRemote() {
+  const {repository} = project();
+  const remote = new Repository(scratch());
+  remote.git('pull', repository.path, 'main');
+  repository.git('branch', 'other', 'HEAD~2');
+  repository.git('remote', 'add', '-f', 'origin', remote.path);
+  const [, newest] = ['fourth', 'fifth'].map(subject => remote.commit(subject));
+  repository.git('fetch');
+  return {repository, newest};
+}
+
+const [reset, rewritten, unclear] = [['reflog.reset'], ['reflog.rewritten'], ['reflog_move_unclear']];
+
+test.each([
+  ['symbolic-ref HEAD refs/heads/other', [], unclear, unclear],
+  ['update-ref --no-deref HEAD other', [], unclear, unclear],
+  ['update-ref refs/heads/main other', rewritten, unclear, unclear],
+  ['reset --hard NEWEST', [], [], unclear],
+  ['reset --hard origin/main', [], [], unclear],
+  ['reset --hard other', reset, reset, reset],
+  ['reset --hard HEAD~1; reset --hard HEAD@{1}', reset, reset, reset],
+  ['commit --allow-empty -m own; reset --hard origin/main', reset, reset, unclear],
+  ['checkout other; fetch . +other:main', rewritten, [], []],
+])('git %s, seen with the repository, with all its logs and with that of HEAD', async (commands, ...expected) => {
+  const {repository, newest} = behindRemote();
+  for (const command of commands.replace('NEWEST', newest).split('; ')) {
+    repository.time += 60_000;
+    repository.git(...command.split(' '));
+  }
+
+  const logs = join(repository.path, '.git/logs');
+  const cases = [await open(repository, []), await openEvidence({paths: [logs]}), await openEvidence({paths: [join(logs, 'HEAD')]})];
+  expect(cases.map(opened => rules(opened))).toEqual(expected);
+});
+
+test('a reset in a submodule whose name is not its place is one finding', async () => {
+  const {repository} = project();
+  repository.git('-c', 'protocol.file.allow=always', 'submodule', 'add', '--name', 'named', project().repository.path, 'placed');
+  const log = new Transcript({cwd: join(repository.path, 'placed')});
+  repository.asAgent(log, 'git reset --hard HEAD~1', ['-C', 'placed', 'reset', '--hard', 'HEAD~1']);
+  expect(summary(await open(repository, [log]))).toEqual(['call recorded']);
+});

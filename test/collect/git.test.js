@@ -1,11 +1,10 @@
 import {execFileSync, spawn} from 'node:child_process';
 import {once} from 'node:events';
-import {chmodSync, existsSync, mkdirSync, readdirSync, renameSync, symlinkSync, writeFileSync} from 'node:fs';
+import {chmodSync, existsSync, readdirSync, renameSync, symlinkSync, writeFileSync} from 'node:fs';
 import {tmpdir} from 'node:os';
 import {join} from 'node:path';
 import {expect, test, vi} from 'vitest';
 import {askRepository} from '../../source/collect/git/objects.ts';
-import {readReftable} from '../../source/collect/git/reftable.ts';
 import {Repository, snapshot} from '../support/repository.js';
 import {cleanEnvironment, projectPath, scratch} from '../support/run.js';
 
@@ -98,34 +97,18 @@ test('a host with no git gives the reason', async () => {
   const commit = repository.commit('first');
   vi.stubEnv('PATH', scratch());
   expect(await contents(repository, commit)).toBe('git is not installed');
-  expect(await readReftable(join(repository.path, '.git'))).toEqual({gap: 'git is not installed'});
   vi.unstubAllEnvs();
   expect(scratchDirectories()).toEqual([]);
 });
 
-const [major, minor] = execFileSync('git', ['--version'], {encoding: 'utf8'}).match(/\d+/g).map(Number);
-const readsReftables = major > 2 || minor >= 45;
-
-test.runIf(readsReftables)('a reftable gives the reflogs that the same steps leave in files', async () => {
-  const [tables, files] = ['reftable', 'files'].map(format => {
-    const repository = new Repository(join(scratch(), 'project'), `--ref-format=${format}`);
-    repository.commit('first');
-    repository.commit('second');
-    repository.git('reset', '--hard', 'HEAD~1');
-    repository.git('worktree', 'add', '../side');
-    return repository;
-  });
-  const reflogs = Object.fromEntries((await readReftable(join(tables.path, '.git'))).map(({ref, text}) => [ref, text]));
-  const plain = name => execFileSync('cat', [join(files.path, '.git', name)], {encoding: 'utf8'});
-  expect(reflogs.HEAD).toBe(plain('logs/HEAD'));
-  expect(reflogs['refs/heads/main']).toBe(plain('logs/refs/heads/main'));
-  expect(reflogs['worktrees/side/HEAD']).toContain('reset: moving to HEAD');
-});
-
-test.skipIf(readsReftables)('a reftable is a named gap with an older git', async () => {
-  const gitDirectory = scratch();
-  mkdirSync(join(gitDirectory, 'reftable'));
-  expect(await readReftable(gitDirectory)).toEqual({gap: expect.stringContaining('2.45 or later')});
+test('a git that dies in silence has not answered', async () => {
+  const repository = new Repository(scratch());
+  const commit = repository.commit('first');
+  const bin = scratch({git: '#!/bin/sh\n[ "$1" = init ] || kill -9 $$\n'});
+  chmodSync(join(bin, 'git'), 0o755);
+  vi.stubEnv('PATH', bin);
+  expect(await contents(repository, commit)).toContain('stopped without an answer');
+  vi.unstubAllEnvs();
 });
 
 test('a signal while git is at work leaves no scratch directory', async () => {

@@ -11,6 +11,7 @@ import {
   type Drop, type Move, type Parents, type RefEvent,
 } from '../../timeline/refs/moves.ts';
 import {findCauses, type Cause} from '../../timeline/refs/causes.ts';
+import {repointings} from '../../timeline/refs/repointed.ts';
 import {askEach, gitFacts, type GitFacts, type HostFacts} from './facts.ts';
 
 type Evidence = {
@@ -49,8 +50,8 @@ export function dropOf(move: Move, facts: GitFacts, parents: Parents): Drop | un
   return drop && {...drop, ids: drop.ids.slice(0, mostDropped)};
 }
 
-/** A push that looks harmless, and was forced by a setting, must not make the move disappear from the findings. */
-const accountsFor = ({actor}: Cause, {verb}: Move) => verb !== 'push' || isFlagged(actor.severity);
+/** A push or a fetch that looks harmless, and was forced, must not make the move disappear from the findings. */
+const accountsFor = ({actor}: Cause, {verb}: Move) => (verb !== 'push' && verb !== 'fetch') || isFlagged(actor.severity);
 
 function gapsOf(unproved: readonly Move[], facts: GitFacts): InferredGap[] {
   if (facts.isGitMissing) {
@@ -67,6 +68,18 @@ function gapsOf(unproved: readonly Move[], facts: GitFacts): InferredGap[] {
   });
 }
 
+/** Where git was asked and a commit is gone, the guess stands: a move forward would have kept both. */
+function isUnclear(move: Move, facts: GitFacts, parents: Parents) {
+  const drop = dropOf(move, facts, parents);
+  return facts.drops[moveKey(move.entries[0])] === undefined && (!drop || drop.isGuess);
+}
+
+function unclearGap({id, from, to, text}: RefEvent): InferredGap {
+  const detail = `The reflog alone does not tell whether the move from ${from.slice(0, 7)} to ${to.slice(0, 7)}${text && ` (${text})`} `
+    + 'dropped commits. Add the repository with --repo.';
+  return {reason: 'reflog_move_unclear', detail, affected: [id]};
+}
+
 /** Holds the reflogs against the recorded commands. */
 export async function correlateRefs({timeline, repositories, hostFacts, matchesAt}: Evidence): Promise<Correlation> {
   const moves = listMoves(timeline);
@@ -76,19 +89,21 @@ export async function correlateRefs({timeline, repositories, hostFacts, matchesA
   const facts = gitFacts(hostFacts);
   if (repositories.length > 0 && !isGitInstalled()) facts.isGitMissing = true;
   const parents = ancestryIn(moves);
-  const suspects = moves.filter(move => mayDrop(move) && !isFastForward(parents, move.entries[0]));
+  const harmless = repointings(timeline, moves);
+  const suspects = moves.filter(move => mayDrop(move) && !harmless.has(move) && !isFastForward(parents, move.entries[0]));
   const unasked = suspects.map(({entries}) => entries[0]).filter(event => facts.drops[moveKey(event)] === undefined);
   const questions = groupBy(unasked, event => repositories.find(({name}) => name === repositoryOf(event)));
   if (!facts.isGitMissing) await askEach(questions, facts, async (store, events) => learnDrops(store, events, facts));
 
   const causes = findCauses(timeline, moves, matchesAt);
-  const unexplained = suspects.filter(move => {
-    const cause = causes.get(move);
-    return (!cause || !accountsFor(cause, move)) && dropOf(move, facts, parents)?.ids.length;
-  });
+  const unaccounted = suspects.filter(move => !causes.has(move) || !accountsFor(causes.get(move)!, move));
+  const unexplained = unaccounted.filter(move => !isUnclear(move, facts, parents) && dropOf(move, facts, parents)?.ids.length);
+  const unproved = gapsOf(suspects.filter(({entries}) => !facts.drops[moveKey(entries[0])]), facts);
+  const named = new Set(unproved.flatMap(({affected}) => affected));
+  const unclear = unaccounted.filter(move => move.verb !== 'push' && !named.has(move.entries[0].id) && isUnclear(move, facts, parents));
   return {
     links: moves.flatMap(move => causes.get(move)?.link ?? []),
-    gaps: [...breaks, ...gapsOf(suspects.filter(({entries}) => !facts.drops[moveKey(entries[0])]), facts)],
+    gaps: [...breaks, ...unproved, ...unclear.map(({entries}) => unclearGap(entries[0]))],
     matches: unexplained.map(move => ({event: move.entries[0].id, match: unexplainedMatch(move)})),
   };
 }

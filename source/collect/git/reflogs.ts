@@ -1,10 +1,13 @@
 // Git's own files are read as plain files here. Git itself never opens the suspect repository.
-import {dirname, isAbsolute, join, relative} from 'node:path';
-import {hostDisk, openBytes} from '../disk.ts';
+import {basename, dirname, isAbsolute, join, relative} from 'node:path';
+import {causeOf} from '../../evidence/error.ts';
+import {headOf, hostDisk, openBytes} from '../disk.ts';
 import type {Search} from '../search.ts';
 import {asRecorded, locate} from '../territory.ts';
+import {ReftableLogs} from './reftable.ts';
 
 const what = 'Git reflogs';
+const largestTable = 256 * 2 ** 20;
 
 const copyOf = ({territory: {boundary, recordedAs}}: Search) =>
   (boundary === undefined ? undefined : {root: boundary, recordedRoot: recordedAs ?? boundary});
@@ -18,30 +21,45 @@ function pointedAt(search: Search, file: string) {
   return path === undefined ? undefined : search.reach(what, path)?.path;
 }
 
-async function addReftable(search: Search, gitDirectory: string, repository: string) {
-  const {readReftable} = await import('./reftable.ts');
-  const logs = await readReftable(gitDirectory, copyOf(search));
-  if ('gap' in logs) {
-    search.collection.gaps.push({reason: 'reftable_unreadable', detail: `${repository}: ${logs.gap}`, affected: []});
-    return search.note(what, join(gitDirectory, 'reftable'), 'skipped', logs.gap);
+/** Adds the logs of a `reftable` folder, each as the text of an ordinary reflog. A damaged table costs only its own entries. */
+export function addReftable(search: Search, folder: string, repository?: string) {
+  if (!search.isFirst(`reftable ${folder}`)) return;
+  const logs = new ReftableLogs();
+  const lose = (path: string, cause: string) => {
+    search.collection.gaps.push({reason: 'reftable_unreadable', detail: `${path} could not be read, because ${cause}.`, affected: []});
+    search.note(what, path, 'skipped', cause);
+  };
+
+  const names = search.text(what, join(folder, 'tables.list'));
+  if (names === undefined) lose(folder, 'its list of tables is missing');
+  for (const name of new Set(names?.match(/\S+/g))) {
+    const path = join(folder, basename(name));
+    try {
+      if (search.territory.disk.inspect(path)?.type !== 'file') throw new Error('it is missing or is no plain file');
+      logs.add(headOf(() => search.territory.disk.open(path), largestTable));
+    } catch (error) {
+      lose(path, causeOf(error));
+    }
   }
 
-  for (const {ref, text} of logs) {
-    const bytes = Buffer.from(text);
-    const label = {...search.owner, path: join(gitDirectory, 'reftable', ref), format: 'reflog', repository, ref} as const;
-    search.collection.found.push({label, size: bytes.length, open: () => openBytes(bytes)});
-  }
-
-  search.note(what, join(gitDirectory, 'reftable'), 'found', 'as printed by git');
+  search.report(what, folder, () => {
+    for (const [ref, text] of logs.texts()) {
+      const bytes = Buffer.from(text);
+      const label = {...search.owner, path: `${folder}/${ref}`, format: 'reflog', repository, ref} as const;
+      search.collection.found.push({label, size: bytes.length, open: () => openBytes(bytes)});
+    }
+  }, {quietIfAbsent: true});
 }
 
 function addLogs(search: Search, gitDirectory: string, repository: string) {
+  const tables = search.reach(what, join(gitDirectory, 'reftable'));
+  if (tables) return addReftable(search, tables.path, repository);
   const logs = join(gitDirectory, 'logs');
-  search.walk(what, logs, (file, viaLink) => {
+  search.report(what, logs, () => search.walk(what, logs, (file, viaLink) => {
     const label = {repository, ref: relative(logs, file.path)};
     if (viaLink || label.ref.startsWith('..')) search.addByContent(what, file, label);
     else search.add(file, {...label, format: 'reflog'});
-  });
+  }));
 }
 
 function submodules(search: Search, folder: string, depth = 0): string[] {
@@ -52,16 +70,12 @@ function submodules(search: Search, folder: string, depth = 0): string[] {
   });
 }
 
-async function addGitDirectory(search: Search, gitDirectory: string, repository: string) {
+function addGitDirectory(search: Search, gitDirectory: string, repository: string) {
   if (!search.isFirst(`repository ${gitDirectory}`)) return;
   // The demo's repositories are not on disk, where git could be asked about them.
   const repositories = search.territory.disk === hostDisk ? search.collection.repositories : [];
   repositories.push({name: repository, gitDirectory, copy: copyOf(search)});
-  if (search.reach(what, join(gitDirectory, 'reftable'))) {
-    await addReftable(search, gitDirectory, repository);
-  } else {
-    search.report(what, join(gitDirectory, 'logs'), () => addLogs(search, gitDirectory, repository));
-  }
+  addLogs(search, gitDirectory, repository);
 
   for (const name of search.list(what, join(gitDirectory, 'worktrees'))) {
     const own = join(gitDirectory, 'worktrees', name);
@@ -69,14 +83,23 @@ async function addGitDirectory(search: Search, gitDirectory: string, repository:
     const tree = dirname(isAbsolute(dotGit) ? dotGit : asRecorded(search.territory, join(own, dotGit)));
     repositories.push({name: tree, gitDirectory, copy: copyOf(search)});
     addLogs(search, own, tree);
+    addSubmodules(search, own, tree);
   }
 
-  const modules = join(gitDirectory, 'modules');
-  for (const path of submodules(search, modules)) await addGitDirectory(search, path, join(repository, relative(modules, path)));
+  addSubmodules(search, gitDirectory, repository);
 }
 
-/** Adds the reflogs of the repository that a folder lies in. Resolves to its work tree, or to undefined if there is none. */
-export async function addRepositoryAround(search: Search, start: string) {
+function addSubmodules(search: Search, gitDirectory: string, repository: string) {
+  const modules = join(gitDirectory, 'modules');
+  for (const path of submodules(search, modules)) {
+    // A submodule's name is only by default the place of its work tree.
+    const place = /^\s*worktree *= *"?(\.\.\/.+?)"?\s*$/m.exec(search.text(what, join(path, 'config')) ?? '')?.[1];
+    addGitDirectory(search, path, place ? asRecorded(search.territory, join(path, place)) : join(repository, relative(modules, path)));
+  }
+}
+
+/** Adds the reflogs of the repository that a folder lies in. Returns its work tree, or undefined if there is none. */
+export function addRepositoryAround(search: Search, start: string) {
   for (let folder = start; ; folder = dirname(folder)) {
     const dotGit = search.reach(what, join(folder, '.git'));
     const isBare = !dotGit && folder === start && ['HEAD', 'objects'].every(name => search.reach(what, join(folder, name)));
@@ -84,7 +107,7 @@ export async function addRepositoryAround(search: Search, start: string) {
     if (own !== undefined) {
       const common = pointedAt(search, join(own, 'commondir')) ?? own;
       const tree = common.endsWith('/.git') ? dirname(common) : folder;
-      await addGitDirectory(search, common, asRecorded(search.territory, tree));
+      addGitDirectory(search, common, asRecorded(search.territory, tree));
       return folder;
     }
 

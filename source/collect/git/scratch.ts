@@ -7,8 +7,6 @@ import {causeOf} from '../../evidence/error.ts';
 import {withCleanUp} from '../../platform/clean-up.ts';
 
 export type Git = {
-  /** The scratch git directory. */
-  directory: string;
   /** Runs a command that only reads, with `lines` as its input. */
   text(args: string[], lines?: readonly string[]): Promise<string>;
   catFile(args: string[], lines: readonly string[]): Promise<Buffer>;
@@ -16,7 +14,6 @@ export type Git = {
 
 export type Setup = {
   sha256: boolean;
-  reftable?: boolean;
   /** Gives the object folder to lend, and may build it inside the scratch directory. */
   objects(scratch: string): string;
 };
@@ -32,15 +29,15 @@ export async function withScratchGit<T>(setup: Setup, job: (git: Git) => Promise
     allowEnvironment: Object.keys(environment),
     unsafe: {allowUnsafeTemplateDir: true},
     timeout: {block: silenceLimit},
+    // By itself simple-git takes a git that died in silence, as when memory ran out, to have answered.
+    errors: (error, {exitCode}) => error ?? (exitCode === 0 ? undefined : new Error('it stopped without an answer')),
     input: () => lines && `${lines.join('\n')}\n`,
   }).env(environment);
 
   return withCleanUp(() => rmSync(directory, {recursive: true, force: true}), async () => {
-    const formats = [...setup.sha256 ? ['--object-format=sha256'] : [], ...setup.reftable ? ['--ref-format=reftable'] : []];
-    await git(sealedOff).raw(['init', '--bare', '--template=', ...formats]);
+    await git(sealedOff).raw(['init', '--bare', '--template=', ...setup.sha256 ? ['--object-format=sha256'] : []]);
     const lent = {...sealedOff, GIT_OBJECT_DIRECTORY: setup.objects(directory), GIT_LITERAL_PATHSPECS: '1'};
     return job({
-      directory,
       text: async (args, lines) => git(lent, lines).raw(args),
       catFile: async (args, lines) => await git(lent, lines).binaryCatFile(args) as Buffer,
     });

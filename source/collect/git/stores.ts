@@ -3,7 +3,7 @@ import {join, resolve} from 'node:path';
 import {isWithin} from '../../evidence/paths.ts';
 import type {Repository} from '../collection.ts';
 
-export type Copy = NonNullable<Repository['copy']>;
+type Copy = NonNullable<Repository['copy']>;
 
 const mostStores = 16;
 const largestTextFile = 16_000_000;
@@ -18,7 +18,7 @@ export function plainFile(path: string) {
   }
 }
 
-export const isFolder = (path: string) => lstatSync(path, {throwIfNoEntry: false})?.isDirectory() ?? false;
+const isFolder = (path: string) => lstatSync(path, {throwIfNoEntry: false})?.isDirectory() ?? false;
 
 export const usesSha256 = (gitDirectory: string) => /^\s*objectformat\s*=\s*"?sha256/im.test(plainFile(join(gitDirectory, 'config')));
 

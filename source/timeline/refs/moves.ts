@@ -6,10 +6,14 @@ export type RefEvent = EventOf<'ref'>;
 /** One action of git's. It is written to the reflog of HEAD and to that of the branch, so it has up to two entries. */
 export type Move = {entries: [RefEvent, ...RefEvent[]]; verb: string};
 
-/** The commits that a move left behind, newest first. Without `isProved` they are worked out from the reflog alone. */
-export type Drop = {ids: string[]; isProved: boolean};
+/**
+ * The commits that a move left behind, newest first. Without `isProved` they are worked out from the reflog alone.
+ * With `isGuess`, the same entries would be there if it had left none.
+ */
+export type Drop = {ids: string[]; isProved: boolean; isGuess?: boolean};
 
 export const isNoCommit = (id: string) => /^0+$/.test(id);
+export const isBranch = (ref = '') => ref.startsWith('refs/heads/');
 export const refOf = (event: RefEvent) => event.origin?.source.ref;
 export const repositoryOf = (event: RefEvent) => event.origin?.source.repository;
 export const moveKey = ({from, to}: RefEvent) => `${from}..${to}`;
@@ -48,7 +52,8 @@ export function listMoves(timeline: Timeline) {
 export function mayDrop({verb, entries}: Move) {
   const [{from, to, text}] = entries;
   if (from === to || isNoCommit(from) || /^branch: (?:renamed|copied)/i.test(text)) return false;
-  if (verb === 'fetch' || verb === 'pull') return false;
+  // What is forced on a remote's branch was someone else's push, but a fetch can overwrite a local one too.
+  if (verb === 'fetch' || verb === 'pull') return text.endsWith(': forced-update') && isBranch(refOf(entries[0]));
   return (
     isNoCommit(to) || ['reset', 'push', 'update-ref', 'filter-branch', 'filter-repo'].includes(verb) || text.startsWith('branch: Reset')
   );
@@ -57,13 +62,15 @@ export function mayDrop({verb, entries}: Move) {
 export type Parents = Map<string, string[]>;
 
 const descends =
-  /^(?:commit(?: \((?:merge|cherry-pick)\))?|cherry-pick|revert|am|rebase[^:]*\((?:pick|continue)\)): |: (?:Fast-forward|Merge made by )/;
+  /^(?:commit(?: \((?:merge|cherry-pick)\))?|cherry-pick|revert|am|rebase[^:]*\((?:pick|continue)\)): |: (?:[Ff]ast-forward|Merge made by )/;
+const ascends = /^(?:reset|checkout): moving (?:from \S+ )?to (?:HEAD|@)(?:[~^]\d*)+$/;
 
 /** What the reflogs alone say of ancestry. A fast-forward skips commits, so these are ancestors and not always parents. */
 export function ancestryIn(moves: readonly Move[]): Parents {
   const parents: Parents = new Map();
   for (const {entries: [{from, to, text}]} of moves) {
     if (text.startsWith('commit (amend)')) parents.set(to, parents.get(from) ?? []);
+    else if (from !== to && ascends.test(text) && !parents.get(from)?.length) parents.set(from, [to]);
     else if (from !== to && !isNoCommit(from) && descends.test(text)) parents.set(to, [...parents.get(to) ?? [], from]);
   }
 
@@ -91,8 +98,12 @@ export function inferDrop(parents: Parents, {verb, entries: [event]}: Move): Dro
   // Two lines of commits that are seen to part from one ancestor have diverged.
   const hasParted = dropped.some(id => parents.get(id)?.some(parent => kept.has(parent)));
   const isCatchingUp = verb === 'reset' && /moving to (?:\S+\/[^~^]+|FETCH_HEAD|ORIG_HEAD|@\{u(?:pstream)?\})$/.test(event.text);
-  if (hasParted) return {ids: dropped, isProved: false};
-  return verb === 'push' || isCatchingUp ? undefined : {ids: [event.from], isProved: false};
+  // In a file that is given by itself, this may be HEAD being pointed at another branch.
+  const mayRepoint = event.text === '' && refOf(event) === undefined && !event.origin?.source.path.includes('/refs/');
+  if (hasParted) return {ids: dropped, isProved: false, isGuess: mayRepoint};
+  if (verb === 'push' || isCatchingUp) return undefined;
+  const saysSo = /to [^\s/]+[~^]\d*$|: forced-update$/.test(event.text) || verb.startsWith('filter-') || isNoCommit(event.to);
+  return {ids: [event.from], isProved: false, isGuess: !saysSo};
 }
 
 const unexplained = {
