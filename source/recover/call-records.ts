@@ -25,6 +25,18 @@ export function printedBy(result: EventOf<'result'>, attachments: Attachments) {
   return typeof stdout === 'string' && !result.outputFile ? stdout : attachments.fullOutput(result);
 }
 
+// These Codex tools pass on whatever a script or a live process chose to show.
+const relaysOutput = new Set(['exec', 'write_stdin']);
+
+/** What a call's command printed. For a script of one command, Codex also records that by itself. */
+export function commandOutput(timeline: Timeline, attachments: Attachments, {position, tool}: CommandEvent) {
+  const end = tool === 'exec' ? timeline.endingOf(position) : undefined;
+  const ending = end === undefined ? undefined : timeline.event(end);
+  if (ending?.kind === 'notice' && ending.label === 'command ended') return {text: ending.text, exitCode: ending.ending?.exitCode, isRelayed: false};
+  const result = resultOf(timeline, position);
+  return result && {text: printedBy(result, attachments), exitCode: result.exitCode, isRelayed: relaysOutput.has(tool ?? '')};
+}
+
 /** A subagent's Read often has no structured result, only the numbered lines that the model saw. */
 function numberedLines(call: EventOf<'call'>, result: EventOf<'result'> | undefined): FileCopy[] {
   const rows: Array<{number: number; text: string}> = [];

@@ -1,5 +1,6 @@
 import type {FileCopy, TextEdit} from '../evidence/fact.ts';
 import {complete, completeText, lineCount, newlines, type Content, type Fragment} from './fragments.ts';
+import {checkReplacing, limits, occurrences} from './limits.ts';
 
 const withCrlf = (text: string) => text.replace(/\r?\n/g, '\r\n');
 
@@ -15,27 +16,40 @@ function editText(original: string, edits: readonly TextEdit[], takesNewline: bo
   let text = original;
   for (const asked of edits) {
     const edit = asApplied(text, asked, takesNewline);
-    const around = edit.old === '' ? ['', ''] : text.split(edit.old);
+    const matches = edit.old === '' ? 1 : occurrences(text, edit.old);
     // The tool refuses a missing or ambiguous match, so the real file was not this text.
-    if (around.length === 1 || (around.length > 2 && !edit.all)) return undefined;
-    text = around.join(edit.new);
+    if (matches === 0 || (matches > 1 && !edit.all)) return undefined;
+    if (matches > 1) checkReplacing([text], edit.old, edit.new);
+    text = edit.old === '' ? edit.new : text.split(edit.old).join(edit.new);
   }
 
   return text;
+}
+
+/** Each length, longest first, by which the end of one text is the start of another. By Knuth, Morris and Pratt, in linear time. */
+function overlaps(left: string, right: string) {
+  const most = Math.min(left.length, right.length);
+  const joined = right.slice(0, most) + left.slice(left.length - most);
+  const border = new Uint32Array(joined.length + 1);
+  for (let at = 1, length = 0; at < joined.length; at++) {
+    while (length > 0 && joined[at] !== joined[length]) length = border[length]!;
+    if (joined[at] === joined[length]) length++;
+    border[at + 1] = length;
+  }
+
+  const lengths: number[] = [];
+  for (let length = border.at(-1)!; length > 0; length = border[length]!) if (length <= most) lengths.push(length);
+  return lengths;
 }
 
 /** Drops whatever at a fragment's edges an edit may have begun or ended in. */
 function withoutOverlap(fragment: Fragment, old: string): Fragment {
   const {startLine, text, last} = fragment;
   // A numbered fragment starts where a line does, and stays so.
-  const isCut = (at: number) => startLine === undefined || old[at - 1] === '\n';
-  let head = 0;
-  let tail = 0;
-  for (let at = 1; at < old.length; at++) {
-    if (head === 0 && startLine !== 1 && isCut(at) && text.startsWith(old.slice(at))) head = old.length - at;
-    if (!last && text.at(-1) === old[at - 1] && text.endsWith(old.slice(0, at))) tail = at;
-  }
-
+  const isCut = (length: number) => startLine === undefined || old.at(-length - 1) === '\n';
+  const [rest, start] = [old.slice(1), old.slice(0, -1)];
+  let head = startLine === 1 || !rest.includes(text[0]!) ? 0 : overlaps(rest, text).find(length => isCut(length)) ?? 0;
+  const [tail = 0] = last || !start.includes(text.at(-1)!) ? [] : overlaps(text, start);
   if (head > 0 && startLine !== undefined) head = text.indexOf('\n', head - 1) + 1 || text.length;
   const kept = old.includes(text) ? '' : text.slice(head, Math.max(head, text.length - tail));
   const whole = tail > 0 && startLine !== undefined ? kept.slice(0, kept.lastIndexOf('\n') + 1) : kept;
@@ -45,6 +59,7 @@ function withoutOverlap(fragment: Fragment, old: string): Fragment {
 function editFragments({fragments, totalLines}: Content, asked: TextEdit): Content {
   const hit = fragments.find(({text}) => text.includes(asked.old));
   const edit = asApplied(hit?.text ?? '', asked, true);
+  if (hit) checkReplacing(fragments.map(({text}) => text), edit.old, edit.new);
   const growth = newlines(edit.new) - newlines(edit.old);
   const placed = hit !== undefined && !edit.all;
   // Out of sight, a deletion may or may not have taken a newline with it.
@@ -59,10 +74,10 @@ function editFragments({fragments, totalLines}: Content, asked: TextEdit): Conte
   const edited = fragments.map(fragment => {
     const isApart = placed && hit.startLine !== undefined && fragment.startLine !== undefined;
     const {startLine, text, last} = isApart || (placed && fragment.text.includes(edit.old)) ? fragment : withoutOverlap(fragment, edit.old);
-    return {startLine: newStart(startLine), text: text.split(edit.old).join(edit.new), last};
+    return {startLine: newStart(startLine), text: hit ? text.split(edit.old).join(edit.new) : text, last};
   });
   return {
-    fragments: [...edited, ...(hit ? [] : [{text: edit.new}])].filter(({text}) => text !== ''),
+    fragments: [...edited, ...(hit ? [] : [{text: edit.new}])].filter(({text}) => text !== '').slice(0, limits.fragments),
     totalLines: totalLines !== undefined && isGrowthKnown ? totalLines + growth : undefined,
   };
 }

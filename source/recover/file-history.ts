@@ -6,20 +6,22 @@ import type {Source} from '../evidence/source.ts';
 import {counted} from '../evidence/text.ts';
 import {backupStep, indexBackups} from './backups.ts';
 import {commandAt} from './call-records.ts';
-import {countBefore, marksOf, readMark, withBase, type Base, type FileRecord, type Mark} from './file-records.ts';
+import {countBefore, createStepReader, marksOf, readMark, withBase, type Base, type FileRecord, type Mark, type StepsAt} from './file-records.ts';
 import {completeText} from './fragments.ts';
+import {lastUsed} from './last-used.ts';
 import {maybeChangedBy, nothing, replay, type Known, type Step} from './replay.ts';
 import {createSweeps} from './sweeps.ts';
 
 export type FileHistory = {
   /** A file as it stood just before a position, or at the end of the evidence. */
   at(path: string, position?: number, base?: Base): FileState;
+  stepsAt: StepsAt;
   /** The file backups that outlived their transcript. */
   orphans(shown: Uint32Array): LostFile[];
 };
 
 /** All that questions about lost files are put to. */
-export type Records = {timeline: Timeline; attachments: Attachments; history: FileHistory};
+export type Records = {timeline: Timeline; history: FileHistory};
 
 /** A file's records, and how far they were last replayed: the next question usually starts from there. */
 type Trail = {
@@ -29,7 +31,6 @@ type Trail = {
   replayed: number;
   known: Known;
   reached: number;
-  size: number;
   isOneOff?: boolean;
 };
 
@@ -66,29 +67,21 @@ function stateOf(path: string, known: Known): FileState {
 }
 
 export function createFileHistory(timeline: Timeline, attachments: Attachments): FileHistory {
-  const trails = new Map<string, Trail>();
+  const trails = lastUsed<string, Trail>(cacheLimit);
   const sweepBetween = createSweeps(timeline);
   const backups = once(() => indexBackups(timeline, attachments));
-  let cached = 0;
 
-  const read = ({path}: Trail, mark: Mark) => readMark(timeline, attachments, mark, path);
+  const stepsAt = createStepReader(timeline, attachments);
+  const read = ({path}: Trail, mark: Mark) => readMark(timeline, stepsAt, mark, path);
 
   function trailOf(path: string, host: string | undefined): Trail {
     return trails.get(`${host}\0${path}`)
-      ?? {path, host, marks: marksOf(timeline, attachments, path, host, backups().of(path)), ...unread, size: 0};
+      ?? {path, host, marks: marksOf(timeline, attachments, path, host, backups().of(path)), ...unread};
   }
 
   function remember(trail: Trail) {
-    const key = `${trail.host}\0${trail.path}`;
     const size = bytesPerTrail + bytesPerMark * trail.marks.length + sumOf(trail.known.fragments, ({text}) => text.length);
-    cached += size - (trails.get(key)?.size ?? 0);
-    trails.delete(key);
-    trails.set(key, {...trail, size});
-    for (const [oldest, {size: freed}] of trails) {
-      if (cached <= cacheLimit || oldest === key) break;
-      trails.delete(oldest);
-      cached -= freed;
-    }
+    trails.set(`${trail.host}\0${trail.path}`, trail, size);
   }
 
   /** Notes a command between two moments that may have changed the file without naming it. */
@@ -171,6 +164,7 @@ export function createFileHistory(timeline: Timeline, attachments: Attachments):
   }
 
   return {
+    stepsAt,
     at(path, position, base) {
       const anchor = position ?? timeline.touching(path).at(-1);
       const logged = trailOf(path, anchor === undefined ? undefined : timeline.entry(anchor).host);

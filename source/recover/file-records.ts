@@ -1,8 +1,10 @@
 import type {Attachments, Timeline} from '../evidence/event.ts';
-import {countWhile} from '../evidence/lists.ts';
+import {countWhile, groupBy} from '../evidence/lists.ts';
+import {once} from '../evidence/once.ts';
 import {resolvePath} from '../evidence/paths.ts';
 import {backupStep, copyOf, type Backup} from './backups.ts';
-import {copiesOf, printedBy, resultOf} from './call-records.ts';
+import {commandAt, commandOutput, copiesOf} from './call-records.ts';
+import {lastUsed} from './last-used.ts';
 import type {Step, Witness} from './replay.ts';
 import {shellSteps} from './shell-steps.ts';
 import {copySteps, toolSteps, type Steps} from './tool-steps.ts';
@@ -13,6 +15,8 @@ export type Mark = {position: number; stored?: Witness & {steps(): Step[]}};
 export type FileRecord = Steps & Witness & {position: number};
 
 const mostOpenCalls = 8;
+const mostBytesKept = 2_000_000;
+const bytesPerEvent = 20_000;
 
 export const countBefore = (marks: readonly Mark[], limit: number) => countWhile(marks, ({position}) => position < limit);
 
@@ -43,34 +47,45 @@ export function marksOf(
   return [...marks, ...own.map(backup => placeBackup(timeline, attachments, marks, backup))].sort((a, b) => a.position - b.position);
 }
 
-export function stepsAt(timeline: Timeline, attachments: Attachments, position: number, path: string): Steps {
+/** Reads one event, for the steps of any file. */
+function stepsOf(timeline: Timeline, attachments: Attachments, position: number) {
   const event = timeline.event(position);
-  const all: Steps[] = [];
-  if ((event.kind === 'call' || event.kind === 'shell') && event.command) {
-    all.push(shellSteps({...event, command: event.command}, path, () => {
-      const result = resultOf(timeline, position);
-      return result && {text: printedBy(result, attachments), exitCode: result.exitCode};
-    }));
-  }
-
-  // A command's result may name the files that changed while it ran, which adds nothing where the command itself tells what it did.
-  const isTold = all.some(({after}) => after.some(({type}) => type !== 'swept'));
-  if (event.kind === 'call' && (event.changes || !isTold)) all.unshift(toolSteps(event, copiesOf(timeline, event), path));
-
+  const command = commandAt(timeline, position);
+  const ofCommand = command && shellSteps(command, once(() => commandOutput(timeline, attachments, command)));
+  const ofTool = event.kind === 'call' ? once(() => toolSteps(event, copiesOf(timeline, event))) : undefined;
   // A record that belongs to a call was read with that call.
-  if ((event.kind === 'notice' || event.kind === 'result') && event.partner === undefined) {
-    const copies = (event.files ?? []).filter(copy => resolvePath(copy.path, event) === path);
-    all.push(...copies.map(copy => copySteps(copy, event.tool ?? 'attached file')));
-  }
+  const isAlone = (event.kind === 'notice' || event.kind === 'result') && event.partner === undefined;
+  const copies = groupBy((isAlone && event.files) || [], copy => resolvePath(copy.path, event));
 
-  if (event.kind === 'gap') all.push({before: [], after: [{type: 'unknown', doubt: `event ${event.id} can no longer be read`}]});
-  return {before: all.flatMap(steps => steps.before), after: all.flatMap(steps => steps.after)};
+  return (path: string): Steps => {
+    const all = ofCommand ? [ofCommand(path)] : [];
+    // A command's result may name the files that changed while it ran, which adds nothing where the command itself tells what it did.
+    const isTold = all.some(({after}) => after.some(({type}) => type !== 'swept'));
+    if (ofTool && (!isTold || (event.kind === 'call' && event.changes))) all.unshift(ofTool()(path));
+    for (const copy of copies.get(path) ?? []) all.push(copySteps(copy, event.tool ?? 'attached file'));
+    if (event.kind === 'gap') all.push({before: [], after: [{type: 'unknown', doubt: `event ${event.id} can no longer be read`}]});
+    return {before: all.flatMap(steps => steps.before), after: all.flatMap(steps => steps.after)};
+  };
 }
 
-export function readMark(timeline: Timeline, attachments: Attachments, {position, stored}: Mark, path: string): FileRecord {
+export type StepsAt = (position: number, path: string) => Steps;
+
+/** One command or patch can name thousands of files, so the last few events that were read are kept. */
+export function createStepReader(timeline: Timeline, attachments: Attachments): StepsAt {
+  const lengthAt = (position?: number) => (position === undefined ? 0 : timeline.entry(position).origin?.length ?? 0);
+  const read = lastUsed<number, ReturnType<typeof stepsOf>>(mostBytesKept);
+  return (position, path) => {
+    const steps = read.get(position) ?? stepsOf(timeline, attachments, position);
+    read.set(position, steps, bytesPerEvent + lengthAt(position) + lengthAt(timeline.entry(position).partner));
+    return steps(path);
+  };
+}
+
+export function readMark(timeline: Timeline, stepsAt: StepsAt, {position, stored}: Mark, path: string): FileRecord {
   if (stored) return {before: stored.steps(), after: [], event: stored.event, time: stored.time, position};
   const {id, time} = timeline.entry(position);
-  return {...stepsAt(timeline, attachments, position, path), event: id, time, position};
+  const {before, after} = stepsAt(position, path);
+  return {before, after, event: id, time, position};
 }
 
 /** A version from outside the logs, such as a commit, and when the file last changed to become it. */

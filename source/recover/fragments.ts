@@ -1,4 +1,5 @@
 import {sumOf} from '../evidence/lists.ts';
+import {limits} from './limits.ts';
 
 /** An exact slice of a file. `last` says that it reaches the end. */
 export type Fragment = {startLine?: number; text: string; last?: boolean};
@@ -30,6 +31,17 @@ function totalOf({fragments, totalLines}: Content) {
 
 const withoutEnding = (line: string) => line.replace(/\r?\n$/, '');
 
+function linesBetween(text: string, skipped: number, count: number) {
+  const after = (start: number, lines: number) => {
+    let at = start;
+    for (let line = 0; line < lines && at < text.length; line++) at = text.indexOf('\n', at) + 1 || text.length;
+    return at;
+  };
+
+  const start = after(0, skipped);
+  return text.slice(start, after(start, count));
+}
+
 /** Both views of a file as one, or undefined if they cannot be of the same text. */
 export function combine(older: Content, newer: Content): Content | undefined {
   const totals = [totalOf(older), totalOf(newer)];
@@ -38,25 +50,24 @@ export function combine(older: Content, newer: Content): Content | undefined {
   if (!totals.includes(undefined) && totals[0]! - slack !== totals[1]) return undefined;
 
   const all = [...older.fragments, ...newer.fragments];
-  const runs: Array<{startLine: number; lines: string[]; last?: boolean}> = [];
+  const runs: Array<{startLine: number; endLine: number; text: string; last?: boolean}> = [];
   for (const {startLine = 0, text, last} of all.filter(each => each.startLine).sort((a, b) => a.startLine! - b.startLine!)) {
     const run = runs.at(-1);
-    if (!run || (!run.last && run.startLine + run.lines.length < startLine)) {
-      runs.push({startLine, lines: linesOf(text), last});
+    const endLine = startLine + lineCount(text);
+    if (!run || (!run.last && run.endLine < startLine)) {
+      runs.push({startLine, endLine, text, last});
       continue;
     }
 
-    for (const [index, line] of linesOf(text).entries()) {
-      const held = run.lines[startLine - run.startLine + index];
-      if (held === undefined ? run.last : withoutEnding(held) !== withoutEnding(line)) return undefined;
-      if (held === undefined) run.lines.push(line);
-    }
-
-    run.last ||= last;
+    const lines = linesOf(text);
+    const held = linesOf(linesBetween(run.text, startLine - run.startLine, lines.length));
+    if (held.some((line, index) => withoutEnding(line) !== withoutEnding(lines[index]!))) return undefined;
+    if (run.last && lines.length > held.length) return undefined;
+    Object.assign(run, {endLine: Math.max(run.endLine, endLine), text: run.text + lines.slice(held.length).join(''), last: run.last || last});
   }
 
-  const numbered = runs.map(({startLine, lines, last}) => ({startLine, text: lines.join(''), last}));
+  const numbered = runs.map(({startLine, text, last}) => ({startLine, text, last}));
   if (completeText({fragments: numbered}) !== undefined) return {fragments: numbered};
   const loose = all.filter(({startLine, text}) => !startLine && !numbered.some(run => run.text.includes(text)));
-  return {fragments: [...numbered, ...loose], totalLines: totals[1] ?? totals[0]};
+  return {fragments: [...numbered, ...loose].slice(0, limits.fragments), totalLines: totals[1] ?? totals[0]};
 }

@@ -2,9 +2,9 @@
 import type {Entry} from '../evidence/event.ts';
 import {countWhile} from '../evidence/lists.ts';
 import {once} from '../evidence/once.ts';
+import {isWithin} from '../evidence/paths.ts';
 import {commandAt} from './call-records.ts';
 import type {Records} from './file-history.ts';
-import {stepsAt} from './file-records.ts';
 import {globBase, isGlob, shellGlob} from './globs.ts';
 import {wasGone} from './replay.ts';
 
@@ -17,7 +17,7 @@ const fileTools = new Set(['Read', 'Write', 'Edit', 'MultiEdit', 'NotebookEdit']
 type KnownPath = {path: string; touching: readonly number[]; lostAt: number; uneditedUntil: number};
 
 /** Ask in the order of events: a file that was lost is not lost again until the evidence shows it again. */
-export function createFileFinder({timeline, attachments, history}: Records) {
+export function createFileFinder({timeline, history}: Records) {
   // A name such as `[id].tsx` is a file, not a pattern, if a file tool used it.
   const isName = ({path, touching}: KnownPath) => !isGlob(path) || touching.some(position => !commandAt(timeline, position));
   const known = once(() => [...timeline.paths()].sort()
@@ -25,17 +25,37 @@ export function createFileFinder({timeline, attachments, history}: Records) {
   const indexOf = (start: string) => countWhile(known(), ({path}) => path < start);
   const exactly = (path: string) => known().slice(indexOf(path), indexOf(`${path}\0`));
 
+  const touches = once(() => known().flatMap(file => file.touching.map(position => ({position, file}))).sort((a, b) => a.position - b.position));
+
+  /** Where the paths below a folder start and end in the list. '0' is the character after '/'. */
   function below(folder: string) {
     const prefix = folder.replace(/\/$/, '');
-    // '0' is the character after '/'.
-    return known().slice(indexOf(`${prefix}/`), indexOf(`${prefix}0`));
+    return {start: indexOf(`${prefix}/`), end: indexOf(`${prefix}0`)};
   }
 
-  function named(target: string) {
-    const literal = exactly(target).concat(below(target));
-    if (literal.length > 0 || !isGlob(target)) return literal;
-    const fits = shellGlob(target);
-    return below(globBase(target)).filter(({path}) => fits(path));
+  /** The paths that a target names. With `lately`, only those in that stretch of `touches`, if that is the shorter search. */
+  function named(target: string, lately?: {start: number; end: number}) {
+    const [itself, inside] = [exactly(target), below(target)];
+    const isLiteral = itself.length > 0 || inside.end > inside.start || !isGlob(target);
+    const {start, end} = isLiteral ? inside : below(globBase(target));
+    const fits = isLiteral ? (path: string) => path !== target && isWithin(path, target) : shellGlob(target);
+    const isShorter = lately && lately.end - lately.start < end - start;
+    const searched = isShorter ? touches().slice(lately.start, lately.end).map(({file}) => file) : known().slice(start, end);
+    return itself.concat(searched.filter(({path}) => fits(path)));
+  }
+
+  /** A folder may be emptied again and again. What failed a test last time fails it again, unless it has been touched since. */
+  function createSearch(test: (file: KnownPath, moment: Moment) => boolean) {
+    const asked = new Map<string, {moment: number; passed: KnownPath[]}>();
+    return (target: string, moment: Moment) => {
+      const key = moment === undefined ? '' : `${timeline.entry(moment).host} ${target}`;
+      const last = asked.get(key);
+      const reached = (limit: number) => countWhile(touches(), ({position}) => position < limit);
+      const lately = last && {start: reached(last.moment), end: reached(moment! + 1)};
+      const passed = [...new Set([...last?.passed ?? [], ...named(target, lately)])].filter(file => test(file, moment));
+      if (moment !== undefined) asked.set(key, {moment, passed});
+      return passed.map(({path}) => path).sort();
+    };
   }
 
   /** Whether a test holds for a path's records between two moments. They are tried newest first, until one gives an answer. */
@@ -62,7 +82,7 @@ export function createFileFinder({timeline, attachments, history}: Records) {
     const edited = decide(file, Math.max(file.lostAt, file.uneditedUntil), moment, ({kind, tool = '', outcome, position}) => {
       if (kind !== 'call' || tool === 'Read') return undefined;
       if (fileTools.has(tool)) return outcome === 'completed' || undefined;
-      const last = stepsAt(timeline, attachments, position, file.path).after.findLast(({type}) => type !== 'unknown' && type !== 'swept');
+      const last = history.stepsAt(position, file.path).after.findLast(({type}) => type !== 'unknown' && type !== 'swept');
       return last && last.type !== 'removed';
     });
     if (!edited && moment !== undefined) file.uneditedUntil = moment;
@@ -71,9 +91,9 @@ export function createFileFinder({timeline, attachments, history}: Records) {
 
   return {
     /** The files known to have been at or below a path or pattern. */
-    at: (target: string, moment: Moment) => named(target).filter(file => existed(file, moment)).map(({path}) => path),
+    at: createSearch(existed),
     /** Those of them that an agent had changed. */
-    editedAt: (target: string, moment: Moment) => named(target).filter(file => wasEdited(file, moment)).map(({path}) => path),
+    editedAt: createSearch(wasEdited),
     markLost(path: string, position: number) {
       for (const file of exactly(path)) file.lostAt = position;
     },

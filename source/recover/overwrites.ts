@@ -1,6 +1,5 @@
 import {resultOf} from './call-records.ts';
 import type {Records} from './file-history.ts';
-import {stepsAt} from './file-records.ts';
 import {linesOf} from './fragments.ts';
 import {wasGone} from './replay.ts';
 
@@ -12,11 +11,11 @@ const triesAtEachEnd = 3;
 const meaningful = (text: string) => linesOf(text).map(line => line.trim()).filter(Boolean);
 
 /** Finds where a file's content was replaced outright. A file that was rewritten often gives only its first and its last. */
-export function overwritesOf({timeline, attachments, history}: Records, path: string, inScope: (position: number) => boolean) {
+export function overwritesOf({timeline, history}: Records, path: string, inScope: (position: number) => boolean) {
   function examine(position: number): Overwrite | undefined {
     const result = resultOf(timeline, position);
     if (result?.files?.[0]?.before === null || result?.text.startsWith('File created')) return undefined;
-    const {after} = stepsAt(timeline, attachments, position, path);
+    const {after} = history.stepsAt(position, path);
     const step = after.at(-1)?.type === 'unknown' ? undefined : after.find(({type}) => type === 'copy' || type === 'from');
     const state = step && history.at(path, position);
     if (!state || wasGone(state)) return undefined;

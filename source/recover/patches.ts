@@ -1,5 +1,6 @@
 import {applyEdits} from './edits.ts';
 import {complete, completeText, type Content} from './fragments.ts';
+import {limits, PastLimit} from './limits.ts';
 
 type Hunk = {
   /** Lines that come before it, from `@@ text`. */
@@ -15,7 +16,7 @@ type Hunk = {
 function parseHunks(text: string) {
   const hunks: Hunk[] = [];
   let previous = '';
-  for (const line of text.replace(/\n+$/, '').split('\n')) {
+  for (const line of text.replace(/(?<!\n)\n+$/, '').split('\n')) {
     const isHeader = line.startsWith('@@');
     if (hunks.length === 0 && /^(?:---|\+\+\+) /.test(line)) continue;
     if (hunks.length === 0 || (isHeader && !previous.startsWith('@@'))) hunks.push({anchors: [], old: [], new: []});
@@ -39,41 +40,55 @@ function parseHunks(text: string) {
 // Codex looks for an exact match first, and then forgives more and more white space.
 const tolerances = [(line: string) => line, (line: string) => line.trimEnd(), (line: string) => line.trim()];
 
-function seek(lines: readonly string[], wanted: readonly string[], from: number) {
-  for (const loosen of tolerances) {
-    for (let at = Math.max(0, from); at + wanted.length <= lines.length; at++) {
-      if (wanted.every((line, index) => loosen(lines[at + index]!) === loosen(line))) return at;
+/** Finds lines in a file, from the first to the last place given. */
+function createSeeker(lines: readonly string[]) {
+  let comparisons = 0;
+  return (wanted: readonly string[], first: number, last = Infinity) => {
+    for (const loosen of tolerances) {
+      for (let at = Math.max(0, first); at <= last && at + wanted.length <= lines.length; at++) {
+        let same = 0;
+        while (same < wanted.length && loosen(lines[at + same]!) === loosen(wanted[same]!)) same++;
+        if (same === wanted.length) return at;
+        comparisons += same + 1;
+        if (comparisons > limits.lineComparisonsInOnePatch) throw new PastLimit('takes too much searching to place');
+      }
     }
-  }
 
-  return undefined;
+    return undefined;
+  };
 }
 
-function locate(lines: readonly string[], hunk: Hunk, after: number) {
-  if (hunk.start !== undefined) return seek(lines, hunk.old, hunk.start) === hunk.start ? hunk.start : undefined;
+function locate(seek: ReturnType<typeof createSeeker>, end: number, hunk: Hunk, after: number) {
+  if (hunk.start !== undefined) return seek(hunk.old, hunk.start, hunk.start);
   let from = after;
-  for (const anchor of hunk.anchors) from = (seek(lines, [anchor], from) ?? Infinity) + 1;
+  for (const anchor of hunk.anchors) from = (seek([anchor], from) ?? Infinity) + 1;
   if (from === Infinity) return undefined;
-  return hunk.old.length === 0 ? lines.length : seek(lines, hunk.old, hunk.atEnd ? lines.length - hunk.old.length : from);
+  return hunk.old.length === 0 ? end : seek(hunk.old, hunk.atEnd ? end - hunk.old.length : from);
 }
 
 function patchText(text: string, hunks: readonly Hunk[]) {
-  let lines = text.split('\n');
-  if (lines.at(-1) === '') lines.pop();
+  const before = text.split('\n');
+  if (before.at(-1) === '') before.pop();
+  const seek = createSeeker(before);
   const placed: Array<Hunk & {at: number}> = [];
   let cursor = 0;
   for (const hunk of hunks) {
-    const at = locate(lines, hunk, cursor);
+    const at = locate(seek, before.length, hunk, cursor);
     if (at === undefined) return undefined;
     if (hunk.old.length > 0) cursor = at + hunk.old.length;
     placed.push({...hunk, at});
   }
 
-  const reachesEnd = placed.some(({at, old}) => at + old.length === lines.length);
-  for (const {at, old, new: added} of placed.sort((a, b) => a.at - b.at).reverse()) {
-    lines = [...lines.slice(0, at), ...added, ...lines.slice(at + old.length)];
+  const runs: string[][] = [];
+  let copied = 0;
+  for (const {at, old, new: added} of placed.sort((a, b) => a.at - b.at)) {
+    if (at < copied) return undefined;
+    runs.push(before.slice(copied, at), added);
+    copied = at + old.length;
   }
 
+  const reachesEnd = copied === before.length && placed.length > 0;
+  const lines = [...runs, before.slice(copied)].flat();
   // Codex ends the file with a newline unless its last line is empty; a unified diff that reaches the end says how it ends.
   const diffKeepsNewline = reachesEnd ? !hunks.some(hunk => hunk.noLastNewline) : text.endsWith('\n');
   const endsWithNewline = hunks[0]?.start === undefined ? lines.at(-1) !== '' : diffKeepsNewline;

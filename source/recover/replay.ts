@@ -1,8 +1,10 @@
 import type {EventId} from '../evidence/event.ts';
 import type {FileCopy, TextEdit} from '../evidence/fact.ts';
+import {sumOf} from '../evidence/lists.ts';
 import type {FileState} from '../evidence/loss.ts';
 import {applyEdits} from './edits.ts';
 import {combine, complete, completeText, knownLines, type Content} from './fragments.ts';
+import {limits, PastLimit} from './limits.ts';
 import {append, applyPatch} from './patches.ts';
 
 /** One thing that a record says about a file. A `doubt` is a reason why the text may not be exact. */
@@ -27,6 +29,8 @@ export type Known = Content & {
   from: string;
   /** How many changes were replayed since `from`. */
   changes: number;
+  /** How many characters that took. Infinite once a limit has stopped the replay, until the next full copy. */
+  effort?: number;
   events: EventId[];
   time?: number;
   bytes?: Uint8Array;
@@ -44,7 +48,11 @@ const removal = 'removed or moved it afterwards';
 /** Whether the file was already gone at the moment that its last state was asked for. */
 export const wasGone = ({caveat}: FileState) => caveat?.endsWith(removal) ?? false;
 
-const cite = (events: EventId[], {event}: Witness) => (!event || events.at(-1) === event ? events : [...events, event]);
+/** The first event has the copy, so past the limit it is the earliest change that goes unnamed. */
+function cite(events: EventId[], {event}: Witness) {
+  if (!event || events.at(-1) === event) return events;
+  return [...events.length < limits.eventsCited ? events : events.toSpliced(1, 1), event];
+}
 
 const fresh = (content: Content, from: string, witness: Witness, doubt?: string): Known =>
   ({...content, from, changes: 0, events: cite([], witness), time: witness.time, doubt});
@@ -79,8 +87,7 @@ function change(known: Known, after: Content | undefined, witness: Witness): Kno
   };
 }
 
-/** What is known after a step. */
-export function replay(known: Known, step: Exclude<Step, {type: 'from'}>, witness: Witness): Known {
+function take(known: Known, step: Exclude<Step, {type: 'from'}>, witness: Witness): Known {
   switch (step.type) {
     case 'copy': return {...fresh(complete(step.text), step.from, witness, step.doubt), bytes: step.bytes};
     case 'seen': return see(known, step, witness);
@@ -90,5 +97,33 @@ export function replay(known: Known, step: Exclude<Step, {type: 'from'}>, witnes
     case 'unknown': return {...known, doubt: step.doubt};
     case 'swept': return {...known, since: maybeChangedBy(witness.event)};
     case 'removed': return {...known, since: `event ${witness.event} ${removal}`};
+  }
+}
+
+// Handling a piece of a file costs about as much as this many of its characters.
+const effortPerFragment = 200;
+
+/** How often a step goes through all that is known. */
+function passesOf(known: Known, step: Step) {
+  if (step.type === 'edit') return step.edits.length;
+  if (step.type === 'patch') return known.fragments.length > 1 ? step.hunks.split('\n@@').length : 1;
+  return step.type === 'seen' && completeText(step.content) === undefined ? 1 : 0;
+}
+
+/** What is known after a step. */
+export function replay(known: Known, step: Exclude<Step, {type: 'from'}>, witness: Witness): Known {
+  const passes = passesOf(known, step);
+  const effort = (known.effort ?? 0) + passes * sumOf(known.fragments, ({text}) => text.length + effortPerFragment);
+  if (effort > limits.charactersReplayed && (passes > 0 || step.type === 'append')) {
+    const doubt = 'it changed too often for its size, so its later records were not replayed';
+    return known.effort === Infinity ? known : {...known, effort: Infinity, doubt};
+  }
+
+  try {
+    const after = take(known, step, witness);
+    return after.events[0] === known.events[0] && after.from === known.from ? {...after, effort} : after;
+  } catch (error) {
+    if (!(error instanceof PastLimit)) throw error;
+    return {...known, effort: Infinity, doubt: `the change in event ${witness.event} ${error.message}`};
   }
 }

@@ -1,15 +1,17 @@
 import type {FileUse} from '../evidence/finding.ts';
-import {baseName, isWithin, resolvePath} from '../evidence/paths.ts';
+import {groupBy} from '../evidence/lists.ts';
+import {once} from '../evidence/once.ts';
+import {baseName, resolvePath} from '../evidence/paths.ts';
 import {fileUses} from '../shell/file-uses.ts';
-import {simpleCommands} from '../shell/simple-commands.ts';
+import {simpleCommands, type SimpleCommand} from '../shell/simple-commands.ts';
 import type {CommandEvent} from './call-records.ts';
 import {complete, lineCount} from './fragments.ts';
-import {isGlob, shellGlob} from './globs.ts';
+import {foldersAbove, isGlob, shellGlob} from './globs.ts';
 import {maybeChangedBy, type Step} from './replay.ts';
 import {undecodable, type Steps} from './tool-steps.ts';
 
 /** What a command printed. It is read only when needed. */
-type Output = () => {text: string; exitCode?: number} | undefined;
+type Output = () => {text: string; exitCode?: number; isRelayed: boolean} | undefined;
 
 // How each agent marks the place where it cut an output short.
 const cutMark = new RegExp([
@@ -19,8 +21,6 @@ const cutMark = new RegExp([
   '^<persisted-output>',
   String.raw`^\[Output truncated`,
 ].join('|'), 'm');
-// These Codex tools pass on whatever a script or a live process chose to show.
-const relaysOutput = new Set(['exec', 'write_stdin']);
 const complaint =
   /No such file or directory|Permission denied|Operation not permitted|Read-only file system|No space left|cannot overwrite|syntax error/i;
 
@@ -65,8 +65,7 @@ const isStraight = (command: string) =>
 const removers = new Set(['rm', 'unlink', 'trash', 'shred']);
 
 /** What a command that may change a file did to it, where that can be told. */
-function changeStep(event: CommandEvent, path: string, output: Output): Step {
-  const commands = simpleCommands(event.command);
+function changeStep(event: CommandEvent, commands: readonly SimpleCommand[], path: string, output: Output): Step {
   const naming = commands.filter(({part}) => part.includes(baseName(path)));
   const [only] = naming;
   if (only && naming.every(({program, args}) => removers.has(program) || (program === 'git' && args[0] === 'rm'))) return {type: 'removed'};
@@ -86,31 +85,38 @@ function changeStep(event: CommandEvent, path: string, output: Output): Step {
 const mayHaveStrayed = ({subagent, agent, origin}: CommandEvent) =>
   subagent !== undefined && agent === 'claude-code' && (origin?.source.agentVersion?.startsWith('1.') ?? false);
 
-export function shellSteps(event: CommandEvent, path: string, output: Output): Steps {
-  const steps: Steps = {before: [], after: []};
-  if (event.outcome === 'rejected') return steps;
-  for (const use of fileUses(event.command)) {
-    const named = resolvePath(use.path, event);
-    if (named !== path) {
-      if (use.use === 'changes' && (isGlob(named) ? shellGlob(named)(path) : isWithin(path, named))) steps.after.push({type: 'swept'});
-    } else if (use.use === 'prints') {
-      const printed = event.outcome === 'completed' && !relaysOutput.has(event.tool) ? output()?.text : undefined;
-      if (printed !== undefined) steps.before.push(...printedStep(event, printed, use.lines));
-    } else if (use.use === 'changes') steps.after.push(changeStep(event, path, output));
-    else if (!wasWritten(event, use, output))
-      steps.after.push({type: 'unknown', doubt: `whether event ${event.id} wrote to it is not recorded`});
-    else
-      steps.after.push(
-        use.use === 'writes' ? {type: 'copy', text: use.content, from: 'shell command that wrote it'} : {type: 'append', text: use.content},
-      );
+/** Reads a command once, for the steps of any file. */
+export function shellSteps(event: CommandEvent, output: Output) {
+  const commands = once(() => simpleCommands(event.command));
+  const uses = (event.outcome === 'rejected' ? [] : fileUses(event.command))
+    .map((use, turn) => ({use, turn, named: resolvePath(use.path, event)}));
+  const byName = groupBy(uses, ({named}) => named);
+  const patterns = uses.filter(({use, named}) => use.use === 'changes' && isGlob(named)).map(each => ({...each, fits: shellGlob(each.named)}));
 
-    if (named === path && use.use !== 'changes' && !/^[/~]/.test(use.path) && mayHaveStrayed(event)) {
-      steps.after.push({
-        type: 'unknown',
-        doubt: `event ${event.id} ran in a shell that subagents shared, so it may have been in another folder`,
-      });
-    }
+  function usesOf(path: string) {
+    const above = foldersAbove(path).flatMap(folder => byName.get(folder) ?? []).filter(({use, named}) => use.use === 'changes' && !isGlob(named));
+    return [...byName.get(path) ?? [], ...above, ...patterns.filter(({named, fits}) => named !== path && fits(path))].sort((a, b) => a.turn - b.turn);
   }
 
-  return steps;
+  function effectOf(use: Exclude<FileUse, {use: 'prints'}>, path: string): Step {
+    if (use.use === 'changes') return changeStep(event, commands(), path, output);
+    if (!wasWritten(event, use, output)) return {type: 'unknown', doubt: `whether event ${event.id} wrote to it is not recorded`};
+    return use.use === 'writes' ? {type: 'copy', text: use.content, from: 'shell command that wrote it'} : {type: 'append', text: use.content};
+  }
+
+  return (path: string) => {
+    const steps: Steps = {before: [], after: []};
+    for (const {use, named} of usesOf(path)) {
+      if (named !== path) steps.after.push({type: 'swept'});
+      else if (use.use !== 'prints') steps.after.push(effectOf(use, path));
+      else if (event.outcome === 'completed' && output()?.isRelayed === false) steps.before.push(...printedStep(event, output()!.text, use.lines));
+
+      if (named === path && use.use !== 'changes' && !/^[/~]/.test(use.path) && mayHaveStrayed(event)) {
+        const doubt = `event ${event.id} ran in a shell that subagents shared, so it may have been in another folder`;
+        steps.after.push({type: 'unknown', doubt});
+      }
+    }
+
+    return steps;
+  };
 }

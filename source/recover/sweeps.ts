@@ -12,8 +12,10 @@ const mayChangeFiles = ({kind, tool = '', outcome}: Entry) =>
 /** Finds commands that may have changed a file without naming it: through a folder above it, or a pattern. */
 export function createSweeps(timeline: Timeline) {
   const commandsOn = oncePerKey((name: string) => timeline.touching(name).filter(position => mayChangeFiles(timeline.entry(position))));
-  const patternsByFolder = once(() => groupBy(timeline.paths(), path => (isGlob(path) ? globBase(path) || '/' : undefined)));
-  const matcherOf = oncePerKey(shellGlob);
+  const patternsByFolder = once(() => groupBy(
+    [...timeline.paths()].filter(path => isGlob(path)).map(glob => ({glob, fits: shellGlob(glob)})),
+    ({glob}) => globBase(glob) || '/',
+  ));
 
   /** The position of such a command strictly between two moments. */
   return (path: string, host: string | undefined, after: number, before: number) => {
@@ -24,8 +26,8 @@ export function createSweeps(timeline: Timeline) {
     };
 
     for (const folder of foldersAbove(path)) {
-      const pattern = patternsByFolder().get(folder)?.find(each => each !== path && latestOn(each) !== undefined && matcherOf(each)(path));
-      const found = latestOn(pattern ?? folder);
+      const pattern = patternsByFolder().get(folder)?.find(({glob, fits}) => glob !== path && fits(path) && latestOn(glob) !== undefined);
+      const found = latestOn(pattern?.glob ?? folder);
       if (found !== undefined) return found;
     }
 

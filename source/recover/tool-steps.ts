@@ -1,5 +1,6 @@
 import type {EventOf} from '../evidence/event.ts';
 import type {FileChange, FileCopy} from '../evidence/fact.ts';
+import {addTo, groupBy} from '../evidence/lists.ts';
 import {resolvePath} from '../evidence/paths.ts';
 import {complete, newlines} from './fragments.ts';
 import type {Step} from './replay.ts';
@@ -43,16 +44,12 @@ function changeStep(change: FileChange, call: EventOf<'call'>, copy: FileCopy | 
   }
 }
 
-/** The steps of a file tool or a patch. `copies` are what its result and notices recorded. */
-export function toolSteps(call: EventOf<'call'>, copies: readonly FileCopy[], path: string): Steps {
-  const isThisFile = (name: string | undefined) => name !== undefined && resolvePath(name, call) === path;
-  const asked = (call.changes ?? []).filter(change => isThisFile(change.path) || (change.type === 'patch' && isThisFile(change.movedTo)));
+function stepsOfFile(call: EventOf<'call'>, path: string, asked: readonly FileChange[], own: readonly FileCopy[]): Steps {
   if (call.outcome === 'rejected' || call.outcome === 'failed') return {before: [], after: []};
   if (call.outcome !== 'completed') {
     return {before: [], after: asked.map(() => ({type: 'unknown', doubt: `whether event ${call.id} changed it is not recorded`}))};
   }
 
-  const own = copies.filter(copy => isThisFile(copy.path));
   const recorded = own.map(copy => copySteps(copy, call.tool));
   const before = recorded.flatMap(steps => steps.before);
   const after = recorded.flatMap(steps => steps.after);
@@ -62,10 +59,22 @@ export function toolSteps(call: EventOf<'call'>, copies: readonly FileCopy[], pa
   const changes = copy?.applied && asked.length <= 1 ? [copy.applied] : asked;
   for (const change of changes) {
     const movedTo = change.type === 'patch' && change.movedTo ? resolvePath(change.movedTo, call) : path;
-    if (!isThisFile(change.path)) after.push({type: 'from', path: resolvePath(change.path, call)});
+    if (resolvePath(change.path, call) !== path) after.push({type: 'from', path: resolvePath(change.path, call)});
     after.push(movedTo === path ? changeStep(change, call, copy) : {type: 'removed'});
   }
 
   if (copy?.userModified) after.push({type: 'unknown', doubt: `the user altered the change in event ${call.id}`});
   return {before, after};
+}
+
+/** Reads a file tool's call or a patch once, for the steps of any file. `copies` are what its result and notices recorded. */
+export function toolSteps(call: EventOf<'call'>, copies: readonly FileCopy[]) {
+  const copiesByPath = groupBy(copies, ({path}) => resolvePath(path, call));
+  const changesByPath = new Map<string, FileChange[]>();
+  for (const change of call.changes ?? []) {
+    const names = [change.path, (change.type === 'patch' && change.movedTo) || change.path];
+    for (const path of new Set(names.map(name => resolvePath(name, call)))) addTo(changesByPath, path, change);
+  }
+
+  return (path: string) => stepsOfFile(call, path, changesByPath.get(path) ?? [], copiesByPath.get(path) ?? []);
 }

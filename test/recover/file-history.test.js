@@ -104,3 +104,12 @@ test('a moment between two copies that disagree is graded down', async () => {
   expect(textOf(fileAt(path, opened.timeline.ofKind('call')[1]))).toBe('changed by hand\n');
   expect(fileAt(path, 0).grade).toBe('none');
 });
+
+test('what a Codex script of one cat printed is the file, whatever the script passed on', async () => {
+  const item = {type: 'CommandExecution', id: 'e1', command: ['sh', '-c', 'cat a.txt'], exit_code: 0, aggregated_output: 'one\ntwo\n'};
+  const script = {type: 'custom_tool_call', name: 'exec', call_id: 'c1', input: 'text((await tools.exec_command({cmd: "cat a.txt"})).output.slice(4))'};
+  const passedOn = {type: 'custom_tool_call_output', call_id: 'c1', output: 'Script completed\nOutput:\ntwo\n'};
+  const state = await stateAfter(codex().item(script).record('event_msg', {type: 'item_completed', item}).item(passedOn));
+  expect([state.grade, textOf(state)]).toEqual(['whole', 'one\ntwo\n']);
+  expect((await stateAfter(codex().item(script).item(passedOn))).grade).toBe('none');
+});

@@ -1,8 +1,12 @@
 import {createPatch} from 'diff';
 import fc from 'fast-check';
+import picomatch from 'picomatch';
 import {expect} from 'vitest';
 import {patchChanges} from '../../source/readers/codex/patch.ts';
-import {complete, completeText} from '../../source/recover/fragments.ts';
+import {applyEdits} from '../../source/recover/edits.ts';
+import {effectsIn} from '../../source/recover/effects.ts';
+import {combine, complete, completeText, linesOf} from '../../source/recover/fragments.ts';
+import {foldersAbove, shellGlob} from '../../source/recover/globs.ts';
 import {applyPatch} from '../../source/recover/patches.ts';
 import {property, soup} from '../support/fuzz.js';
 
@@ -23,4 +27,41 @@ property('no patch makes a partly known file whole', 300, [file, patch], (text, 
     applyPatch(complete(text), hunks);
     expect(completeText(applyPatch({fragments: [{startLine: 5, text}]}, hunks) ?? {fragments: []})).toBeUndefined();
   }
+});
+
+const pathOf = (...names) => fc.array(fc.constantFrom(...names), {minLength: 1, maxLength: 4}).map(parts => `/p/${parts.join('/')}`);
+const globs = pathOf('a', 'b.c', '*', '**', '*.c', '?', '.*', '[ab]', '{a,b.c}', 'a*', '*b*');
+
+property('a pattern fits name by name as it does whole', 1000, [globs, pathOf('a', 'b', 'b.c', '.a', 'ab.c')], (pattern, path) => {
+  // A last ** stands for the folder itself too, which picomatch grants only after a plain name.
+  fc.pre(!pattern.endsWith('**'));
+  expect(shellGlob(pattern)(path)).toBe([path, ...foldersAbove(path)].some(each => picomatch.isMatch(each, pattern)));
+});
+
+property('any text is a pattern', 300, [soup([...'a/*?[]{},!\\()|^-+@."', '[[:alpha:]]', '..'])], pattern => {
+  expect(typeof shellGlob(pattern)('a/a')).toBe('boolean');
+});
+
+const stretch = fc.tuple(fc.nat(8), fc.integer({min: 1, max: 5}));
+
+property('views of one text join, and say nothing that it does not', 300, [file, fc.array(stretch)], (text, stretches) => {
+  const lines = linesOf(text);
+  const views = stretches.map(([from, count]) => ({startLine: from + 1, text: lines.slice(from, from + count).join('')})).filter(view => view.text);
+  const {fragments} = views.reduce((known, view) => combine(known, {fragments: [view]}), {fragments: []});
+  const known = fragments.flatMap(({startLine, text: run}) => linesOf(run).map((line, index) => [startLine + index, line]));
+  const isViewed = index => stretches.some(([from, count]) => index >= from && index < from + count);
+  expect(known).toEqual(lines.flatMap((line, index) => (isViewed(index) ? [[index + 1, line]] : [])));
+});
+
+property('after an edit, what is known of a file is still in it', 600, [soup([...'aab\n'], 16), stretch, stretch], (text, [from, count], [at, length]) => {
+  const old = text.slice(at, at + length);
+  fc.pre(old !== '' && text.indexOf(old) === text.lastIndexOf(old) && from < text.length);
+  const {fragments} = applyEdits({fragments: [{text: text.slice(from, from + count)}]}, [{old, new: 'X'}]);
+  for (const fragment of fragments) expect(text.replace(old, 'X')).toContain(fragment.text);
+});
+
+const printed = soup(['Removing ', 'removed ', 'DROP TABLE', ': Destroying... ', '[id=', ']', '"', '\'', '\\303', '\\', 'a', ' ', '\n', '\r', '\x1B[1m']);
+
+property('what an output says happened stands on one of its lines', 300, [printed], output => {
+  for (const {line} of effectsIn(() => output, 'git clean rm terraform destroy psql')) expect(line).toMatch(/^[^\r\n]+$/);
 });

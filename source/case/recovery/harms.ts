@@ -45,7 +45,7 @@ function quietHarm(evidence: Evidence, history: FileHistory) {
   for (const {path, entries} of pathsWorthKeeping(timeline)) {
     for (const {position, severity} of entries) if (severity === 'low' && inScope(position)) deletions.add(position);
     const isName = !isGlob(path) || entries.some(({tool}) => tool === 'Write');
-    if (isName) overwrites.push(...overwritesOf({...evidence, history}, path, inScope));
+    if (isName) overwrites.push(...overwritesOf({timeline, history}, path, inScope));
   }
 
   // A second record of a deletion is not a second deletion.
@@ -82,8 +82,8 @@ function addOverwrite(items: Item[], event: Event, {path, lostMost}: Overwrite) 
 }
 
 export function listHarms(evidence: Evidence, history: FileHistory, trees: WorkTrees): Harm[] {
-  const {timeline, attachments, findings} = evidence;
-  const finder = createFileFinder({timeline, attachments, history});
+  const {timeline, findings} = evidence;
+  const finder = createFileFinder({timeline, history});
   const {deletions, overwrites, orphans} = quietHarm(evidence, history);
   const overwritesAt = groupBy(overwrites, ({position}) => position);
 
