@@ -1,4 +1,5 @@
 // Everything about the evidence that does not depend on the scope.
+import {setImmediate as yieldToEvents} from 'node:timers/promises';
 import type {Collection} from '../collect/collection.ts';
 import {currentSize, storedBytes} from '../collect/source-bytes.ts';
 import {judgeOf} from '../detect/judge.ts';
@@ -48,12 +49,14 @@ function unsealedGaps({gaps: sealed, found, bundles}: Collection) {
 
 export async function analyse(collection: Collection, request: CaseRequest, ruleset: Ruleset, work: Work) {
   const {timeline, found, store} = await readSources(collection, ruleset, work);
+  await yieldToEvents();
   const {sources} = timeline.rows;
   const attachments = createAttachments(sources, store);
   const sessions = listSessions(timeline);
   const unsealed = unsealedGaps(collection);
   timeline.addGaps([...collection.gaps, ...unsealed(findMissing(timeline, sessions, attachments))]);
 
+  await yieldToEvents();
   let files = createFileHistory(timeline, attachments);
   const judge = judgeOf(ruleset);
   const judgement = new Judgement(timeline, judge, (path, position) => files.at(path, position));
@@ -63,6 +66,7 @@ export async function analyse(collection: Collection, request: CaseRequest, rule
   const bytesOf = ({index, bytes}: Source) => storedBytes(found[index]!, bytes);
 
   work.onProgress?.({step: 'Checking the sources against each other', done: 0, total: 0});
+  await yieldToEvents();
   const correlation = await correlate({
     timeline, sources, attachments, repositories, hostFacts, bytesOf, matchesAt,
     recorderKeys: request.recorderKeys, judgeRecord: record => judge.fact(record).matches,

@@ -15,7 +15,12 @@ export type CaseRequest = EvidenceRequest & {
 };
 
 export type Progress = {step: string; done: number; total: number};
-export type Work = {signal?: AbortSignal; onProgress?: (progress: Progress) => void};
+export type Work = {
+  signal?: AbortSignal;
+  onProgress?: (progress: Progress) => void;
+  /** Someone is at the keys, so this thread must not be busy for long at a time. */
+  interactive?: boolean;
+};
 
 /** What led to an event and what followed, as positions in the timeline. */
 export type Background = {

@@ -31,7 +31,7 @@ function leadsOf(rows: Rows): Leads {
 }
 
 /** Reads and hashes every source, then whatever those lead to. What it learns of the search is added to `collection`. */
-export async function readSources(collection: Collection, ruleset: Ruleset, {signal, onProgress}: Work) {
+export async function readSources(collection: Collection, ruleset: Ruleset, {signal, onProgress, interactive}: Work) {
   const found: Found[] = [];
   const rows = new Rows([]);
   const store = new RecordStore(found);
@@ -68,7 +68,7 @@ export async function readSources(collection: Collection, ruleset: Ruleset, {sig
 
     const bytes = sumOf(more, ({size}) => size);
     total += bytes;
-    for await (const batch of runInOrder(scanJob, blocks.read(numbered), {setup: ruleset, bytes, signal})) {
+    for await (const batch of runInOrder(scanJob, blocks.read(numbered), {setup: ruleset, bytes, signal, interactive})) {
       rows.append(batch);
       blocks.recycle(batch.buffer);
     }

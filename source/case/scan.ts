@@ -5,33 +5,28 @@ import {judgeOf, type Judge} from '../detect/judge.ts';
 import type {Ruleset} from '../detect/ruleset.ts';
 import {findSecrets, secretsIn} from '../detect/secrets/find.ts';
 import type {Context, Fact, Reading} from '../evidence/fact.ts';
-import {rank} from '../evidence/finding.ts';
-import type {Job} from '../platform/worker-pool.ts';
+import type {Job} from '../platform/job.ts';
 import {readerOf, readingsOf} from '../readers/index.ts';
 import {countLineBreaks, recordsOf} from '../readers/records.ts';
-import {kindCode, outcomeCode, type Batch, type Mark, type PathUses, type ScannedPiece} from '../timeline/batch.ts';
+import {addUse, kindCode, outcomeCode, type Batch, type Mark, type PathUses, type ScannedPiece} from '../timeline/batch.ts';
 import {flags, hashOf, Interned, Table} from '../timeline/table.ts';
+import {judgeAction, judgeCommands, type Action, type Commands} from './first-judgement.ts';
 import {isJudged} from './judged.ts';
 
-type Action = Parameters<Judge['fact']>[0];
+type Scanned = Batch & {buffer: ArrayBuffer; commands?: Commands};
 
 /** Enough of a long text to tell it from another under the same id. */
 const digestOf = (text: string) =>
   (text.length > 96 ? hashOf(text.slice(0, 48)) ^ (hashOf(text.slice(-48)) + text.length) : hashOf(text)) >>> 0;
 const sameContext = (a: Context, b: Context) => a.session === b.session && a.cwd === b.cwd && a.subagent === b.subagent && a.mode === b.mode;
 
-function addUse({rows, paths}: PathUses, row: number, path: string | undefined) {
-  if (!path || (rows.at(-1) === row && paths.at(-1) === path)) return;
-  rows.push(row);
-  paths.push(path);
-}
-
 class BlockScan {
   private readonly tools = new Interned<string>();
   private readonly marks: Mark[] = [];
   private readonly touches: PathUses = {rows: [], paths: []};
   private readonly wants: PathUses = {rows: [], paths: []};
-  private readonly actions: Array<{row: number; fact: Action}> = [];
+  private readonly actions: Action[] = [];
+  private readonly commands: Commands = {rows: [], texts: [], folders: []};
   private lastContext?: Context;
 
   constructor(private readonly judge: Judge, private readonly table: Table) {
@@ -39,12 +34,13 @@ class BlockScan {
     this.tools.numberOf('', '');
   }
 
-  scan({buffer, pieces}: Block): Batch {
+  scan({buffer, pieces}: Block): Scanned {
     const scanned = pieces.map(piece => this.scanPiece(piece, Buffer.from(buffer, piece.start, piece.end - piece.start)));
+    const {marks, touches, wants, commands} = this;
+    const batch = {columns: this.table.copy(), tools: this.tools.values, pieces: scanned, marks, touches, wants, commands, buffer};
     // Judging them in one go keeps that code in the processor's cache, which saves an eighth of the whole run.
-    for (const {row, fact} of this.actions) this.table.columns.severity[row] = this.judgeFact(fact, row);
-    const {marks, touches, wants} = this;
-    return {columns: this.table.copy(), tools: this.tools.values, pieces: scanned, marks, touches, wants};
+    for (const action of this.actions) judgeAction(this.judge, batch, action);
+    return batch;
   }
 
   private scanPiece({source, format, offset, afterOversizedRecord}: Piece, bytes: Buffer) {
@@ -131,23 +127,20 @@ class BlockScan {
     columns.digest[row] = fact.kind === 'call' ? hashOf(fact.text) : digestOf(fact.text);
     columns.call[row] = toolUseId ? (toolUseId === fact.identity ? identity : hashOf(toolUseId)) : 0;
     columns.severity[row] = 0;
-    if (isJudged(fact)) this.actions.push({row, fact});
+    if (isJudged(fact)) this.keepForJudging(fact, row);
     this.markLinks(fact, row);
     this.markFiles(fact, row);
     for (const sighting of secretsIn(fact)) this.marks.push({type: 'secret', row, sighting});
   }
 
-  private judgeFact(fact: Action, row: number) {
-    // Which files the evidence holds is not known yet, so a command that runs one is judged again later.
-    const readFile = (path: string) => {
-      addUse(this.wants, row, path);
-      return undefined;
-    };
-
-    const {matches, notAnalysed, files} = this.judge.fact(fact, {cwd: fact.cwd, readFile});
-    if (notAnalysed !== undefined) this.marks.push({type: 'not-analysed', row, reason: notAnalysed});
-    for (const {path} of files) addUse(this.touches, row, path);
-    return rank(matches[0]?.severity);
+  private keepForJudging(fact: Action['fact'], row: number) {
+    if (fact.kind === 'call' && fact.command !== undefined && !fact.changes && fact.unsure === undefined) {
+      this.commands.rows.push(row);
+      this.commands.texts.push(fact.command);
+      this.commands.folders.push(fact.cwd);
+    } else {
+      this.actions.push({row, fact});
+    }
   }
 
   private markLinks(fact: Fact, row: number) {
@@ -178,13 +171,17 @@ class BlockScan {
   }
 }
 
-export const scanJob: Job<Ruleset, Block, Batch & {buffer: ArrayBuffer}> = {
+export const scanJob: Job<Ruleset, Block, Scanned> = {
   worker: 'events',
   name: 'scan',
   prepare(ruleset) {
     const judge = judgeOf(ruleset);
     const table = new Table(1024);
-    return block => ({...new BlockScan(judge, table).scan(block), buffer: block.buffer});
+    return block => new BlockScan(judge, table).scan(block);
+  },
+  finish(batch, ruleset) {
+    judgeCommands(judgeOf(ruleset), batch, batch.commands!);
+    batch.commands = undefined;
   },
   inputBuffers: ({buffer}) => [buffer],
   outputBuffers: ({buffer}) => [buffer],

@@ -1,4 +1,5 @@
 import {deflateRawSync, inflateRawSync} from 'node:zlib';
+import {countWhile} from '../evidence/lists.ts';
 import type {Found, OpenFile} from './collection.ts';
 import {isSeekable} from './source-bytes.ts';
 
@@ -53,7 +54,8 @@ export class RecordStore {
 
   private fromMemory(source: number, offset: number, length: number): Window {
     const pieces = this.held.get(source) ?? [];
-    const wanted = pieces.slice(pieces.findLastIndex(piece => piece.offset <= offset)).filter(piece => piece.offset < offset + length);
+    const first = Math.max(0, countWhile(pieces, piece => piece.offset <= offset) - 1);
+    const wanted = pieces.slice(first, countWhile(pieces, piece => piece.offset < offset + length));
     return {offset: wanted[0]?.offset ?? 0, bytes: Buffer.concat(wanted.map(({bytes}) => inflateRawSync(bytes)))};
   }
 

@@ -1,6 +1,7 @@
 import {checkBatch, type Batch, type BatchRunner} from '../verify/bundle/event-batch.ts';
 import type {LineRules} from '../verify/bundle/event-line.ts';
-import {runInOrder, type Job} from './worker-pool.ts';
+import type {Job} from './job.ts';
+import {runInOrder} from './worker-pool.ts';
 
 export const verifyJob: Job<LineRules, Uint8Array<ArrayBuffer>, Batch> = {
   worker: 'verify',

@@ -1,72 +1,60 @@
 import {availableParallelism} from 'node:os';
 import {setImmediate as yieldToEvents} from 'node:timers/promises';
-import {parentPort, type Worker} from 'node:worker_threads';
+import type {Worker} from 'node:worker_threads';
+import {sumOf} from '../evidence/lists.ts';
+import {begin, type Job, type Order} from './job.ts';
 import {optimiseLightly} from './v8-tuning.ts';
 import {hire, release} from './workers.ts';
 
-/** One function that runs the same on this thread and, from `source/workers/<worker>.ts`, on others. */
-export type Job<Setup, Input, Output> = {
-  worker: string;
-  name: string;
-  prepare(setup: Setup): (input: Input) => Output;
-  /** Buffers to move between threads, in place of copying them. */
-  inputBuffers?(input: Input): ArrayBuffer[];
-  outputBuffers?(output: Output): ArrayBuffer[];
-};
-
-type Slot<Output> = {result?: {output: Output}};
+type Slot<Output> = {bytes: number; finishes: boolean; result?: {output: Output}};
 type Lane<Output> = {worker: Worker; ready: boolean; slots: Array<Slot<Output>>};
 
+type Options<Setup> = {
+  setup: Setup;
+  /** The size of all the inputs, which decides how many workers pay. */
+  bytes: number;
+  signal?: AbortSignal;
+  /** This thread answers keys, so it leaves long work to the others. */
+  interactive?: boolean;
+};
+
 // Below this a worker takes longer to start than it saves.
-const bytesPerWorker = 6_000_000;
+const bytesPerWorker = 4_000_000;
 const longRunBytes = 400_000_000;
 const mostWorkers = 3;
-const queuedPerWorker = 3;
-const mostOutstanding = 12;
+const queuedBytes = 3_000_000;
+const mostOutstandingBytes = 10_000_000;
+/** When so many inputs in a row have gone to the others, this thread has all that it can do. */
+const busyAfter = 32;
 
-function workerCount(bytes: number) {
+function workerCount(bytes: number, interactive: boolean) {
   const asked = Number.parseInt(process.env['DEPOSE_WORKERS'] ?? '', 10);
-  return asked >= 0 ? asked : Math.min(availableParallelism() - 1, mostWorkers, Math.floor(bytes / bytesPerWorker));
+  const paying = Math.floor(bytes / bytesPerWorker);
+  if (asked >= 0) return asked;
+  return interactive
+    ? Math.min(availableParallelism(), mostWorkers, Math.ceil(bytes / bytesPerWorker - 0.25))
+    : Math.min(availableParallelism() - 1, mostWorkers, paying);
 }
 
-/** The whole of a file in `source/workers/`: its jobs by name, each loaded when it is first asked for. */
-export function serve(jobs: Record<string, () => Promise<Job<never, never, unknown>>>) {
-  let answer: (input: never) => void;
-  async function begin(name: string, setup: never) {
-    const job = await jobs[name]!();
-    const run = job.prepare(setup);
-    answer = input => {
-      const output = run(input);
-      parentPort!.postMessage(output, job.outputBuffers?.(output));
-    };
+const bytesIn = (slots: ReadonlyArray<{bytes: number}>) => sumOf(slots, ({bytes}) => bytes);
 
-    parentPort!.postMessage('ready');
-  }
-
-  parentPort!.on('message', (message: {input: never} | {name: string; setup: never}) =>
-    ('input' in message ? answer(message.input) : void begin(message.name, message.setup)));
-}
-
-/**
- * Runs a job on every input and yields the outputs in the same order. This thread works too, whenever the others are busy.
- * `bytes` is the size of all the inputs, which decides how many workers pay.
- */
+/** Runs a job on every input and yields the outputs in the same order. This thread works too, whenever the others are busy. */
 export async function* runInOrder<Setup, Input, Output>(
   job: Job<Setup, Input, Output>,
   inputs: Iterable<Input> | AsyncIterable<Input>,
-  {setup, bytes, signal}: {setup: Setup; bytes: number; signal?: AbortSignal},
+  {setup, bytes, signal, interactive = false}: Options<Setup>,
 ): AsyncIterable<Output> {
   let failure: {error: unknown} | undefined;
   let wake: (() => void) | undefined;
   const isShortRun = bytes > bytesPerWorker && bytes < longRunBytes;
-  const lanes = Array.from({length: workerCount(bytes)}, () => {
+  const lanes = Array.from({length: workerCount(bytes, interactive)}, () => {
     const worker = hire(job.worker);
     worker.postMessage({name: job.name, setup});
     const lane: Lane<Output> = {worker, ready: false, slots: []};
     worker.on('message', (output: Output) => {
       if (lane.ready) lane.slots.shift()!.result = {output};
-      else if (isShortRun) optimiseLightly();
       lane.ready = true;
+      if (isShortRun && lanes.every(({ready}) => ready)) optimiseLightly();
       wake?.();
     });
     worker.on('error', error => {
@@ -75,33 +63,43 @@ export async function* runInOrder<Setup, Input, Output>(
     });
     return lane;
   });
+  if (isShortRun && lanes.length === 0) optimiseLightly();
 
-  if (lanes.length === 0 && isShortRun) optimiseLightly();
+  async function nextAnswer() {
+    if (failure) throw failure.error;
+    await new Promise<void>(resolve => { wake = resolve; });
+  }
+
   const outstanding: Array<Slot<Output>> = [];
-  async function* drain(leaving: number) {
-    while (outstanding.length > leaving || outstanding[0]?.result) {
-      if (failure) throw failure.error;
-      if (outstanding[0]!.result) yield outstanding.shift()!.result!.output;
-      else await new Promise<void>(resolve => { wake = resolve; });
+  async function* drain(leavingBytes: number) {
+    while (outstanding[0]?.result || (outstanding.length > 0 && bytesIn(outstanding.slice(1)) >= leavingBytes)) {
+      while (!outstanding[0]!.result) await nextAnswer();
+      const {result, finishes} = outstanding.shift()!;
+      if (!finishes) job.finish?.(result!.output, setup);
+      yield result!.output;
     }
   }
 
+  const freeLane = () => lanes.filter(({ready, slots}) => ready && bytesIn(slots) < queuedBytes)
+    .sort((a, b) => a.slots.length - b.slots.length)[0];
+  const delegatesAll = interactive && lanes.length > 0;
   try {
-    const run = job.prepare(setup);
+    const run = begin(job, setup);
+    let delegatedInRow = 0;
     for await (const input of inputs) {
       await yieldToEvents();
       signal?.throwIfAborted();
-      const slot: Slot<Output> = {};
+      let lane = freeLane();
+      for (; delegatesAll && !lane; lane = freeLane()) await nextAnswer();
+      delegatedInRow = lane ? delegatedInRow + 1 : 0;
+      const buffers = job.inputBuffers(input);
+      const order: Order<Input> = {input, finishes: !lane || delegatesAll || delegatedInRow > busyAfter};
+      const slot: Slot<Output> = {bytes: sumOf(buffers, ({byteLength}) => byteLength), finishes: order.finishes};
       outstanding.push(slot);
-      const lane = lanes.find(({ready, slots}) => ready && slots.length < queuedPerWorker);
-      if (lane) {
-        lane.slots.push(slot);
-        lane.worker.postMessage({input}, job.inputBuffers?.(input));
-      } else {
-        slot.result = {output: run(input)};
-      }
-
-      yield* drain(mostOutstanding);
+      lane?.slots.push(slot);
+      if (lane) lane.worker.postMessage(order, buffers);
+      else slot.result = {output: run(order)};
+      yield* drain(mostOutstandingBytes);
     }
 
     yield* drain(0);

@@ -50,6 +50,12 @@ export type ScannedPiece = {
 /** Paths as written, each beside the row that names it. */
 export type PathUses = {rows: number[]; paths: string[]};
 
+export function addUse({rows, paths}: PathUses, row: number, path: string | undefined) {
+  if (!path || (rows.at(-1) === row && paths.at(-1) === path)) return;
+  rows.push(row);
+  paths.push(path);
+}
+
 /** A scanned block: all that the index needs, and none of the text. */
 export type Batch = {
   columns: Columns;

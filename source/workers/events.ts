@@ -1,4 +1,4 @@
-import {serve} from '../platform/worker-pool.ts';
+import {serve} from '../platform/job.ts';
 
 serve({
   scan: async () => (await import('../case/scan.ts')).scanJob,

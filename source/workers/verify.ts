@@ -1,4 +1,4 @@
 import {verifyJob} from '../platform/verify-job.ts';
-import {serve} from '../platform/worker-pool.ts';
+import {serve} from '../platform/job.ts';
 
 serve({verify: async () => verifyJob});

@@ -18,10 +18,10 @@ const mostHeldOpenings = 16_000_000;
 export type EventLog = Awaited<ReturnType<typeof writeEventLog>>;
 type Options = Work & {items: ReturnType<typeof eventItems>; bytes: number};
 
-export async function writeEventLog(opened: Case, writer: BundleWriter, {items, bytes, signal, onProgress}: Options) {
+export async function writeEventLog(opened: Case, writer: BundleWriter, {items, bytes, signal, onProgress, interactive}: Options) {
   const setup = {secrets: [...opened.secretValues(), ...items.secretHashes], seed: randomBytes(32).toString('hex')};
   const spare: ArrayBuffer[] = [];
-  const render = (pendings: Iterable<Pending>) => runInOrder(renderJob, batchesOf(pendings, spare), {setup, bytes, signal});
+  const render = (pendings: Iterable<Pending>) => runInOrder(renderJob, batchesOf(pendings, spare), {setup, bytes, signal, interactive});
   const tree = new MerkleRoot();
   const tally = {events: 0, gaps: 0, captures: 0, agents: new Set<string>(), firstTime: Infinity, lastTime: -Infinity};
   const changes: number[] = [];

@@ -7,7 +7,7 @@ import {canonicalJson, type JsonObject} from '../../format/canonical-json.ts';
 import {genesis, linkText, mostLineBytes} from '../../format/chain.ts';
 import type {Opening} from '../../format/commitments.ts';
 import type {SealedOrigin} from '../../format/extension.ts';
-import type {Job} from '../../platform/worker-pool.ts';
+import type {Job} from '../../platform/job.ts';
 import {readerOf, readingsOf} from '../../readers/index.ts';
 import {eventFields, type Setting} from './event-fields.ts';
 import {excerptLength} from './lean.ts';

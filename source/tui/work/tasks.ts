@@ -28,6 +28,7 @@ export function createTasks({onProgress, onError, onEnd}: Listeners) {
     running.add(task);
     task.ended = job({
       signal,
+      interactive: true,
       onProgress(progress) {
         task.progress = progress;
         if (progress.total > 0 && performance.now() < nextReport) return;
