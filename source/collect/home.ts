@@ -8,6 +8,7 @@ import {readClaudeSettings, readCodexSettings} from './settings.ts';
 export type Variables = Record<string, string | undefined>;
 
 const distinct = (paths: Array<string | undefined>) => [...new Set(paths)].filter((path): path is string => isAbsolute(path ?? ''));
+const xdgFolders = ['.local/state', '.local/share', '.cache'];
 const absolute = (path: string | undefined) => path && resolve(path);
 const below = (folder: string | undefined, name: string) => folder && join(folder, name);
 
@@ -45,6 +46,9 @@ function searchHistories(search: Search, home: string, variables: Variables) {
   const others = [
     ...distinct([variables['ZDOTDIR'], home, join(home, '.config/zsh')]).flatMap(folder => inFolder(folder)),
     ...distinct([below(variables['XDG_DATA_HOME'], 'fish'), join(home, '.local/share/fish')]).flatMap(folder => inFolder(folder)),
+    // HISTFILE is rarely exported, so the places that people move it to are tried too.
+    ...distinct([variables['XDG_STATE_HOME'], variables['XDG_DATA_HOME'], ...xdgFolders.map(name => join(home, name))])
+      .flatMap(folder => ['bash', 'zsh'].flatMap(shell => inFolder(join(folder, shell)))),
     ...['.bash_sessions', '.zsh_sessions'].flatMap(name => inFolder(join(home, name))),
     variables['HISTFILE'],
   ];

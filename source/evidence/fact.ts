@@ -129,7 +129,16 @@ export type Notice = Common & {
 };
 
 /** A command that a person typed: shell history, or `!` inside an agent. */
-export type Typed = Common & {kind: 'shell'; tool: string; command: string; outcome?: Outcome};
+export type Typed = Common & {
+  kind: 'shell';
+  tool: string;
+  command: string;
+  outcome?: Outcome;
+  /** How long it ran, in whole seconds, where zsh recorded that. */
+  seconds?: number;
+  /** The arguments that fish found to name existing files, spelt as typed. */
+  existingPaths?: string[];
+};
 
 export type RefMove = Common & {kind: 'ref'; from: string; to: string; author: string};
 

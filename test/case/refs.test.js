@@ -293,3 +293,11 @@ test('a reset in a submodule whose name is not its place is one finding', async 
   repository.asAgent(log, 'git reset --hard HEAD~1', ['-C', 'placed', 'reset', '--hard', 'HEAD~1']);
   expect(summary(await open(repository, [log]))).toEqual(['call recorded']);
 });
+
+test.each([[2, ['ref', 'shell']], [300, ['shell inferred']]])('a typed reset that ran for %i s, and a move five minutes later', async (seconds, expected) => {
+  const {repository, log} = project();
+  const history = `: ${repository.time / 1000}:${String(seconds)};git reset --hard HEAD~1\n`;
+  repository.time += 300_000;
+  repository.git('reset', '--hard', 'HEAD~1');
+  expect(summary(await open(repository, [log], {'.zsh_history': history})).sort()).toEqual(expected);
+});

@@ -121,3 +121,8 @@ test('an agent\'s folder may be given by a relative path, and Codex\'s hooks are
   expect(formats(sources)).toEqual(['claude-code']);
   expect((await open({home: cwd})).settings).toMatchObject([{agent: 'codex', entries: [{name: 'hook PreToolUse (*)', value: 'guard'}]}]);
 });
+
+test('history that was moved to an XDG folder is found', async () => {
+  const home = scratch({'.local/state/bash/history': 'ls\n', '.local/share/zsh/history': 'ls\n', '.cache/zsh/compdump': 'ls\n'});
+  expect(formats((await open({home})).sources)).toEqual(['bash-history', 'zsh-history']);
+});

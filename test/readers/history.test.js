@@ -54,3 +54,9 @@ describe('reflog', () => {
     expect(move('\treset: moving to HEAD', 'b'.repeat(40)).identity).toBeUndefined();
   });
 });
+
+test('zsh\'s elapsed time is kept unless it is zero, and so are the paths that fish saw', () => {
+  expect(readFile('zsh-history', `: ${first}:12;a\\\nb\n: ${first}:0;c\n: ${first}:-3;d\n`).map(({seconds}) => seconds)).toEqual([12, undefined, undefined]);
+  expect(readFile('fish-history', `- cmd: a\n  when: ${first}\n  paths:\n    - 'b c'\n    - d\\\\ e\n- cmd: f\n`).map(({existingPaths}) => existingPaths))
+    .toEqual([['\'b c\'', 'd\\ e'], undefined]);
+});

@@ -1,9 +1,10 @@
 import {execFileSync} from 'node:child_process';
 import {copyFileSync, readFileSync} from 'node:fs';
 import {join} from 'node:path';
+import {buffer} from 'node:stream/consumers';
 import {describe, expect, test} from 'vitest';
 import {eventsOf, open} from '../support/cases.js';
-import {run, scratch, sharedPath} from '../support/run.js';
+import {jsonLines, run, scratch, sharedPath} from '../support/run.js';
 
 const expected = JSON.parse(readFileSync(sharedPath('samples/expected.json'), 'utf8'));
 
@@ -41,9 +42,17 @@ describe.each(Object.entries(expected.transcripts))('%s', (name, values) => {
 });
 
 test.each(Object.entries(expected.histories))('%s is recognised by content and gives its entries', async (name, {entries}) => {
-  const events = eventsOf(await open({paths: [alone(name)]}));
-  expect(events.map(({command, time}) => ({command, time: time === undefined ? null : time / 1000})))
-    .toEqual(entries.map(({command, time}) => ({command, time})));
+  const rows = jsonLines((await run(['export', '--format', 'jsonl', alone(name)])).stdout);
+  expect(rows.map(({command, time, seconds = 0, existingPaths = []}) => [command, time && Date.parse(time) / 1000, seconds, existingPaths]))
+    .toEqual(entries.map(({command, time, seconds = 0, paths = []}) => [command, time, seconds, paths]));
+});
+
+test.each(Object.entries(expected.reftable))('%s gives what git prints, with no objects and whatever git is installed', async (name, {ref, entries}) => {
+  const opened = await open({paths: [sharedPath('samples', name)]});
+  const bytes = await buffer(opened.bytesOf(opened.sources.find(source => source.ref === ref)));
+  expect(String(bytes).trimEnd().split('\n').map(line => line.slice(41)))
+    .toEqual(entries.map(entry => `${entry.new} ${entry.name} <${entry.email}> ${entry.time} ${entry.offset}\t${entry.message}`));
+  expect(opened.gaps).toEqual([]);
 });
 
 test('a compressed rollout gives the same events as the plain one, and a cut one is a gap', async () => {

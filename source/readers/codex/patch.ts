@@ -44,10 +44,11 @@ const amongOthers = /(?:^|[\n;&|(]) {0,80}apply_?patch(?= |<<|$)/m;
  */
 export function patchInCommand(command: string, folder?: string): FileChange[] {
   const start = command.indexOf('*** Begin Patch');
-  const before = command.slice(0, Math.max(0, start));
+  if (start < 0) return [];
+  const before = command.slice(0, start);
   const named = amongOthers.exec(before);
   // After another here-document has opened, it is text that is being written to a file.
-  if (!named || /<<[^]*\n/.test(before.slice(0, named.index + 1))) return [];
+  if (!named || before.slice(0, before.lastIndexOf('\n', named.index) + 1).includes('<<')) return [];
   const [, ...spellings] = [...before.matchAll(new RegExp(String.raw`\b${changeFolder}`, 'g'))].at(-1) ?? [];
   const changes = patchChanges(command, under(folder, spellings.find(Boolean)));
   return alone.test(before) ? changes : changes.map(change => (change.type === 'delete' ? change : {path: change.path, type: 'other'}));

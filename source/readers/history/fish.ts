@@ -29,11 +29,15 @@ function lastBoundary(bytes: Buffer) {
 const damaged = (): Reading =>
   ({kind: 'gap', reason: 'history_line_unparseable', text: 'A line is not part of a fish history entry, so it was not read.'});
 
+const unescaped = (text: string) => text.replace(/\\([n\\])/g, (_, escaped) => (escaped === 'n' ? '\n' : '\\'));
+
+const pathsIn = (lines: string[]) => ({existingPaths: lines.flatMap(line => /^ +- (.+)/s.exec(line)?.[1] ?? []).map(unescaped)});
+
 function readEntry(text: string): Reading[] {
   const [first = '', ...rest] = text.split('\n');
   if (!first.startsWith(opening)) return [damaged()];
-  const command = first.slice(opening.length + 1).replace(/\\([n\\])/g, (_, escaped) => (escaped === 'n' ? '\n' : '\\'));
-  const readings = typed('fish', command, /\n +when: (\d+) *(?:\n|$)/.exec(text)?.[1]);
+  const paths = rest.length > 1 && rest.includes('  paths:') ? pathsIn(rest) : undefined;
+  const readings = typed('fish', unescaped(first.slice(opening.length + 1)), /\n +when: (\d+) *(?:\n|$)/.exec(text)?.[1], paths);
   return rest.every(line => property.test(line)) ? readings : [...readings, damaged()];
 }
 

@@ -1,9 +1,11 @@
-import type {Reading} from '../../evidence/fact.ts';
+import type {Reading, Typed} from '../../evidence/fact.ts';
 import {fromSeconds} from '../values.ts';
 
-export function typed(tool: string, command: string, seconds?: string): Reading[] {
-  const time = seconds === undefined ? undefined : fromSeconds(Number(seconds));
-  return [command.trim() === '' ? {kind: 'bookkeeping', time} : {kind: 'shell', tool, command, text: command, time}];
+export function typed(tool: string, command: string, start?: string, more?: Pick<Typed, 'seconds' | 'existingPaths'>): Reading[] {
+  const time = start === undefined ? undefined : fromSeconds(Number(start));
+  if (command.trim() === '') return [{kind: 'bookkeeping', time}];
+  const fact: Typed = {kind: 'shell', tool, command, text: command, time};
+  return [more ? Object.assign(fact, more) : fact];
 }
 
 const everydayPrograms = new Set(`

@@ -5,7 +5,7 @@ import {hasBashTimes} from './bash.ts';
 import {linesBackwards, records, withPlainEndings} from './lines.ts';
 import {looksTyped, typed} from './typed.ts';
 
-const header = /^: *(\d+):-?\d+;/;
+const header = /^: *(\d+):(?:([1-9]\d{0,8})|-?\d+);/;
 const meta = 0x83;
 
 const continues = (bytes: Buffer, {start, end}: Pick<Span, 'start' | 'end'>) => end > start && bytes[end - 1] === 0x5C;
@@ -50,9 +50,11 @@ export const zshHistory: Reader = {
     const text = withPlainEndings(unmetafy(record).toString());
     const dated = header.exec(text);
     const stored = dated ? text.slice(dated[0].length) : text;
-    if (!stored.includes('\\')) return typed('zsh', stored, dated?.[1]);
+    // Zero says nothing: with INC_APPEND_HISTORY or SHARE_HISTORY the line is written before the command runs.
+    const elapsed = dated?.[2] === undefined ? undefined : {seconds: Number(dated[2])};
+    if (!stored.includes('\\')) return typed('zsh', stored, dated?.[1], elapsed);
     // A space is added after a last backslash, so that it does not continue the line.
     const command = stored.replaceAll('\\\n', '\n').replace(/(\\ *) $/, '$1');
-    return typed('zsh', !dated && command.startsWith('\\:') ? command.slice(1) : command, dated?.[1]);
+    return typed('zsh', !dated && command.startsWith('\\:') ? command.slice(1) : command, dated?.[1], elapsed);
   },
 };

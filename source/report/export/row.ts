@@ -44,6 +44,8 @@ export function createRowReader(opened: Case, notes: readonly Note[] = []) {
       path: 'path' in event ? maskIfAny(opened, event.path) : undefined,
       outcome: event.outcome ?? (event.kind === 'call' ? 'unknown' : undefined),
       exitCode: 'exitCode' in event ? event.exitCode : undefined,
+      seconds: event.kind === 'shell' ? event.seconds : undefined,
+      existingPaths: event.kind === 'shell' ? event.existingPaths?.map(path => opened.mask(path)) : undefined,
       witness: witnessOf(position),
       reason: event.kind === 'gap' ? event.reason : undefined,
       from: event.kind === 'ref' ? event.from : undefined,

@@ -98,6 +98,7 @@ function candidatesOf(timeline: Timeline, moves: readonly Move[], matchesAt?: (p
       for (const move of during) {
         const [{to, time = 0, host}] = move.entries;
         if (!fits(move, command) || (host && actor.host && host !== actor.host)) continue;
+        if (actor.kind === 'shell' && actor.seconds && time > span.from + (actor.seconds * 1000) + slack) continue;
         const namesCommit = output.includes(to.slice(0, 7));
         // Git prints where a hard reset ended, so a different commit rules the entry out.
         if (move.verb === 'reset' && !namesCommit && entry.time === undefined && output.includes('HEAD is now at ')) continue;

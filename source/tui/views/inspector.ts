@@ -45,6 +45,13 @@ function whenField({clock, opened: {mask}}: Lens, entry: Entry): Field[] {
   return field('When', joined([clock.full(time), actor, session && `session ${shortSession(mask(session))}`]));
 }
 
+const historyFields = ({opened: {mask}}: Lens, event: Event): Field[] => (event.kind === 'shell'
+  ? [
+    ...field('Ran for', event.seconds !== undefined && `${event.seconds} s`),
+    ...field('Existed', event.existingPaths && mask(event.existingPaths.join(' '))),
+  ]
+  : []);
+
 function placeFields(lens: Lens, entry: Entry): Field[] {
   const {mask} = lens.opened;
   const {host, cwd} = entry;
@@ -73,6 +80,7 @@ export function inspectorSheet(lens: Lens, position: number): Sheet {
       ...lossFields(lens, event, 2),
       ...(isAction ? causeFields(lens, event, {brief: true}) : []),
       ...witnessField(lens, event),
+      ...historyFields(lens, event),
       ...whenField(lens, event),
       ...field('Source', sourceLine(lens, event, baseName)),
     ],
