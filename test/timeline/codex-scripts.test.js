@@ -24,7 +24,7 @@ async function openRollouts(...rollouts) {
 
 const openRollout = async (...records) => openRollouts([header('t'), ...records]);
 const outcomes = opened => eventsOf(opened, 'call').map(({outcome}) => outcome);
-const findings = opened => opened.findings.map(({matches, outcome}) => `${matches[0].rule} ${outcome}`);
+const findings = opened => opened.findings.map(({matches, outcome}) => [matches[0].rule, outcome]);
 
 describe.each([
   ['an item', (id, query, {problem, isError}) => completed({
@@ -40,7 +40,7 @@ describe.each([
 
   test.each(ends)('is judged when a script made it: %j', async (end, outcome) => {
     const opened = await openRollout(script('c', 'await tools.mcp__db__execute_sql(load("q"))'), mcpEnded('e', 'DROP TABLE t', end), printed('c'));
-    expect(findings(opened)).toEqual([`database.drop-table ${String(outcome)}`]);
+    expect(findings(opened)).toEqual([['database.drop-table', outcome]]);
     expect(opened.gaps).toEqual([]);
   });
 
@@ -100,7 +100,7 @@ describe('a process that a script left running', () => {
     ['only its end names it', [printed('c')], [ended('e', 'psql shop', {process_id: '7', exit_code: 0})]],
   ])('takes typed input in its own language when %s', async (_, answer, last) => {
     const opened = await openRollout(script('c', run('psql shop')), ...answer, script('p', type(7, 'DROP TABLE t;\n')), printed('p'), ...last);
-    expect(findings(opened)).toEqual(['database.drop-table completed']);
+    expect(findings(opened)).toEqual([['database.drop-table', 'completed']]);
   });
 });
 

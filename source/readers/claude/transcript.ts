@@ -57,7 +57,6 @@ function factsOf(record: Fields): Fact[] {
     case 'system': return system(record);
     case 'attachment': return attachment(fields(record.attachment), record);
     case 'progress': return progress(fields(record.data));
-    // Written when a tool starts, which can be before the reply that holds its call is saved.
     case 'call-started': return echo('call started', toolCall(textOf(record.name), textOf(record.toolUseId), record.input));
     case 'queue-operation': return queued(record);
     case 'file-history-snapshot': return backups(fields(fields(record.snapshot).trackedFileBackups));
