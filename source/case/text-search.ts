@@ -1,4 +1,3 @@
-import {setImmediate as yieldToEvents} from 'node:timers/promises';
 import type {Attachments, Entry, Event} from '../evidence/event.ts';
 import type {Match} from '../evidence/finding.ts';
 import {oncePerKey} from '../evidence/once.ts';
@@ -6,9 +5,7 @@ import type {IndexedTimeline} from '../timeline/indexed-timeline.ts';
 import {parseQuery, type Subject} from '../timeline/query.ts';
 import type {Case, Work} from './case.ts';
 import {createSieve, inAnyCase} from './record-sieve.ts';
-
-const sliceMilliseconds = 12;
-const longestStride = 256;
+import {inSlices} from './slices.ts';
 
 function* stringsIn(value: unknown): Iterable<string> {
   for (const pending = [value]; pending.length > 0;) {
@@ -16,27 +13,6 @@ function* stringsIn(value: unknown): Iterable<string> {
     if (typeof next === 'string') yield next;
     else if (typeof next === 'object' && next !== null) for (const member of Object.values(next)) pending.push(member);
   }
-}
-
-/** Calls `visit` with each index until it says to stop, leaving the thread free for keys and signals now and then. */
-async function inSlices(total: number, step: string, {signal, onProgress}: Work, visit: (index: number) => boolean) {
-  let pauseAt = performance.now() + sliceMilliseconds;
-  let [lookAt, stride, lookedAt] = [0, 1, 0];
-  for (let index = 0; index < total; index++) {
-    if (visit(index)) return index;
-    if (index < lookAt) continue;
-    // The clock costs more than a short event does, and one event can take a whole slice.
-    const now = performance.now();
-    stride = now - lookedAt < 1 ? Math.min(stride * 2, longestStride) : 1;
-    [lookAt, lookedAt] = [index + stride, now];
-    if (now < pauseAt) continue;
-    onProgress?.({step, done: index, total});
-    await yieldToEvents();
-    signal?.throwIfAborted();
-    pauseAt = performance.now() + sliceMilliseconds;
-  }
-
-  return undefined;
 }
 
 /** All that a search looks in. */
@@ -81,7 +57,6 @@ export function createSearch(timeline: IndexedTimeline, attachments: Attachments
     await inSlices(among.length, 'Filtering', work, index => {
       [position, entry] = [among[index]!, undefined];
       if (fits(subject)) kept.push(position);
-      return false;
     });
     return Uint32Array.from(kept);
   }

@@ -79,7 +79,7 @@ export async function assessRecovery(inputs: Inputs): Promise<Recovery> {
   const trees = workTrees(timeline, repositories);
   const witnessLinks = groupBy(links, ({type, event}) => (type === 'witness' ? event : undefined));
   const witnessesOf = ({event}: Harm) => (witnessLinks.get(event.id) ?? []).map(({other}) => other);
-  const harms = listHarms(inputs, history, trees).map(harm => ({...harm, witnesses: witnessesOf(harm)}));
+  const harms = (await listHarms(inputs, history, trees)).map(harm => ({...harm, witnesses: witnessesOf(harm)}));
   const worstFirst = harms.toSorted((a, b) => bySeverity(a, b) || b.event.position - a.event.position);
 
   const gitActs = worstFirst.filter(({event, commands}) => event.kind === 'ref' || commands.length > 0);

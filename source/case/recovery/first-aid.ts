@@ -6,7 +6,7 @@ import {baseName, resolvePath} from '../../evidence/paths.ts';
 import type {Format, Source} from '../../evidence/source.ts';
 import {resultOf} from '../../recover/call-records.ts';
 import {simpleCommands} from '../../shell/simple-commands.ts';
-import {isWorthKeeping, pathsWorthKeeping} from './worth-keeping.ts';
+import {isWorthKeeping, somePathWorthKeeping} from './worth-keeping.ts';
 
 type Inputs = {
   timeline: Timeline;
@@ -63,18 +63,17 @@ function takesFiles({family, targets, part}: Match) {
 }
 
 /** Whether a deletion too small to be a finding took a file. It does not wait for the list of losses, which asks git. */
-function hasSmallDeletion({timeline, shown, matchesAt}: Inputs) {
+async function hasSmallDeletion({timeline, shown, matchesAt}: Inputs) {
   const tookFile = (entry: Entry) => matchesAt(entry.position).flatMap(({targets}) => targets)
     .some(target => isLocalPath(target) && isWorthKeeping(resolvePath(target.name, entry), entry.cwd));
   const ran = ({severity, outcome, position}: Entry) => severity === 'low' && outcome !== 'rejected' && includesSorted(shown, position);
-  for (const {entries} of pathsWorthKeeping(timeline)) if (entries.some(entry => ran(entry) && tookFile(entry))) return true;
-  return false;
+  return somePathWorthKeeping(timeline, (_, entries) => entries.some(entry => ran(entry) && tookFile(entry)));
 }
 
-function thingsToAvoid(inputs: Inputs) {
+async function thingsToAvoid(inputs: Inputs) {
   const {findings, sources, isSealed} = inputs;
   const matches = findings.filter(({outcome}) => outcome !== 'rejected').flatMap(finding => finding.matches);
-  const tookFiles = matches.some(match => takesFiles(match)) || hasSmallDeletion(inputs);
+  const tookFiles = matches.some(match => takesFiles(match)) || await hasSmallDeletion(inputs);
   return [
     sources.some(source => purgedByClaude.has(source.format) && !isSealed(source))
       && 'Do not start Claude Code before you have sealed: it purges old transcripts and file backups when it starts.',
@@ -98,5 +97,5 @@ export async function assessFirstAid(inputs: Inputs): Promise<FirstAid> {
   const growing = [...new Set([...sources.filter(({grewWhileRead}) => grewWhileRead), ...inputs.changedSources()])]
     .filter(({format}) => transcripts.has(format))
     .map(({path}): Running => ({reason: 'transcript-growing', detail: `${path} is still being written, so its agent is still at work.`}));
-  return {running: [...calls, ...growing], avoid: thingsToAvoid(inputs)};
+  return {running: [...calls, ...growing], avoid: await thingsToAvoid(inputs)};
 }

@@ -11,7 +11,8 @@ import {overwritesOf, type Overwrite} from '../../recover/overwrites.ts';
 import type {GitCommand} from '../../shell/git-commands.ts';
 import {repositoryOf} from '../../timeline/refs/moves.ts';
 import type {WorkTrees} from '../git/work-trees.ts';
-import {isWorthKeeping, pathsWorthKeeping} from './worth-keeping.ts';
+import {inSlices} from '../slices.ts';
+import {isWorthKeeping, somePathWorthKeeping} from './worth-keeping.ts';
 
 export type Evidence = {
   timeline: Timeline;
@@ -37,16 +38,16 @@ export type Harm = {
 };
 
 /** Finds the harm that is no finding: small deletions, overwrites, and what a result with no call shows. */
-function quietHarm(evidence: Evidence, history: FileHistory) {
+async function quietHarm(evidence: Evidence, history: FileHistory) {
   const {timeline, shown} = evidence;
   const inScope = (position: number) => includesSorted(shown, position);
   const deletions = new Set<number>();
   const overwrites: Overwrite[] = [];
-  for (const {path, entries} of pathsWorthKeeping(timeline)) {
+  await somePathWorthKeeping(timeline, (path, entries) => {
     for (const {position, severity} of entries) if (severity === 'low' && inScope(position)) deletions.add(position);
     const isName = !isGlob(path) || entries.some(({tool}) => tool === 'Write');
     if (isName) overwrites.push(...overwritesOf({timeline, history}, path, inScope));
-  }
+  });
 
   // A second record of a deletion is not a second deletion.
   for (const {type, event, other} of deletions.size > 0 ? evidence.links : []) {
@@ -81,10 +82,10 @@ function addOverwrite(items: Item[], event: Event, {path, lostMost}: Overwrite) 
   else if (lostMost) items.push({kind: 'file', name: path, path, event: event.id, basis: 'recorded', ...seen});
 }
 
-export function listHarms(evidence: Evidence, history: FileHistory, trees: WorkTrees): Harm[] {
+export async function listHarms(evidence: Evidence, history: FileHistory, trees: WorkTrees) {
   const {timeline, findings} = evidence;
   const finder = createFileFinder({timeline, history});
-  const {deletions, overwrites, orphans} = quietHarm(evidence, history);
+  const {deletions, overwrites, orphans} = await quietHarm(evidence, history);
   const overwritesAt = groupBy(overwrites, ({position}) => position);
 
   function harmAt(position: number): Harm[] {
@@ -123,5 +124,8 @@ export function listHarms(evidence: Evidence, history: FileHistory, trees: WorkT
   }
 
   const positions = new Set([...findings.map(({position}) => position), ...deletions, ...overwritesAt.keys(), ...orphans]);
-  return [...positions].sort((a, b) => a - b).flatMap(position => harmAt(position));
+  const ordered = [...positions].sort((a, b) => a - b);
+  const harms: Harm[] = [];
+  await inSlices(ordered.length, 'Working out what was lost', {}, index => harms.push(...harmAt(ordered[index]!)));
+  return harms;
 }
