@@ -1,6 +1,6 @@
 // Who signed a timestamp token, and whether they may. pkijs checks neither the usage nor the ESS binding by itself.
-import {fromBER, Integer, Null, ObjectIdentifier, OctetString, Sequence} from 'asn1js';
-import {Certificate, CertificateChainValidationEngine, ExtKeyUsage, IssuerAndSerialNumber, type SignedData, type SignerInfo} from 'pkijs';
+import {BitString, fromBER, Integer, Null, ObjectIdentifier, OctetString, Sequence} from 'asn1js';
+import {Certificate, ExtKeyUsage, IssuerAndSerialNumber, type SignedData, type SignerInfo} from 'pkijs';
 import {equalBytes, pemBlocks} from './bytes.ts';
 import {signatureEngine} from './signature-engine.ts';
 
@@ -14,10 +14,13 @@ export class TokenFault extends Error {
   }
 }
 
-const oids = {
+export const oids = {
   commonName: '2.5.4.3',
   organisation: '2.5.4.10',
+  keyUsage: '2.5.29.15',
+  basicConstraints: '2.5.29.19',
   extendedKeyUsage: '2.5.29.37',
+  anyUsage: '2.5.29.37.0',
   timeStamping: '1.3.6.1.5.5.7.3.8',
   rsa: '1.2.840.113549.1.1.1',
   ellipticCurves: '1.2.840.10045.',
@@ -32,7 +35,6 @@ const digestNames: Record<string, string> = {
   '2.16.840.1.101.3.4.2.2': 'SHA-384',
   '2.16.840.1.101.3.4.2.3': 'SHA-512',
 };
-const mostIssuerLookups = 16;
 
 const digestOf = async (name: string, data: Uint8Array | ArrayBuffer) =>
   new Uint8Array(await crypto.subtle.digest(name, new Uint8Array(data)));
@@ -51,7 +53,9 @@ export function nameOf({subject}: Certificate) {
   return part(oids.commonName) ?? part(oids.organisation) ?? 'unnamed authority';
 }
 
-const certificatesOf = ({certificates = []}: SignedData) => certificates.filter(certificate => certificate instanceof Certificate);
+export const certificatesOf = ({certificates = []}: SignedData) => certificates.filter(certificate => certificate instanceof Certificate);
+
+export const extensionsOf = ({extensions = []}: Certificate, oid: string) => extensions.filter(({extnID}) => extnID === oid);
 
 const attribute = ({signedAttrs}: SignerInfo, oid: string): unknown => signedAttrs?.attributes.find(({type}) => type === oid)?.values[0];
 
@@ -72,11 +76,16 @@ async function isBound(info: SignerInfo, signer: Certificate) {
 }
 
 /** RFC 3161 §2.3: timestamping must be the certificate's one, critical, extended usage. */
-function isForTimestamping({extensions = []}: Certificate) {
-  const usage = extensions.find(({extnID}) => extnID === oids.extendedKeyUsage);
+function isForTimestamping(signer: Certificate) {
+  const [usage, ...others] = extensionsOf(signer, oids.extendedKeyUsage);
   const parsed: unknown = usage?.parsedValue;
-  return usage?.critical === true && parsed instanceof ExtKeyUsage && parsed.keyPurposes.join() === oids.timeStamping;
+  return usage?.critical === true && others.length === 0
+    && parsed instanceof ExtKeyUsage && parsed.keyPurposes.join() === oids.timeStamping;
 }
+
+/** RFC 5280 §4.2.1.3: a key usage, if there is one, must allow digitalSignature or nonRepudiation, its first two bits. */
+const maySign = (signer: Certificate) => extensionsOf(signer, oids.keyUsage)
+  .every(({parsedValue}) => parsedValue instanceof BitString && (parsedValue.valueBlock.valueHexView[0] ?? 0) >= 0x40);
 
 /** RFC 5652 §5.1 and §5.3. The authority's signature covers none of these, so only their one right value protects them. */
 function isFramedRightly({version, digestAlgorithms}: SignedData, info: SignerInfo) {
@@ -126,31 +135,9 @@ export async function signerOf(signed: SignedData, content: Uint8Array) {
     ).catch(() => false);
   if (!sound) throw new TokenFault('signature', 'the authority\'s signature on it does not hold');
   if (!await isBound(info, signer)) throw new TokenFault('signature', 'it is not bound to the certificate that it carries');
-  if (!isForTimestamping(signer)) throw new TokenFault('signature', `its signer, ${nameOf(signer)}, is not certified for timestamping`);
+  if (!isForTimestamping(signer) || !maySign(signer)) {
+    throw new TokenFault('signature', `its signer, ${nameOf(signer)}, is not certified for timestamping`);
+  }
+
   return signer;
-}
-
-const keyOf = ({subjectPublicKeyInfo}: Certificate) => subjectPublicKeyInfo.subjectPublicKey.valueBlock.valueHexView;
-const sameKey = (a: Certificate, b: Certificate) => equalBytes(keyOf(a), keyOf(b));
-
-/** The signer, its issuers and a trusted root, all valid at `time`. */
-export async function pathToRoot(signer: Certificate, signed: SignedData, trusted: Certificate[], time: Date) {
-  // An authority may pin its own self-signed certificate, which is too short a path for pkijs.
-  const isPinned = trusted.some(root => equalBytes(root.tbsView, signer.tbsView));
-  if (isPinned && signer.notBefore.value <= time && time <= signer.notAfter.value) return [signer];
-
-  // DigiCert sends its root cross-signed by an older one, and pkijs gives up on any branch that ends at an unknown issuer.
-  const issuers = certificatesOf(signed).filter(certificate => ![signer, ...trusted].some(known => sameKey(known, certificate)));
-  let lookups = 0;
-  const engine: CertificateChainValidationEngine = new CertificateChainValidationEngine({
-    trustedCerts: trusted,
-    certs: [...issuers, signer],
-    checkDate: time,
-    // Two certificates that issue each other would be followed for ever.
-    findIssuer: async (certificate, _, provider) =>
-      (++lookups > mostIssuerLookups ? [] : engine['defaultFindIssuer'](certificate, engine, provider)),
-  });
-  const {result, certificatePath} = await engine.verify({}, signatureEngine());
-  if (result && certificatePath?.[0] === signer) return certificatePath;
-  throw new TokenFault('untrusted', `its signer, ${nameOf(signer)}, has no chain to a trusted root that was valid at the time`);
 }

@@ -1,8 +1,10 @@
 // RFC 3161. This module brings in pkijs, which is large: load it with import() when there is a token to check.
 import {fromBER, Integer, Null, OctetString, type AsnType} from 'asn1js';
-import {AlgorithmIdentifier, ContentInfo, MessageImprint, SignedData, TimeStampReq, TimeStampResp, TSTInfo} from 'pkijs';
+import {AlgorithmIdentifier, ContentInfo, MessageImprint, type PKIStatusInfo, SignedData, TimeStampReq, TimeStampResp, TSTInfo} from 'pkijs';
+import {clip} from '../evidence/text.ts';
 import {equalBytes} from './bytes.ts';
-import {nameOf, pathToRoot, readCertificates, signerOf, TokenFault} from './timestamp-signer.ts';
+import {pathToRoot} from './timestamp-path.ts';
+import {nameOf, readCertificates, signerOf, TokenFault} from './timestamp-signer.ts';
 import {builtInRootPems} from './timestamp-roots.ts';
 
 export {readCertificates} from './timestamp-signer.ts';
@@ -21,8 +23,8 @@ type TokenExpectation = {
 };
 
 type TokenResult =
-  /** `time` is the token's own, in milliseconds. `authority` and `root` are the names in their certificates. */
-  | {ok: true; time: number; authority: string; root: string}
+  /** `time` is the token's own, and may be off by `accuracy`; both are in milliseconds. The names are those in the certificates. */
+  | {ok: true; time: number; accuracy: number; authority: string; root: string}
   | {ok: false; code: TokenFault['code']; reason: string};
 
 /** Real tokens are under 10 kB. */
@@ -48,14 +50,27 @@ function parseDer(der: Uint8Array): AsnType {
   return result;
 }
 
+// RFC 3161 §2.4.2: the bits of PKIFailureInfo.
+const failures = new Map([
+  [0, 'it does not take that hash'], [2, 'the request is not permitted'], [5, 'the request is malformed'], [14, 'it has no time source'],
+  [15, 'the policy is not supported'], [16, 'an extension is not supported'], [17, 'further information is missing'], [25, 'system failure'],
+]);
+
+function refusalOf({status, statusStrings = [], failInfo}: PKIStatusInfo) {
+  const bits = failInfo?.valueBlock.valueHexView ?? [];
+  const causes = [...failures].filter(([bit]) => (bits[bit >> 3] ?? 0) & (0x80 >> (bit & 7))).map(([, cause]) => cause);
+  const words = statusStrings.slice(0, 1).map(text => `"${clip(text.getValue(), 200)}"`);
+  return new TokenFault('refused', `the authority did not grant it (${[`status ${status}`, ...causes, ...words].join(': ')})`);
+}
+
 /** A whole TimeStampResp begins with its status, a bare token with an object identifier. */
 function contentOf(der: Uint8Array, allowModifications: boolean) {
   const schema = parseDer(der);
   if (der[schema.idBlock.blockLength + schema.lenBlock.blockLength] === 0x06) return new ContentInfo({schema});
-  const {status: {status}, timeStampToken} = new TimeStampResp({schema});
-  const code: number = status;
+  const {status, timeStampToken} = new TimeStampResp({schema});
+  const code: number = status.status;
   if (timeStampToken && (code === 0 || (code === 1 && allowModifications))) return timeStampToken;
-  throw new TokenFault('refused', `the authority did not grant it (status ${code})`);
+  throw refusalOf(status);
 }
 
 function parseToken(der: Uint8Array, allowModifications: boolean) {
@@ -68,8 +83,13 @@ function parseToken(der: Uint8Array, allowModifications: boolean) {
   }
 
   const infoBytes = new Uint8Array(eContent.getValue());
-  return {signed, infoBytes, info: new TSTInfo({schema: parseDer(infoBytes)})};
+  const info = new TSTInfo({schema: parseDer(infoBytes)});
+  if (info.version !== 1) throw new TokenFault('malformed', `it is of version ${info.version}, and only version 1 is defined`);
+  return {signed, infoBytes, info};
 }
+
+const accuracyOf = ({accuracy}: TSTInfo) =>
+  1000 * (accuracy?.seconds ?? 0) + (accuracy?.millis ?? 0) + Math.ceil((accuracy?.micros ?? 0) / 1000);
 
 async function check(der: Uint8Array, {digest, roots = [], builtInRoots = true, nonce, allowModifications = false}: TokenExpectation) {
   const {signed, info, infoBytes} = parseToken(der, allowModifications);
@@ -82,7 +102,7 @@ async function check(der: Uint8Array, {digest, roots = [], builtInRoots = true, 
   const signer = await signerOf(signed, infoBytes);
   const trusted = [...(builtInRoots ? builtInRootPems : []), ...roots].flatMap(pem => readCertificates(pem));
   const path = await pathToRoot(signer, signed, trusted, info.genTime);
-  return {time: info.genTime.getTime(), authority: nameOf(signer), root: nameOf(path.at(-1)!)};
+  return {time: info.genTime.getTime(), accuracy: accuracyOf(info), authority: nameOf(signer), root: nameOf(path.at(-1)!)};
 }
 
 /** Checks a DER TimeStampResp, or a bare token. A `reason` is a clause about "it", the token. Never throws. */

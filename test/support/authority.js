@@ -4,6 +4,7 @@ import {once} from 'node:events';
 import {writeFileSync} from 'node:fs';
 import {createServer} from 'node:http';
 import {join} from 'node:path';
+import {pipeline} from 'node:stream';
 import {buffer} from 'node:stream/consumers';
 import {scratch} from './run.js';
 
@@ -30,13 +31,18 @@ digests = sha256
 ess_cert_id_alg = sha256
 `;
 
+function* endless() {
+  for (;;) yield Buffer.alloc(65_536);
+}
+
 /**
  * Each URL of the result behaves in its own way: `url` answers properly, `slow` never answers, `refusing` rejects the request,
  * `broken` gives an HTTP error, `otherData` stamps another hash, and `replaying` stamps the right hash under another nonce.
+ * `moved` redirects to `url`, and `endless` never stops sending. `logins` holds every Authorization header. `settings` go to `openssl ts`.
  * `root` is the PEM file to trust, `requests` holds every body received, and `stamp(hex)` makes a reply with no server.
  */
-export async function startAuthority() {
-  const folder = scratch({'openssl.cnf': configuration, serial: '01\n'});
+export async function startAuthority(settings = '') {
+  const folder = scratch({'openssl.cnf': configuration + settings, serial: '01\n'});
   const openssl = (...words) => execFileSync('openssl', words, {cwd: folder, stdio: 'pipe'});
   const newKey = name => ['-config', 'openssl.cnf', '-newkey', 'rsa:2048', '-nodes', '-keyout', `${name}.key`];
   openssl('req', '-x509', ...newKey('root'), '-subj', '/CN=Test Root', '-extensions', 'root', '-days', '3650', '-out', 'root.pem');
@@ -62,11 +68,14 @@ export async function startAuthority() {
     },
   };
 
-  const requests = [];
+  const [requests, logins] = [[], []];
   const server = createServer(async (request, response) => {
     const query = await buffer(request);
     requests.push(query);
+    logins.push(request.headers.authorization);
     if (request.url === '/slow') return;
+    if (request.url === '/moved') return void response.writeHead(308, {location: '/'}).end();
+    if (request.url === '/endless') return void pipeline(endless, response, () => {});
     const answer = answers[request.url];
     response.writeHead(answer ? 200 : 503, {'content-type': 'application/timestamp-reply'}).end(answer?.(query));
   });
@@ -75,7 +84,7 @@ export async function startAuthority() {
   const url = `http://127.0.0.1:${server.address().port}/`;
   const root = join(folder, 'root.pem');
   return {
-    url, root, requests, stamp,
+    url, root, requests, logins, stamp, moved: `${url}moved`, endless: `${url}endless`,
     slow: `${url}slow`, refusing: `${url}refusing`, broken: `${url}broken`, otherData: `${url}other-data`, replaying: `${url}replaying`,
     /** For `run`: flags that name only this authority, and the environment that lets the program ask it. */
     flags: ['--tsa', url, '--tsa-root', root],

@@ -21,22 +21,10 @@ function certify(name, extension, issuer, as = name) {
   const algorithm = name.startsWith('edwards') ? ['ed25519'] : ['ec', '-pkeyopt', 'ec_paramgen_curve:P-256'];
   if (as === name) openssl('genpkey', '-algorithm', ...algorithm, '-out', `${name}.key`);
   const signing = issuer ? ['-CA', `${issuer}.pem`, '-CAkey', `${issuer}.key`] : [];
+  const extensions = extension.split(' ').flatMap(each => ['-addext', each]);
   openssl(
-    'req',
-    '-config',
-    'empty.cnf',
-    '-x509',
-    '-key',
-    `${as}.key`,
-    '-subj',
-    `/CN=${as}`,
-    '-days',
-    '9',
-    '-addext',
-    extension,
-    ...signing,
-    '-out',
-    `${name}.pem`,
+    'req', '-config', 'empty.cnf', '-x509', '-key', `${as}.key`, '-subj', `/CN=${as}`, '-days', '9', ...extensions, ...signing,
+    '-out', `${name}.pem`,
   );
 }
 
@@ -47,13 +35,18 @@ for (const certificate of [
   ['both', `${stamping},serverAuth`, 'root'],
   ['under-server', stamping, 'server'],
   ['edwards-root', authority], ['edwards', stamping, 'edwards-root'], ['under-edwards', stamping, 'edwards-root'],
+  ['for-servers', `${authority} extendedKeyUsage=serverAuth`, 'root'], ['under-servers', stamping, 'for-servers'],
+  ['last', `${authority},pathlen:0 extendedKeyUsage=timeStamping`, 'root'], ['under-last', `${stamping} keyUsage=nonRepudiation`, 'last'],
+  ['past-last', authority, 'last'], ['too-deep', stamping, 'past-last'],
+  ['enciphering', `${stamping} keyUsage=keyEncipherment`, 'root'], ['strange', `${stamping} 1.2.3.4=critical,ASN1:NULL`, 'root'],
   ['hen', authority], ['egg', authority, 'hen'], ['hen-again', authority, 'egg', 'hen'], ['chick', stamping, 'egg'],
 ]) certify(...certificate);
 
-function token(signer, carried = [], {days = 1, bound = true} = {}) {
+function token(signer, carried = [], {days = 1, bound = true, version = 1} = {}) {
   const time = new Date(Date.now() + days * 86_400_000).toISOString().replace(/[-:T]|\.\d+/g, '');
   writeFileSync(join(folder, 'info.cnf'), [
-    'asn1=SEQUENCE:info', '[info]', 'version=INT:1', 'policy=OID:1.2.3', 'imprint=SEQUENCE:imprint', 'serial=INT:1', `time=GENTIME:${time}`,
+    'asn1=SEQUENCE:info', '[info]', `version=INT:${version}`, 'policy=OID:1.2.3', 'imprint=SEQUENCE:imprint',
+    `serial=INT:0x${'7F'.repeat(20)}`, `time=GENTIME:${time}`,
     '[imprint]', 'algorithm=SEQUENCE:algorithm', `hash=FORMAT:HEX,OCTETSTRING:${digest.toString('hex')}`, '[algorithm]', 'id=OID:sha256',
     '',
   ].join('\n'));
@@ -88,6 +81,7 @@ test.each([
   ['an Ed25519 signer', edwardsToken(), 'edwards-root'],
   ['a signer under an Ed25519 root', token('under-edwards'), 'edwards-root'],
   ['an intermediate', token('signer', ['middle']), 'root'],
+  ['an issuer that may certify timestamp authorities only, as DigiCert has', token('under-last', ['last']), 'root'],
   ['the root as well', token('signer', ['root', 'middle']), 'root'],
   ['the root cross-signed by an unknown one, as DigiCert sends it', token('signer', ['middle', 'cross-signed']), 'root'],
   ['only a self-signed signer that is itself trusted', token('self'), 'self'],
@@ -99,6 +93,11 @@ test.each([
   ['a web server\'s certificate', token('server'), /not certified for timestamping/],
   ['a usage that is not critical', token('lax'), /not certified for timestamping/],
   ['a second usage', token('both'), /not certified for timestamping/],
+  ['a key that may not sign', token('enciphering'), /not certified for timestamping/],
+  ['an issuer that is for web servers', token('under-servers', ['for-servers']), /for-servers does not allow/],
+  ['an issuer below one that may have none', token('too-deep', ['past-last', 'last']), /of last does not allow/],
+  ['an unknown critical extension', token('strange'), /not understood, 1.2.3.4/],
+  ['an unknown version', token('signer', ['middle'], {version: 2}), /version 2/],
   ['no ESS binding', token('signer', ['middle'], {bound: false}), /not bound/],
   ['an issuer that is no authority', token('under-server', ['server']), /no chain/],
   ['an Ed25519 signature by another key', edwardsToken('edwards-root'), /does not hold/],

@@ -4,7 +4,7 @@ import {verifyBundle} from '../../source/verify/bundle/verify-bundle.ts';
 import {parseRevocationList} from '../../source/verify/trust.ts';
 import {startAuthority} from '../support/authority.js';
 import {detailOf, excerpt, forge, inMemory, jcs, named, newSigner, sha256, signer, signingText, withManifest} from '../support/forge.js';
-import {verifyTimestampToken} from '../../source/format/timestamp.ts';
+import {timestampRequest, verifyTimestampToken} from '../../source/format/timestamp.ts';
 
 const authority = await startAuthority();
 afterAll(() => authority.close());
@@ -100,4 +100,24 @@ test.each([
   '', '{"entries":[]}', '{"schemaVersion":1,"entries":[{"fingerprint":"ab","status":"revoked"}]}',
 ])('the revocation list %s is refused', text => {
   expect(() => parseRevocationList(text)).toThrow(/not a key catalog/);
+});
+
+test('an authority\'s own doubt about its clock is reported, and counts against a revocation', async ({onTestFinished}) => {
+  const loose = await startAuthority('accuracy = secs:60, millisecs:200, microsecs:999\nclock_precision_digits = 6\ntsa_name = yes\n');
+  onTestFinished(() => loose.close());
+  const token = loose.stamp(stamp.digest);
+  const tsaRoots = [readFileSync(loose.root, 'utf8')];
+  const {time} = await verifyTimestampToken(token, {digest: Buffer.from(stamp.digest, 'hex'), roots: tsaRoots});
+  const files = stamped(ours, relabelled({...stamp, token}, {timestamp: new Date(time).toISOString()}));
+  const {answers, proves} = await verify(files, {tsaRoots});
+  for (const text of [answers.time, proves.at(-1)]) expect(text).toContain('clock may be off by up to 60.201 s.');
+  const revocations = [{fingerprint: signer.fingerprint, revokedAt: new Date(time + 30_000).toISOString()}];
+  expect((await verify(files, {tsaRoots, revocations})).answers.signer).toContain('too close to the revocation');
+});
+
+test.each(['00', '0001', '7f', '80', 'ff'.repeat(8), `0080${'00'.repeat(6)}`])('the nonce %s comes back as it was sent', async hex => {
+  const [digest, nonce] = [Buffer.alloc(32), Buffer.from(hex, 'hex')];
+  const answer = await fetch(authority.url, {method: 'POST', body: timestampRequest(digest, nonce)});
+  const token = new Uint8Array(await answer.arrayBuffer());
+  expect(await verifyTimestampToken(token, {digest, nonce, roots: tsaRoots})).toMatchObject({ok: true});
 });

@@ -4,7 +4,7 @@ import type {BrokenEvent, CheckResult, Report} from '../report.ts';
 import type {Trust} from '../trust.ts';
 import type {Bundle} from './manifest.ts';
 import {quoted} from './outcome.ts';
-import type {Stamp} from './timestamps.ts';
+import {leewayOf, type Stamp} from './timestamps.ts';
 
 export type Learnt = {bundle?: Bundle; signers?: string[]; stamp?: Stamp; broken?: BrokenEvent};
 
@@ -35,7 +35,7 @@ function limits({bundle, signers = [], stamp}: Learnt, isPinned: boolean) {
         ? `Each event shown is part of a bundle that ${signer} signed, unchanged and in its original order.`
         : `No event was changed, added, removed or reordered since ${signer} signed the bundle.`,
       ...(bundle?.isOurs && !bundle.isDisclosure ? ['The sealed source files hold the record that each event cites.'] : []),
-      ...(stamp ? [`This content existed by ${isoTime(stamp.time)}.`] : []),
+      ...(stamp ? [`This content existed by ${isoTime(stamp.time)}.${leewayOf(stamp)}`] : []),
     ],
     doesNotProve: [
       'That the logs were true or complete when they were sealed. Whoever controlled the machine could have edited them before.',

@@ -3,25 +3,28 @@ import {parseTime} from '../../evidence/time.ts';
 import type {Revocation, Trust} from '../trust.ts';
 import type {Bundle} from './manifest.ts';
 import {fail, passUnless, quoted, warn} from './outcome.ts';
+import {leewayOf, type Stamp} from './timestamps.ts';
 
 const unpinned = 'The signer is not pinned: you named no key to expect, and anyone can sign a forgery with a key of their own. '
   + 'Ask the sender for the fingerprint.';
 
-function revocationText({fingerprint, revokedAt, reason}: Revocation, stamped: number | undefined) {
+function revocationText({fingerprint, revokedAt, reason}: Revocation, stamp: Stamp | undefined) {
   // People edit these lists, so any ISO form will do, but not an age such as "2h".
   const revoked = parseTime(revokedAt ?? '', {now: Number.NaN}) || undefined;
   const when = revoked === undefined ? '' : ` at ${isoTime(revoked)}`;
   const why = reason ? ` (${quoted(reason)})` : '';
   const opening = `The key ${fingerprint} was revoked${when}${why}.`;
-  if (stamped === undefined) return `${opening} No trusted timestamp shows that the bundle existed before the revocation.`;
+  if (!stamp) return `${opening} No trusted timestamp shows that the bundle existed before the revocation.`;
   if (revoked === undefined) return `${opening} The list does not say when, so the trusted timestamp cannot be placed before or after it.`;
-  return stamped < revoked
-    ? `${opening} The trusted timestamp, ${isoTime(stamped)}, precedes the revocation. It dates the content, not the signature.`
-    : `${opening} The trusted timestamp, ${isoTime(stamped)}, does not precede the revocation.`;
+  const subject = `${opening} The trusted timestamp, ${isoTime(stamp.time)},`;
+  if (stamp.time + stamp.accuracy < revoked) return `${subject} precedes the revocation. It dates the content, not the signature.`;
+  return stamp.time - stamp.accuracy < revoked
+    ? `${subject} is too close to the revocation to tell which came first.${leewayOf(stamp)}`
+    : `${subject} does not precede the revocation.`;
 }
 
 /** Whether the key is the one that the caller expects. `signers` come from the keys themselves, never from the manifest's claim. */
-export function checkSigner({manifest}: Bundle, signers: readonly string[], stamped: number | undefined, trust: Trust) {
+export function checkSigner({manifest}: Bundle, signers: readonly string[], stamp: Stamp | undefined, trust: Trust) {
   const {expectedFingerprint: expected, revocations = []} = trust;
   const [first] = signers;
   const claimed = manifest.producer.keyFingerprint?.toLowerCase();
@@ -31,7 +34,7 @@ export function checkSigner({manifest}: Bundle, signers: readonly string[], stam
   }
 
   const revocation = revocations.find(({fingerprint}) => signers.includes(fingerprint) || fingerprint === claimed);
-  if (revocation) return fail(revocationText(revocation, stamped));
+  if (revocation) return fail(revocationText(revocation, stamp));
   if (!first) return warn('Nobody signed it.');
 
   const signer = expected ?? first;

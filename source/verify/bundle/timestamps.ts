@@ -13,7 +13,7 @@ import {fail, passUnless, quoted, someOf, warn} from './outcome.ts';
 type Stored = Bundle['manifest']['timestamps'][number] & {file: string};
 
 /** The token's own time and signer, whatever the labels beside it say. */
-export type Stamp = {time: number; authority: string; warnings: string[]};
+export type Stamp = {time: number; accuracy: number; authority: string; warnings: string[]};
 
 // A token's time may be rounded down to the second.
 const tolerance = 1000;
@@ -23,6 +23,9 @@ function duration(milliseconds: number) {
   const [unit, size] = units.find(([, length]) => milliseconds >= 2 * length) ?? ['second', 1000];
   return counted(Math.round(milliseconds / size), unit);
 }
+
+/** RFC 3161 §2.4.2: an authority may say how far its own clock can be off. */
+export const leewayOf = ({accuracy}: Stamp) => (accuracy > 0 ? ` The authority's clock may be off by up to ${accuracy / 1000} s.` : '');
 
 async function stampOf(
   {file, tokenBase64, tsa, timestamp}: Stored,
@@ -38,7 +41,7 @@ async function stampOf(
     throw new RecordFault(`The token ${file} is refused: ${token.reason}.${remedy}`);
   }
 
-  const {time, authority} = token;
+  const {time, accuracy, authority} = token;
   const label = parseInstant(timestamp ?? '') ?? Infinity;
   const produced = parseInstant(manifest.producedAt);
   const mislabelled = `The unsigned label of ${file} says ${quoted(tsa)} at ${quoted(timestamp)}, `
@@ -49,7 +52,7 @@ async function stampOf(
   }
 
   if (produced > label + tolerance || (isOurs && (tsa !== authority || timestamp !== isoTime(time)))) throw new RecordFault(mislabelled);
-  return {time, authority, warnings: Math.abs(label - time) < tolerance ? [] : [mislabelled]};
+  return {time, accuracy, authority, warnings: Math.abs(label - time) < tolerance ? [] : [mislabelled]};
 }
 
 /** Every token, earliest first. Throws a `RecordFault` unless all hold. */
@@ -84,5 +87,5 @@ export function checkStamps({manifest}: Bundle, stamps: readonly Stamp[], {requi
   const delay = first.time - parseInstant(manifest.producedAt)!;
   const relation = `${delay < tolerance ? 'within a second of' : `${duration(delay)} after`} its stated time of sealing`;
   const detail = `${quoted(first.authority)} attests that the bundle existed by ${isoTime(first.time)}, ${relation}.`;
-  return passUnless(stamps.flatMap(({warnings}) => warnings), detail);
+  return passUnless(stamps.flatMap(({warnings}) => warnings), detail + leewayOf(first));
 }

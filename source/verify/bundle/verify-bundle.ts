@@ -71,7 +71,7 @@ async function runChecks(original: RecordFiles, trust: Trust, options: VerifyOpt
     [learnt.stamp] = stamps;
     return checkStamps(bundle, stamps, trust);
   });
-  await run('signer', () => checkSigner(bundle, signers, learnt.stamp?.time, trust));
+  await run('signer', () => checkSigner(bundle, signers, learnt.stamp, trust));
   return learnt;
 }
 
