@@ -1,5 +1,5 @@
-import {readFile} from 'node:fs/promises';
 import {usageError} from '../evidence/error.ts';
+import {mostPemBytes, optionText} from '../platform/small-file.ts';
 import type {Trust} from '../verify/trust.ts';
 import type {FlagValues} from './command.ts';
 
@@ -14,7 +14,8 @@ export const trustFlags = {
 
 export async function readTsaRoots(paths: readonly string[]) {
   return Promise.all(paths.map(async path => {
-    const [pem, {readCertificates}] = await Promise.all([readFile(path, 'utf8'), import('../format/timestamp.ts')]);
+    const pem = optionText('--tsa-root', path, mostPemBytes);
+    const {readCertificates} = await import('../format/timestamp.ts');
     if (readCertificates(pem).length > 0) return pem;
     const remedy = 'Give the authority\'s root certificate. `openssl x509 -inform der -in FILE` converts a binary one.';
     throw usageError(`${path} holds no certificate in PEM form.`, remedy);
@@ -23,10 +24,10 @@ export async function readTsaRoots(paths: readonly string[]) {
 
 export async function trustOf(flags: FlagValues<typeof trustFlags>): Promise<Trust> {
   const {expectedKeyFingerprint: fingerprint, revocationList: list, requireTimestamp, allowUnsigned, strict} = flags;
-  const {expectFingerprint, parseRevocationList} = await import('../verify/trust.ts');
+  const {expectFingerprint, mostCatalogBytes, parseRevocationList} = await import('../verify/trust.ts');
   return {
     expectedFingerprint: fingerprint === undefined ? undefined : expectFingerprint(fingerprint),
-    revocations: list === undefined ? undefined : parseRevocationList(await readFile(list, 'utf8'), list),
+    revocations: list === undefined ? undefined : parseRevocationList(optionText('--revocation-list', list, mostCatalogBytes), list),
     tsaRoots: await readTsaRoots(flags.tsaRoot),
     requireTimestamp,
     allowUnsigned,

@@ -19,7 +19,8 @@ export const toBase64 = (bytes: Uint8Array) => btoa(Array.from(bytes, byte => St
 export function fromBase64(text: string) {
   try {
     const binary = atob(text);
-    return btoa(binary) === text ? Uint8Array.from(binary, character => character.charCodeAt(0)) : undefined;
+    // Not `Uint8Array.from`, which first makes a list of eight times the size.
+    return btoa(binary) === text ? new Uint8Array(binary.length).map((_, index) => binary.charCodeAt(index)) : undefined;
   } catch {
     return undefined;
   }

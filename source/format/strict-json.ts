@@ -18,7 +18,8 @@ export function strictText(bytes: Uint8Array) {
 }
 
 // A number is hashed by the digits in the file. One that JavaScript would print otherwise, such as 1.0, is kept as a marked string.
-const numberMark = bytesToHex(crypto.getRandomValues(new Uint8Array(16)));
+const numberMark = bytesToHex(crypto.getRandomValues(new Uint8Array(8)));
+const mostMarkedNumbers = 100_000;
 const markedNumber = new RegExp(`"${numberMark}([^"]+)"`, 'g');
 
 /** The canonical JSON of something that `parseStrict` returned, with its numbers as they were written. */
@@ -28,7 +29,7 @@ export const exactJson = (value: unknown) => canonicalJson(value).replace(marked
 function inspect(text: string) {
   const token = /["{}[\]:]|-?\d[\d.eE+-]*/g;
   const open: Array<Set<string> | undefined> = [];
-  let [marked, copied, stringStart, stringEnd] = ['', 0, 0, 0];
+  let [marked, marks, copied, stringStart, stringEnd] = ['', 0, 0, 0, 0];
   for (let match = token.exec(text); match; match = token.exec(text)) {
     const [found] = match;
     if (found === '"') {
@@ -44,6 +45,7 @@ function inspect(text: string) {
     } else if (found === '}' || found === ']') {
       open.pop();
     } else if (found !== '-0' && found !== String(Number(found))) {
+      if (++marks > mostMarkedNumbers) throw new JsonFault(`has more than ${withCommas(mostMarkedNumbers)} numbers in unusual spellings`);
       marked += `${text.slice(copied, match.index)}"${numberMark}${found}"`;
       copied = token.lastIndex;
     }
@@ -67,12 +69,14 @@ export function parseStrict(text: string): {value: unknown; canonical: boolean} 
   return {value: marked === text ? value : JSON.parse(marked), canonical: false};
 }
 
+const mostOtherFields = 10_000;
 const folded = (key: string) => key.toUpperCase().toLowerCase();
 
 /** Go matches field names in any case, so it would read a key such as `Payload` in place of the real one. */
 export function refuseCaseTwins(object: JsonObject, known: readonly string[]) {
   const others = Object.keys(object).filter(key => !known.includes(key));
   if (others.length === 0) return;
+  if (others.length > mostOtherFields) throw new JsonFault(`has more than ${withCommas(mostOtherFields)} unknown fields in one object`);
   const seen = new Set(known.map(key => folded(key)));
   for (const key of others) {
     if (seen.has(folded(key))) throw new JsonFault(`has the key "${clip(key, 60)}", which differs from another only in case`);

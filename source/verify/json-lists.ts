@@ -1,11 +1,12 @@
-import {byteSize} from '../evidence/text.ts';
+import {byteSize, withCommas} from '../evidence/text.ts';
 import {isObject, type JsonObject} from '../format/canonical-json.ts';
 import {JsonFault, parseStrict, strictText} from '../format/strict-json.ts';
 import {inFile, joined, RecordFault, streamOf} from './read.ts';
 import type {RecordFiles} from './record-files.ts';
 
-const mostItemBytes = 256_000_000;
-const mostOutlineBytes = 128_000_000;
+const mostItemBytes = 100_000_000;
+const mostOutlineBytes = 64_000_000;
+const mostOutlineParts = 100_000;
 const [quote, backslash, openBrace, closeBrace, openBracket, closeBracket] = [34, 92, 123, 125, 91, 93];
 
 type Visitors = Record<string, (item: JsonObject) => void>;
@@ -18,6 +19,7 @@ class ListCutter {
   readonly #visitors: Visitors;
   #pieces: Uint8Array[] = [];
   #held = 0;
+  #parts = 0;
   #depth = 0;
   #inString = false;
   #escaped = false;
@@ -77,8 +79,13 @@ class ListCutter {
     return at;
   }
 
+  #extendOutline(text: string) {
+    if (++this.#parts > mostOutlineParts) throw new JsonFault(`has more than ${withCommas(mostOutlineParts)} values outside its entries`);
+    this.outline += text;
+  }
+
   #openValue(before: string, isList: boolean) {
-    this.outline += before;
+    this.#extendOutline(before);
     const key = before.slice(0, before.lastIndexOf('"') + 1);
     const isKey = (name: string) => key.endsWith(`"${name}"`) && !key.endsWith(`\\"${name}"`);
     this.#list = Object.keys(this.#visitors).find(name => isKey(name));
@@ -89,7 +96,7 @@ class ListCutter {
   #openItem(before: string) {
     this.#inItem = true;
     if (this.#afterItem && /^[ \t\r\n]*,[ \t\r\n]*$/.test(before)) return;
-    this.outline += `${before}{}`;
+    this.#extendOutline(`${before}{}`);
     if (this.#list !== undefined) this.counts.set(this.#list, (this.counts.get(this.#list) ?? 0) + 1);
   }
 

@@ -1,10 +1,11 @@
+import {holdsTooManyValues} from '../evidence/json-size.ts';
 import {clip} from '../evidence/text.ts';
 import {isObject, type JsonObject} from '../format/canonical-json.ts';
 
-/** Undefined if the text is not JSON. */
+/** Undefined if the text is not JSON, or holds too many values to be parsed. */
 export function parseJson(text: string): unknown {
   try {
-    return JSON.parse(text);
+    return holdsTooManyValues(text) ? undefined : JSON.parse(text);
   } catch {
     return undefined;
   }

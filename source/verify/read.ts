@@ -41,23 +41,31 @@ export function joined(pieces: readonly Uint8Array[]) {
   return whole;
 }
 
-export async function readAll(files: RecordFiles, path: string, limit: number): Promise<Uint8Array> {
+/** Undefined, and the rest unread, once the stream is past the limit. */
+export async function readUpTo(stream: AsyncIterable<Uint8Array>, limit: number): Promise<Uint8Array | undefined> {
   const pieces = [];
   let size = 0;
-  for await (const piece of streamOf(files, path)) {
+  for await (const piece of stream) {
     size += piece.length;
-    if (size > limit) throw new RecordFault(`${path} is larger than the limit of ${byteSize(limit)}.`);
+    if (size > limit) return undefined;
     pieces.push(piece);
   }
 
   return joined(pieces);
 }
 
+export async function readAll(files: RecordFiles, path: string, limit: number) {
+  const stream = streamOf(files, path);
+  const bytes = files.entries.get(path)!.bytes > limit ? undefined : await readUpTo(stream, limit);
+  if (bytes) return bytes;
+  throw new RecordFault(`${path} is larger than the limit of ${byteSize(limit)}.`);
+}
+
 export async function readJson(files: RecordFiles, path: string, limit: number) {
   const bytes = await readAll(files, path, limit);
   return inFile(path, () => {
     const text = strictText(bytes);
-    return {text, value: parseStrict(text).value};
+    return {text, ...parseStrict(text)};
   });
 }
 

@@ -1,6 +1,7 @@
 import * as v from 'valibot';
 import {usageError} from '../evidence/error.ts';
 import {parseFingerprint} from '../format/keys.ts';
+import {keyStanding} from './key-standing.ts';
 
 export type Revocation = {fingerprint: string; revokedAt?: string; reason?: string};
 
@@ -17,21 +18,17 @@ export type Trust = {
   strict?: boolean;
 };
 
-const word = v.pipe(v.string(), v.trim(), v.toLowerCase());
+/** Some 25,000 keys. */
+export const mostCatalogBytes = 10_000_000;
 
 const catalog = v.object({
   schemaVersion: v.pipe(v.number(), v.minValue(1)),
-  entries: v.array(v.object({
-    fingerprint: v.pipe(v.string(), v.transform(parseFingerprint), v.string('Not a key fingerprint')),
-    status: v.pipe(word, v.picklist(['active', 'rotated', 'revoked'])),
-    revokedAt: v.nullish(v.string()),
-    reason: v.nullish(v.string()),
-  })),
+  entries: v.array(v.object({...keyStanding, revokedAt: v.nullish(v.string()), reason: v.nullish(v.string())})),
 });
 
 /** The revoked keys of a key catalog. A list that cannot be read in full is refused, since it might hide a revocation. */
 export function parseRevocationList(text: string, name = 'The revocation list'): Revocation[] {
-  const result = v.safeParse(v.pipe(v.string(), v.trim(), v.parseJson(undefined, 'Not JSON'), catalog), text);
+  const result = v.safeParse(v.pipe(v.string(), v.trim(), v.parseJson(undefined, 'Not JSON'), catalog), text, {abortEarly: true});
   if (!result.success) {
     const [issue] = result.issues;
     const place = v.getDotPath(issue);

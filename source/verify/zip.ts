@@ -2,7 +2,7 @@
 import {Reader, ZipReader, type FileEntry} from '@zip.js/zip.js/lib/zip-core-custom.js';
 import {byteSize, clip, withCommas} from '../evidence/text.ts';
 import {piecesOf, RecordFault} from './read.ts';
-import {isSafeEverywhere, mostEntries, withoutTopFolder, type RecordFiles} from './record-files.ts';
+import {isSafeEverywhere, withoutTopFolder, type RecordFiles} from './record-files.ts';
 
 export type RandomAccess = {
   name: string;
@@ -15,6 +15,9 @@ export type RandomAccess = {
 // A zip may expand to the larger of these. Real bundles expand about tenfold.
 const alwaysAllowedBytes = 512_000_000;
 const mostExpansion = 200;
+// zip.js holds some 8 kB for each entry, and reads the whole list of them in one piece.
+const mostEntries = 100_000;
+const mostListBytes = 64_000_000;
 const deflateMethod = 8;
 
 class RandomAccessReader extends Reader<RandomAccess> {
@@ -27,7 +30,9 @@ class RandomAccessReader extends Reader<RandomAccess> {
   }
 
   override async readUint8Array(offset: number, length: number) {
-    return this.#source.read(offset, Math.max(0, Math.min(length, this.size - offset)));
+    const present = Math.max(0, Math.min(length, this.size - offset));
+    if (present > mostListBytes) throw new RecordFault(`The zip's list of entries is larger than the limit of ${byteSize(mostListBytes)}.`);
+    return this.#source.read(offset, present);
   }
 }
 
@@ -45,11 +50,15 @@ async function listEntries(source: RandomAccess) {
   const limit = Math.max(alwaysAllowedBytes, mostExpansion * source.size);
   const found = new Map<string, FileEntry>();
   let [count, bytes] = [0, 0];
-  for await (const entry of zip.getEntriesGenerator({filenameValidation: 'tolerant'})) {
+  const onprogress = (_: number, total: number) => void (count = total);
+  for await (const entry of zip.getEntriesGenerator({filenameValidation: 'tolerant', onprogress})) {
     const path = entry.filename.replace(/^\.\//, '');
     const shown = clip(entry.filename, 200);
     bytes += entry.uncompressedSize;
-    if (++count > mostEntries) throw new RecordFault(`The zip has more than ${withCommas(mostEntries)} entries.`);
+    if (count > mostEntries) {
+      throw new RecordFault(`The zip has more than ${withCommas(mostEntries)} entries, which only a folder may have.`);
+    }
+
     if (bytes > limit) throw new RecordFault(`The zip expands past the limit of ${byteSize(limit)} for its size.`);
     if (path === '' && entry.directory) continue;
     if (!isSafeEverywhere(path.replace(/\/$/, ''))) {

@@ -1,14 +1,15 @@
-import {createReadStream, readFileSync} from 'node:fs';
+import {createReadStream} from 'node:fs';
 import {usageError} from '../../evidence/error.ts';
 import {fromBase64, hexToBytes} from '../../format/bytes.ts';
 import {keyOfPem} from '../../format/keys.ts';
+import {mostPemBytes, optionText} from '../../platform/small-file.ts';
 import {parseRecord} from '../../verify/custody/envelope.ts';
 import type {CustodyTrust} from '../../verify/custody/statement.ts';
-import {logRoots} from '../../verify/custody/tree.ts';
+import {logRoots, mostCustodyBytes} from '../../verify/custody/tree.ts';
 import type {CustodyFlags} from './receipt-flags.ts';
 
-const publicKeys = (paths: readonly string[]) => paths.map(path => {
-  const key = keyOfPem(readFileSync(path, 'utf8'));
+const publicKeys = (option: string, paths: readonly string[]) => paths.map(path => {
+  const key = keyOfPem(optionText(option, path, mostPemBytes));
   if (key) return key;
   throw usageError(
     `${path} is not an Ed25519 public key.`,
@@ -31,7 +32,7 @@ function captureKey(text: string | undefined) {
 }
 
 function disclosureIn(path: string) {
-  const disclosure = parseRecord(readFileSync(path, 'utf8').trim());
+  const disclosure = parseRecord(optionText('--disclose', path, mostCustodyBytes));
   if (disclosure) return disclosure;
   throw usageError(`${path} is not a JSON object.`, 'Give the disclosure that was made for this receipt.');
 }
@@ -40,11 +41,11 @@ export function custodyTrust(flags: CustodyFlags): CustodyTrust {
   const {log, logId, requireStrict, strict, disclose} = flags;
   return {
     logId, requireStrict, strict,
-    issuerKeys: publicKeys([...flags.issuerKey, ...flags.gatewayKey]),
-    principalKeys: publicKeys(flags.principalKey),
-    approvalKeys: publicKeys(flags.approvalKey),
-    logKeys: publicKeys(flags.logKey),
-    upstreamKeys: publicKeys(flags.upstreamKey),
+    issuerKeys: [...publicKeys('--issuer-key', flags.issuerKey), ...publicKeys('--gateway-key', flags.gatewayKey)],
+    principalKeys: publicKeys('--principal-key', flags.principalKey),
+    approvalKeys: publicKeys('--approval-key', flags.approvalKey),
+    logKeys: publicKeys('--log-key', flags.logKey),
+    upstreamKeys: publicKeys('--upstream-key', flags.upstreamKey),
     providerSecrets: {
       stripe: variable('--stripe-secret-env', flags.stripeSecretEnv),
       github: variable('--github-secret-env', flags.githubSecretEnv),

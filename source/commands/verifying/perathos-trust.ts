@@ -1,15 +1,16 @@
-import {lstatSync, readFileSync} from 'node:fs';
+import {lstatSync} from 'node:fs';
 import {basename, dirname, join, resolve} from 'node:path';
 import {usageError} from '../../evidence/error.ts';
 import {openRecord} from '../../platform/record-files.ts';
-import {sideRecords} from '../../verify/perathos/files.ts';
+import {optionText} from '../../platform/small-file.ts';
+import {mostListBytes, sideRecords} from '../../verify/perathos/files.ts';
 import {mostReceiptBytes} from '../../verify/perathos/log.ts';
 import type {PerathosTrust} from '../../verify/perathos/types.ts';
 import type {PerathosFlags} from './receipt-flags.ts';
 import {readTsaRoots} from '../trust-flags.ts';
 
 const isHexKey = (key: string) => /^[\da-f]{64}$/i.test(key.trim());
-const readText = (path: string) => new TextDecoder().decode(readFileSync(path));
+const readHead = (path: string) => optionText('--head', path, mostReceiptBytes);
 
 const hexKeys = (flag: string, keys: readonly string[]) => keys.map(key => {
   if (isHexKey(key)) return key.trim().toLowerCase();
@@ -31,7 +32,7 @@ const statusOf = (path: string) => lstatSync(path, {throwIfNoEntry: false});
 function headBesideLog(path: string) {
   const headPath = path.replace(/\.jsonl$/, '.head.json');
   const status = headPath === path ? undefined : statusOf(headPath);
-  return status?.isFile() && status.size <= mostReceiptBytes ? {name: basename(headPath), text: readText(headPath)} : undefined;
+  return status?.isFile() && status.size <= mostReceiptBytes ? {name: basename(headPath), text: readHead(headPath)} : undefined;
 }
 
 /** For a log that still lies in its `sessions` folder, the preconditions and approvals beside that folder. */
@@ -53,9 +54,9 @@ export async function perathosTrust(flags: PerathosFlags, path: string, headBesi
     gateKeys: hexKeys('--gate-key', flags.gateKey),
     approverKeys: flags.approverKey.filter(key => !isHexKey(key)).map(key => passkey(key)),
     preconditionKeys: hexKeys('--precondition-key', [...flags.preconditionKey, ...flags.approverKey.filter(key => isHexKey(key))]),
-    head: flags.head === undefined ? undefined : readText(flags.head),
+    head: flags.head === undefined ? undefined : readHead(flags.head),
     ...(beside && (headBeside === 'binds' ? {head: beside.text} : {nearbyHead: beside})),
-    anchors: flags.anchors === undefined ? undefined : readText(flags.anchors),
+    anchors: flags.anchors === undefined ? undefined : optionText('--anchors', flags.anchors, mostListBytes),
     requireAnchor: flags.requireAnchor || flags.requireTimestamp,
     tsaRoots: await readTsaRoots(flags.tsaRoot ?? []),
     nearby: await recordsNear(path),

@@ -1,13 +1,11 @@
 import {createPrivateKey, createPublicKey, generateKeyPairSync, type KeyObject, sign} from 'node:crypto';
-import {readFileSync, statSync} from 'node:fs';
 import {causeOf, DeposeError} from '../../evidence/error.ts';
 import {pemBlocks} from '../../format/bytes.ts';
 import {fingerprintOf, keyOfSpki, pemOf} from '../../format/keys.ts';
 import {type Manifest, signingBytes} from '../../format/manifest.ts';
+import {mostPemBytes, readSmallFile} from '../../platform/small-file.ts';
 
 export type SigningKey = {privateKey: KeyObject; publicKeyPem: string; fingerprint: string};
-
-const mostKeyBytes = 65_536;
 
 function described(privateKey: KeyObject): SigningKey {
   const publicKey = keyOfSpki(createPublicKey(privateKey).export({type: 'spki', format: 'der'}))!;
@@ -36,8 +34,7 @@ function parseKey(bytes: Buffer) {
 
 export function readKey(path: string) {
   try {
-    if (statSync(path).size > mostKeyBytes) throw new Error('it is too large to be a key');
-    return described(parseKey(readFileSync(path)));
+    return described(parseKey(readSmallFile(path, mostPemBytes)));
   } catch (error) {
     throw new DeposeError({
       code: 'key-unusable',

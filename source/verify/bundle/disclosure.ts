@@ -27,6 +27,8 @@ const header = fields({
   consistency: v.nullish(fields({earlierLeafCount: whole, earlierRoot: hash, proof: hashes})),
 });
 const leastEntryBytes = 20;
+/** The proofs for this many take 90 GB. */
+const mostPositions = 50_000_000;
 
 /** Neighbouring audit paths share nearly all their nodes, so remembering the last few spares nineteen hashes in twenty. */
 function rememberingNodeHash() {
@@ -90,6 +92,7 @@ export async function checkDisclosure(bundle: Bundle, replay: Replay) {
     return fail('The manifest has no Merkle root or no count of events, so no excerpt of it can be proved.');
   }
 
+  if (size > mostPositions) return fail(`The bundle has more than the ${counted(mostPositions, 'event')} that a disclosure can prove.`);
   if (size * leastEntryBytes > files.entries.get(path)!.bytes) {
     return fail(`${path} is too short for the ${counted(size, 'event')} of the bundle.`);
   }

@@ -15,9 +15,10 @@ const mostManifestBytes = 100_000_000;
 const mostBlocks = 16;
 export const mostAttestationBytes = 2_000_000;
 
+const blockText = v.pipe(v.string(), v.maxLength(mostAttestationBytes));
 // These lie outside the signature, so anyone could add a field to them.
-export const signatureBlock = v.strictObject({scheme: v.string(), signature: v.string(), publicKey: v.string(), signedFields: v.string()});
-export const timestampBlock = v.strictObject({tsa: someText, timestamp: someText, tokenBase64: v.string()});
+export const signatureBlock = v.strictObject({scheme: blockText, signature: blockText, publicKey: blockText, signedFields: blockText});
+export const timestampBlock = v.strictObject({tsa: someText, timestamp: someText, tokenBase64: blockText});
 export const blocks = <Block extends v.GenericSchema>(block: Block) => v.nullish(v.pipe(v.array(block), v.maxLength(mostBlocks)), []);
 
 const host = v.nullish(fields({os: someText, arch: someText, nodeVersion: someText, kernel: someText}));
@@ -91,7 +92,7 @@ export const isDisclosure = (files: RecordFiles) => files.entries.has(bundlePath
 
 /** Reads the manifest and trusts none of it. Throws a `RecordFault`. */
 export async function readBundle(files: RecordFiles): Promise<Bundle> {
-  const {text, value} = await readJson(files, bundlePaths.manifest, mostManifestBytes);
+  const {text, value, canonical} = await readJson(files, bundlePaths.manifest, mostManifestBytes);
   return inFile(bundlePaths.manifest, () => {
     const {schemaVersion} = shaped(v.object({schemaVersion: whole}), value);
     if (schemaVersion !== 2 && schemaVersion !== 3) {
@@ -105,7 +106,7 @@ export async function readBundle(files: RecordFiles): Promise<Bundle> {
       manifest,
       listed: manifest.files ? listedFiles(manifest.files) : undefined,
       signingBytes: utf8ToBytes(exactJson(signedPart(value as JsonObject))),
-      isCanonical: exactJson(value) === text,
+      isCanonical: canonical || exactJson(value) === text,
       isOurs: manifest.deposeTui !== undefined,
       isDisclosure: isDisclosure(files),
     };

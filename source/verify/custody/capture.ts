@@ -33,7 +33,7 @@ const valueAt = (root: unknown, path: Path) => path.reduce((value, key) => ownMe
 /** The paths that the capture note withholds, or why the note is not legal. Only this list says what is withheld. */
 export function withheldPaths(predicate: JsonObject): Path[] | string {
   if (!predicate['capture']) return [];
-  const {success, output} = v.safeParse(noteShape, predicate['capture']);
+  const {success, output} = v.safeParse(noteShape, predicate['capture'], {abortEarly: true});
   if (!success) return 'the capture note is not a mode and a list of at most 10,000 paths';
   const seen = new Set<string>();
   for (const path of output.withheld) {

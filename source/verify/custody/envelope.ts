@@ -42,7 +42,7 @@ const envelopeShape = v.object({
 
 /** Each signature by one of `keys`, in the envelope's order, and whether it verifies. Undefined if it is no envelope. */
 export function trustedSignatures(envelope: unknown, keys: readonly Uint8Array[]) {
-  const {success, output} = v.safeParse(envelopeShape, envelope);
+  const {success, output} = v.safeParse(envelopeShape, envelope, {abortEarly: true});
   if (!success) return undefined;
   const {payloadType, payload, signatures} = output;
   const message = concatBytes(utf8ToBytes(`DSSEv1 ${utf8ToBytes(payloadType).length} ${payloadType} ${payload.length} `), payload);

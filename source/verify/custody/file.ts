@@ -13,7 +13,8 @@ import {mostCustodyBytes} from './tree.ts';
 export async function readReceipt(files: RecordFiles) {
   try {
     const [path = ''] = files.entries.keys();
-    return parseRecord(await readText(files, path, mostCustodyBytes)) ?? 'the file is not one JSON object, or is nested too deeply';
+    return parseRecord(await readText(files, path, mostCustodyBytes))
+      ?? 'the file is not one JSON object, or is nested too deeply, or holds too many values';
   } catch (error) {
     if (error instanceof RecordFault) return error.message;
     throw error;

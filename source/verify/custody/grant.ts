@@ -23,7 +23,7 @@ function verifyGrant(envelope: unknown, principalKeys: readonly Uint8Array[], de
   if (parent && !agentKey) return `the grant to ${shown(parent.agent)} has no agentKey, so it cannot be passed on`;
   const opened = openEnvelope(envelope, agentKey ? [agentKey] : principalKeys, payloadTypes.grant);
   if (typeof opened === 'string') return opened;
-  const {success, output: grant, issues} = v.safeParse(grantShape, opened.payload);
+  const {success, output: grant, issues} = v.safeParse(grantShape, opened.payload, {abortEarly: true});
   if (!success) return `the grant's ${v.getDotPath(issues[0])} is missing or unreadable`;
   if (!parent) return {...grant, rootKeyid: opened.keyid, grants: 1};
   if (grant.principal !== parent.principal) return 'a grant names another principal than its parent does';

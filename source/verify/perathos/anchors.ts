@@ -1,7 +1,8 @@
 import {sha256} from '#sha256';
+import {counted, withCommas} from '../../evidence/text.ts';
 import {fromBase64, hexToBytes, isHash} from '../../format/bytes.ts';
 import {instantOf, parseObject, textOf} from '../json-values.ts';
-import type {LogCheck} from './log.ts';
+import {mostReceiptBytes, type LogCheck} from './log.ts';
 import type {PerathosTrust} from './types.ts';
 
 const labels = {
@@ -9,13 +10,16 @@ const labels = {
   required: 'the last checkpoint is anchored',
 };
 const mostLines = 100_000;
+/** A token takes milliseconds to check, so a file may have only so many lines beyond a few for each checkpoint. */
+const mostTokensEach = 4;
+const mostSpareLines = 1000;
 const clockTolerance = 5 * 60_000;
 const codes: Record<string, string> = {malformed: 'ERR_ANCHOR_MALFORMED', refused: 'ERR_ANCHOR_MISMATCH', mismatch: 'ERR_ANCHOR_MISMATCH'};
 
 export type Anchored = {seq: number; time?: number};
 
 function readAnchor(line: string) {
-  const {v, seq, receipt_hash: hash, token} = parseObject(line) ?? {};
+  const {v, seq, receipt_hash: hash, token} = (line.length > mostReceiptBytes ? undefined : parseObject(line)) ?? {};
   const der = fromBase64(textOf(token) ?? '');
   return v === 'perathos.anchor/v1' && Number.isSafeInteger(seq) && isHash(hash) && der?.length
     ? {seq: seq as number, hash, der}
@@ -58,14 +62,23 @@ async function checkAnchor(log: LogCheck, line: string, number: number, trust: P
   return {seq, time: token.time};
 }
 
+function excessOf(lines: readonly string[], {checkpoints}: LogCheck) {
+  if (lines.length > mostLines) return `more than ${withCommas(mostLines)} lines`;
+  const count = lines.filter(line => line.trim() !== '').length;
+  return count > mostTokensEach * checkpoints.size + mostSpareLines
+    ? `${withCommas(count)} lines for the log's ${counted(checkpoints.size, 'checkpoint')}: it is another log's, or the log was cut`
+    : undefined;
+}
+
 /** The last checkpoint with a trusted timestamp, or undefined when there were no anchors to check. */
 export async function checkAnchors(log: LogCheck, files: readonly string[], trust: PerathosTrust) {
   let anchored: Anchored = {seq: 0};
   for (const text of files) {
     log.list.open(labels.hold);
     const lines = text.split('\n', mostLines + 1);
-    if (lines.length > mostLines) log.list.fail(labels.hold, 'ERR_ANCHOR_MALFORMED: the anchors file has more than 100,000 lines');
-    for (const [index, line] of lines.length > mostLines ? [] : lines.entries()) {
+    const excess = excessOf(lines, log);
+    if (excess) log.list.fail(labels.hold, `ERR_ANCHOR_MALFORMED: the anchors file has ${excess}`);
+    for (const [index, line] of excess ? [] : lines.entries()) {
       const found = line.trim() === '' ? undefined : await checkAnchor(log, line, index + 1, trust);
       if (found && found.seq > anchored.seq) anchored = found;
     }

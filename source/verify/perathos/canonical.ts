@@ -1,5 +1,6 @@
 // Perathos hashes what Python's `json.dumps(value, sort_keys=True, ensure_ascii=False)` prints without spaces. That is not RFC 8785.
 import {sha256Hex} from '#sha256';
+import {endOfString} from '../../evidence/json-size.ts';
 import {isInOrder, isObject, mostDepth, type JsonObject} from '../../format/canonical-json.ts';
 
 /** A JSON number, as Python prints what it read from it. */
@@ -47,13 +48,26 @@ const hashOf = (text: string | undefined) => (text === undefined ? undefined : s
 /** The hash of a tool's input or output, as it reached the hook from `JSON.stringify`. A string is hashed without its quotes. */
 export const contentHash = (value: unknown) => hashOf(typeof value === 'string' ? value : canonical(value, String));
 
-const stringOrNumber = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.e+-]*/gi;
+/** Replaces each number by its index in `literals`. A pattern for whole strings would overflow the stack on a long one. */
+function withNumbersIndexed(json: string) {
+  const token = /"|-?\d[\d.e+-]*/gi;
+  const literals: string[] = [];
+  let [numbered, copied] = ['', 0];
+  for (let match = token.exec(json); match; match = token.exec(json)) {
+    if (match[0] === '"') {
+      token.lastIndex = endOfString(json, match.index);
+    } else {
+      numbered += json.slice(copied, match.index) + (literals.push(match[0]) - 1);
+      copied = token.lastIndex;
+    }
+  }
+
+  return {numbered: numbered + json.slice(copied), literals};
+}
 
 /** The same for one part of a valid JSON text, whose numbers keep their spelling: Python tells `1.0` from `1`. */
 export function contentHashOfJson(json: string, select = (value: unknown) => value) {
-  const literals: string[] = [];
-  // Each number is replaced by its index in `literals`.
-  const numbered = json.replace(stringOrNumber, token => (token.startsWith('"') ? token : String(literals.push(token) - 1)));
+  const {numbered, literals} = withNumbersIndexed(json);
   const value = select(JSON.parse(numbered));
   return hashOf(typeof value === 'string' ? value : canonical(value, index => literals[index]!));
 }

@@ -1,5 +1,5 @@
 // Preconditions and Gate receipts, and the guarded calls that cite them by hash.
-import {instantOf, membersOf, parseObject, shortKey, shown} from '../json-values.ts';
+import {instantOf, parseObject, shortKey, shown} from '../json-values.ts';
 import {masked} from '../masking.ts';
 import {isPinFault, readGateReceipt} from './gate.ts';
 import type {Citation, LogCheck} from './log.ts';
@@ -14,7 +14,6 @@ const labels = {
 
 type SideRecords = NonNullable<PerathosTrust['nearby']>;
 
-const gateOf = ({guard}: Citation) => membersOf(guard['gate']);
 const claimedHash = ({text}: SideRecord, member: string) => parseObject(text)?.[member];
 
 function checkPreconditions({list, pins}: LogCheck, records: readonly SideRecord[], {preconditionKeys = []}: PerathosTrust) {
@@ -40,8 +39,8 @@ function checkPreconditions({list, pins}: LogCheck, records: readonly SideRecord
 }
 
 async function checkApprovals({list, citations}: LogCheck, records: readonly SideRecord[], trust: PerathosTrust) {
-  const refusals = new Set(citations.map(citation => gateOf(citation)['receipt']));
-  for (const {guard} of citations) refusals.delete(guard['approval']);
+  const refusals = new Set(citations.map(({gateReceipt}) => gateReceipt));
+  for (const {approval} of citations) refusals.delete(approval);
   refusals.delete(undefined);
   const held = new Map<unknown, Approval>();
   for (const record of records) {
@@ -86,24 +85,22 @@ function approvalFault(approval: Approval | undefined, {ts, argsHash}: Citation)
 function refusalFault(refusal: Approval | undefined, citation: Citation): Fault | undefined {
   if (!refusal) return ['ERR_GATE_RECEIPT_MISSING', 'no valid Gate receipt has the hash that it cites'];
   if (refusal.argsHash !== citation.argsHash) return ['ERR_GATE_RECEIPT_ARGS_MISMATCH', 'the Gate receipt is for other arguments'];
-  const isContradicted = gateOf(citation)['outcome'] === 'denied' && refusal.decision !== 'deny';
+  const isContradicted = citation.outcome === 'denied' && refusal.decision !== 'deny';
   return isContradicted ? ['ERR_GATE_RECEIPT_NOT_DENIED', 'the approver approved it'] : undefined;
 }
 
 function citationFaults(citation: Citation, {preconditions, approvals}: Held) {
-  const {precondition, approval, decision} = citation.guard;
-  const {receipt} = gateOf(citation);
+  const {precondition, approval, decision, gateReceipt} = citation;
   return [
     precondition && decision === 'allow' ? preconditionFault(preconditions.get(precondition), citation) : undefined,
     approval ? approvalFault(approvals.get(approval), citation) : undefined,
-    receipt ? refusalFault(approvals.get(receipt), citation) : undefined,
+    gateReceipt ? refusalFault(approvals.get(gateReceipt), citation) : undefined,
   ].filter(fault => fault !== undefined);
 }
 
 /** A host's folder serves every session, so only what this log cites is its concern. */
 function citedBy({citations}: LogCheck, {preconditions, approvals}: SideRecords): SideRecords {
-  const hashesOf = (citation: Citation) => [citation.guard['precondition'], citation.guard['approval'], gateOf(citation)['receipt']];
-  const cited = new Set(citations.flatMap(citation => hashesOf(citation)).filter(Boolean));
+  const cited = new Set(citations.flatMap(({precondition, approval, gateReceipt}) => [precondition, approval, gateReceipt]).filter(Boolean));
   return {
     preconditions: preconditions.filter(record => cited.has(claimedHash(record, 'precondition_hash'))),
     approvals: approvals.filter(record => cited.has(claimedHash(record, 'receipt_hash'))),
@@ -121,7 +118,7 @@ export async function checkCitations(log: LogCheck, found: SideRecords, trust: P
   const firstUse = new Map<unknown, number>();
   list.open(labels.cited);
   for (const citation of log.citations) {
-    const {seq, guard: {approval}} = citation;
+    const {seq, approval, outcome, gateReceipt} = citation;
     for (const [code, cause] of citationFaults(citation, held)) {
       const fault = `${code} at seq ${seq}: ${cause}`;
       if (where === 'host' && code.endsWith('_MISSING')) list.warn(fault, 'a cited record that was not found');
@@ -135,8 +132,7 @@ export async function checkCitations(log: LogCheck, found: SideRecords, trust: P
       firstUse.set(approval, seq);
     }
 
-    const {outcome, receipt} = gateOf(citation);
-    if (outcome === 'denied' && !receipt) {
+    if (outcome === 'denied' && !gateReceipt) {
       list.warn(`seq ${seq} says that an approver denied it, and cites no Gate receipt`, 'a denial with no receipt');
     }
   }

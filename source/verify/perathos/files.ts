@@ -1,4 +1,5 @@
 import {usageError} from '../../evidence/error.ts';
+import {withCommas} from '../../evidence/text.ts';
 import {Checklist} from '../checklist.ts';
 import {withDigests} from '../digests.ts';
 import {absence, RecordFault, streamOf} from '../read.ts';
@@ -12,7 +13,10 @@ import {checkManifest, manifestLabels, manifestPath} from './manifest.ts';
 import {commonReport, formatPerathosReport, reportOf, type Extras} from './report.ts';
 import type {PerathosReport, PerathosTrust, SideRecord} from './types.ts';
 
-const mostListBytes = 64_000_000;
+export const mostListBytes = 64_000_000;
+const mostManifestBytes = 8_000_000;
+/** Each costs a public-key operation or two. */
+const mostSideRecords = 10_000;
 
 const readable = 'the record can be read';
 const given = <T>(...values: Array<T | undefined>) => values.filter(value => value !== undefined);
@@ -87,9 +91,13 @@ async function checkPack(log: LogCheck, packFiles: RecordFiles, trust: PerathosT
   const anchored = await checkAnchors(log, given(await optional('anchors.jsonl', mostListBytes), trust.anchors), trust);
   const {checkCitations} = await import('./citations.ts');
   const records = {preconditions: await sideRecords(files, 'preconditions/'), approvals: await sideRecords(files, 'approvals/')};
+  if (records.preconditions.length + records.approvals.length > mostSideRecords) {
+    throw new RecordFault(`The pack holds more than the limit of ${withCommas(mostSideRecords)} preconditions and approvals.`);
+  }
+
   const cited = await checkCitations(log, records, trust, 'pack');
 
-  const manifest = await optional(manifestPath, mostListBytes);
+  const manifest = await optional(manifestPath, mostManifestBytes);
   if (manifest === undefined) {
     log.list.fail(manifestLabels.hash, `ERR_MISSING_FILE: ${absence(files, manifestPath)} To check the log alone, give its path`);
   } else {

@@ -11,6 +11,8 @@ export const receiptVersion = 'perathos.receipt/v1';
 export const mostReceiptBytes = 1 << 20;
 const mostBlankLines = 10_000_000;
 const mostMalformedLines = 10_000;
+/** A log that repeats one checkpoint packs into almost nothing, and would cost a signature check for each. */
+const mostBrokenReceipts = 1000;
 
 const labels = {
   json: 'every line is a JSON object',
@@ -31,7 +33,11 @@ const tooLong = (line: number) => `ERR_MALFORMED at line ${line}: longer than th
 const timeSpelling = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{6}Z$/;
 
 /** A guarded call that names a precondition or a Gate receipt. */
-export type Citation = {seq: number; ts: unknown; argsHash: unknown; guard: JsonObject};
+export type Citation = {seq: number}
+  & Record<'ts' | 'argsHash' | 'decision' | 'precondition' | 'approval' | 'outcome' | 'gateReceipt', unknown>;
+
+/** What is kept of a member until the log's end. A list or an object there matches nothing, and could be huge. */
+const kept = (value: unknown) => (typeof value === 'object' && value !== null ? {} : value);
 
 /** Checks a log line by line. It holds the checkpoints, the citations and the calls still open, never the receipts. */
 export class LogCheck {
@@ -53,6 +59,7 @@ export class LogCheck {
   #line = 0;
   #blank = 0;
   #malformed = 0;
+  #broken = 0;
   #seq = 0;
 
   constructor(readonly list: Checklist, {trustedKeys = [], allowUnsigned = false}: PerathosOptions) {
@@ -72,8 +79,10 @@ export class LogCheck {
     this.#line++;
     if (text.trim() === '') this.#blank++;
     else this.#readLine(text);
-    if (this.#blank <= mostBlankLines && this.#malformed <= mostMalformedLines) return true;
-    this.list.abandon(labels.json, `ERR_MALFORMED at line ${this.#line}: too many lines are not receipts, so the rest was not read`);
+    const isTooBroken = this.#broken > mostBrokenReceipts;
+    if (!isTooBroken && this.#blank <= mostBlankLines && this.#malformed <= mostMalformedLines) return true;
+    const what = isTooBroken ? 'receipts that follow from the one before' : 'receipts';
+    this.list.abandon(labels.json, `ERR_MALFORMED at line ${this.#line}: too many lines are not ${what}, so the rest was not read`);
     return false;
   }
 
@@ -119,11 +128,11 @@ export class LogCheck {
     this.#seq = Number.isSafeInteger(seq) ? seq as number : place;
     if (v !== receiptVersion) list.fail(labels.format, this.#at('ERR_VERSION', `v is ${shown(v)}`));
     if (seq !== place) list.fail(labels.seq, this.#at('ERR_SEQ', `expected ${place}, found ${shown(seq)}`));
-    if (previous !== this.#previousHash) list.fail(labels.chain, this.#at('ERR_CHAIN', 'prev_hash does not match the previous receipt'));
-    if (typeof hash !== 'string' || hash !== ownHash(receipt, text, 'receipt_hash')) {
-      list.fail(labels.hash, this.#at('ERR_RECEIPT_HASH', 'the receipt is not what was hashed'));
-    }
-
+    const isChained = previous === this.#previousHash;
+    const isHashed = typeof hash === 'string' && hash === ownHash(receipt, text, 'receipt_hash');
+    if (!isChained) list.fail(labels.chain, this.#at('ERR_CHAIN', 'prev_hash does not match the previous receipt'));
+    if (!isHashed) list.fail(labels.hash, this.#at('ERR_RECEIPT_HASH', 'the receipt is not what was hashed'));
+    if (!isChained || !isHashed) this.#broken++;
     this.#previousHash = hash;
     this.#checkSessionAndTime(receipt);
     if (kind === 'pre') this.#addPre(receipt);
@@ -152,7 +161,17 @@ export class LogCheck {
     this.counts.toolCalls++;
     const guard = membersOf(receipt['guard']);
     if (guard['precondition'] || guard['approval'] || guard['gate']) {
-      this.citations.push({seq: this.#seq, ts: receipt['ts'], argsHash: receipt['args_hash'], guard});
+      const gate = membersOf(guard['gate']);
+      this.citations.push({
+        seq: this.#seq,
+        ts: kept(receipt['ts']),
+        argsHash: kept(receipt['args_hash']),
+        decision: kept(guard['decision']),
+        precondition: kept(guard['precondition']),
+        approval: kept(guard['approval']),
+        outcome: kept(gate['outcome']),
+        gateReceipt: kept(gate['receipt']),
+      });
     }
 
     if (guard['decision'] === 'deny') {
@@ -176,7 +195,7 @@ export class LogCheck {
 
   #addCheckpoint({receipt_hash: hash, ts, signer = null, signature = null, signer_error: signerError = null}: JsonObject) {
     this.counts.checkpoints++;
-    this.checkpoints.set(this.#seq, {hash, ts});
+    this.checkpoints.set(this.#seq, {hash: kept(hash), ts: kept(ts)});
     this.lastCheckpoint = this.#seq;
     if (signer === null && signature === null) {
       if (signerError !== null) this.counts.signerFailures++;
