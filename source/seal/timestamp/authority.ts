@@ -1,11 +1,13 @@
 // The RFC 3161 client. It sends a hash and a nonce, and nothing else.
 import {randomBytes} from 'node:crypto';
-import {readFileSync} from 'node:fs';
-import type {Dispatcher} from 'undici';
+import {unescape} from 'node:querystring';
+import type {buildConnector, Dispatcher} from 'undici';
 import {sha256} from '#sha256';
 import {causeOf, errorCode, usageError} from '../../evidence/error.ts';
-import {pemBlocks} from '../../format/bytes.ts';
+import {pemBlocks, toBase64} from '../../format/bytes.ts';
 import {type Manifest, signingBytes, type TimestampBlock} from '../../format/manifest.ts';
+import {mostPemBytes, optionText} from '../../platform/small-file.ts';
+import {readUpTo} from '../../verify/read.ts';
 import type {TimestampOptions} from '../options.ts';
 
 /** Whom to ask, and which roots to trust besides the built-in ones. No URLs means offline. */
@@ -26,13 +28,9 @@ function authorityUrl(text: string) {
 export const addressOf = ({origin, pathname}: URL) => origin + pathname;
 
 function readRoot(path: string) {
-  try {
-    const pem = readFileSync(path, 'utf8');
-    if (pemBlocks(pem, 'CERTIFICATE').length === 0) throw new Error('it holds no PEM certificate');
-    return pem;
-  } catch (error) {
-    throw usageError(`Cannot use --tsa-root ${path}: ${causeOf(error)}.`, 'Give the authority\'s root certificate as a PEM file.');
-  }
+  const pem = optionText('--tsa-root', path, mostPemBytes);
+  if (pemBlocks(pem, 'CERTIFICATE').length > 0) return pem;
+  throw usageError(`Cannot use --tsa-root ${path}: it holds no PEM certificate.`, 'Give the authority\'s root certificate as a PEM file.');
 }
 
 export function authoritiesOf({offline, authorities, rootFiles}: TimestampOptions): Authorities {
@@ -40,15 +38,17 @@ export function authoritiesOf({offline, authorities, rootFiles}: TimestampOption
   return {urls: offline ? [] : urls, roots: rootFiles.map(path => readRoot(path))};
 }
 
-/** Follows HTTP_PROXY, HTTPS_PROXY and NO_PROXY. */
-async function connect(mostBytes: number) {
+/** Follows HTTP_PROXY, HTTPS_PROXY and NO_PROXY. `signal` ends the connections that are still being made, which undici would wait for. */
+async function connect(signal: AbortSignal) {
+  // Node gives each of a name's addresses 250 ms, too little for an authority on another continent.
+  const connection = {signal, autoSelectFamilyAttemptTimeout: 1500} as buildConnector.BuildOptions;
   const {default: {EnvHttpProxyAgent}} = await import('undici');
   const {emitWarning} = process;
   // It would print that it is experimental, across the investigator's screen.
   process.emitWarning = () => undefined;
   try {
     // Many proxies refuse to tunnel to port 80, so plain HTTP is sent to them as it is.
-    const options = {maxResponseSize: mostBytes, connect: {timeout: patienceMs}, proxyTunnel: false};
+    const options = {connect: connection, proxyTls: connection, proxyTunnel: false};
     return new EnvHttpProxyAgent(options);
   } finally {
     process.emitWarning = emitWarning;
@@ -59,6 +59,9 @@ const networkCauses: Record<string, string> = {
   ECONNREFUSED: 'the connection was refused',
   ENOTFOUND: 'its name was not found',
   EAI_AGAIN: 'its name was not found',
+  ENETUNREACH: 'the network cannot be reached',
+  EHOSTUNREACH: 'it cannot be reached',
+  ETIMEDOUT: 'it cannot be reached',
 };
 
 function whyUnanswered(error: unknown) {
@@ -73,26 +76,33 @@ async function deadline(stop: AbortSignal | undefined) {
   });
 }
 
+/** It is not followed, since only the authorities that were named may be contacted. */
+function redirection({headers: {location}}: Dispatcher.ResponseData, from: URL) {
+  return typeof location === 'string' && URL.canParse(location, from.href) ? `, and points to ${addressOf(new URL(location, from))}` : '';
+}
+
 async function ask(agent: Dispatcher, url: URL, digest: Uint8Array, roots: string[]): Promise<TimestampBlock> {
-  const {timestampRequest, verifyTimestampToken} = await import('../../format/timestamp.ts');
+  const {mostTokenBytes, timestampRequest, verifyTimestampToken} = await import('../../format/timestamp.ts');
   const {origin, pathname, search, username, password} = url;
   const nonce = randomBytes(8);
-  const login = username && `Basic ${Buffer.from(decodeURIComponent(`${username}:${password}`)).toString('base64')}`;
+  const login = username && `Basic ${Buffer.from(unescape(`${username}:${password}`)).toString('base64')}`;
   const headers = {'content-type': 'application/timestamp-query', ...login && {authorization: login}};
   const answer = await agent.request({origin, path: pathname + search, method: 'POST', headers, body: timestampRequest(digest, nonce)});
-  const token = Buffer.from(await answer.body.arrayBuffer());
-  if (answer.statusCode !== 200) throw new Error(`it answered with HTTP status ${answer.statusCode}`);
+  // undici's own limit does not hold through a proxy.
+  const token = await readUpTo(answer.body, mostTokenBytes);
+  if (answer.statusCode !== 200) throw new Error(`it answered with HTTP status ${answer.statusCode}${redirection(answer, url)}`);
+  if (!token) throw new Error('its answer is too large to be a timestamp');
   const result = await verifyTimestampToken(token, {digest, nonce, roots});
-  if (result.ok) return {tsa: result.authority, timestamp: new Date(result.time).toISOString(), tokenBase64: token.toString('base64')};
+  if (result.ok) return {tsa: result.authority, timestamp: new Date(result.time).toISOString(), tokenBase64: toBase64(token)};
   throw new Error(`its token was not kept, because ${result.reason}${result.code === 'untrusted' ? ' (see --tsa-root)' : ''}`);
 }
 
 /** Asks all the authorities at once, and keeps the first token that is sound, trusted and for this very request. */
 export async function askForTimestamp(manifest: Manifest, {urls, roots}: Authorities, stop?: AbortSignal): Promise<Stamp> {
   if (urls.length === 0) return {problem: 'the network was not used'};
-  const {mostTokenBytes} = await import('../../format/timestamp.ts');
   const digest = sha256(signingBytes(manifest));
-  const agent = await connect(mostTokenBytes).catch((error: unknown) => causeOf(error));
+  const finished = new AbortController();
+  const agent = await connect(finished.signal).catch((error: unknown) => causeOf(error));
   if (typeof agent === 'string') return {problem: `the proxy settings cannot be used (${agent})`};
   const ended = deadline(stop);
   try {
@@ -103,5 +113,6 @@ export async function askForTimestamp(manifest: Manifest, {urls, roots}: Authori
     return {problem: causes.join('; ')};
   } finally {
     await agent.destroy();
+    finished.abort();
   }
 }
