@@ -1,13 +1,14 @@
 import {execFileSync} from 'node:child_process';
 import {createHash} from 'node:crypto';
-import {existsSync, mkdirSync, readFileSync, rmSync, statSync} from 'node:fs';
+import {existsSync, mkdirSync, rmSync, statSync} from 'node:fs';
 import {join} from 'node:path';
 import {afterEach, beforeEach, expect, test, vi} from 'vitest';
 import {catalog, revokeKey, rotateKey} from '../../source/seal/keys/key-catalog.ts';
 import {findKey, keysFolder, storedKey, storedOrNewKey} from '../../source/seal/keys/key-store.ts';
 import {readKey} from '../../source/seal/keys/signing-key.ts';
 import {openHome} from '../support/cases.js';
-import {killedAtRename, projectPath, run, runFile, scratch} from '../support/run.js';
+import {atEachStep, faultAt} from '../support/faults.js';
+import {projectPath, run, runFile, scratch} from '../support/run.js';
 import {incident, jsonIn, sealed, textIn} from '../support/sealing.js';
 import {homeFiles} from '../support/transcript.js';
 
@@ -80,33 +81,39 @@ test('a home that cannot be written gives the cause and a way round', async () =
   });
 });
 
-const renamesOfRotation = 6;
-const rotateUntil = async rename => run(['key', 'rotate'], {env: {DEPOSE_HOME: process.env.DEPOSE_HOME, ...killedAtRename(rename)}});
-
-test('the kills below reach every step of a rotation', async () => {
-  storedOrNewKey();
-  expect((await rotateUntil(renamesOfRotation + 1)).code).toBe(0);
+test('a read-only home seals with the key that it has, and says what to do if it has none', async () => {
+  const env = {DEPOSE_HOME: process.env.DEPOSE_HOME, ...faultAt(1, 'EROFS')};
+  expect(await run(['key', 'show'], {env})).toMatchObject({code: 2, stderr: expect.stringMatching(/read-only.*\nSet DEPOSE_HOME/)});
+  const {key} = storedOrNewKey();
+  const {stderr} = await run(['--package', '--demo', '--out', '-', '--json'], {env});
+  expect(JSON.parse(stderr).keyFingerprint).toBe(key.fingerprint);
 });
 
-const steps = Array.from({length: renamesOfRotation}, (_, index) => index + 1);
+test.each([
+  ['rotate', 'SIGKILL'], ['rotate', 'ENOSPC'], ['revoke', 'SIGKILL'], ['revoke', 'ENOSPC'],
+])('key %s loses no key to %s at any step, and running it again finishes', async (verb, fault) => {
+  const steps = await atEachStep(fault, async runIntoFault => {
+    const DEPOSE_HOME = scratch();
+    vi.stubEnv('DEPOSE_HOME', DEPOSE_HOME);
+    const old = storedOrNewKey().key.fingerprint;
+    await runIntoFault(['key', verb, ...verb === 'revoke' ? [old] : []], {DEPOSE_HOME});
+    expect(findKey(old)?.fingerprint).toBe(old);
+    if (existsSync(join(keysFolder(), 'signing.pub'))) expect(textIn(keysFolder(), 'signing.pub')).toBe(storedKey().publicKeyPem);
 
-test.each(steps)('a rotation that is killed at step %i loses no key, and can be run again', async step => {
-  const old = storedOrNewKey().key.fingerprint;
-  expect((await rotateUntil(step)).signal).toBe('SIGKILL');
+    // Waiting for the lock to go stale has its own test.
+    rmSync(join(keysFolder(), '.lock'), {recursive: true, force: true});
+    await (verb === 'revoke' ? revokeKey(old, {force: false}) : rotateKey());
+    expect(statuses()).toMatchObject({[old]: `${verb}d`, [storedKey().fingerprint]: 'active'});
+    expect(Object.keys(statuses()).filter(each => !findKey(each))).toEqual([]);
+    expect(textIn(keysFolder(), 'signing.pub')).toBe(storedKey().publicKeyPem);
+  });
+  expect(steps).toBeGreaterThan(10);
+});
 
-  const active = storedKey();
-  expect(findKey(old)?.fingerprint).toBe(old);
-  expect(statuses()).toEqual({[old]: 'rotated', [active.fingerprint]: 'active'});
-  const publicKeys = existsSync(join(keysFolder(), 'signing.pub')) ? [textIn(keysFolder(), 'signing.pub')] : [];
-  expect(publicKeys.filter(text => text !== active.publicKeyPem)).toEqual([]);
-  expect((await sealIncident()).keyFingerprint).toBe(active.fingerprint);
-
-  // Waiting for the lock to go stale has its own test.
-  rmSync(join(keysFolder(), '.lock'), {recursive: true});
-  const {fingerprint: latest} = await rotateKey();
-  expect(statuses()).toMatchObject({[old]: 'rotated', [latest]: 'active'});
-  expect(Object.keys(statuses()).filter(each => !findKey(each))).toEqual([]);
-  expect(readFileSync(join(keysFolder(), 'signing.pub'), 'utf8')).toBe(storedKey().publicKeyPem);
+test('a key that was revoked in the catalog by hand signs nothing, however it was typed', async () => {
+  const entries = [{fingerprint: fingerprint.toUpperCase().match(/../g).join(':'), status: 'Revoked '}];
+  vi.stubEnv('DEPOSE_HOME', scratch({'keys/catalog.json': `\uFEFF${JSON.stringify({schemaVersion: 1, entries})}\r\n`}));
+  await expect(sealIncident({keyFile: fileOf(pem)})).rejects.toThrow('is revoked');
 });
 
 test('the lock of a program that was killed does not block for good', async () => {

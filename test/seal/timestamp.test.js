@@ -1,13 +1,16 @@
 import {execFileSync} from 'node:child_process';
 import {once} from 'node:events';
-import {readdirSync, readFileSync, writeFileSync} from 'node:fs';
+import {mkdirSync, readdirSync, readFileSync, writeFileSync} from 'node:fs';
 import {createServer, request} from 'node:http';
+import {createServer as createSocketServer} from 'node:net';
 import {join} from 'node:path';
+import {pipeline} from 'node:stream';
 import {afterAll, afterEach, expect, test, vi} from 'vitest';
 import {anchor} from '../../source/seal/timestamp/anchor.ts';
 import {startAuthority} from '../support/authority.js';
 import {openHome} from '../support/cases.js';
-import {killedAtRename, run, scratch} from '../support/run.js';
+import {faultAt} from '../support/faults.js';
+import {run, scratch} from '../support/run.js';
 import {expectVerified, filesOf, incident, jsonIn, sealed, textIn} from '../support/sealing.js';
 import {homeFiles} from '../support/transcript.js';
 
@@ -34,7 +37,9 @@ test('sealing sends a hash and a nonce, and stores the token', async () => {
 
 test.each([
   ['is slow', asking(authority.slow), 'no answer within 5 seconds'],
-  ['refuses', asking(authority.refusing), 'did not grant it'],
+  ['refuses', asking(authority.refusing), 'did not grant it (status 2: it does not take that hash: "Message digest algorithm is not'],
+  ['has moved', asking(authority.moved), `HTTP status 308, and points to ${authority.url}`],
+  ['talks without end', asking(authority.endless), 'too large to be a timestamp'],
   ['is broken', asking(authority.broken), 'HTTP status 503'],
   ['answers for other data', asking(authority.otherData), 'issued for other data'],
   ['replays another request', asking(authority.replaying), 'answers another request'],
@@ -48,6 +53,21 @@ test.each([
 
 test('one good authority among bad ones is enough', async () => {
   expect((await sealIncident(asking(authority.slow, authority.otherData, authority.url))).anchorStatus).toBe('anchored');
+});
+
+test('a connection that is never answered is dropped once there is a timestamp', async ({onTestFinished}) => {
+  const silent = createSocketServer(socket => socket.resume().on('error', () => {}));
+  await once(silent.listen(0, '127.0.0.1'), 'listening');
+  const connected = once(silent, 'connection');
+  onTestFinished(() => void silent.close());
+  await sealIncident(asking(`https://127.0.0.1:${silent.address().port}`, authority.url));
+  const [socket] = await connected;
+  await vi.waitUntil(() => socket.closed, {timeout: 3000});
+});
+
+test('a login is sent as it was typed, whether or not its percent signs are escapes', async () => {
+  await sealIncident(asking(authority.url.replace('//', '//a%40b:100%@')));
+  expect(authority.logins.at(-1)).toBe(`Basic ${btoa('a@b:100%')}`);
 });
 
 test('with a timestamp required, no timestamp means no bundle', async () => {
@@ -84,7 +104,7 @@ test('the proxy is used, unless NO_PROXY says otherwise, and nothing is printed 
   const forwarded = [];
   const proxy = createServer((incoming, outgoing) => {
     forwarded.push(incoming.url);
-    incoming.pipe(request(authority.url, {method: 'POST'}, answer => answer.pipe(outgoing)));
+    incoming.pipe(request(incoming.url, {method: 'POST'}, answer => pipeline(answer, outgoing, () => {})));
   });
   await once(proxy.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => proxy.close());
@@ -93,6 +113,9 @@ test('the proxy is used, unless NO_PROXY says otherwise, and nothing is printed 
     const result = await run(['--package', '--demo', '--json', ...authority.flags], {env: {...env, ...extra}});
     expect([result.json().anchorStatus, result.stderr, forwarded]).toEqual(['anchored', '', [authority.url]]);
   }
+
+  const flooded = await run(['--package', '--demo', '--json', '--tsa', authority.endless], {env});
+  expect(flooded.json().notices.join()).toContain('too large to be a timestamp');
 });
 
 test.each(['bundle', 'bundle.zip'])('anchor completes a pending %s on a machine without the key, once', async name => {
@@ -128,12 +151,20 @@ test('a bundle that was dated in the future is anchored with its key, and never 
   expect((await expectVerified(path, stamped)).bundle.rootHash).toBe(rootHash);
 });
 
-test.each([1, 2, 3])('anchoring that is killed at rename %i leaves a valid bundle, and anchoring again finishes', async count => {
+test.each([1, 2])('anchoring that is killed at rename %i leaves a valid bundle, and anchoring again finishes', async count => {
   const {path} = await sealIncident();
-  const env = {...authority.env, ...killedAtRename(count)};
+  const env = {...authority.env, ...faultAt(count, 'SIGKILL', 'rename')};
   expect((await run(['anchor', path, ...authority.flags], {env})).code).toBeNull();
   await expectVerified(count === 2 ? `${path}.before-anchor` : path, {tsaRoots: stamped.tsaRoots});
   await anchor(path, asking(authority.url));
   await expectVerified(path, stamped);
   expect(jsonIn(path, 'manifest.json').timestamps).toHaveLength(1);
+});
+
+test('a folder with the name that anchoring uses is never removed, and is pointed out', async () => {
+  const [{path: pending}, {path: anchored}] = [await sealIncident(), await sealIncident(asking(authority.url))];
+  for (const path of [pending, anchored]) mkdirSync(`${path}.before-anchor/mine`, {recursive: true});
+  await expect(anchor(pending, asking(authority.url))).rejects.toThrow('before-anchor is in the way');
+  expect((await anchor(anchored, asking(authority.url))).notices).toEqual([expect.stringContaining('interrupted anchoring')]);
+  expect([pending, anchored].flatMap(path => readdirSync(`${path}.before-anchor`))).toEqual(['mine', 'mine']);
 });

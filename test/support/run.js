@@ -46,15 +46,4 @@ export const runFile = (file, args, {home, env, cwd = scratch(), input} = {}) =>
 /** The same, for a built program. */
 export const run = (args, {program = 'cli.js', ...options} = {}) => runFile(process.execPath, [projectPath('dist', program), ...args], options);
 
-/** The environment in which a Node program is killed just before its rename of this number, counted from 1. */
-export function killedAtRename(count) {
-  const script = `
-    const fs = require('node:fs');
-    const {renameSync} = fs;
-    let renames = 0;
-    fs.renameSync = (...paths) => (++renames === ${count} ? process.kill(process.pid, 'SIGKILL') : renameSync(...paths));
-  `;
-  return {NODE_OPTIONS: `--require ${join(scratch({'kill.cjs': script}), 'kill.cjs')}`};
-}
-
 export const jsonLines = text => text.split('\n').filter(Boolean).map(line => JSON.parse(line));

@@ -5,12 +5,14 @@ import {setTimeout as sleep} from 'node:timers/promises';
 import * as v from 'valibot';
 import {causeOf, DeposeError, errorCode, usageError} from '../../evidence/error.ts';
 import {replaceFile} from '../../platform/durable-file.ts';
-import {archivedKeyPaths, changeStore, keysFolder, privateKeyPath, replaceKey, storedKey, storedOrNewKey} from './key-store.ts';
+import {keyStanding} from '../../verify/key-standing.ts';
+import {
+  archivedKeyPaths, changeStore, keysFolder, privateKeyPath, replaceKey, storedKey, storedOrNewKey, writePublicKey,
+} from './key-store.ts';
 import {readKey} from './signing-key.ts';
 
 const entrySchema = v.looseObject({
-  fingerprint: v.pipe(v.string(), v.toLowerCase()),
-  status: v.picklist(['active', 'rotated', 'revoked']),
+  ...keyStanding,
   issuedAt: v.optional(v.string()),
   rotatedAt: v.optional(v.string()),
   revokedAt: v.optional(v.string()),
@@ -123,6 +125,7 @@ export const revokeKey = async (fingerprint: string, {reason, force}: {reason?: 
 
   const revoked: Entry = {...known, fingerprint, status: 'revoked', revokedAt: known?.revokedAt ?? now(), reason: reason ?? known?.reason};
   save(known ? entries.map(entry => (entry === known ? revoked : entry)) : [...entries, revoked]);
+  writePublicKey();
   return {
     fingerprint,
     revokedAt: revoked.revokedAt,

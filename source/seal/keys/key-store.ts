@@ -49,6 +49,12 @@ function placeFirstKey(temporary: string) {
   }
 }
 
+/** An interrupted change may have left no public half. */
+export function writePublicKey() {
+  const key = storedKey();
+  if (key) replaceFile(publicKeyPath(), key.publicKeyPem, 0o644);
+}
+
 export function storedOrNewKey(): {key: SigningKey; isNew: boolean} {
   const found = storedKey();
   if (found) return {key: found, isNew: false};
@@ -60,9 +66,8 @@ export function storedOrNewKey(): {key: SigningKey; isNew: boolean} {
       if (errorCode(error) !== 'EEXIST') throw error;
     }
 
-    const key = readKey(privateKeyPath());
-    replaceFile(publicKeyPath(), key.publicKeyPem, 0o644);
-    return {key, isNew: true};
+    writePublicKey();
+    return {key: readKey(privateKeyPath()), isNew: true};
   });
 }
 

@@ -1,6 +1,7 @@
 // Several files cannot be replaced in one step. So a whole new folder is made, and the two are exchanged: each is valid throughout.
 import {accessSync, constants, copyFileSync, existsSync, linkSync, mkdirSync, renameSync, rmSync, statSync, writeFileSync} from 'node:fs';
 import {dirname, join, resolve} from 'node:path';
+import {usageError} from '../../evidence/error.ts';
 import {partialPath, syncPath} from '../../platform/durable-file.ts';
 import {withCleanUp} from '../../platform/clean-up.ts';
 import {cannotWrite} from './destination.ts';
@@ -8,7 +9,7 @@ import {cannotWrite} from './destination.ts';
 export type Updates = ReadonlyMap<string, string | Uint8Array>;
 
 /** Where the old folder lies between the two renames. It is in plain sight, since a kill can leave it there. */
-const asidePath = (root: string) => `${root}.before-anchor`;
+export const asidePath = (root: string) => `${root}.before-anchor`;
 
 /** Puts back a folder whose exchange was killed half way. */
 export function undoHalfSwap(path: string) {
@@ -49,11 +50,15 @@ function swap(root: string, copy: string) {
   }
 
   syncPath(dirname(root));
-  renameSync(asidePath(root), copy);
+  rmSync(asidePath(root), {recursive: true});
 }
 
 /** `paths` are the folder's files. Nothing here pauses, so no signal can act between the renames. */
 export async function updateFolder(root: string, paths: Iterable<string>, updates: Updates) {
+  if (existsSync(asidePath(root))) {
+    throw usageError(`${asidePath(root)} is in the way, so the bundle is unchanged.`, 'Anchoring needs that name for a moment. Rename it.');
+  }
+
   const copy = partialPath(dirname(root));
   await withCleanUp(() => rmSync(copy, {recursive: true, force: true}), async () => {
     try {
@@ -61,7 +66,8 @@ export async function updateFolder(root: string, paths: Iterable<string>, update
       makeCopy(root, copy, paths, updates);
       swap(root, copy);
     } catch (error) {
-      throw cannotWrite(root, error, 'Copy the bundle into a folder that you can write to, and anchor the copy.');
+      const place = existsSync(root) ? '' : `It is whole, under the name ${asidePath(root)}. `;
+      throw cannotWrite(root, error, `${place}Copy the bundle into a folder that you can write to, and anchor the copy.`);
     }
   });
 }

@@ -1,5 +1,5 @@
 // Adds a timestamp to a bundle. Timestamps lie outside the signature, so this needs no key.
-import {realpathSync, statSync} from 'node:fs';
+import {existsSync, realpathSync, statSync} from 'node:fs';
 import type {Work} from '../../case/case.ts';
 import {DeposeError, usageError} from '../../evidence/error.ts';
 import {isWithin} from '../../evidence/paths.ts';
@@ -11,7 +11,7 @@ import {attestationFiles, clockNotice, timestamped} from './attest.ts';
 import {authoritiesOf} from './authority.ts';
 import {writeBundle} from '../output/bundle-writer.ts';
 import {refuseWindows} from '../output/destination.ts';
-import {undoHalfSwap, updateFolder, type Updates} from '../output/folder-swap.ts';
+import {asidePath, undoHalfSwap, updateFolder, type Updates} from '../output/folder-swap.ts';
 import {findKey} from '../keys/key-store.ts';
 import type {TimestampOptions} from '../options.ts';
 import {openSigned, refuseDamaged} from '../sealed-input.ts';
@@ -59,7 +59,12 @@ export async function anchor(path: string, options: TimestampOptions & {keyFile?
   refuseWindows();
   undoHalfSwap(path);
   const {files, manifest: {bundleId, timestamps}} = await openSigned(path);
-  if (timestamps.length > 0 || files.entries.has(bundlePaths.anchor)) return {bundleId, anchorStatus: 'anchored', notices: []};
+  const real = realpathSync(path);
+  if (timestamps.length > 0 || files.entries.has(bundlePaths.anchor)) {
+    const leftOver = `If ${asidePath(real)} was left by an interrupted anchoring, delete it: it is an older copy, with the same secrets.`;
+    return {bundleId, anchorStatus: 'anchored', notices: existsSync(asidePath(real)) ? [leftOver] : []};
+  }
+
   const authorities = authoritiesOf(options);
   if (authorities.urls.length === 0) {
     throw usageError(
@@ -80,7 +85,6 @@ export async function anchor(path: string, options: TimestampOptions & {keyFile?
     });
   }
 
-  const real = realpathSync(path);
   const updates = new Map(attestationFiles(manifest));
   const notices = [
     ...clockAheadMs ? [clockNotice(clockAheadMs)] : [],
