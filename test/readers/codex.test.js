@@ -163,3 +163,7 @@ test.each([
 ])('in an event stream, the failed item %j is %s', (item, outcome) => {
   expect(read('codex-stream', {type: 'item.completed', item: {id: 'i', status: 'failed', ...item}})[1].outcome).toBe(outcome);
 });
+
+test('in the prompt history, what follows a ! is a command', () => {
+  expect(read('codex-prompts', {session_id: 's', ts: 1, text: '! rm -r a'})).toMatchObject([{kind: 'shell', command: 'rm -r a', session: 's'}]);
+});
