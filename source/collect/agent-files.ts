@@ -17,7 +17,8 @@ const sideFiles: Array<[RegExp, Format]> = [
 const historyNames: Array<[RegExp, Format]> = [
   [/fish[^/]*[._-]history$|\/fish\/[^/]+_history$/, 'fish-history'],
   [/(?:zsh[^/]*[._-]history(?:-[^/]*)?|\/zsh\/history|\.zhistory|\.histfile|\.zsh_sessions\/[^/]+\.history(?:new)?)$/, 'zsh-history'],
-  [/(?:bash[^/]*[._-]history|\/\.(?:a?sh_)?history|\/bash\/history|shell-history\.txt|\.bash_sessions\/[^/]+\.history(?:new)?)$/, 'bash-history'],
+  [/(?:bash[^/]*[._-]history|\/\.(?:a?sh_)?history|shell-history\.txt|\.bash_sessions\/[^/]+\.history(?:new)?)$/, 'bash-history'],
+  [/\/bash\/history$/, 'bash-history'],
 ];
 
 export const historyFormatOf = (path: string) => historyNames.find(([name]) => name.test(path))?.[1];

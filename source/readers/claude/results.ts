@@ -3,7 +3,8 @@ import {type Fields, fields, idOf, integer, isFields, nonEmpty, string, tagged, 
 import {describeError} from './errors.ts';
 import {fileCopies} from './file-copies.ts';
 
-const backgrounded = /^Command (?:running in|was|exceeded|did not complete) .{0,120}?background.{0,20}?ID: ([\w-]+)|^Monitor started \(task ([\w-]+)/;
+const backgrounded =
+  /^Command (?:running in|was|exceeded|did not complete) .{0,120}?background.{0,20}?ID: ([\w-]+)|^Monitor started \(task ([\w-]+)/;
 
 const taskOutcomes = new Map<unknown, Outcome>([
   ['completed', 'completed'], ['failed', 'failed'], ['killed', 'interrupted'], ['stopped', 'interrupted'],

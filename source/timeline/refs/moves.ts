@@ -62,7 +62,7 @@ export function mayDrop({verb, entries}: Move) {
 export type Parents = Map<string, string[]>;
 
 const descends =
-  /^(?:commit(?: \((?:merge|cherry-pick)\))?|cherry-pick|revert|am|rebase[^:]*\((?:pick|continue)\)): |: (?:[Ff]ast-forward|Merge made by )/;
+  /^(?:commit(?: \((?:merge|cherry-pick)\))?|cherry-pick|revert|am|rebase[^:]*\((?:pick|continue)\)): |: (?:fast-forward|Merge made by )/i;
 const ascends = /^(?:reset|checkout): moving (?:from \S+ )?to (?:HEAD|@)(?:[~^]\d*)+$/;
 
 /** What the reflogs alone say of ancestry. A fast-forward skips commits, so these are ancestors and not always parents. */
