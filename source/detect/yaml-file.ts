@@ -1,11 +1,17 @@
 // Parses a rule file's YAML, and keeps the means to name the line of any place in it.
-import {isMap, isNode, isScalar, LineCounter, parseDocument, visit} from 'yaml';
+import {type ErrorCode, isMap, isNode, isScalar, LineCounter, parseDocument, visit} from 'yaml';
 import {causeOf, DeposeError} from '../evidence/error.ts';
 
 type Place = Array<string | number>;
 export type Refuse = (place: Place, cause: string) => never;
 
 const largestFile = 1_000_000;
+const mostAliases = 1000;
+
+const ownWords: Partial<Record<ErrorCode, string>> = {
+  RESOURCE_EXHAUSTION: 'it is nested too deeply',
+  MULTIPLE_DOCS: 'a second document starts here; give each its own file and --rules',
+};
 
 const refusal = (where: string, cause: string) => new DeposeError({
   code: 'bad-rules',
@@ -18,7 +24,8 @@ export function parseYaml(path: string, text: string) {
   if (text.includes('\0')) throw refusal(`${path}, line 1`, 'it is not UTF-8 text; if it is UTF-16, save it again as UTF-8');
   const source = text.replace(/^\uFEFF/, '');
   const lineCounter = new LineCounter();
-  const document = parseDocument(source, {lineCounter, prettyErrors: false, merge: true, logLevel: 'error'});
+  // The library's own checks of keys and aliases take quadratic time, so they are made below.
+  const document = parseDocument(source, {lineCounter, prettyErrors: false, merge: true, uniqueKeys: false, logLevel: 'error'});
   const at = (offset: number) => `${path}, line ${lineCounter.linePos(offset).line}`;
   function invalid(offset: number, cause: string) {
     // Patterns and globs often start with a character that YAML keeps for itself.
@@ -28,10 +35,24 @@ export function parseYaml(path: string, text: string) {
   }
 
   const [error] = [...document.errors, ...document.warnings];
-  if (error) throw invalid(error.pos[0], error.message);
+  if (error) throw invalid(error.pos[0], ownWords[error.code] ?? error.message);
+  const anchors = new Map<string, unknown>();
+  let aliases = 0;
   visit(document, {
-    Alias(_, alias) {
-      if (!alias.resolve(document)) throw invalid(alias.range?.[0] ?? 0, 'an alias has no anchor');
+    Node(_, node) {
+      if (node.anchor) anchors.set(node.anchor, node);
+      const keys = new Set<unknown>();
+      for (const {key} of isMap(node) ? node.items : []) {
+        if (!isScalar(key)) continue;
+        if (keys.has(key.value)) throw invalid(key.range?.[0] ?? 0, `the key ${String(key.value)} is used twice`);
+        keys.add(key.value);
+      }
+    },
+    Alias(_, {source: name, range}, above) {
+      const offset = range?.[0] ?? 0;
+      if (!anchors.has(name)) throw invalid(offset, 'an alias has no anchor');
+      if (above.some(node => node === anchors.get(name))) throw refusal(at(offset), `the alias *${name} stands inside its own anchor`);
+      if (++aliases > mostAliases) throw refusal(at(offset), 'it has more than 1,000 aliases');
     },
   });
 
@@ -47,8 +68,8 @@ export function parseYaml(path: string, text: string) {
   };
 
   try {
-    return {value: document.toJS() as unknown, refuse};
+    return {value: document.toJS({maxAliasCount: mostAliases + 1}) as unknown, refuse};
   } catch (failure) {
-    return refuse([], `it is not valid YAML (${causeOf(failure)})`);
+    return refuse([], failure instanceof ReferenceError ? 'its aliases stand for more than 1,000 copies' : `it is not valid YAML (${causeOf(failure)})`);
   }
 }

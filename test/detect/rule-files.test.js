@@ -142,3 +142,21 @@ test('a list used as a key is refused without a warning from the YAML library', 
   expect([code, stderr.includes('Warning')]).toEqual([2, false]);
   expect(stderr).toContain('team.yaml, line 1');
 });
+
+const lines = (count, make) => Array.from({length: count}, (_, index) => `${make(index)}\n`).join('');
+
+test.each([
+  [/more than 1,000 copies/, `version:\n- &a0 [x, x]\n${lines(40, index => `- &a${index + 1} [*a${index}, *a${index}]`)}`],
+  [/line 1003: it has more than 1,000 aliases/, `version:\n- &a x\n${'- *a\n'.repeat(20_000)}`],
+  [/line 2: the alias \*a stands inside its own anchor/, 'version: &a\n  x: *a\n'],
+  [/line 20002.*the key k7 is used twice/, `paths:\n${lines(20_000, index => `  k${index}: a`)}  k7: b\n`],
+  [/nested too deeply/, `version: ${'['.repeat(20_000)}`],
+  [/line 2.*a second document/, 'rules: []\n---\nrules: []\n'],
+])('a rule file is refused with %s', async (message, text) => {
+  await expect(loadRuleset([{path: 'team.yaml', text}])).rejects.toThrow(message);
+});
+
+test('one anchor may serve hundreds of rules', async () => {
+  const text = `rules:\n- {id: a, severity: &s high, match: a}\n${lines(300, index => `- {id: r${index}, severity: *s, match: r${index}}`)}`;
+  expect((await loadRuleset([{path: 'team.yaml', text}])).rules).toHaveLength(301);
+});

@@ -1,5 +1,7 @@
 import {basename, dirname} from 'node:path';
 import type {EventOf} from '../../evidence/event.ts';
+import {groupBy} from '../../evidence/lists.ts';
+import {oncePerKey} from '../../evidence/once.ts';
 import type {Source} from '../../evidence/source.ts';
 import type {Attested, Receipted} from '../../timeline/receipts/compare-call.ts';
 import {membersOf, parseObject} from '../../verify/json-values.ts';
@@ -73,28 +75,42 @@ function receiptedCalls({timeline}: ReceiptEvidence, receipts: Iterable<Receipt>
 }
 
 /** A session that changed folder has several logs and one anchors file, so the other logs' anchors are left out. */
-function ownAnchors(text: string, log: Source, logs: readonly Source[], receiptsOf: ReceiptsOf) {
-  const checkpointsOf = (source: Source) =>
-    Array.from(receiptsOf(source), ({phase, detail}) => (phase === 'checkpoint' ? [membersOf(detail)['receipt_hash']] : [])).flat();
-  const foreign = new Set(logs.filter(other => other !== log && basename(other.path) === basename(log.path)).flatMap(checkpointsOf));
+function ownAnchors(text: string, others: readonly Source[], receiptsOf: ReceiptsOf) {
+  const foreign = new Set<unknown>();
+  for (const other of others) {
+    for (const {phase, detail} of receiptsOf(other)) if (phase === 'checkpoint') foreign.add(membersOf(detail)['receipt_hash']);
+  }
+
   return text.split('\n').map(line => (foreign.has(parseObject(line)?.['receipt_hash']) ? '' : line)).join('\n');
 }
 
-/** What lies where Perathos would have put it for this log. No key is taken from the host: only the investigator pins one. */
-function trustFor(evidence: ReceiptEvidence, log: Source, logs: readonly Source[], receiptsOf: ReceiptsOf): PerathosTrust {
-  const support = supportFiles(evidence).filter(({host}) => host === log.host);
-  const beside = (name: string) => support.find(({path}) => path === `${dirname(log.path)}/${name}`);
-  const isInPack = beside('MANIFEST.json') !== undefined;
-  const top = isInPack ? dirname(log.path) : dirname(dirname(log.path));
-  const recordsIn = (folder: string) => support.filter(({path}) => dirname(path) === `${top}/${folder}`)
-    .map(source => ({name: basename(source.path), text: textOf(evidence, source) ?? ''}));
-  const shared = isInPack ? undefined : textOf(evidence, support.find(({path}) => path.endsWith(`/.perathos/anchors/${basename(log.path)}`)));
-  return {
-    trustedKeys: evidence.recorderKeys,
-    head: textOf(evidence, support.find(({path}) => path === log.path.replace(/\.jsonl$/, '.head.json'))),
-    anchors: isInPack ? textOf(evidence, beside('anchors.jsonl')) : shared && ownAnchors(shared, log, logs, receiptsOf),
-    allowUntrustedAnchors: true,
-    nearby: {preconditions: recordsIn('preconditions'), approvals: recordsIn('approvals')},
+/** Finds what lies where Perathos would have put it for a log. No key is taken from the host: only the investigator pins one. */
+function trustFinder(evidence: ReceiptEvidence, logs: readonly Source[], receiptsOf: ReceiptsOf) {
+  const support = supportFiles(evidence);
+  const byPath = groupBy(support, ({host, path}) => `${host} ${path}`);
+  const byFolder = groupBy(support, ({host, path}) => `${host} ${dirname(path)}`);
+  const anchorsByName = groupBy(support, ({host, path}) => (dirname(path).endsWith('/.perathos/anchors') ? `${host} ${basename(path)}` : undefined));
+  const logsByName = groupBy(logs, ({path}) => basename(path));
+  const recordsIn = oncePerKey((place: string) =>
+    (byFolder.get(place) ?? []).map(source => ({name: basename(source.path), text: textOf(evidence, source) ?? ''})));
+
+  function sharedAnchors(log: Source) {
+    const text = textOf(evidence, anchorsByName.get(`${log.host} ${basename(log.path)}`)?.[0]);
+    return text && ownAnchors(text, logsByName.get(basename(log.path))!.filter(other => other !== log), receiptsOf);
+  }
+
+  return (log: Source): PerathosTrust => {
+    const folder = `${log.host} ${dirname(log.path)}`;
+    const beside = (name: string) => byPath.get(`${folder}/${name}`)?.[0];
+    const isInPack = beside('MANIFEST.json') !== undefined;
+    const top = isInPack ? folder : dirname(folder);
+    return {
+      trustedKeys: evidence.recorderKeys,
+      head: textOf(evidence, beside(basename(log.path).replace(/\.jsonl$/, '.head.json'))),
+      anchors: isInPack ? textOf(evidence, beside('anchors.jsonl')) : sharedAnchors(log),
+      allowUntrustedAnchors: true,
+      nearby: {preconditions: recordsIn(`${top}/preconditions`), approvals: recordsIn(`${top}/approvals`)},
+    };
   };
 }
 
@@ -104,9 +120,10 @@ export async function* checkPerathosLogs(
   receiptsOf: ReceiptsOf,
 ): AsyncIterable<Checked> {
   const isPinned = evidence.recorderKeys.length > 0;
+  const trustFor = trustFinder(evidence, logs, receiptsOf);
   for (const source of logs) {
     const {stream, changed} = watched(evidence, source);
-    const {report, json} = await verifyPerathosStream(stream(), trustFor(evidence, source, logs, receiptsOf));
+    const {report, json} = await verifyPerathosStream(stream(), trustFor(source));
     if (changed()) yield {source, skipped: changedSinceRead};
     // Cursor and the MCP proxy make up their own call ids, which match no transcript.
     else if (!json.ok || json.agent !== 'claude-code' || json.session === null) yield {source, report};
