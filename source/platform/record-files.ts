@@ -7,6 +7,7 @@ import {withCommas} from '../evidence/text.ts';
 import {RecordFault} from '../verify/read.ts';
 import {mostEntries, type RecordFiles} from '../verify/record-files.ts';
 import {openSingleFile} from '../verify/single-file.ts';
+import type {RandomAccess} from '../verify/zip.ts';
 
 const pieceBytes = 512 * 1024;
 const millisecondsBetweenPauses = 20;
@@ -75,10 +76,7 @@ function statusOf(path: string) {
   }
 }
 
-/** A folder, a zip, or one file, which is listed under its base name. Nothing stays open. A refused zip throws a `RecordFault`. */
-export async function openRecord(path: string): Promise<RecordFiles> {
-  const status = statusOf(path);
-  if (status.isDirectory()) return openFolder(path);
+export function randomAccessTo(path: string): RandomAccess {
   const real = realpathSync(path);
   async function read(offset: number, length: number) {
     const descriptor = openPlain(real);
@@ -90,5 +88,12 @@ export async function openRecord(path: string): Promise<RecordFiles> {
     }
   }
 
-  return openSingleFile({name: path, size: status.size, read, inflate}, basename(path), (_, from) => streamFile(real, from));
+  return {name: path, size: statSync(real).size, read, inflate};
+}
+
+/** A folder, a zip, or one file, which is listed under its base name. Nothing stays open. A refused zip throws a `RecordFault`. */
+export async function openRecord(path: string): Promise<RecordFiles> {
+  if (statusOf(path).isDirectory()) return openFolder(path);
+  const real = realpathSync(path);
+  return openSingleFile(randomAccessTo(path), basename(path), (_, from) => streamFile(real, from));
 }

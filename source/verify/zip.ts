@@ -20,7 +20,7 @@ const mostEntries = 100_000;
 const mostListBytes = 64_000_000;
 const deflateMethod = 8;
 
-class RandomAccessReader extends Reader<RandomAccess> {
+export class RandomAccessReader extends Reader<RandomAccess> {
   readonly #source: RandomAccess;
 
   constructor(source: RandomAccess) {
@@ -44,7 +44,7 @@ function faultOf(error: unknown, subject: string) {
   return new RecordFault(`${subject} is damaged or ambiguous: ${clip(cause, 200)}.`);
 }
 
-async function listEntries(source: RandomAccess) {
+export async function listEntries(source: RandomAccess) {
   // Strict: whatever another unzip program could read differently is refused.
   const zip = new ZipReader(new RandomAccessReader(source), {strictness: 'strict', useWebWorkers: false});
   const limit = Math.max(alwaysAllowedBytes, mostExpansion * source.size);

@@ -10,9 +10,11 @@ import {anchor} from '../../source/seal/timestamp/anchor.ts';
 import {startAuthority} from '../support/authority.js';
 import {openHome} from '../support/cases.js';
 import {faultAt} from '../support/faults.js';
+import {forge} from '../support/forge.js';
 import {run, scratch} from '../support/run.js';
 import {expectVerified, filesOf, incident, jsonIn, sealed, textIn} from '../support/sealing.js';
 import {homeFiles} from '../support/transcript.js';
+import {under, zipOf} from '../support/zip.js';
 
 const authority = await startAuthority();
 afterAll(() => authority.close());
@@ -167,4 +169,11 @@ test('a folder with the name that anchoring uses is never removed, and is pointe
   await expect(anchor(pending, asking(authority.url))).rejects.toThrow('before-anchor is in the way');
   expect((await anchor(anchored, asking(authority.url))).notices).toEqual([expect.stringContaining('interrupted anchoring')]);
   expect([pending, anchored].flatMap(path => readdirSync(`${path}.before-anchor`))).toEqual(['mine', 'mine']);
+});
+
+test.each(['incident é/', './'])('a zip that someone packed under %s is anchored in that layout', async top => {
+  const path = join(scratch({'b.zip': zipOf([[top, '', {mode: 0o40_755}], ...under(top, forge())])}), 'b.zip');
+  await anchor(path, asking(authority.url));
+  await expectVerified(path, stamped);
+  expect(readFileSync(path).includes(`${top}attestations/rfc3161-timestamps/0.tsr`)).toBe(true);
 });

@@ -64,7 +64,7 @@ function hashingWriter(sink: Sink, signal: AbortSignal | undefined): BundleWrite
   };
 }
 
-type Options = {signal?: AbortSignal; replace?: boolean};
+type Options = {signal?: AbortSignal};
 type Fill<T> = (writer: BundleWriter) => Promise<T>;
 
 async function fillSink<T>(sink: Sink, fill: Fill<T>, signal: AbortSignal | undefined) {
@@ -108,7 +108,7 @@ function removeMade(folder: string, first: string | undefined) {
   }
 }
 
-export async function writeBundle<T>({form, path}: Destination, fill: Fill<T>, {signal, replace}: Options) {
+export async function writeBundle<T>({form, path}: Destination, fill: Fill<T>, {signal}: Options) {
   if (form === 'stream') return stream(fill, signal);
   const folder = dirname(path);
   const partial = partialPath(folder);
@@ -124,13 +124,12 @@ export async function writeBundle<T>({form, path}: Destination, fill: Fill<T>, {
       const {result, written} = await (form === 'zip' ? fillZipFile(partial, fill, signal) : fillSink(folderSink(partial), fill, signal));
       const problem = await problemOfWritten(partial, written);
       if (problem) throw cannotWrite(path, new Error(`it did not come back as it was written (${problem})`));
-      if (!replace) refuseExisting(path);
+      refuseExisting(path);
       renameSync(partial, path);
       syncPath(folder);
       return result;
     } catch (error) {
-      const remedy = replace ? 'It is unchanged. Copy it to a place that you can write to, and use the copy.' : undefined;
-      throw error instanceof Error && 'syscall' in error ? cannotWrite(path, error, remedy) : error;
+      throw error instanceof Error && 'syscall' in error ? cannotWrite(path, error) : error;
     }
   });
 }

@@ -6,12 +6,10 @@ import {isWithin} from '../../evidence/paths.ts';
 import {fingerprintOf, keyOfPem} from '../../format/keys.ts';
 import {bundlePaths, type Manifest} from '../../format/manifest.ts';
 import {readJson} from '../../verify/read.ts';
-import {isLitter, type RecordFiles} from '../../verify/record-files.ts';
 import {attestationFiles, clockNotice, timestamped} from './attest.ts';
 import {authoritiesOf} from './authority.ts';
-import {writeBundle} from '../output/bundle-writer.ts';
 import {refuseWindows} from '../output/destination.ts';
-import {asidePath, undoHalfSwap, updateFolder, type Updates} from '../output/folder-swap.ts';
+import {asidePath, undoHalfSwap, updateFolder} from '../output/folder-swap.ts';
 import {findKey} from '../keys/key-store.ts';
 import type {TimestampOptions} from '../options.ts';
 import {openSigned, refuseDamaged} from '../sealed-input.ts';
@@ -24,13 +22,6 @@ type AnchorResult = {
   timestamp?: {authority: string; time: string};
   notices: string[];
 };
-
-async function rewriteZip(path: string, files: RecordFiles, updates: Updates, {signal}: Work) {
-  await writeBundle({form: 'zip', path}, async writer => {
-    for (const name of files.entries.keys()) if (!updates.has(name) && !isLitter(name)) await writer.add(name, files.stream(name));
-    for (const [name, content] of updates) await writer.add(name, content);
-  }, {signal, replace: true});
-}
 
 /** The key is needed only if the bundle is dated in the future, and must be signed again. */
 function signerKey({signatures, producedAt}: Manifest, keyFile: string | undefined) {
@@ -91,7 +82,7 @@ export async function anchor(path: string, options: TimestampOptions & {keyFile?
     ...isWithin(process.cwd(), real) ? [`The folder was exchanged for its anchored copy, so your shell must enter it again: ${real}`] : [],
   ];
   if (statSync(real).isDirectory()) await updateFolder(real, files.entries.keys(), updates);
-  else await rewriteZip(real, files, updates, work);
+  else await (await import('./zip-update.ts')).updateZip(real, updates, work);
 
   const {tsa: authority, timestamp: time} = manifest.timestamps[0]!;
   return {bundleId, anchorStatus: 'anchored', timestamp: {authority, time}, notices};
