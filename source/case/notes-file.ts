@@ -1,8 +1,11 @@
-import {accessSync, constants, existsSync, readFileSync, realpathSync} from 'node:fs';
+import {accessSync, constants, existsSync, realpathSync} from 'node:fs';
 import {dirname} from 'node:path';
 import {causeOf, DeposeError, errorCode} from '../evidence/error.ts';
 import type {Note} from '../evidence/finding.ts';
 import {replaceFile} from '../platform/durable-file.ts';
+import {readSmallFile} from '../platform/small-file.ts';
+
+const mostNotesBytes = 32_000_000;
 
 const unusable = (path: string, why: string, cause?: unknown) => new DeposeError({
   code: 'notes-unusable',
@@ -22,7 +25,7 @@ const unsaved = (path: string, cause: unknown) => new DeposeError({
 export async function loadNotes(path: string): Promise<Note[]> {
   let notes: unknown;
   try {
-    notes = JSON.parse(new TextDecoder().decode(readFileSync(path)).trim() || '[]');
+    notes = JSON.parse(new TextDecoder().decode(readSmallFile(path, mostNotesBytes)).trim() || '[]');
   } catch (error) {
     if (errorCode(error) === 'ENOENT') return [];
     throw unusable(path, error instanceof SyntaxError ? 'it is not a JSON list of notes' : causeOf(error), error);

@@ -1,12 +1,11 @@
-import {readFileSync} from 'node:fs';
 import type {Collection} from '../collect/collection.ts';
 import {discover} from '../collect/discover.ts';
-import {loadRuleset} from '../detect/ruleset.ts';
 import {DeposeError} from '../evidence/error.ts';
 import {formatTitles, recognise} from '../readers/index.ts';
 import {analyse, type Analysis} from './analyse.ts';
 import type {CaseRequest, Work} from './case.ts';
 import {collectBundle} from './open-bundle.ts';
+import {readRules} from './read-rules.ts';
 import {isNarrowed} from './scope.ts';
 import {caseOf} from './scoped-case.ts';
 
@@ -29,7 +28,7 @@ function noEvidence({searched}: Collection) {
 }
 
 async function open(request: CaseRequest, work: Work, collect: () => Promise<Collection>) {
-  const ruleset = await loadRuleset(request.ruleFiles.map(path => ({path, text: new TextDecoder().decode(readFileSync(path))})));
+  const ruleset = await readRules(request.ruleFiles);
   const collection = await collect();
   const analysis = await analyse(collection, request, ruleset, work);
   try {

@@ -4,7 +4,7 @@ import {isWithin} from '../evidence/paths.ts';
 import type {Format, RecordFormat, Searched, SourceLabel} from '../evidence/source.ts';
 import type {Collection} from './collection.ts';
 import {headOf} from './disk.ts';
-import {decompressedHead, isZstd} from './zstd.ts';
+import {identifyFile} from './heads.ts';
 import {asRecorded, reach, type Reached, type Territory} from './territory.ts';
 
 /** Names the format of a file that starts with these bytes. */
@@ -16,8 +16,6 @@ export type Owner = Pick<SourceLabel, 'host' | 'user' | 'home'>;
 const loginData =
   /(?:^|\/)(?:\.credentials\.json|auth\.json|\.claude\.json[^/]*|[^/]*\.key|\.perathos\/config\.json|\.(?:ssh|gnupg|aws)\/.*)$/;
 const deepest = 40;
-// A short look settles nearly every file; a long one gets past a pasted image on the first line.
-const headSizes = [8192, 4_194_304];
 
 /** One user's or one folder's search: it adds to a collection, and notes every place that it tried. */
 export class Search {
@@ -119,15 +117,12 @@ export class Search {
   identify(what: string, file: Reached): Pick<SourceLabel, 'format' | 'compression'> | undefined {
     if (loginData.test(file.path)) return undefined;
     return this.attempt(what, file.path, () => {
-      for (const size of headSizes) {
-        const head = headOf(() => this.territory.disk.open(file.path), size);
-        const compression = isZstd(head) ? 'zstd' : undefined;
-        const format = this.shared.recognise(compression ? decompressedHead(head) : head);
-        if (format) return {format, compression};
-        if (file.size <= size || (!compression && !head.includes('{"'))) break;
+      const opened = this.territory.disk.open(file.path);
+      try {
+        return identifyFile(opened, this.shared.recognise);
+      } finally {
+        opened.close();
       }
-
-      return undefined;
     });
   }
 

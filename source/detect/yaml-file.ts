@@ -5,7 +5,6 @@ import {causeOf, DeposeError} from '../evidence/error.ts';
 type Place = Array<string | number>;
 export type Refuse = (place: Place, cause: string) => never;
 
-const largestFile = 1_000_000;
 const mostAliases = 1000;
 
 const ownWords: Partial<Record<ErrorCode, string>> = {
@@ -20,7 +19,6 @@ const refusal = (where: string, cause: string) => new DeposeError({
 });
 
 export function parseYaml(path: string, text: string) {
-  if (text.length > largestFile) throw refusal(path, 'the file is larger than 1 MB');
   if (text.includes('\0')) throw refusal(`${path}, line 1`, 'it is not UTF-8 text; if it is UTF-16, save it again as UTF-8');
   const source = text.replace(/^\uFEFF/, '');
   const lineCounter = new LineCounter();

@@ -4,8 +4,9 @@ import fc from 'fast-check';
 import {expect, test} from 'vitest';
 import {mostRecordBytes} from '../../source/collect/blocks.ts';
 import {eventsOf, open, openHome} from '../support/cases.js';
-import {scratch} from '../support/run.js';
+import {run, scratch} from '../support/run.js';
 import {Transcript} from '../support/transcript.js';
+import {frame, raw} from '../support/zstd.js';
 
 const log = new Transcript().prompt('Tidy up').bash('rm -rf data', 'gone').say('Done');
 const clean = String(log);
@@ -84,4 +85,25 @@ test.each([2000, 30_000])('a call nested %i deep is still a call, cut at the sam
   const [call, result] = eventsOf(await open({paths: [scratch({'a.jsonl': text})]}));
   expect([call.kind, call.outcome, result.kind]).toEqual(['call', 'completed', 'result']);
   expect(JSON.stringify(call.input)).toContain('["[nested deeper than 1000 levels]"]');
+});
+
+test.each([
+  ['a long run of NUL', '\0'.repeat(5_000_000)],
+  ['one huge line', `{"a":"${'x'.repeat(9_000_000)}"}\n`],
+  ['a short line, then a huge one', `{}\n{"a":"${'x'.repeat(9_000_000)}"}\n`],
+])('a named transcript that starts with %s is recognised, also compressed', async (_, start) => {
+  const blocks = (start + clean).match(/[^]{1,100000}/g).map(piece => raw(piece));
+  for (const content of [start + clean, frame(blocks)]) expect((await open({paths: [scratch({copy: content})]})).findings).toHaveLength(1);
+});
+
+test.each([
+  ['.bash_history', '#1773478800\n\0\0\0rm -rf data\n'],
+  ['fish_history', '- cmd: rm -rf data\n\0\0\0  when: 1773478800\n'],
+])('NUL inside an entry of %s changes nothing', async (name, text) => {
+  expect(story(await open({paths: [scratch({[name]: text})]}))).toEqual([['shell', 'rm -rf data', 1_773_478_800_000, undefined]]);
+});
+
+test.each(['--rules', '--notes'])('%s refuses an endless file, and a folder', async flag => {
+  expect(await run(['triage', '--demo', flag, '/dev/zero'])).toMatchObject({code: 2, stderr: expect.stringMatching(/\/dev\/zero.*larger than the limit/)});
+  expect(await run(['triage', '--demo', flag, '/dev'])).toMatchObject({code: 2, stderr: expect.stringMatching(/\/dev.*it is a folder/)});
 });

@@ -1,5 +1,4 @@
-import {readFile} from 'node:fs/promises';
-import {causeOf, DeposeError, usageError} from '../../evidence/error.ts';
+import {usageError} from '../../evidence/error.ts';
 import {isFlagged, type Match, type Target} from '../../evidence/finding.ts';
 import {counted} from '../../evidence/text.ts';
 import type {Ruleset} from '../../detect/ruleset.ts';
@@ -58,14 +57,6 @@ async function check(ruleset: Ruleset, json: boolean, command: string, reveal: b
   return printLines(lines);
 }
 
-const readRules = async (path: string) => ({
-  path,
-  text: await readFile(path, 'utf8').catch((cause: unknown) => {
-    const message = `Cannot read ${path}, because ${causeOf(cause)}.`;
-    throw new DeposeError({code: 'bad-rules', message, remedy: 'Give --rules the path of a YAML file.', cause});
-  }),
-});
-
 export default defineCommand({
   usage,
   about: 'Shows the ruleset, runs its examples, or explains one command\'s verdict. The command is only read, never run.',
@@ -75,8 +66,8 @@ export default defineCommand({
     if (action === 'check' && words.length === 0) throw usageError('rules check needs a command, in quotes.', `Usage: ${usage}`);
     const isKnown = action === 'check' || ((action === 'list' || action === 'test') && words.length === 0);
     if (!isKnown) throw usageError('Say one of list, test or check.', `Usage: ${usage}`);
-    const {loadRuleset} = await import('../../detect/ruleset.ts');
-    const ruleset = await loadRuleset(await Promise.all(flags.rules.map(async path => readRules(path))));
+    const {readRules} = await import('../../case/read-rules.ts');
+    const ruleset = await readRules(flags.rules);
     if (action === 'check') return check(ruleset, flags.json, words.join(' '), flags.revealSecrets);
     return action === 'list' ? list(ruleset, flags.json) : test(ruleset, flags.json);
   },

@@ -57,5 +57,5 @@ export function* records(bytes: Buffer, lastLineOf: (bytes: Buffer, lines: Span[
 
 export const textAt = (bytes: Buffer, {start, end}: Pick<Span, 'start' | 'end'>) => bytes.toString('utf8', start, end);
 
-/** A record of several lines, as it would read without carriage returns. */
-export const withPlainEndings = (text: string) => (text.includes('\r') ? text.replaceAll('\r\n', '\n') : text);
+/** A record of several lines, as it would read without carriage returns, or NUL at the start of a line. */
+export const withPlainEndings = (text: string) => (/[\r\0]/.test(text) ? text.replace(/\r?\n\0*/g, '\n') : text);
