@@ -114,13 +114,14 @@ class BlockScan {
   private addRow(fact: Fact, part: number) {
     const row = this.table.add();
     const {columns} = this.table;
-    const {tool, toolUseId, outcome} = fact as Partial<Extract<Fact, {kind: 'call'}>>;
+    const {tool, toolUseId, outcome, changes} = fact as Partial<Extract<Fact, {kind: 'call'}>>;
     const identity = fact.identity ? hashOf(fact.identity) : 0;
     columns.time[row] = Math.floor(fact.time ?? 0);
     columns.part[row] = part;
     columns.kind[row] = kindCode[fact.kind];
     columns.outcome[row] = outcome ? outcomeCode[outcome] : 0;
-    columns.flags[row] = (fact.time === undefined ? flags.undated : 0) | (outcome ? flags.closed : 0);
+    columns.flags[row] = (fact.time === undefined ? flags.undated : 0) | (outcome ? flags.closed : 0)
+      | (fact.kind === 'call' && changes?.length ? flags.changesFiles : 0);
     columns.tool[row] = tool ? this.tools.numberOf(tool, tool) : 0;
     columns.identity[row] = identity;
     // A call counts as a copy only if all of its command is the same.

@@ -44,6 +44,7 @@ export type EventOf<K extends Kind> = Extract<Event, {kind: K}>;
 export type Timeline = {
   readonly length: number;
   entry(position: number): Entry;
+  idAt(position: number): EventId;
   /** If the source has changed since it was read, a gap with the reason `source_changed` stands in for the event. */
   event(position: number): Event;
   /** The bytes of the event's record, or undefined if it has none or they have changed. */
@@ -52,6 +53,8 @@ export type Timeline = {
   /** The first position at or after a time. */
   positionAt(time: number): number;
   ofKind(...kinds: Kind[]): Uint32Array;
+  /** The calls that ask a file tool or a patch for changes. */
+  changingFiles(): Uint32Array;
   /** Earlier (-1) or later (1) events of the same conversation, nearest first, in the order they were written. */
   walk(position: number, step: 1 | -1): Iterable<number>;
   /** The position of the event that recorded a background call's end. */

@@ -4,12 +4,13 @@ export const isHash = (value: unknown): value is string => typeof value === 'str
 
 export const equalBytes = (a: Uint8Array, b: Uint8Array) => a.length === b.length && a.every((byte, index) => byte === b[index]);
 
-const nibble = (code: number) => (code & 15) + (code >> 6) * 9;
-
 /** Decodes a hash in place. A new array for each would cost more than the hashing that follows. */
 export function writeHash(target: Uint8Array, offset: number, hash: string) {
   for (let index = 0; index < 32; index++) {
-    target[offset + index] = nibble(hash.charCodeAt(2 * index)) << 4 | nibble(hash.charCodeAt(2 * index + 1));
+    // Two digits at once: the low four bits of each, and nine more for a letter.
+    const pair = hash.charCodeAt(2 * index) << 8 | hash.charCodeAt(2 * index + 1);
+    const digits = (pair & 0x0F_0F) + (pair >> 6 & 0x01_01) * 9;
+    target[offset + index] = digits >> 4 | digits & 15;
   }
 }
 

@@ -3,7 +3,7 @@ import {setImmediate as yieldToEvents} from 'node:timers/promises';
 import type {Worker} from 'node:worker_threads';
 import {sumOf} from '../evidence/lists.ts';
 import {begin, type Job, type Order} from './job.ts';
-import {optimiseLightly} from './v8-tuning.ts';
+import {keepYoungHeapSmall, optimiseLightlyAtFirst} from './v8-tuning.ts';
 import {hire, release} from './workers.ts';
 
 type Slot<Output> = {bytes: number; finishes: boolean; result?: {output: Output}};
@@ -20,6 +20,7 @@ type Options<Setup> = {
 
 // Below this a worker takes longer to start than it saves.
 const bytesPerWorker = 4_000_000;
+const bytesPerInteractiveWorker = 1_000_000;
 const longRunBytes = 400_000_000;
 const mostWorkers = 3;
 const queuedBytes = 3_000_000;
@@ -29,11 +30,15 @@ const busyAfter = 32;
 
 function workerCount(bytes: number, interactive: boolean) {
   const asked = Number.parseInt(process.env['DEPOSE_WORKERS'] ?? '', 10);
-  const paying = Math.floor(bytes / bytesPerWorker);
   if (asked >= 0) return asked;
   return interactive
-    ? Math.min(availableParallelism(), mostWorkers, Math.ceil(bytes / bytesPerWorker - 0.25))
-    : Math.min(availableParallelism() - 1, mostWorkers, paying);
+    ? Math.min(availableParallelism(), mostWorkers, Math.floor(bytes / bytesPerInteractiveWorker))
+    : Math.min(availableParallelism() - 1, mostWorkers, Math.floor(bytes / bytesPerWorker));
+}
+
+function tuneFor(bytes: number) {
+  keepYoungHeapSmall();
+  if (bytes < longRunBytes) optimiseLightlyAtFirst();
 }
 
 const bytesIn = (slots: ReadonlyArray<{bytes: number}>) => sumOf(slots, ({bytes}) => bytes);
@@ -46,15 +51,14 @@ export async function* runInOrder<Setup, Input, Output>(
 ): AsyncIterable<Output> {
   let failure: {error: unknown} | undefined;
   let wake: (() => void) | undefined;
-  const isShortRun = bytes > bytesPerWorker && bytes < longRunBytes;
   const lanes = Array.from({length: workerCount(bytes, interactive)}, () => {
     const worker = hire(job.worker);
     worker.postMessage({name: job.name, setup});
     const lane: Lane<Output> = {worker, ready: false, slots: []};
     worker.on('message', (output: Output) => {
       if (lane.ready) lane.slots.shift()!.result = {output};
+      else if (lanes.every(other => other === lane || other.ready)) tuneFor(bytes);
       lane.ready = true;
-      if (isShortRun && lanes.every(({ready}) => ready)) optimiseLightly();
       wake?.();
     });
     worker.on('error', error => {
@@ -63,7 +67,7 @@ export async function* runInOrder<Setup, Input, Output>(
     });
     return lane;
   });
-  if (isShortRun && lanes.length === 0) optimiseLightly();
+  if (lanes.length === 0 && bytes > bytesPerWorker) tuneFor(bytes);
 
   async function nextAnswer() {
     if (failure) throw failure.error;
@@ -87,7 +91,8 @@ export async function* runInOrder<Setup, Input, Output>(
     const run = begin(job, setup);
     let delegatedInRow = 0;
     for await (const input of inputs) {
-      await yieldToEvents();
+      // The others are fed first: whatever else this thread has to do would leave them idle.
+      if (!freeLane()) await yieldToEvents();
       signal?.throwIfAborted();
       let lane = freeLane();
       for (; delegatesAll && !lane; lane = freeLane()) await nextAnswer();

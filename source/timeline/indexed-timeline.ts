@@ -159,6 +159,11 @@ export class IndexedTimeline implements Timeline {
     return this.where(row => ((mask >> kind[row]!) & 1) === 1);
   }
 
+  changingFiles() {
+    const {flags: rowFlags} = this.rows.table.columns;
+    return this.where(row => (rowFlags[row]! & flags.changesFiles) !== 0);
+  }
+
   walk(position: number, step: 1 | -1) {
     return this.walkAmong(position, step, kinds);
   }

@@ -21,7 +21,7 @@ const columnTypes = {
   call: Float64Array,
 };
 
-export const flags = {undated: 1, inferred: 2, startsRecord: 4, closed: 8};
+export const flags = {undated: 1, inferred: 2, startsRecord: 4, closed: 8, changesFiles: 16};
 
 export type Columns = {[Name in keyof typeof columnTypes]: InstanceType<(typeof columnTypes)[Name]>};
 

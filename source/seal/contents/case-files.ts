@@ -19,10 +19,10 @@ export function inferredGaps({gaps, timeline}: Case): InferredGap[] {
   });
 }
 
-export function* sealedMatches({shown, timeline, matchesAt}: Case, positions: Iterable<number> = shown): Iterable<SealedMatches> {
-  for (const position of positions) {
-    const {id, severity} = timeline.entry(position);
-    if (severity) yield {event: id, matches: matchesAt(position)};
+export function* sealedMatches({shown, timeline, matchesAt}: Case): Iterable<SealedMatches> {
+  for (const position of shown) {
+    const matches = matchesAt(position);
+    if (matches.length > 0) yield {event: timeline.idAt(position), matches};
   }
 }
 
@@ -46,9 +46,9 @@ function sealedFinding({event, time, session, severity, command, outcome, matche
   return {event, time, session, severity, command, outcome, rules};
 }
 
-type Contents = {sources: SealedSource[]; custody: Custody; notes: readonly Note[]; matched: readonly number[]};
+type Contents = {sources: SealedSource[]; custody: Custody; notes: readonly Note[]};
 
-export async function writeCaseFiles(opened: Case, writer: BundleWriter, {sources, custody, notes, matched}: Contents) {
+export async function writeCaseFiles(opened: Case, writer: BundleWriter, {sources, custody, notes}: Contents) {
   const {losses, commits} = await opened.recovery();
   const {blobs, ...hostFacts} = opened.hostFacts;
   const pretty = (value: unknown) => `${JSON.stringify(maskedCopy(value, opened.mask), undefined, 2)}\n`;
@@ -59,7 +59,7 @@ export async function writeCaseFiles(opened: Case, writer: BundleWriter, {source
   if (isObject(blobs) && Object.keys(blobs).length > 0) await writer.add(artifactPaths.gitObjects, JSON.stringify(blobs));
   await writer.add(extensionPaths.findings, jsonLists({}, {
     findings: texts(opened.findings.map(finding => sealedFinding(finding))),
-    matches: texts(sealedMatches(opened, matched)),
+    matches: texts(sealedMatches(opened)),
     links: texts(opened.links),
     losses: texts(losses),
     commits: texts(commits),

@@ -1,6 +1,5 @@
 // Writes every listed file of a bundle, and gives the manifest that lists them.
 import version from '#generated/version';
-import {artifactPaths} from '../../case/bundle/sealed-case.ts';
 import type {Case, Work} from '../../case/case.ts';
 import {isoTime} from '../../evidence/text.ts';
 import {extensionMarker, extensionPaths} from '../../format/extension.ts';
@@ -9,7 +8,7 @@ import {narrate} from '../../report/narrative.ts';
 import type {BundleWriter} from '../output/bundle-writer.ts';
 import {maskedCopy, writeCaseFiles} from './case-files.ts';
 import {custodyRecord, type Sealing} from './custody-record.ts';
-import {diffsOf} from './diffs.ts';
+import {writeDiffs} from './diffs.ts';
 import {eventItems} from '../events/event-items.ts';
 import {type EventLog, writeEventLog} from '../events/event-log.ts';
 import {instructions} from './instructions.ts';
@@ -50,19 +49,19 @@ function manifestOf(opened: Case, {bundleId, sealedAt, signer}: Occasion, log: E
 
 export async function writeContents(opened: Case, writer: BundleWriter, occasion: Occasion, work: Work) {
   const {onChange, options, overlaps} = occasion;
-  const {copied, bytes, originOf} = copySources(opened, writer, onChange, overlaps ? {} : work);
+  const {copied, bytes, copyOf} = copySources(opened, writer, onChange, overlaps ? {} : work);
   if (!overlaps) await copied;
   const logged = (async () => {
-    const items = eventItems(opened, {originOf, onChange});
+    const items = eventItems(opened, {copyOf, onChange});
     return {items, log: await writeEventLog(opened, writer, {...work, items, bytes})};
   })();
+  const diffed = (overlaps ? Promise.resolve() : logged).then(async () => writeDiffs(opened, writer));
   // Nothing may still be writing when a failure has the folder removed.
   // The narrative's losses are worked out meanwhile, while both cores are at work.
-  await Promise.allSettled([copied, logged, opened.recovery()]);
-  const [sources, {items, log}] = [await copied, await logged];
+  await Promise.allSettled([copied, logged, diffed, opened.recovery()]);
+  const [sources, {items, log}] = await Promise.all([copied, logged, diffed]);
 
   work.onProgress?.({step: 'Writing the narrative', done: 0, total: 0});
-  if (log.changes.length > 0) await writer.add(artifactPaths.diffs, diffsOf(opened.timeline, log.changes));
   const ruleset = await writer.add(bundlePaths.ruleset, await opened.ruleset());
   const hashes = {events: log.events, rootHash: log.rootHash, rulesetSha256: ruleset.sha256};
   const custody = maskedCopy(custodyRecord(opened.request, occasion, hashes), opened.mask);
@@ -70,7 +69,7 @@ export async function writeContents(opened: Case, writer: BundleWriter, occasion
   const {markdown, html} = await narrate(opened, {notes, custody});
   await writer.add(extensionPaths.narrativeMarkdown, markdown);
   await writer.add(extensionPaths.narrativeHtml, html);
-  await writeCaseFiles(opened, writer, {sources, custody, notes, matched: log.matched});
+  await writeCaseFiles(opened, writer, {sources, custody, notes});
   await writer.add(bundlePaths.instructions, instructions);
   return {manifest: manifestOf(opened, occasion, log, writer.written), notesLeftOut: options.notes.length - notes.length};
 }

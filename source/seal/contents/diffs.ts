@@ -1,9 +1,13 @@
 // artifacts/changes.diff: what the agent did to files with its file tools, in order. It is for reading; recovery goes by raw/.
 import {structuredPatch, type StructuredPatchHunk} from 'diff';
+import {artifactPaths} from '../../case/bundle/sealed-case.ts';
+import type {Case} from '../../case/case.ts';
 import type {Timeline} from '../../evidence/event.ts';
 import type {FileChange} from '../../evidence/fact.ts';
+import {includesSorted} from '../../evidence/lists.ts';
 import {isoTime, printable} from '../../evidence/text.ts';
 import {lineCount} from '../../recover/fragments.ts';
+import type {BundleWriter} from '../output/bundle-writer.ts';
 
 const mostEditLength = 300;
 
@@ -42,7 +46,7 @@ function hunksOf(change: FileChange, before: () => string | null | undefined) {
 }
 
 /** `positions` are calls that asked for changes. One that failed or was refused made none. */
-export function* diffsOf(timeline: Timeline, positions: readonly number[]) {
+function* diffsOf(timeline: Timeline, positions: Uint32Array) {
   yield '# Each change that the agent made with a file tool or a patch, under the id of its call in events.jsonl.\n';
   for (const position of positions) {
     const call = timeline.event(position);
@@ -59,4 +63,9 @@ export function* diffsOf(timeline: Timeline, positions: readonly number[]) {
       yield hunksOf(change, () => copies()?.find(({path}) => path === change.path)?.before);
     }
   }
+}
+
+export async function writeDiffs({timeline, shown}: Case, writer: BundleWriter) {
+  const positions = timeline.changingFiles().filter(position => includesSorted(shown, position));
+  if (positions.length > 0) await writer.add(artifactPaths.diffs, diffsOf(timeline, positions));
 }

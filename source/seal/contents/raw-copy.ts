@@ -3,11 +3,10 @@ import {createSha256} from '#sha256';
 import type {SealedSource} from '../../case/bundle/sealed-case.ts';
 import type {Case, Work} from '../../case/case.ts';
 import {storedBytes} from '../../collect/source-bytes.ts';
-import type {Origin} from '../../evidence/event.ts';
 import {totalBytes} from '../../evidence/lists.ts';
-import type {Source, SourceLabel} from '../../evidence/source.ts';
+import type {RecordFormat, Source, SourceLabel} from '../../evidence/source.ts';
 import {bytesToHex} from '../../format/bytes.ts';
-import {extensionPaths, type SealedOrigin} from '../../format/extension.ts';
+import {extensionPaths} from '../../format/extension.ts';
 import type {BundleWriter} from '../output/bundle-writer.ts';
 import {readSources} from '../narrowing/selection.ts';
 
@@ -56,11 +55,12 @@ function fileName(number: number, {path, compression}: Source) {
   return `${extensionPaths.raw}${String(number).padStart(4, '0')}${extension}${compression ? '.zst' : ''}`;
 }
 
-/** Starts the copying. `originOf` leaves out a source once its copy has turned out to differ. */
+/** Starts the copying. `copyOf` leaves out a source once its copy has turned out to differ. */
 export function copySources(opened: Case, writer: BundleWriter, onChange: OnChange, {onProgress}: Work) {
   const sources = readSources(opened);
   const total = totalBytes(sources);
-  const files = new Map(sources.map((source, index) => [source, fileName(index + 1, source)]));
+  const copies = new Map(sources.map((source, index) =>
+    [source, {file: fileName(index + 1, source), compression: source.compression, format: source.format as RecordFormat}]));
 
   async function copy() {
     const grown = new Set(opened.changedSources());
@@ -68,10 +68,10 @@ export function copySources(opened: Case, writer: BundleWriter, onChange: OnChan
     const buffer = copyBuffer();
     let done = 0;
     const onPiece = ({length}: Uint8Array) => onProgress?.({step: 'Copying the sources', done: done += length, total});
-    for (const [source, file] of files) {
+    for (const [source, {file}] of copies) {
       const written = await writer.add(file, bytesNow(opened, source, buffer, onPiece));
       const isSame = written.sha256 === source.sha256;
-      if (!isSame && files.delete(source)) onChange(source);
+      if (!isSame && copies.delete(source)) onChange(source);
       const grewWhileRead = isSame && (source.grewWhileRead || grown.has(source));
       sealed.push({file, ...labelOf(source), ...written, grewWhileRead, changedWhileSealed: isSame ? undefined : true});
     }
@@ -79,7 +79,5 @@ export function copySources(opened: Case, writer: BundleWriter, onChange: OnChan
     return sealed;
   }
 
-  const originOf = ({source, line, offset, length}: Origin): SealedOrigin | undefined =>
-    (files.has(source) ? {compression: source.compression, file: files.get(source)!, length, line, offset} : undefined);
-  return {copied: copy(), bytes: total, originOf};
+  return {copied: copy(), bytes: total, copyOf: (source: Source) => copies.get(source)};
 }

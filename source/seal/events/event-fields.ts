@@ -1,21 +1,18 @@
 // What each kind of event is called in events.jsonl, and which of its fields go there. readers/depose-events.ts is the way back.
-import type {Entry} from '../../evidence/event.ts';
 import type {Capture, Fact} from '../../evidence/fact.ts';
 import {isObject, type JsonObject} from '../../format/canonical-json.ts';
+import type {Item} from './batches.ts';
 
-/** What the timeline knows of an event and its record does not say. */
-export type Setting = Pick<Entry, 'cwd' | 'mode' | 'tool' | 'outcome'>;
-
-function captureFields(fact: Capture, {cwd}: Setting): [string, JsonObject] {
+function captureFields(fact: Capture, cwd: string | undefined): [string, JsonObject] {
   const {phase, tool: toolName, toolUseId, command, path, outcome, exitCode = null} = fact;
   if (phase === 'after') return ['tool_call_effect', {toolName, toolUseId, cwd, command, path, outcome, exitCode, durationMs: null}];
   const argv = fact.argv ?? (command === undefined ? [toolName.toLowerCase(), ...path ? [path] : []] : ['bash', '-c', command]);
   return ['shell_command_pre', {toolName, toolUseId, cwd, path, argv}];
 }
 
-export function eventFields(fact: Fact, setting: Setting): [type: string, fields: JsonObject] {
+/** The item has what the timeline knows of an event and its record does not say. */
+export function eventFields(fact: Fact, {shared: {cwd, mode}, tool, outcome}: Item): [type: string, fields: JsonObject] {
   const {text} = fact;
-  const {cwd, mode, tool, outcome} = setting;
   switch (fact.kind) {
     case 'prompt': return ['prompt', {text, mode}];
     case 'brief': return ['subagent_brief', {text}];
@@ -43,7 +40,7 @@ export function eventFields(fact: Fact, setting: Setting): [type: string, fields
     ];
     case 'ref': return ['ref_move', {from: fact.from, to: fact.to, author: fact.author, message: text, cwd}];
     case 'backup': return ['file_backup', {backups: fact.backups.map(({path, name}) => ({name, path})), content: text}];
-    case 'capture': return captureFields(fact, setting);
+    case 'capture': return captureFields(fact, cwd);
     case 'receipt': return [
       'receipt',
       {phase: fact.phase, toolName: fact.tool, toolUseId: fact.toolUseId, decision: fact.decision, content: text},

@@ -1,16 +1,19 @@
 // Writes events.jsonl and commitments.json. Other threads render the lines; this one chains them.
 import {randomBytes} from 'node:crypto';
+import {sha256Hex} from '#sha256';
 import type {Case, Work} from '../../case/case.ts';
-import {genesis, linkHash} from '../../format/chain.ts';
+import {writeHash} from '../../format/bytes.ts';
+import {genesis} from '../../format/chain.ts';
 import {commitmentsHeader} from '../../format/commitments.ts';
 import {bundlePaths} from '../../format/manifest.ts';
 import {chainLeaf, MerkleRoot} from '../../format/merkle.ts';
 import {runInOrder} from '../../platform/worker-pool.ts';
 import type {BundleWriter} from '../output/bundle-writer.ts';
-import {batchesOf, type eventItems, type Pending} from './event-items.ts';
+import {batchesOf, type Item} from './batches.ts';
+import type {eventItems} from './event-items.ts';
 import {jsonLists} from '../output/json-lists.ts';
 import {SourceChanged} from '../contents/raw-copy.ts';
-import {chainHashKey, renderJob} from './render-job.ts';
+import {type Rendered, renderJob} from './render-job.ts';
 
 // commitments.json comes after events.jsonl. Openings past this length are not held until then, but rendered again.
 const mostHeldOpenings = 16_000_000;
@@ -21,41 +24,40 @@ type Options = Work & {items: ReturnType<typeof eventItems>; bytes: number};
 export async function writeEventLog(opened: Case, writer: BundleWriter, {items, bytes, signal, onProgress, interactive}: Options) {
   const setup = {secrets: [...opened.secretValues(), ...items.secretHashes], seed: randomBytes(32).toString('hex')};
   const spare: ArrayBuffer[] = [];
-  const render = (pendings: Iterable<Pending>) => runInOrder(renderJob, batchesOf(pendings, spare), {setup, bytes, signal, interactive});
+  const render = (some: Iterable<Item>) => runInOrder(renderJob, batchesOf(some, spare), {setup, bytes, signal, interactive});
   const tree = new MerkleRoot();
   const tally = {events: 0, gaps: 0, captures: 0, agents: new Set<string>(), firstTime: Infinity, lastTime: -Infinity};
-  const changes: number[] = [];
-  const matched: number[] = [];
   const openings = {held: [] as string[], length: 0, count: 0, later: [] as number[]};
   let rootHash = genesis;
 
   function* numbered() {
-    for (const pending of items.inOrder()) {
-      const {item} = pending;
+    for (const item of items.inOrder()) {
       item.index = tally.events++;
       if (item.kind === 'gap') tally.gaps++;
       if (item.kind === 'capture') tally.captures++;
-      if (item.kind === 'call') tally.agents.add(item.agent);
-      if (pending.isMatched) matched.push(item.position);
+      if (item.kind === 'call') tally.agents.add(item.shared.agent);
       tally.firstTime = Math.min(tally.firstTime, item.time ?? Infinity);
       tally.lastTime = Math.max(tally.lastTime, item.time ?? -Infinity);
-      yield pending;
+      yield item;
     }
+  }
+
+  /** Returns the lines, now with their chain hashes. */
+  function chain({bytes: {buffer}, linksStart, hashStarts, linkLengths}: Rendered) {
+    const lines = Buffer.from(buffer, 0, linksStart);
+    for (let index = 0, at = linksStart; index < hashStarts.length; at += linkLengths[index++]!) {
+      const link = new Uint8Array(buffer, at, linkLengths[index]);
+      writeHash(link, 0, rootHash);
+      rootHash = sha256Hex(link);
+      tree.add(chainLeaf(rootHash));
+      lines.write(rootHash, hashStarts[index]!, 'latin1');
+    }
+
+    return lines;
   }
 
   async function* chained() {
     for await (const rendered of render(numbered())) {
-      const lines = Buffer.from(rendered.lines.buffer, 0, rendered.lines.length);
-      let at = 0;
-      for (const text of rendered.linkTexts) {
-        rootHash = linkHash(rootHash, text);
-        tree.add(chainLeaf(rootHash));
-        at = lines.indexOf(chainHashKey, at) + chainHashKey.length;
-        lines.write(rootHash, at, 'latin1');
-        at = lines.indexOf(10, at);
-      }
-
-      for (const position of rendered.changes) changes.push(position);
       for (const {position, texts} of rendered.openings) {
         openings.count += texts.length;
         for (const {length} of texts) openings.length += length;
@@ -63,17 +65,17 @@ export async function writeEventLog(opened: Case, writer: BundleWriter, {items, 
         else openings.held.push(...texts);
       }
 
+      yield chain(rendered);
       onProgress?.({step: 'Chaining events', done: tree.size, total: items.length});
-      yield lines;
-      spare.push(rendered.lines.buffer);
+      spare.push(rendered.bytes.buffer);
     }
   }
 
   function* again() {
     for (const position of openings.later) {
-      const pending = items.pendingAt(position);
-      if (pending.item.kind !== opened.timeline.entry(position).kind) throw new SourceChanged();
-      yield pending;
+      const item = items.itemAt(position);
+      if (item.kind !== opened.timeline.entry(position).kind) throw new SourceChanged();
+      yield item;
     }
   }
 
@@ -85,5 +87,5 @@ export async function writeEventLog(opened: Case, writer: BundleWriter, {items, 
 
   await writer.add(bundlePaths.events, chained());
   if (openings.count > 0) await writer.add(bundlePaths.commitments, jsonLists(commitmentsHeader, {openings: allOpenings()}));
-  return {...tally, rootHash, merkleRoot: tree.root(), changes, matched};
+  return {...tally, rootHash, merkleRoot: tree.root()};
 }

@@ -1,9 +1,10 @@
+import {randomBytes} from 'node:crypto';
 import {sha256Hex} from '#sha256';
 import {createSearch} from '../../detect/secrets/known.ts';
 import {createMasker} from '../../detect/secrets/mask.ts';
 import {canonicalJson, type JsonObject, storable} from '../../format/canonical-json.ts';
 import {commitmentOf, isPlaceholder, type Opening} from '../../format/commitments.ts';
-import {maskedName, type SealedOrigin} from '../../format/extension.ts';
+import {maskedName} from '../../format/extension.ts';
 import {lean} from './lean.ts';
 
 export type PayloadDraft = {
@@ -13,7 +14,8 @@ export type PayloadDraft = {
   fields: JsonObject;
   /** Ours, or needed as they are by the checks of every verifier. */
   fixed?: JsonObject;
-  origin?: SealedOrigin;
+  /** A `SealedOrigin`, as canonical JSON. */
+  origin?: string;
   record?: {hash: string; holdsSecret: boolean};
 };
 
@@ -26,7 +28,16 @@ const ownWords = new Set(['source', 'outcome', 'phase', 'decision']);
 
 const jsonOf = (value: unknown) => (typeof value === 'object' ? canonicalJson : JSON.stringify)(storable(value));
 
-/** `seed` is random and is never stored. Salts are drawn from it so that an event can be rendered twice alike. */
+const saltLength = 32;
+let salts = '';
+
+/** Drawn many at a time, since each draw costs more than the rest of a short event. */
+function nextSalt() {
+  salts = salts.slice(saltLength) || randomBytes(128 * saltLength).toString('hex');
+  return salts.slice(0, saltLength);
+}
+
+/** `seed` is random and is never stored. The openings' salts are drawn from it, so that they can be rendered twice alike. */
 export function createPayloads(secrets: readonly string[], seed: string) {
   const {mask, holdsSecret} = createMasker(secrets);
   const search = createSearch(secrets);
@@ -50,7 +61,7 @@ export function createPayloads(secrets: readonly string[], seed: string) {
 
   /** The payload as canonical JSON, and the openings of what it commits. */
   function payloadOf({id, type, fields, fixed = {}, origin, record}: PayloadDraft, room: number) {
-    const members = [`"salt":"${sha256Hex(seed + id).slice(0, 32)}"`];
+    const members = [`"salt":"${nextSalt()}"`];
     const openings: Opening[] = [];
     const excerpts: Array<{field: string; length: number; sha256: string}> = [];
     const whole = type === 'assistant_message' || undefined;
@@ -96,7 +107,7 @@ export function createPayloads(secrets: readonly string[], seed: string) {
     }
 
     for (const name in fixed) put(name, fixed[name]);
-    if (origin) members.push(`"origin":${canonicalJson(origin)}`);
+    if (origin) members.push(`"origin":${origin}`);
     // By a hash, a guess at the secret could be confirmed.
     const putHash = eventHoldsSecret ? commit : put;
     if (record) putHash('originHash', record.hash);

@@ -1,121 +1,118 @@
 // Everything about a line of events.jsonl that does not depend on the lines before it, so it can be done on any thread.
 import {sha256Hex} from '#sha256';
-import type {Fact, Kind} from '../../evidence/fact.ts';
-import type {RecordFormat} from '../../evidence/source.ts';
+import type {Fact} from '../../evidence/fact.ts';
 import {clip, isoTime} from '../../evidence/text.ts';
-import {canonicalJson, type JsonObject} from '../../format/canonical-json.ts';
-import {genesis, linkText, mostLineBytes} from '../../format/chain.ts';
-import type {Opening} from '../../format/commitments.ts';
-import type {SealedOrigin} from '../../format/extension.ts';
+import {canonicalJson} from '../../format/canonical-json.ts';
+import {genesis, mostLineBytes} from '../../format/chain.ts';
 import type {Job} from '../../platform/job.ts';
 import {readerOf, readingsOf} from '../../readers/index.ts';
-import {eventFields, type Setting} from './event-fields.ts';
+import {type Batch, type Item, itemsOf, type Shared} from './batches.ts';
+import {eventFields} from './event-fields.ts';
 import {excerptLength} from './lean.ts';
 import {createPayloads, type PayloadDraft} from './payload.ts';
 
-export type Item = Setting & {
-  id: string;
-  /** Its place in the chain, and in the timeline. A gap that only the format demands has no place there, and has -1. */
-  index: number;
-  position: number;
-  /** The timeline may know better than the record: in a subagent's log a prompt is a brief. */
-  kind: Kind;
-  time?: number;
-  session?: string;
-  subagent?: string;
-  agent: string;
-  parent?: string;
-  fixed?: JsonObject;
-  /** Where its record starts in the batch's bytes. */
-  record?: {origin: SealedOrigin; format: RecordFormat; part: number; start: number};
-  /** In place of a reading of the record, for a gap that the timeline worded. */
-  fact?: Fact;
-};
-
-export type Batch = {items: Item[]; bytes: Uint8Array<ArrayBuffer>};
-
-type Rendered = {
-  /** Whole lines, each with zeros where its chain hash belongs. */
-  lines: Uint8Array<ArrayBuffer>;
-  linkTexts: string[];
+export type Rendered = {
+  /** Whole lines, each with zeros where its chain hash belongs. Then for each what that hash is taken of, with room for the last. */
+  bytes: Uint8Array<ArrayBuffer>;
+  linksStart: number;
+  /** For each event, where its chain hash belongs and how long its link is. */
+  hashStarts: number[];
+  linkLengths: number[];
   /** By event, the canonical JSON of each. */
   openings: Array<{position: number; texts: string[]}>;
-  /** The positions of the events that change files. */
-  changes: number[];
 };
 
 type RenderSetup = {secrets: string[]; seed: string};
 
-export const chainHashKey = '"chainHash":"';
 const usualRoom = 1_000_000;
 const longestName = 256;
+const roomForPrevious = ' '.repeat(32);
 
 /** Takes text as UTF-8, in a buffer that grows and is used again for each batch. */
-class Lines {
+class Written {
   bytes = Buffer.allocUnsafeSlow(1 << 20);
   length = 0;
 
+  /** Returns how many bytes it took. */
   add(text: string) {
     const most = this.length + 3 * text.length;
     if (most > this.bytes.length) this.bytes = Buffer.concat([this.bytes.subarray(0, this.length)], 2 * most);
-    const start = this.length;
-    this.length += this.bytes.write(text, start);
-    return start;
+    const count = this.bytes.write(text, this.length);
+    this.length += count;
+    return count;
+  }
+
+  from(start: number) {
+    return this.bytes.subarray(start, this.length);
   }
 }
 
 function prepare({secrets, seed}: RenderSetup) {
   const {payloadOf, mask, recordHoldsSecret} = createPayloads(secrets, seed);
-  const lines = new Lines();
-  let lastSession = {raw: '', sealed: ''};
+  const lines = new Written();
+  const links = new Written();
 
-  function readRecord(bytes: Uint8Array, {origin, format, start}: NonNullable<Item['record']>) {
-    const record = Buffer.from(bytes.buffer, start, origin.length);
-    return {start, readings: readingsOf(readerOf(format)!, record), hash: sha256Hex(record), holdsSecret: recordHoldsSecret(record)};
+  /** The JSON that a run of events shares, in canonical order. */
+  function spell(shared: Shared) {
+    const {agent, session = '', copy} = shared;
+    const opening = `{"agentId":${JSON.stringify(agent)},`;
+    return {
+      shared,
+      opening,
+      bytesBeforeHash: Buffer.byteLength(`${opening}"chainHash":"`),
+      session: JSON.stringify(clip(mask(session), longestName).toWellFormed()),
+      file: copy && canonicalJson({compression: copy.compression, file: copy.file}).slice(0, -1),
+    };
   }
 
-  /** Adds the event's line, in canonical order. Ids, hashes, types and times hold nothing that JSON escapes. */
-  function render(item: Item, draft: PayloadDraft, room: number): {openings: Opening[]; link: string} {
-    const {id, index, time, agent: agentId, session = '', parent: parentEventId = null} = item;
-    if (session !== lastSession.raw) lastSession = {raw: session, sealed: clip(mask(session), longestName).toWellFormed()};
-    const [monoNs, sessionId, type, wallTs] = [String(index), lastSession.sealed, draft.type, isoTime(time) ?? ''];
+  const readRecord = (record: Buffer, {copy}: Shared) =>
+    ({record, readings: readingsOf(readerOf(copy!.format)!, record), hash: sha256Hex(record), holdsSecret: recordHoldsSecret(record)});
+
+  /** Adds the event's line and its `linkText`, spelled out for speed. Ids, hashes, types and times hold nothing that JSON escapes. */
+  function render(item: Item, spelled: ReturnType<typeof spell>, draft: PayloadDraft, rendered: Omit<Rendered, 'bytes'>, room: number) {
+    const {id, index, position, time, parent} = item;
+    const {opening, session, bytesBeforeHash} = spelled;
     const {text, openings} = payloadOf(draft, room);
-    const parent = parentEventId === null ? 'null' : `"${parentEventId}"`;
-    const lineStart = lines.add(
-      `{"agentId":${JSON.stringify(agentId)},${chainHashKey}${genesis}","id":"${id}",`
-      + `"monoNs":"${monoNs}","parentEventId":${parent},"payload":`,
-    );
-    const payloadStart = lines.add(text);
-    const payloadHash = sha256Hex(lines.bytes.subarray(payloadStart, lines.length));
-    lines.add(`,"payloadHash":"${payloadHash}","sessionId":${JSON.stringify(sessionId)},"type":"${type}","wallTs":"${wallTs}"}\n`);
-    if (lines.length - lineStart <= mostLineBytes || room !== usualRoom) {
-      return {openings, link: linkText({agentId, id, monoNs, parentEventId, payloadHash, sessionId, type, wallTs})};
+    const lineStart = lines.length;
+    const ids = `"id":"${id}","monoNs":"${index}","parentEventId":${parent === undefined ? 'null' : `"${parent}"`}`;
+    const payloadStart = lineStart + lines.add(`${opening}"chainHash":"${genesis}",${ids},"payload":`);
+    lines.add(text);
+    const payloadHash = sha256Hex(lines.from(payloadStart));
+    const closing = `,"payloadHash":"${payloadHash}","sessionId":${session},"type":"${draft.type}","wallTs":"${isoTime(time) ?? ''}"}`;
+    lines.add(`${closing}\n`);
+    if (lines.length - lineStart > mostLineBytes && room === usualRoom) {
+      lines.length = lineStart;
+      render(item, spelled, draft, rendered, excerptLength);
+      return;
     }
 
-    lines.length = lineStart;
-    return render(item, draft, excerptLength);
+    rendered.hashStarts.push(lineStart + bytesBeforeHash);
+    rendered.linkLengths.push(links.add(roomForPrevious + payloadHash + opening + ids + closing));
+    if (openings.length > 0) rendered.openings.push({position, texts: openings.map(each => canonicalJson(each))});
   }
 
-  return ({items, bytes}: Batch): Rendered => {
-    const rendered: Omit<Rendered, 'lines'> = {linkTexts: [], openings: [], changes: []};
+  return (batch: Batch): Rendered => {
+    const rendered: Omit<Rendered, 'bytes'> = {linksStart: 0, hashStarts: [], linkLengths: [], openings: []};
     let read: ReturnType<typeof readRecord> | undefined;
-    lines.length = 0;
-    for (const item of items) {
-      const {id, position, record, fixed} = item;
-      if (record?.start !== read?.start) read = record && readRecord(bytes, record);
-      const fact = item.fact ?? read!.readings[record!.part] as Fact;
-      const [type, fields] = eventFields(fact.kind === item.kind ? fact : {...fact, kind: item.kind} as Fact, item);
-      if (item.subagent !== undefined) fields['subagent'] = item.subagent;
-      const {link, openings} = render(item, {id, type, fields, fixed, origin: record?.origin, record: read}, usualRoom);
-      rendered.linkTexts.push(link);
-      if (openings.length > 0) rendered.openings.push({position, texts: openings.map(opening => canonicalJson(opening))});
-      if (fact.kind === 'call' && fact.changes?.length) rendered.changes.push(position);
+    let spelled: ReturnType<typeof spell> | undefined;
+    lines.length = links.length = 0;
+    for (const item of itemsOf(batch)) {
+      const {id, kind, record, shared, fixed} = item;
+      if (record !== read?.record) read = record && readRecord(record, shared);
+      if (shared !== spelled?.shared) spelled = spell(shared);
+      const fact = item.fact ?? read!.readings[item.part] as Fact;
+      const [type, fields] = eventFields(fact.kind === kind ? fact : {...fact, kind} as Fact, item);
+      if (shared.subagent !== undefined) fields['subagent'] = shared.subagent;
+      const origin = record && `${spelled.file},"length":${record.length},"line":${item.line},"offset":${item.offset}}`;
+      render(item, spelled, {id, type, fields, fixed, origin, record: read}, rendered, usualRoom);
     }
 
     // The records are done with, so their buffer carries the lines back, and then the next batch.
-    const carrier = lines.length <= bytes.length ? bytes : new Uint8Array(lines.length);
-    carrier.set(lines.bytes.subarray(0, lines.length));
-    return {...rendered, lines: carrier.subarray(0, lines.length)};
+    const length = lines.length + links.length;
+    const bytes = length <= batch.bytes.length ? batch.bytes : new Uint8Array(length);
+    bytes.set(lines.from(0));
+    bytes.set(links.from(0), lines.length);
+    return {...rendered, bytes, linksStart: lines.length};
   };
 }
 
@@ -124,5 +121,5 @@ export const renderJob: Job<RenderSetup, Batch, Rendered> = {
   name: 'render',
   prepare,
   inputBuffers: ({bytes}) => [bytes.buffer],
-  outputBuffers: ({lines}) => [lines.buffer],
+  outputBuffers: ({bytes}) => [bytes.buffer],
 };
