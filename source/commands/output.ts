@@ -45,6 +45,13 @@ export async function printJson(value: unknown) {
   await print('\n');
 }
 
+/** Resolves to `code`, which is set first: a reader that closes the pipe ends the program, and must not turn a failure into a pass. */
+export async function printVerdict(code: number, printing: () => Promise<void>) {
+  process.exitCode = code;
+  await printing();
+  return code;
+}
+
 /** Shows one line of progress on standard error while `work` runs, if that is a terminal. */
 export async function withProgress<T>(work: (onProgress: (progress: Progress) => void) => Promise<T>) {
   let nextDraw = performance.now() + 300;

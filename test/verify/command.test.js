@@ -1,4 +1,5 @@
-import {execFileSync} from 'node:child_process';
+import {execFileSync, spawn} from 'node:child_process';
+import {once} from 'node:events';
 import {copyFileSync, renameSync, symlinkSync, truncateSync} from 'node:fs';
 import {join} from 'node:path';
 import {expect, test} from 'vitest';
@@ -33,6 +34,9 @@ test.each([
     zipOf([['manifest.json', ' '.repeat(5e6), {size: 9}], ['events.jsonl', '']]),
     /In the zip, manifest.json/,
   ],
+  ['a folder that has content', withEntry('b/x/', 'x', {mode: 0o40_755}), /content of its own/],
+  ['a password', withEntry('b/x', 'x', {flags: 0x801}), /encrypted/],
+  ['an unknown compression', zipOf([['manifest.json', '{}', {method: 14}], ['events.jsonl', '']]), /In the zip, manifest.json/],
   ['a missing end', zipOf(under('', good)).subarray(0, -30), /damaged/],
   ['bytes after its end', Buffer.concat([zipOf(under('', good)), Buffer.from('x')]), /ambiguous/],
   ['no bytes at all', '', /damaged/],
@@ -108,4 +112,24 @@ test.each([
   const {code, stdout, stderr} = await run(args, {program: 'depose-verify.js'});
   expect([code, stdout]).toEqual([2, '']);
   expect(stderr).toMatch(cause);
+});
+
+test.each([
+  [{perathos: {trustedKeys: ['ab']}}], [{custody: {issuerKeys: [new Uint8Array(32)]}}],
+])('a receipt\'s key is not silently ignored for a bundle (%#)', async trust => {
+  await expect(verifyPath(scratch(good), trust)).rejects.toThrow('does not apply');
+});
+
+const altered = scratch({...good, 'verify.txt': 'x'});
+
+test.each([
+  [0, 'cli.js', 'verify', scratch(good)],
+  [1, 'cli.js', 'verify', altered],
+  [1, 'depose-verify.js', '--json', altered],
+  [1, 'cli.js', 'verify-perathos', join(altered, 'verify.txt')],
+  [1, 'cli.js', 'capture', 'status'],
+])('a reader that goes away does not change the exit code %i of %s %s', async (code, program, ...args) => {
+  const child = spawn(process.execPath, [projectPath('dist', program), ...args], {cwd: scratch(), env: cleanEnvironment()});
+  child.stdout.destroy();
+  expect(await once(child, 'close')).toEqual([code, null]);
 });

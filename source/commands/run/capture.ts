@@ -5,6 +5,7 @@ import {byteSize, counted} from '../../evidence/text.ts';
 import {parseTime} from '../../evidence/time.ts';
 import {deposeHome} from '../../platform/depose-home.ts';
 import {type Command, defineCommand, type FlagValues, givenNames, spelling} from '../command.ts';
+import {printVerdict} from '../output.ts';
 import {type Lines, printResult} from '../print-lines.ts';
 
 const usage = 'depose-tui capture install|uninstall|status|prune';
@@ -112,8 +113,7 @@ const manage = defineCommand({
     }
 
     const {json, lines, code} = await action.run({home: deposeHome(), project, shims: shim.flatMap(names => names.split(','))}, given);
-    await printResult(json, lines, given);
-    return code;
+    return printVerdict(code ?? 0, async () => printResult(json, lines, given));
   },
 });
 

@@ -4,7 +4,7 @@ import {counted} from '../../evidence/text.ts';
 import type {Ruleset} from '../../detect/ruleset.ts';
 import {defineCommand} from '../command.ts';
 import {evidenceFlags} from '../evidence-flags.ts';
-import {printJson} from '../output.ts';
+import {printJson, printVerdict} from '../output.ts';
 import {printLines} from '../print-lines.ts';
 
 const usage = 'depose-tui rules list|test|check COMMAND [--rules FILE] [--json]';
@@ -22,11 +22,11 @@ async function test(ruleset: Ruleset, json: boolean) {
   const {runExamples} = await import('../../detect/examples.ts');
   const results = runExamples(ruleset);
   const failures = results.filter(({passed}) => !passed);
-  await (json ? printJson({ok: failures.length === 0, examples: results.length, failures}) : printLines([
+  const ok = failures.length === 0;
+  return printVerdict(ok ? 0 : 1, async () => (json ? printJson({ok, examples: results.length, failures}) : printLines([
     ...failures.map(({rule, expected, example}) => `FAIL ${rule} ${expected ? 'must catch' : 'must ignore'}: ${example}`),
     `${results.length - failures.length} of ${counted(results.length, 'example')} passed`,
-  ]));
-  return failures.length > 0 ? 1 : 0;
+  ])));
 }
 
 const targetWords = ({kind, name, inferred, remote}: Target) =>

@@ -7,7 +7,7 @@ import {choice} from '../choice.ts';
 import {defineCommand, type FlagValues} from '../command.ts';
 import {caseRequest, withCase} from '../evidence-flags.ts';
 import {notesSoFar} from '../notes-flag.ts';
-import {print, printJson} from '../output.ts';
+import {print, printJson, printVerdict} from '../output.ts';
 import {triageFlags} from '../triage-flags.ts';
 
 function display() {
@@ -23,12 +23,9 @@ export async function runTriage(paths: string[], flags: FlagValues<typeof triage
   const threshold = flags.failOn === undefined ? undefined : choice('--fail-on', flags.failOn, severities);
   const ownNotes = await notesSoFar(flags.notes);
   return withCase(caseRequest(paths, flags), async opened => {
-    // Set before printing: a reader that closes the pipe early must not turn a failure into a pass.
-    const code = threshold && reaches(opened, threshold) ? 1 : 0;
-    process.exitCode = code;
     const notes = await notesInScope(opened, ownNotes);
-    await (flags.json ? printJson(await triageJson(opened, notes)) : print(await triagePage(opened, display(), notes)));
-    return code;
+    return printVerdict(threshold && reaches(opened, threshold) ? 1 : 0, async () =>
+      (flags.json ? printJson(await triageJson(opened, notes)) : print(await triagePage(opened, display(), notes))));
   });
 }
 

@@ -1,6 +1,6 @@
 import {usageError} from '../../evidence/error.ts';
 import {defineCommand} from '../command.ts';
-import {print, printJson} from '../output.ts';
+import {print, printJson, printVerdict} from '../output.ts';
 import {perathosFlags, perathosTrust, receiptFlags} from '../verifying/receipt-flags.ts';
 import {trustFlags} from '../trust-flags.ts';
 
@@ -30,7 +30,6 @@ export default defineCommand({
     const trust = await perathosTrust(flags, path, 'warns');
     const {json, text} = await openRecord(path)
       .then(async files => verifyPerathosFiles(files, trust), async error => refusedPack(error, trust));
-    await (flags.json ? printJson(json) : print(`${text}\n`));
-    return json.ok ? 0 : 1;
+    return printVerdict(json.ok ? 0 : 1, async () => (flags.json ? printJson(json) : print(`${text}\n`)));
   },
 });

@@ -1,7 +1,7 @@
 import {usageError} from '../../evidence/error.ts';
 import type {BatchRunner} from '../../verify/bundle/event-batch.ts';
 import {defineCommand} from '../command.ts';
-import {print, printJson} from '../output.ts';
+import {print, printJson, printVerdict} from '../output.ts';
 import {receiptFlags} from './receipt-flags.ts';
 import {trustFlags} from '../trust-flags.ts';
 
@@ -21,7 +21,6 @@ export const verifyCommand = (program: string, loadRunner?: () => Promise<BatchR
     if (path === undefined || others.length > 0) throw usageError('Give one path to check.', `Usage: ${program} PATH`);
     const [{verdictOn}, runBatches] = await Promise.all([import('./verdict.ts'), loadRunner?.()]);
     const {ok, text, json} = await verdictOn(path, flags, runBatches);
-    await (flags.json ? printJson(json) : print(text));
-    return ok ? 0 : 1;
+    return printVerdict(ok ? 0 : 1, async () => (flags.json ? printJson(json) : print(text)));
   },
 });
