@@ -28,7 +28,7 @@ const catalog = v.object({
 
 /** The revoked keys of a key catalog. A list that cannot be read in full is refused, since it might hide a revocation. */
 export function parseRevocationList(text: string, name = 'The revocation list'): Revocation[] {
-  const result = v.safeParse(v.pipe(v.string(), v.trim(), v.parseJson(undefined, 'Not JSON'), catalog), text, {abortEarly: true});
+  const result = v.safeParse(v.pipe(v.string(), v.trim(), v.parseJson(undefined, ({received}) => `Not JSON: ${received}`), catalog), text, {abortEarly: true});
   if (!result.success) {
     const [issue] = result.issues;
     const place = v.getDotPath(issue);

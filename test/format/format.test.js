@@ -3,11 +3,11 @@ import fc from 'fast-check';
 import {expect, test} from 'vitest';
 import {canonicalJson, storable} from '../../source/format/canonical-json.ts';
 import {displayFingerprint, parseFingerprint} from '../../source/format/keys.ts';
-import {chainLeaf, MerkleRoot, merkleTree, rootOfAuditPath} from '../../source/format/merkle.ts';
+import {chainLeaf, isConsistent, MerkleRoot, merkleTree, rootOfAuditPath} from '../../source/format/merkle.ts';
 import {exactJson, parseStrict} from '../../source/format/strict-json.ts';
 import {readJsonLists} from '../../source/verify/json-lists.ts';
 import {RecordFault} from '../../source/verify/read.ts';
-import {inMemory, naivePath, naiveRoot, sha256} from '../support/forge.js';
+import {halves, inMemory, naivePath, naiveRoot, sha256} from '../support/forge.js';
 
 const seeded = {seed: 7, numRuns: 300};
 const anyJson = fc.jsonValue({stringUnit: 'grapheme', maxDepth: 4});
@@ -48,6 +48,32 @@ test('trees of every small size agree with the definition, and a path fits only 
       const proof = {leaf: chainLeaf(hash), index, size, path: naivePath(index, hashes)};
       expect([tree.auditPath(index), rootOfAuditPath(proof)]).toEqual([proof.path, root]);
       expect(rootOfAuditPath({...proof, index: index + 1})).not.toBe(root);
+      if (size > 1) expect(rootOfAuditPath({...proof, path: proof.path.slice(1)})).toBeUndefined();
+    }
+  }
+});
+
+/** RFC 6962 §2.1.2, as it is written there. */
+function naiveConsistency(size, hashes, isWhole = true) {
+  if (size === hashes.length) return isWhole ? [] : [naiveRoot(hashes)];
+  const [left, right] = halves(hashes);
+  return size <= left.length
+    ? [...naiveConsistency(size, left, isWhole), naiveRoot(right)]
+    : [...naiveConsistency(size - left.length, right, false), naiveRoot(left)];
+}
+
+test('a consistency proof holds between any two small trees, and not once anything in it is changed, added or removed', () => {
+  const hashes = Array.from({length: 17}, (_, index) => sha256(String(index)));
+  const heads = hashes.map((_, index) => ({size: index + 1, root: naiveRoot(hashes.slice(0, index + 1))}));
+  const other = sha256('other');
+  for (const later of heads) {
+    for (const earlier of heads.slice(0, later.size)) {
+      const proof = naiveConsistency(earlier.size, hashes.slice(0, later.size));
+      expect(isConsistent(earlier, later, proof)).toBe(true);
+      const spoilt = [[...proof, other], ...proof.flatMap((_, index) => [proof.with(index, other), proof.toSpliced(index, 1)])];
+      expect(spoilt.filter(each => isConsistent(earlier, later, each))).toEqual([]);
+      const wrongHeads = [{...earlier, root: other}, {...earlier, size: 0}, {...earlier, size: later.size + 1}];
+      expect(wrongHeads.filter(each => isConsistent(each, later, proof))).toEqual([]);
     }
   }
 });

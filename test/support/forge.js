@@ -20,7 +20,7 @@ export function newSigner() {
 
 export const signer = newSigner();
 
-const halves = hashes => {
+export const halves = hashes => {
   const size = 2 ** Math.ceil(Math.log2(hashes.length) - 1);
   return [hashes.slice(0, size), hashes.slice(size)];
 };

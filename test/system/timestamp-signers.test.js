@@ -42,7 +42,7 @@ for (const certificate of [
   ['hen', authority], ['egg', authority, 'hen'], ['hen-again', authority, 'egg', 'hen'], ['chick', stamping, 'egg'],
 ]) certify(...certificate);
 
-function token(signer, carried = [], {days = 1, bound = true, version = 1} = {}) {
+function token(signer, carried = [], {days = 1, bound = true, version = 1, more = []} = {}) {
   const time = new Date(Date.now() + days * 86_400_000).toISOString().replace(/[-:T]|\.\d+/g, '');
   writeFileSync(join(folder, 'info.cnf'), [
     'asn1=SEQUENCE:info', '[info]', `version=INT:${version}`, 'policy=OID:1.2.3', 'imprint=SEQUENCE:imprint',
@@ -54,8 +54,8 @@ function token(signer, carried = [], {days = 1, bound = true, version = 1} = {})
   writeFileSync(join(folder, 'carried.pem'), carried.map(name => pemOf(name)).join(''));
   return openssl(
     'cms', '-sign', '-binary', '-nodetach', '-in', 'info.der', '-econtent_type', '1.2.840.113549.1.9.16.1.4',
-    '-md', 'sha256', '-outform', 'der', '-signer', `${signer}.pem`, '-inkey', `${signer}.key`,
-    ...(carried.length > 0 ? ['-certfile', 'carried.pem'] : []), ...(bound ? ['-cades'] : []),
+    '-outform', 'der', '-signer', `${signer}.pem`, '-inkey', `${signer}.key`,
+    ...(carried.length > 0 ? ['-certfile', 'carried.pem'] : []), ...(bound ? ['-cades'] : []), ...more,
   );
 }
 
@@ -82,6 +82,7 @@ test.each([
   ['a signer under an Ed25519 root', token('under-edwards'), 'edwards-root'],
   ['an intermediate', token('signer', ['middle']), 'root'],
   ['an issuer that may certify timestamp authorities only, as DigiCert has', token('under-last', ['last']), 'root'],
+  ['a binding by SHA-512', token('signer', ['middle'], {more: ['-md', 'sha512']}), 'root'],
   ['the root as well', token('signer', ['root', 'middle']), 'root'],
   ['the root cross-signed by an unknown one, as DigiCert sends it', token('signer', ['middle', 'cross-signed']), 'root'],
   ['only a self-signed signer that is itself trusted', token('self'), 'self'],
@@ -98,6 +99,10 @@ test.each([
   ['an issuer below one that may have none', token('too-deep', ['past-last', 'last']), /of last does not allow/],
   ['an unknown critical extension', token('strange'), /not understood, 1.2.3.4/],
   ['an unknown version', token('signer', ['middle'], {version: 2}), /version 2/],
+  ['a signer named by its key', token('signer', ['middle'], {more: ['-keyid']}), /one signer, named by issuer/],
+  ['two signers', token('signer', ['middle'], {more: ['-signer', 'self.pem', '-inkey', 'self.key']}), /one signer/],
+  ['no certificate', token('signer', [], {more: ['-nocerts']}), /does not carry/],
+  ['a SHA-1 signature', token('signer', ['middle'], {more: ['-md', 'sha1']}), /not signed with SHA-2/],
   ['no ESS binding', token('signer', ['middle'], {bound: false}), /not bound/],
   ['an issuer that is no authority', token('under-server', ['server']), /no chain/],
   ['an Ed25519 signature by another key', edwardsToken('edwards-root'), /does not hold/],

@@ -19,6 +19,7 @@ const draft = (index, fields) => ({drafts: drafts => Object.assign(drafts[index]
 const payload = (index, fields) => ({drafts: drafts => Object.assign(drafts[index].payload, fields)});
 const origin = (index, fields) => ({drafts: drafts => Object.assign(drafts[index].payload.origin, fields)});
 const manifest = fields => ({manifest: value => Object.assign(value, fields)});
+const withBlock = change => withManifest(good, ({signatures: [block]}) => Object.assign(block, change(block)));
 const only = (...events) => forge({ours: false, drafts: drafts => drafts.splice(0, Infinity, ...events)});
 
 const intent = (fileArgs = []) => ({type: 'shell_command_pre', payload: {source: 'claude-pretooluse', fileArgs}});
@@ -36,10 +37,20 @@ const fromZstd = (content, records = ['hello', 'world']) =>
     drafts: drafts => drafts.forEach(({payload}) => Object.assign(payload.origin, {compression: 'zstd'})),
   });
 
+const tails = Array.from({length: 20}, (_, offset) =>
+  ({payload: {salt: 'a', origin: {file: 'raw/1', line: 1, offset, length: 20 - offset}, originHash: sha256('x'.repeat(20 - offset))}}));
+
 const identityKey = Buffer.from(`302a300506032b657003210001${'00'.repeat(31)}`, 'hex').toString('base64');
 
 const faults = [
   ['parse', 'no manifest', {...good, 'manifest.json': undefined}, /manifest.json is missing/],
+  ['parse', 'bytes that are not UTF-8', {...good, 'manifest.json': Buffer.of(34, 0xFF, 34)}, /not valid UTF-8/],
+  ['parse', 'a manifest that is no object', {...good, 'manifest.json': '3'}, /not a JSON object/],
+  ['parse', 'a missing field', forge(manifest({rulesetHash: undefined})), /lacks "rulesetHash"/],
+  ['parse', 'a listed file with no hash', forge(manifest({files: {x: {bytes: 1}}})), /without its size and hash/],
+  ['parse', 'a date that is none', forge(manifest({producedAt: 'today'})), /not a time/],
+  ['parse', 'a signature on no chain', forge(manifest({rootHash: ''})), /no "rootHash"/],
+  ['parse', 'a signature on an unsigned bundle', replaced(good, 'manifest.json', '"signed"', '"dev-unsigned"'), /marked as unsigned/],
   ['parse', 'a duplicate key', replaced(good, 'manifest.json', /^\{/, '{"bundleId":"other",'), /duplicate key "bundleId"/],
   ['parse', 'a key in another case', forge(manifest({RootHash: 'x'})), /only in case/],
   ['parse', 'a listed path that climbs out', forge({files: {'../x': 'x'}}), /climbs out/],
@@ -57,6 +68,9 @@ const faults = [
   ['parse', 'deep nesting', {...good, 'manifest.json': `${'['.repeat(50_000)}${']'.repeat(50_000)}`}, /nested/],
   ['parse', 'millions of values', {...good, 'manifest.json': `[${'{},'.repeat(4_000_000)}0]`}, /more than 3,000,000 values/],
   ['signature', 'an edited manifest', withManifest(good, value => value.counts.events++), /does not match/],
+  ['signature', 'another scheme', withBlock(() => ({scheme: 'rsa'})), /only ed25519/],
+  ['signature', 'a signature for another file', withBlock(() => ({signedFields: 'x'})), /is for "x"/],
+  ['signature', 'a key in another layout', withBlock(({publicKey}) => ({publicKey: publicKey.trim()})), /text of the public key/],
   ['signature', 'a removed signature', withManifest(good, value => value.signatures.pop()), /is gone/],
   ['signature', 'an added signature', withManifest(good, value => value.signatures.push(newSigner().block(signingText(value)))), /added/],
   ['signature', 'a replaced signature', withManifest(good, value => value.signatures.fill(newSigner().block(signingText(value)))), /names/],
@@ -68,6 +82,10 @@ const faults = [
     publicKey: `-----BEGIN PUBLIC KEY-----\n${identityKey}\n-----END PUBLIC KEY-----\n`,
     signature: Buffer.from(`01${'00'.repeat(63)}`, 'hex').toString('base64'),
   })), /does not match/],
+  ...['id', 'agentId', 'sessionId', 'type', 'parentEventId', 'payloadHash', 'correlation'].map(field => [
+    'chain-replay', `a number for ${field}`, forge({ours: false, ...draft(2, {[field]: 1})}), `wrong value in "${field}"`,
+  ]),
+  ['chain-replay', 'a line that is no object', forge(rewritten(2, /.*/, '[]')), /line 3.*not a JSON object/],
   ['chain-replay', 'a duplicate id', forge(draft(2, {id: idOf(1)})), /line 3.*same id/],
   ['chain-replay', 'ids out of order', forge(draft(2, {id: 'A'})), /out of order/],
   ['chain-replay', 'ids in UTF-16 order', only({id: '😀', payload: 1}, {id: '～', payload: 2}), /out of order/],
@@ -117,12 +135,16 @@ const faults = [
   ['commitments', 'an opening that is no object', forge({commit: [[1, 'text']], openings: list => list.push(0)}), /not a list of objects/],
   ['commitments', 'no openings file', forge({commit: [[1, 'text']], files: {'commitments.json': undefined}}), /missing/],
   ['counts', 'a false count of gaps', forge({manifest: ({counts}) => counts.gaps++}), /counts.gaps/],
+  ['counts', 'no counts in our bundle', forge(manifest({counts: {}})), /says nothing for counts.events/],
   ['counts', 'a finding left out', forge({files: {'findings.json': '{"findings":[]}'}}), /destructiveOperations/],
   ['origins', 'a record that is not in the source', forge(payload(3, {originHash: sha256('x')})), /number 4.*do not have the hash/],
   ['origins', 'a false committed hash', forge({...payload(3, {originHash: sha256('x')}), commit: [[3, 'originHash']]}), /number 4/],
   ['origins', 'a false line', forge(origin(3, {line: 2})), /begin on line 4, and not on line 2/],
   ['origins', 'a range past the end', forge(origin(4, {length: 99})), /past its end/],
   ['origins', 'a source that is not sealed', forge(origin(4, {file: 'verify.txt'})), /not a sealed source/],
+  ['origins', 'an event with no salt', forge(payload(4, {salt: ''})), /no salt/],
+  ['origins', 'every tail of one record', forge({records: ['x'.repeat(20)], drafts: drafts => drafts.push(...tails)}), /overlap far more/],
+  ['origins', 'a source with a huge window', fromZstd(Buffer.from('28b52ffd009009000041', 'hex')), /cannot be checked.*window/],
   ['origins', 'a negative offset', forge(origin(4, {offset: -1})), /malformed origin/],
   ['origins', 'no origin', forge(payload(4, {origin: undefined, originHash: undefined})), /does not name/],
   ['origins', 'a compressed source that says otherwise', fromZstd(compressed, ['hello', 'earth']), /number 2/],
@@ -131,6 +153,7 @@ const faults = [
   ['intent-effect', 'two effects of one intent', only(intent(), effect(0), effect(0)), /Two effects/],
   ['intent-effect', 'an intent with no effect', only(intent(), effect(0), intent(), gap('effect_without_intent', 2)), /has no effect/],
   ['intent-effect', 'links that disagree', only({...intent(), correlation: {linkedEffectId: 'x'}}, effect(0)), /do not name each other/],
+  ['intent-effect', 'an effect with two intents', only(intent(), {...effect(0), correlation: {linkedIntentId: 'x'}}), /two different/],
   ['intent-effect', 'a malformed intent', only(intent('none')), /fileArgs/],
   ['intent-effect', 'a program that no hook saw', only(unhooked), /No hook/],
   ['file-continuity', 'an undeclared change', only(...changedUnseen), /\/f changed unseen/],
@@ -166,6 +189,8 @@ const faults = [
     {...excerpt(good, [0]), 'commitments.json': good['commitments.json']},
     /not a committed field/,
   ],
+  ['chain-replay', 'an excerpt that proves another event', excerpt(good, [0], ({disclosed}) => disclosed.push(disclosed[0])), /not the next/],
+  ['chain-replay', 'an excerpt of a bundle with no tree', excerpt(forge(manifest({merkleRoot: undefined})), [0]), /no Merkle root/],
   ['artifacts', 'an excerpt with a cover note', {...excerpt(good, [0]), 'note.txt': 'x'}, /Added/],
 ];
 
@@ -173,6 +198,7 @@ const sound = [
   ['ours', good, []],
   ['an excerpt', {...excerpt(good, [1, 4]), 'commitments.json': good['commitments.json']}, []],
   ['a parent on a later line', forge(draft(0, {parentEventId: idOf(4)})), []],
+  ['a session with a very long name', forge(draft(0, {sessionId: 'é'.repeat(5000)})), []],
   ['an event with no time', forge(draft(0, {wallTs: ''})), []],
   ['a gap with no origin', forge(draft(0, {type: 'gap', payload: {salt: 'a'}})), []],
   ['origins out of order, shared and empty', forge({records: ['a', '', 'c'], drafts: drafts => drafts.reverse().push({...drafts[0]})}), []],

@@ -5,7 +5,7 @@ import {expect, test} from 'vitest';
 import {verifyBundle} from '../../source/verify/bundle/verify-bundle.ts';
 import {contentHashOfJson} from '../../source/verify/perathos/canonical.ts';
 import {verifyPerathosFiles} from '../../source/verify/perathos/files.ts';
-import {issuer} from '../support/custody.js';
+import {issuer, receipt as signedReceipt} from '../support/custody.js';
 import {detailOf, excerpt, forge, inMemory, sha256, withManifest} from '../support/forge.js';
 import {packFiles, ReceiptLog} from '../support/perathos.js';
 import {run, scratch} from '../support/run.js';
@@ -71,6 +71,7 @@ test.each([
   ['1,005 lines for the log\'s 1 checkpoint', () => pack({'anchors.jsonl': '{}\n'.repeat(1005)})],
   ['more than 100,000 lines', () => pack({'anchors.jsonl': '\n'.repeat(100_001)})],
   ['holds too many values', () => receipt(`{"envelope":{"a":${objects(4e6)}}}`)],
+  ['line 1 of the log file is longer than 64 MB', () => receipt(JSON.stringify(signedReceipt()), '--log', grown(fileOf('')))],
   ['not an envelope', () => receipt(`{"envelope":{"payloadType":"","payload":"","signatures":${objects(5e5)}}}`)],
 ])('a record fails with: %s', async (cause, command) => {
   expect(await capped(command())).toMatchObject({code: 1, stdout: expect.stringContaining(cause), stderr: ''});
@@ -100,6 +101,11 @@ test('a log\'s large values are not kept until its end', async () => {
   expect(await capped(['verify-perathos', fileOf(line.repeat(50))])).toMatchObject({code: 1, stderr: ''});
 });
 
+test('a bundle whose manifest holds too many values is still opened from its events', async () => {
+  const bundle = scratch({...good, 'manifest.json': objects(1e7)});
+  expect(await capped(['export', bundle, '--format', 'jsonl'])).toMatchObject({code: 0, stdout: expect.stringContaining('three')});
+});
+
 const numbered = (count, entry) => Object.fromEntries(Array.from({length: count}, (_, index) => entry(index)));
 
 test.each([
@@ -117,6 +123,12 @@ test.each([
 test('a pack may hold only so many signed records', async () => {
   const files = inMemory({...packFiles(log), ...numbered(10_001, index => [`approvals/${index}.json`, '{}'])});
   expect((await verifyPerathosFiles(files, {})).text).toContain('more than the limit of 10,000');
+});
+
+test('a pack\'s signed records may hold only so much', async () => {
+  const large = Buffer.alloc(1e6, ' ');
+  const files = inMemory({...packFiles(log), ...numbered(65, index => [`approvals/${index}.json`, large])});
+  expect((await verifyPerathosFiles(files, {})).text).toContain('more than the limit of 64 MB');
 });
 
 test('a string of millions of escapes can be hashed', () => {

@@ -38,8 +38,10 @@ function anchored(files, {digest, token, label}, {key = signer, ...fields} = {})
 const [ours, theirs] = [forge(), forge({ours: false})];
 const future = forge({manifest: manifest => Object.assign(manifest, {producedAt: new Date(Date.now() + 3_600_000).toISOString()})});
 const [stamp, theirStamp, futureStamp] = [await stampFor(ours), await stampFor(theirs), await stampFor(future)];
+const undated = forge({manifest: manifest => delete manifest.producedAt});
 const relabelled = ({label, ...rest}, fields) => ({...rest, label: {...label, ...fields}});
 const withToken = token => stamped(ours, {...stamp, token: Buffer.from(token)});
+const retyped = Buffer.from(stamp.token.toString('hex').replace('2a864886f70d0109100104', '2a864886f70d0109100105'), 'hex');
 const later = '2099-01-01T00:00:00.000Z';
 
 test.each([
@@ -65,6 +67,11 @@ test.each([
   ['a token granted with modifications', withToken(stamp.token.with(8, 1)), /status 1/],
   ['DER that claims four gigabytes', withToken([0x30, 0x84, 0xFF, 0xFF, 0xFF, 0xFF]), /DER/],
   ['DER nested without end', withToken(Buffer.alloc(60_000, '3080', 'hex')), /DER/],
+  ['DER of another structure', withToken([0x30, 2, 5, 0]), /structure of an RFC 3161/],
+  ['a token that does not hold a timestamp', withToken(retyped), /not a timestamp/],
+  ['a token on a manifest with no date', stamped(undated, await stampFor(undated)), /when it was produced/],
+  ['an anchor with no token', anchored(ours, stamp, {timestamps: []}), /holds no timestamp/],
+  ['an anchor that names another file', anchored(ours, stamp, {timestamps: [{tokenBase64: '', file: 'raw/1'}]}), /out of its place/],
   ['a huge token', withToken(Buffer.alloc(70_000)), /larger than the limit/],
   ['an anchor by another key, beside a good token', anchored(stamped(ours, stamp), stamp, {key: newSigner()}), /another key/],
   ['an anchor for another bundle, in a disclosure', excerpt(anchored(ours, stamp, {bundleId: 'other'}), [2]), /another bundle/],
@@ -87,6 +94,7 @@ test.each([
   [later, stamped(ours, stamp), /, precedes the revocation/],
   ['2020-01-01 00:00+0100', stamped(ours, stamp), /does not precede/],
   [later, ours, /No trusted timestamp/],
+  [undefined, stamped(ours, stamp), /does not say when/],
 ])('a key revoked at %s fails, and is set against the timestamp', async (revokedAt, files, cause) => {
   const entries = [
     {fingerprint: sha256(''), status: 'active'}, {fingerprint: signer.fingerprint.toUpperCase(), status: 'revoked', revokedAt},
@@ -120,4 +128,8 @@ test.each(['00', '0001', '7f', '80', 'ff'.repeat(8), `0080${'00'.repeat(6)}`])('
   const answer = await fetch(authority.url, {method: 'POST', body: timestampRequest(digest, nonce)});
   const token = new Uint8Array(await answer.arrayBuffer());
   expect(await verifyTimestampToken(token, {digest, nonce, roots: tsaRoots})).toMatchObject({ok: true});
+});
+
+test('a typing slip in a revocation list is placed', () => {
+  expect(() => parseRevocationList('{"schemaVersion": 1, "entries": [],}')).toThrow(/Not JSON: .*position 35/);
 });

@@ -10,9 +10,11 @@ import {bundlePaths} from '../../format/manifest.ts';
 import {openRecord} from '../../platform/record-files.ts';
 import {withDigests} from '../../verify/digests.ts';
 import {readJsonLists} from '../../verify/json-lists.ts';
-import {absence, readAll, RecordFault} from '../../verify/read.ts';
+import {parseJson} from '../../verify/json-values.ts';
+import {absence, RecordFault} from '../../verify/read.ts';
 import type {RecordFiles} from '../../verify/record-files.ts';
 import {notesSchema} from '../notes-schema.ts';
+import {readText} from '../../verify/text-lines.ts';
 import {openedEvents, readOpenings} from './opened-events.ts';
 import {caseSchema, gitObjectsSchema, manifestSchema, matchesSchema} from './schemas.ts';
 import {artifactPaths} from './sealed-case.ts';
@@ -36,7 +38,7 @@ export async function openBundleFiles(path: string) {
 const unlessDamaged = async <T>(reading: Promise<T>) => reading.catch(() => undefined);
 
 async function readShaped<Schema extends v.GenericSchema>(files: RecordFiles, path: string, schema: Schema) {
-  return v.parse(schema, JSON.parse(new TextDecoder().decode(await readAll(files, path, mostJsonBytes))));
+  return v.parse(schema, parseJson(await readText(files, path, mostJsonBytes)), {abortEarly: true});
 }
 
 async function readMatches(files: RecordFiles) {

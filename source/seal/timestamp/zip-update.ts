@@ -32,7 +32,8 @@ export async function updateZip(path: string, updates: Updates, work: Work) {
   await withCleanUp(() => rmSync(copy, {force: true}), async () => {
     try {
       const {synced} = await fillFile(copy, async write => writeCopy(path, write, updates));
-      await Promise.all([synced, refuseDamaged(await openRecord(copy), work)]);
+      await refuseDamaged(await openRecord(copy), work);
+      await synced;
       renameSync(copy, path);
       syncPath(dirname(path));
     } catch (error) {

@@ -46,7 +46,9 @@ function authorized({members, key = issuer, log, first = true} = {}) {
   return receipt(gateway(grant(), {authorization}), {after: first ? leafOf(authorization.envelope) : undefined});
 }
 
-function approved({note, payload, signers = [approver, second]} = {}) {
+const refused = {members: {policy: policy({decision: 'deny'}), execution: {status: 'denied'}}, note: {consumedAt: undefined}};
+
+function approved({note, payload, members, signers = [approver, second]} = {}) {
   const args = {total: 5};
   const consent = {
     principal: 'dev',
@@ -57,7 +59,7 @@ function approved({note, payload, signers = [approver, second]} = {}) {
     issuedAt: '2026-03-14T09:00:00Z',
     expiresAt: '2026-03-14T09:05:00Z',
   };
-  return receipt({args, approval: {
+  return receipt({args, ...members, approval: {
     status: 'approved', requiredApprovers: 2, checkedAt: '2026-03-14T09:00:06Z', consumedAt: '2026-03-14T09:00:07Z',
     fields: {amount: 'total'},
     approverKeyids: [approver.keyid, second.keyid], envelope: envelope('approval', {...consent, ...payload}, ...signers), ...note,
@@ -79,6 +81,7 @@ test.each([
   ['a signed result', signedResult()], ['a Stripe delivery', stripe()], ['a GitHub delivery', github('g')],
   ['an authorization, in strict mode', authorized(), {requireStrict: true}],
   ['two approvers', approved()],
+  ['an approval that was never used', approved(refused)],
   ['a log key and id', receipt({}, {logKey: stranger, head: {log: 'main'}}), {logKeys: [stranger.raw], logId: 'main'}],
   [
     'a log file with a pruned leaf',
@@ -95,6 +98,9 @@ test.each([
   ['receipt signature (issuer key)', plain, {issuerKeys: [stranger.raw]}],
   ['receipt signature (issuer key)', {...plain, envelope: {...plain.envelope, payload: receipt({receiptId: 'r2'}).envelope.payload}}],
   ['receipt payload type', logged(envelope('statement', statementOf(predicateOf(), {predicateType: 'x'}), issuer))],
+  ['receipt signature (issuer key)', plain, {issuerKeys: []}],
+  ['receipt signature (issuer key)', {...plain, envelope: {...plain.envelope, signatures: []}}],
+  ['receipt signature (issuer key)', logged(envelope('statement', [], issuer))],
   ['receipt payload type', logged(envelope('treehead', statementOf(predicateOf()), issuer))],
   ['structural parts in clear', receipt({tool: 'Bash'})],
   ['issuer kind is known', receipt({issuer: {kind: 'oracle', keyid: issuer.keyid}})],
@@ -114,7 +120,8 @@ test.each([
   ['execution result digest', receipt({execution: {status: 'failed', result: 1, resultDigest: digest(2)}})],
   ...[signedResult({}, stranger), signedResult({receiptId: 'r2'}), signedResult({contentDigest: 'x'})]
     .map(each => ['upstream signature (upstream key)', each]),
-  ...[stripe({secret: 'x'}), stripe({t: 5}), stripe({rawBody: '{"data":{"id":""}}'}), github('x')]
+  ...[stripe({secret: 'x'}), stripe({t: 5}), stripe({rawBody: '{"data":{"id":""}}'}), github('x'),
+    upstream({provider: 'github-delivery'})]
     .map(each => ['upstream signature (provider secret)', each]),
   ['policy decision consistent with execution', receipt({policy: policy({decision: 'deny'})})],
   ['no policy errors on an allow', receipt({policy: policy({errors: ['e']})})],
@@ -128,9 +135,14 @@ test.each([
   ['approval consistent with execution', approved({note: {checkedAt: '2026-03-14T09:00:01Z'}})],
   ['approval signatures (approval keys)', approved({signers: [approver, approver]})],
   ['approval signatures (approval keys)', approved({note: {requiredApprovers: 1}, signers: [approver]})],
+  ['approval signatures (approval keys)', approved({note: {requiredApprovers: 0}})],
+  ['approval names this call', approved({...refused, payload: {tool: 'Write'}})],
   ['approval names this call', approved({payload: {amount: 6}})],
   ['approval valid when used', approved({payload: {expiresAt: '2026-03-14T09:00:07Z'}})],
   ['tree head signature', receipt({}, {logKey: stranger})],
+  ['tree head signature', {...plain, treeHead: plain.envelope}],
+  ['log inclusion proof', {...plain, inclusion: {...plain.inclusion, hashes: ['x']}}],
+  ['no warnings (--strict)', plain, {strict: true}],
   ['tree head names the expected log', plain, {logId: 'main'}],
   ['tree head matches inclusion proof size', receipt({}, {head: {treeSize: 2}})],
   ['log inclusion proof', {...plain, inclusion: {...plain.inclusion, hashes: ['ab'.repeat(32)]}}],
@@ -142,6 +154,7 @@ test.each([
 test('a part that is not checked is named in the verdict', async () => {
   const printed = formatCustodyReport(await verify(receipt({operation: {id: 1}, reconciliation: {}, novelty: true})));
   expect(printed).toMatch(/^RESULT: VERIFIED in part; not checked: novelty, operation, reconciliation$/m);
+  expect((await verify(approved({...refused, note: {status: 'pending'}}))).unchecked).toEqual([expect.stringContaining('did not accept')]);
   expect((await verify(signedResult(), {upstreamKeys: []})).warnings).toEqual([expect.stringContaining('--upstream-key')]);
 });
 

@@ -121,6 +121,7 @@ test.each([
   ['GATE_MALFORMED', gateReceipt({members: {rp: null}})],
   ['GATE_REQUEST_HASH', gateReceipt({members: {request: {args_hash: 'x'}}})],
   ['GATE_DECISION', gateReceipt({decision: 'maybe'})],
+  ['GATE_MALFORMED', gateReceipt({members: {webauthn: {authenticator_data: '', client_data_json: '', signature: ''}}})],
   ['GATE_WEBAUTHN_TYPE', gateReceipt({client: {type: 'webauthn.create'}})],
   ['GATE_CHALLENGE', gateReceipt({decision: 'deny', members: {decision: 'approve'}})],
   ['GATE_ORIGIN', gateReceipt({client: {origin: 'https://other.example'}})],
