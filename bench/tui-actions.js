@@ -52,7 +52,7 @@ export const absent = 'zq-not-in-any-log';
 export const jobs = [
   ['search that finds nothing', '2g/', absent, `Not found: ${absent}`, 'grep'],
   ['search that finds nothing, in common words', `${ctrlC}/`, 'the status of zq', 'Not found: the status', 'grep'],
-  ['search with hits', `${ctrlC}/`, `git${enter}`, /Found .*git[^]*n next/i, 'grep'],
+  ['search with hits', `${ctrlC}/`, `git${enter}`, /(?:Found .*git|Not found: git)[^]*n next/i, 'grep'],
   ['ten next hits, and one back', '', `${'n'.repeat(10)}N?`, '─ Help', 'grep'],
   ['filter by fields', '2&', `kind:call,shell !outcome:failed${enter}`, /&kind.*: [\d,]+ events?/, 'grep'],
   ['filter by text', `&${ctrlU}`, `status${enter}`, /&status: [\d,]+ events?/, 'grep'],

@@ -9,8 +9,8 @@ const mostRuns = 4;
 export const asPattern = (text: string) => text.replace(/[\\^$.*+?()[\]{}|]/g, String.raw`\$&`);
 export const inAnyCase = (text: string) => new RegExp(asPattern(text), 'i');
 
-/** A record that holds a text holds each run of its characters that no format escapes. These are the longest, longest first. */
-export const plainRuns = (text: string) => (text.match(/[\w.,:;()[\]{}@#%+*?~^|-]+/g) ?? [])
+/** A record that holds a text holds each run of characters that no format escapes and no reader adds. These are the longest few. */
+export const plainRuns = (text: string) => (text.match(/[\w.:;[\]{}@#%+*?~^|-]+/g) ?? [])
   .sort((a, b) => b.length - a.length).slice(0, mostRuns).map(run => run.slice(0, longestRun));
 
 /** Returns a test of whether an event may hold a text, in any case. It reads a window at a time: a line of history is too short to pay. */

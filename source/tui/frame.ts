@@ -36,14 +36,14 @@ function listBody({listing, banner, layout: {list, pane}, place, row}: Scene, {c
   if (!row) return {body: [...banner, ...paneLines(listing.empty, columns, list.height + pane.height)]};
   function rowAt(index: number): Line {
     const spans = listing.at(index).line(list.width - 1);
-    if (index !== place.cursor) return line(' ', highlight(spans, sought, 'found'));
+    if (index !== place.cursor) return cut(line(' ', highlight(spans, sought, 'found')), list.width);
     return [span(textOf(cell(line('▶', spans), list.width)), 'selected')];
   }
 
   function* nearby() {
     for (let distance = 1; distance <= list.height; distance++) {
       for (const index of [place.top - distance, place.top + list.height - 1 + distance]) {
-        if (index >= 0 && index < listing.length) yield cut(rowAt(index), columns);
+        if (index >= 0 && index < listing.length) yield rowAt(index);
       }
     }
   }

@@ -41,6 +41,7 @@ export async function investigate(options: Options) {
   process.on('uncaughtException', crash);
   for (const signal of endingSignals) process.on(signal, onSignal);
   process.stdin.on('end', hangUp).on('error', hangUp);
+  process.stderr.on('error', hangUp);
   const terminal = openTerminal(changed);
   const workbench = createWorkbench(options, {...terminal, changed, end: error => finish(error ? {error} : {code: 0})});
   const stopListening = listenToKeys(process.stdin, workbench.press);

@@ -31,6 +31,13 @@ test('a gap is found by the words that it is shown with', async () => {
   expect(screen.selected()).toContain('GAP');
 });
 
+test('a list that a reader joined with commas is found as it is shown', async () => {
+  const input = '*** Begin Patch\n*** Add File: one.js\n+1\n*** Add File: two.js\n+2\n*** End Patch';
+  const records = [['session_meta', {id: 's', cwd: '/w'}], ['response_item', {type: 'custom_tool_call', name: 'apply_patch', call_id: 'c', input}]];
+  const screen = await open('log.jsonl', records.map(([type, payload]) => `${JSON.stringify({timestamp: '2026-03-14T09:00:00Z', type, payload})}\n`).join(''));
+  expect(await screen.press('/one.js,<enter>')).toMatch(/Found .*one.js,/);
+});
+
 test('a match in what a call wrote is shown, and one inside a secret is named and not shown', async () => {
   const screen = await open('log.jsonl', new Transcript().write('/w/a.txt', `${'line\n'.repeat(300)}far down`).bash('cat .env', `${filler(50_000)}${token}`));
   expect(await screen.press('/far down<enter>')).toMatch(/Found .*line far down/);

@@ -65,7 +65,7 @@ test('a hang-up loses no note, not even the one being typed', async () => {
   await terminal.see(loaded);
   await terminal.press(`afinished${enter}jahalf typ`, 'Note: half typ');
   terminal.process.destroy();
-  await terminal.ended();
+  expect(await terminal.ended()).toBe(129);
   const again = start(args);
   await again.see(/Note +finished/);
   await again.press('j', /Note +half typ/);
@@ -185,6 +185,13 @@ test.each([
   const terminal = start(args, {rows: 60});
   expect([await terminal.ended(), terminal.isRestored]).toEqual([2, true]);
   expect(terminal.text).toContain(message);
+});
+
+test('on a dumb terminal it prints the triage page, with no control sequence', async () => {
+  const terminal = start(['--demo'], {env: {TERM: 'dumb'}});
+  expect(await terminal.ended()).toBe(0);
+  expect(terminal.output).toContain('terraform destroy');
+  expect(terminal.output).not.toContain('\x1B');
 });
 
 test('without a terminal it prints the triage page', async () => {

@@ -62,3 +62,8 @@ test('a text too long to show keeps both ends and says so', () => {
   expect(textLines(`start${'x'.repeat(2000)}end`, 5).map(each => textOf(each))).toEqual(['start', expect.stringContaining('1,998 characters are not shown'), 'xxend']);
   expect(textLines(`start${'\n'.repeat(150)}end`, 100)).toHaveLength(11);
 });
+
+test('a passage with no room in a pane is not left out unsaid', () => {
+  const sheet = {title: [], fields: field('Path', 'a.txt'), passages: [{heading: 'Preview', lines: () => [line('text')]}]};
+  expect(squeezeSheet(sheet, 30, 2).map(each => textOf(each))).toEqual(['Path       a.txt', '… tab shows the rest']);
+});

@@ -196,3 +196,13 @@ test('the harmful end of a long command is in sight, and its cut lines are not r
   expect(screen.text()).toMatch(/^echo step \d+ …\nIt runs +rm -rf \/srv\/data$/m);
   expect(await screen.press('2')).toMatch(/Bash +… rm -rf \/srv\/data/);
 });
+
+test('no row runs into the pane beside it, also among the links of a chain', async () => {
+  const screen = await openWorkbench({home: incident().home}, {columns: 150, rows: 10, sealing: {out: join(scratch(), 'bundle')}});
+  await screen.press('p<enter><enter><enter><enter>');
+  for (const typed of ['2', '3', '5', '6G', 'b', 'b']) {
+    await screen.press(typed);
+    const {body, beside} = screen.frame();
+    expect(Math.max(...body.map(row => stringWidth(row.map(({text}) => text).join(''))))).toBeLessThan(beside.column);
+  }
+});

@@ -66,7 +66,7 @@ export async function openDisplay() {
       if (nearby) drawAhead(nearby);
       const pane = draw(beside?.lines ?? []);
       // Terminals disagree on the width of an emoji, so the pane is placed by its column, and not after the list's text.
-      const middle = draw(body).map((row, index) => (beside ? `${row}\x1B[${beside.column + 1}G${pane[index]}` : row));
+      const middle = draw(body).map((row, index) => (beside ? `${row}\x1B[${beside.column + 1}G\x1B[K${pane[index]}` : row));
       return [...draw(top), ...middle, ...draw(bottom)];
     },
     close: () => clearTimeout(idle),

@@ -1,4 +1,5 @@
-import {writeSync} from 'node:fs';
+import {closeSync, writeSync} from 'node:fs';
+import {isatty} from 'node:tty';
 
 // The alternate screen, a hidden cursor, no wrapping at the edge, and pastes marked as such.
 const takeOver = '\x1B[?1049h\x1B[?25l\x1B[?7l\x1B[?2004h';
@@ -16,6 +17,14 @@ export type Terminal = {
   repaint(): void;
   close(): void;
 };
+
+/** As it exits, Node resets each terminal that it began with, and aborts with a core dump if one has hung up. It skips a closed one. */
+function closeAtExitIfHungUp() {
+  const terminals = [0, 1, 2].filter(descriptor => isatty(descriptor));
+  process.on('exit', () => {
+    for (const descriptor of terminals) if (!isatty(descriptor)) closeSync(descriptor);
+  });
+}
 
 /** Takes the terminal over until `close`, or until the process ends in any other way. `redraw` is called when the picture is lost. */
 export function openTerminal(redraw: () => void): Terminal {
@@ -63,6 +72,7 @@ export function openTerminal(redraw: () => void): Terminal {
   }
 
   process.on('exit', leave).on('SIGTSTP', suspend).on('SIGCONT', resume);
+  closeAtExitIfHungUp();
   stdout.on('resize', repaint);
   enter();
 

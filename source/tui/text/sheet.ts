@@ -77,6 +77,7 @@ const headingOf = ({heading}: Passage, width: number) => (heading ? [rule([span(
 const continued = (last: Line, width: number) => cut(line(last, span(' …', 'faint')), width);
 
 const leastForPassages = 3;
+const theRest = [span('… tab shows the rest', 'faint')];
 
 /** At most `height` lines. The fields come first, and the passages have what is left. */
 export function squeezeSheet({lead, fields, passages = []}: Sheet, width: number, height: number): Line[] {
@@ -87,12 +88,13 @@ export function squeezeSheet({lead, fields, passages = []}: Sheet, width: number
   const leading = lead ? start(lead, leadRoom) : [];
   const lines = leading.length > leadRoom ? [...leading.slice(0, leadRoom - 1), continued(leading[leadRoom - 1]!, width)] : leading;
   lines.push(...squeezeFields(fields, width, Math.max(1, height - lines.length)));
-  if (height - lines.length < leastForPassages) passages = [];
+  const left = height - lines.length;
+  if (passages.length > 0 && left >= 0 && left < leastForPassages) return [...lines, theRest].slice(0, height);
   for (const passage of passages) {
     if (lines.length <= height) lines.push(...headingOf(passage, width), ...start(passage, height - lines.length));
   }
 
-  return lines.length > height ? [...lines.slice(0, Math.max(0, height - 1)), [span('… tab shows the rest', 'faint')]] : lines;
+  return lines.length > height ? [...lines.slice(0, Math.max(0, height - 1)), theRest] : lines;
 }
 
 const mostOnPage = 1_000_000;

@@ -51,7 +51,8 @@ export function passagesOf({opened, eventAt}: Lens, event: Event): Passage[] {
 
   const partner = event.partner === undefined ? undefined : eventAt(event.partner);
   const result = partner?.kind === 'result' ? partner : undefined;
-  const ending = timeline.endingOf(event.position);
+  const endedAt = timeline.endingOf(event.position);
+  const ending = endedAt === undefined ? '' : eventAt(endedAt).text.trim();
   const output = (heading: string, text: () => string): Passage => ({heading, lines: most => textLines(text() || '(none)', most, {mask})});
   return [
     ...scripts,
@@ -60,7 +61,7 @@ export function passagesOf({opened, eventAt}: Lens, event: Event): Passage[] {
       return changePassage(copy?.applied ?? change, copy?.before ?? undefined, mask);
     }),
     ...(partner ? [output('Output', () => (result ? outputOf(result, attachments) : partner.text))] : []),
-    ...(ending === undefined ? [] : [output('How it ended', () => eventAt(ending).text)]),
+    ...(ending && !partner?.text.includes(ending) ? [output('How it ended', () => ending)] : []),
   ];
 }
 

@@ -69,7 +69,7 @@ function foundField({opened: {mask, attachments}, eventAt}: Lens, {position, par
     const first = clear.search(pattern);
     const text = maskedPart(clear, first - aroundMatch, first + sought.length + aroundMatch, mask);
     const at = text.search(pattern);
-    if (at >= 0) return field('Found', `${at > 30 ? '…' : ''}${flat(text.slice(Math.max(0, at - 30), at + 120))}`, 'warning');
+    if (at >= 0) return field('Found', `${at > 30 ? '…' : ''}${flat(text.slice(Math.max(0, at - 30)), sought.length + 140)}`, 'warning');
   }
 
   return field('Found', texts.length > 0 && 'inside a secret, which is masked here. View 4 lists the secrets.', 'warning');

@@ -3,7 +3,7 @@ import {homedir} from 'node:os';
 import {setTimeout} from 'node:timers/promises';
 import {usageError} from '../../evidence/error.ts';
 import type {Note} from '../../evidence/finding.ts';
-import {byteSize} from '../../evidence/text.ts';
+import {byteSize, withCommas} from '../../evidence/text.ts';
 import type {SealOptions} from '../../seal/options.ts';
 import {explain, type Desk} from '../desk.ts';
 import {notesInScope, type Material} from '../material.ts';
@@ -101,7 +101,8 @@ export function askToDisclose(desk: Desk) {
     const plan = await planDisclosure(bundleToDisclose(desk.material)!, options, work);
     work.signal.throwIfAborted();
     desk.dispatch({type: 'prompt', purpose: 'disclose'});
-    desk.notify(`${plan.disclosed} disclosed and ${plan.withheld} withheld, in about ${byteSize(plan.bytes)}. Name a new folder or .zip.`);
+    const counts = `${withCommas(plan.disclosed)} disclosed and ${withCommas(plan.withheld)} withheld`;
+    desk.notify(`${counts}, in about ${byteSize(plan.bytes)}. Name a new folder or .zip.`);
   });
 }
 
