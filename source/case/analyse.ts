@@ -60,6 +60,7 @@ export async function analyse(collection: Collection, request: CaseRequest, rule
   let files = createFileHistory(timeline, attachments);
   const judge = judgeOf(ruleset);
   const judgement = new Judgement(timeline, judge, (path, position) => files.at(path, position));
+  await judgement.review(work);
   const {matchesAt} = judgement;
   const {repositories} = collection;
   const hostFacts = sealedFacts(collection);

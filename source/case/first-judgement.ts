@@ -1,7 +1,7 @@
 // Judges a scanned block's actions, knowing nothing but each one's own record.
 import type {Judge} from '../detect/judge.ts';
 import type {Call, Capture, Typed} from '../evidence/fact.ts';
-import {rank} from '../evidence/finding.ts';
+import {isFlagged, rank} from '../evidence/finding.ts';
 import {addUse, type Batch} from '../timeline/batch.ts';
 
 export type Action = {row: number; fact: Call | Typed | Capture};
@@ -19,6 +19,7 @@ export function judgeAction(judge: Judge, {columns, marks, touches, wants}: Batc
   const {matches, notAnalysed, files} = judge.fact(fact, {cwd: fact.cwd, readFile});
   if (notAnalysed !== undefined) marks.push({type: 'not-analysed', row, reason: notAnalysed});
   for (const {path} of files) addUse(touches, row, path);
+  if (isFlagged(matches[0]?.severity)) marks.push({type: 'flagged', row, matches, cwd: fact.cwd});
   columns.severity[row] = rank(matches[0]?.severity);
 }
 

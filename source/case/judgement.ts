@@ -7,7 +7,9 @@ import type {FileState} from '../evidence/loss.ts';
 import {resolvePath} from '../evidence/paths.ts';
 import {kindCode} from '../timeline/batch.ts';
 import type {IndexedTimeline} from '../timeline/indexed-timeline.ts';
+import type {Work} from './case.ts';
 import {isJudged} from './judged.ts';
+import {inSlices} from './slices.ts';
 
 const mostRemembered = 20_000;
 const worstFirst = (a: Match, b: Match) => rank(b.severity) - rank(a.severity);
@@ -18,7 +20,7 @@ function scriptOf({content, fragments, events}: FileState) {
 }
 
 /**
- * The second look. The index keeps only each event's severity; the matches come from judging it again,
+ * The second look. The index keeps only each event's severity, and a flagged one's matches. The rest comes from judging it again,
  * now with its folder and the files that the evidence holds. Everything is kept by row, since positions shift as gaps are added.
  */
 export class Judgement {
@@ -31,23 +33,32 @@ export class Judgement {
     private readonly judge: Judge,
     private readonly fileAt: (path: string, position: number) => FileState,
   ) {
+    const marks = timeline.rows.marks['not-analysed'].filter(({row}) => timeline.isKept(row));
+    this.unanalysed = new Map(marks.map(({row, reason}) => [row, reason]));
+  }
+
+  /** Judges again whatever the first reading could not know enough about. */
+  async review(work: Work) {
+    const {timeline, remembered} = this;
     const {rows} = timeline;
     const {severity, kind, call, tool} = rows.table.columns;
-    this.unanalysed = new Map(rows.marks['not-analysed'].filter(({row}) => timeline.isKept(row)).map(({row, reason}) => [row, reason]));
+    for (const {row, matches, cwd} of rows.marks.flagged.splice(0)) {
+      if (timeline.isKept(row) && cwd === rows.contextOf(row).cwd) remembered.set(row, matches);
+    }
 
     // A Codex call may not state its folder, and an agent's own folder makes a small deletion worse.
-    const needsLook = (row: number) =>
-      severity[row]! > rank('low') || (severity[row]! > 0 && Boolean(rows.contextOf(row).cwd?.includes('/.')));
+    const needsLook = (row: number) => severity[row]! > 0 && !remembered.has(row)
+      && (severity[row]! > rank('low') || Boolean(rows.contextOf(row).cwd?.includes('/.')));
     const runKnownFiles = [...rows.wants].flatMap(([path, wanting]) => (rows.touches.has(path) ? wanting : []));
     const {partner, processes} = timeline.joins;
     const typing = ['write_stdin', 'exec'].map(name => rows.tools.values.indexOf(name));
     const dependsOnOthers = (row: number) =>
       kind[row] === kindCode.notice ? call[row] !== 0 && partner[row]! < 0 : typing.includes(tool[row]!) && processes.has(row);
-    const again = new Set([
+    const again = Uint32Array.from(new Set([
       ...timeline.where(row => needsLook(row) || dependsOnOthers(row)),
       ...runKnownFiles.map(row => timeline.positionOfRow(row)),
-    ]);
-    for (const position of Uint32Array.from(again).sort()) this.judgeAgain(position);
+    ])).sort();
+    await inSlices(again.length, 'Judging scripts and their commands', work, index => void this.judgeAgain(again[index]!));
     for (const {row, match} of rows.marks.overwrite) {
       const position = timeline.positionOfRow(row);
       if (timeline.isKept(row)) this.add(timeline.entry(position).partner ?? position, match);

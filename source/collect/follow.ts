@@ -74,18 +74,24 @@ export async function followFromHome(search: Search, home: string, leads: Lead[]
 export function followToSideFiles(search: Search, transcript: string, {sessions, subagents}: Lead) {
   const sideFiles = 'Subagent and side files';
   const folder = dirname(transcript);
-  for (const session of [...sessions].filter(name => isPlainName(name))) {
-    for (const name of new Set([session, basename(transcript, '.jsonl')])) {
-      for (const kind of ['subagents', 'tool-results']) addAgentFiles(search, sideFiles, join(folder, name, kind), 'claude-code');
+  const beside = sessions.size > 0 ? search.list(sideFiles, folder) : [];
+  const plainSessions = [...sessions].filter(name => isPlainName(name));
+  // A folder that can be entered but not listed is still tried.
+  const mayExist = (name: string) => beside.length === 0 || beside.includes(name);
+  for (const name of new Set(plainSessions.flatMap(session => [session, basename(transcript, '.jsonl')]))) {
+    for (const kind of mayExist(name) ? ['subagents', 'tool-results'] : []) {
+      addAgentFiles(search, sideFiles, join(folder, name, kind), 'claude-code');
     }
+  }
 
+  for (const session of plainSessions) {
     if (basename(dirname(folder)) === 'projects') addAgentFiles(search, sideFiles, join(folder, '../../file-history', session));
   }
 
   // Claude Code 2.0 keeps subagents beside their parent, which names one only once it has finished.
   const isOfSession = (name: string) => /^agent-.+\.jsonl$/.test(name) && !basename(transcript).startsWith('agent-')
     && sessions.has(/"sessionId":\s*"([^"]+)"/.exec(search.text(sideFiles, join(folder, name)) ?? '')?.[1] ?? '');
-  for (const name of sessions.size > 0 ? search.list(sideFiles, folder) : []) {
+  for (const name of beside) {
     const isSubagent = [...subagents].some(id => name.replace(/\.jsonl(?:\.zst)?$/, '').endsWith(`-${id}`)) || isOfSession(name);
     if (isSubagent) search.walk(sideFiles, join(folder, name), file => search.addByContent(sideFiles, file));
   }

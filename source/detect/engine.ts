@@ -8,7 +8,7 @@ import type {ClassTest} from '../shell/programs/pattern.ts';
 import {mainName} from '../shell/programs/programs.ts';
 import {linearRegex, nativeRegex} from './linear-regex.ts';
 import {createClassifier, formsOf} from './path-classes.ts';
-import {indexRules, testCandidate} from './rule-index.ts';
+import {type Candidate, indexRules, testCandidate} from './rule-index.ts';
 import type {Rule} from './rule.ts';
 import {inForce, type Ruleset} from './ruleset.ts';
 import {targetsOf} from './targets.ts';
@@ -22,7 +22,7 @@ function visiblePart({frame: {part, script}}: Run, command: string) {
 
 export function createEngine(ruleset: Ruleset) {
   const definitions = inForce(ruleset);
-  const {programs, byProgram, forAnyProgram} = indexRules(definitions, ruleset);
+  const {programs, byProgram, forAnyProgram, candidatesFor} = indexRules(definitions, ruleset);
   const classify = createClassifier(definitions.paths, name => (name in ruleset.paths ? linearRegex : nativeRegex));
 
   /** The working folder can put a path in a class that counts against it, but never in one that excuses it. */
@@ -37,11 +37,11 @@ export function createEngine(ruleset: Ruleset) {
   }
 
   /** The worst rule for one action, and any of the user's own besides. */
-  function rulesFor(run: Run, cwd: string | undefined) {
+  function rulesFor(run: Run, candidates: Candidate[], cwd: string | undefined) {
     const found: Array<{rule: Rule; from: number}> = [];
     const inClass = run.program === ':file' ? classTest(run, cwd) : undefined;
     let worst: (typeof found)[number] | undefined;
-    for (const candidate of byProgram.get(run.program) ?? forAnyProgram) {
+    for (const candidate of candidates) {
       const {rule, origin} = candidate;
       if (origin !== 'added' && rank(rule.severity) <= rank(worst?.rule.severity)) continue;
       const from = testCandidate(candidate, run, inClass);
@@ -57,8 +57,9 @@ export function createEngine(ruleset: Ruleset) {
     const matches = new Map<string, Match>();
     const named = new Set<string>();
     for (const run of runs) {
-      if (forAnyProgram.length === 0 && !byProgram.has(run.program)) continue;
-      for (const {rule, from} of rulesFor(run, cwd)) {
+      const candidates = candidatesFor(run);
+      if (candidates.length === 0) continue;
+      for (const {rule, from} of rulesFor(run, candidates, cwd)) {
         const {id, family, title, severity, loses} = rule;
         const {script} = run.frame;
         const key = `${id}\0${run.frame.part.text}`;

@@ -4,6 +4,7 @@ import type {Regex} from './linear-regex.ts';
 import type {PathClasses} from './rule.ts';
 
 const longestPath = 1000;
+const mostAnswersKept = 256;
 
 /** `*` stays within a name, `**` does not, and `[*]` is a star itself. */
 const globSource = (glob: string) =>
@@ -44,20 +45,16 @@ export function formsOf(path: string) {
   return folder === plain ? [plain] : [plain, folder || (plain.startsWith('/') ? '/' : '.')];
 }
 
-/** Each class is compiled when it is first asked for. */
+/** Each class is compiled when it is first asked for. An agent goes back to the same files, so the latest answers are kept. */
 export function createClassifier(classes: PathClasses, regexFor: (name: string) => (source: string) => Regex) {
-  const testsOf = oncePerKey((name: string) => {
+  const testOf = oncePerKey((name: string) => {
     const globs = classes[name] ?? [];
-    return {
-      included: globs.filter(glob => !glob.startsWith('!')).map(glob => globTest(glob, regexFor(name))),
-      excluded: globs.filter(glob => glob.startsWith('!')).map(glob => globTest(glob.slice(1), regexFor(name))),
-    };
-  });
-  return (forms: string[], name: string) => {
-    const {included, excluded} = testsOf(name);
-    return forms.some(form => {
+    const included = globs.filter(glob => !glob.startsWith('!')).map(glob => globTest(glob, regexFor(name)));
+    const excluded = globs.filter(glob => glob.startsWith('!')).map(glob => globTest(glob.slice(1), regexFor(name)));
+    return oncePerKey((form: string) => {
       const lowerCase = form.toLowerCase();
       return anyMatches(included, form, lowerCase) && !anyMatches(excluded, form, lowerCase);
-    });
-  };
+    }, mostAnswersKept);
+  });
+  return (forms: string[], name: string) => forms.some(testOf(name));
 }

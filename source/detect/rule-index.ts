@@ -1,5 +1,6 @@
 // The rules in force, by the program that they name. A rule is compiled when its program is first seen.
 import builtInRules from '#generated/rules';
+import {oncePerKey} from '../evidence/once.ts';
 import {baseName} from '../evidence/paths.ts';
 import type {Run} from '../shell/frame.ts';
 import {knownPrograms} from '../shell/programs/known-programs.ts';
@@ -58,6 +59,23 @@ function programsOf(definitions: Definitions, ruleset: Ruleset, codeGlobs: () =>
   return onlyNamed.length > 0 ? indexPrograms({...definitions, programs: [...definitions.programs, ...onlyNamed]}, codeGlobs) : described;
 }
 
+const fewCandidates = 4;
+const longestSubcommand = 40;
+const mostSubcommands = 500;
+
+/** Most of a program's rules are for other subcommands than the one that it was given. */
+function narrowing(candidates: Candidate[]) {
+  const opensWith = ({rest}: Line, word: string) => pattern(rest).words[0]?.(word) ?? true;
+  const forWord = oncePerKey((word: string) =>
+    candidates.filter(({rule, lines}) => rule.matcher ?? lines.some(line => opensWith(line, word))), mostSubcommands);
+  return ({operands}: Run) => {
+    const first = operands[0];
+    return !first || first.loose || candidates.length <= fewCandidates || first.text.length > longestSubcommand
+      ? candidates
+      : forWord(first.text);
+  };
+}
+
 export function indexRules(definitions: Definitions, ruleset: Ruleset) {
   const rules = definitions.rules.filter(({enabled}) => enabled !== false);
   const builtInIds = new Set(builtInRules.rules.map(({id}) => id));
@@ -84,5 +102,11 @@ export function indexRules(definitions: Definitions, ruleset: Ruleset) {
     for (const {names, rest} of linesOf(rule)) for (const name of names) add(rule, name, rest);
   }
 
-  return {programs, byProgram, forAnyProgram};
+  const narrowed = oncePerKey((candidates: Candidate[]) => narrowing(candidates));
+  function candidatesFor(run: Run) {
+    const candidates = byProgram.get(run.program);
+    return candidates ? narrowed(candidates)(run) : forAnyProgram;
+  }
+
+  return {programs, byProgram, forAnyProgram, candidatesFor};
 }

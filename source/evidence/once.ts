@@ -4,11 +4,14 @@ export function once<T>(make: () => T) {
   return () => (made ??= {value: make()}).value;
 }
 
-/** The same, for each key. */
-export function oncePerKey<Key, T>(make: (key: Key) => T) {
+/** The same, for each key. Past `most` keys it starts afresh, so that memory stays bounded. */
+export function oncePerKey<Key, T>(make: (key: Key) => T, most = Infinity) {
   const made = new Map<Key, T>();
   return (key: Key) => {
-    if (!made.has(key)) made.set(key, make(key));
+    const known = made.get(key);
+    if (known !== undefined || made.has(key)) return known as T;
+    if (made.size >= most) made.clear();
+    made.set(key, make(key));
     return made.get(key)!;
   };
 }

@@ -18,6 +18,8 @@ export type Mark = {row: number} & (
   | {type: 'delegates'; digest: number}
   | {type: 'output-file'; path: string}
   | {type: 'not-analysed'; reason: string}
+  /** What a flagged action matched, as judged in the folder that its own record gives. */
+  | {type: 'flagged'; matches: Match[]; cwd: string | undefined}
   | {type: 'overwrite'; match: Match}
   | {type: 'secret'; sighting: Sighting}
   | {type: 'sealed-id'; id: string; agent?: string}

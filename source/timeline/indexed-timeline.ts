@@ -3,6 +3,7 @@ import type {Entry, Event, EventId, Timeline} from '../evidence/event.ts';
 import {kinds, outcomes, type Kind, type Reading} from '../evidence/fact.ts';
 import {rank, severities, type Attribution, type InferredGap, type Severity} from '../evidence/finding.ts';
 import {countWhile} from '../evidence/lists.ts';
+import {oncePerKey} from '../evidence/once.ts';
 import {homeOf} from '../evidence/paths.ts';
 import type {Source} from '../evidence/source.ts';
 import {addGapRow, attributeRow} from './amendments.ts';
@@ -11,7 +12,7 @@ import {joinCalls, type Joins} from './calls.ts';
 import {findDuplicates} from './duplicates.ts';
 import {inheritModes} from './modes.ts';
 import {Order} from './order.ts';
-import type {Rows} from './rows.ts';
+import type {RowContext, Rows} from './rows.ts';
 import {flags} from './table.ts';
 
 /** How the index gets back to a record, without knowing of files or formats. */
@@ -33,6 +34,11 @@ export class IndexedTimeline implements Timeline {
   private readonly rowsBySealedId = new Map<EventId, number>();
   private readonly touched = new Map<string, number[]>();
   private readonly spilled: Set<number>;
+  private readonly settingOf = oncePerKey(({source: index, cwd}: RowContext) => {
+    const source = this.rows.sources[index];
+    return {source, agent: source ? this.access.agentOf(source) : 'unknown', home: homeOf({cwd, home: source?.home})};
+  });
+
   private lastRead?: {source: Source; offset: number; readings: Reading[]};
 
   constructor(readonly rows: Rows, readonly access: Access) {
@@ -68,8 +74,9 @@ export class IndexedTimeline implements Timeline {
     const {rows} = this;
     const {columns} = rows.table;
     const row = this.order.rowAt[position]!;
-    const {source: index, session, subagent, cwd, mode} = rows.contextOf(row);
-    const source = rows.sources[index];
+    const context = rows.contextOf(row);
+    const {session, subagent, cwd, mode} = context;
+    const {source, agent, home} = this.settingOf(context);
     const kind = kinds[columns.kind[row]!]!;
     const partner = this.joins.partner[row] ?? -1;
     return {
@@ -77,9 +84,9 @@ export class IndexedTimeline implements Timeline {
       position,
       kind,
       time: columns.flags[row]! & flags.undated ? undefined : columns.time[row],
-      agent: this.sealed.get(row)?.agent ?? (source ? this.access.agentOf(source) : 'unknown'),
+      agent: this.sealed.get(row)?.agent ?? agent,
       host: source?.host,
-      home: homeOf({cwd, home: source?.home}),
+      home,
       session,
       subagent,
       cwd,

@@ -111,10 +111,18 @@ export class Placer {
   /** Inline subagents have no ids, so each chain of records is named after its first. */
   private followChains({threads}: ScannedPiece, base: number) {
     const {chains, rows} = this;
+    const {context} = rows.table.columns;
+    let last = {own: -1, subagent: '', named: -1};
     for (const {row, id, parent} of threads) {
       const subagent = chains.get(id) ?? chains.get(parent ?? 0) ?? `inline-${id.toString(36).slice(-6)}`;
       chains.set(id, subagent);
-      if (row >= 0) rows.table.columns.context[base + row] = rows.contextNumber({...rows.contextOf(base + row), subagent});
+      if (row < 0) continue;
+      const own = context[base + row]!;
+      if (own !== last.own || subagent !== last.subagent) {
+        last = {own, subagent, named: rows.contextNumber({...rows.contexts.values[own]!, subagent})};
+      }
+
+      context[base + row] = last.named;
     }
   }
 }

@@ -7,7 +7,7 @@ import {Placer} from './placer.ts';
 import {Interned, Table} from './table.ts';
 
 /** `source` is -1 for an inferred gap that belongs to none. */
-type RowContext = Context & {source: number};
+export type RowContext = Context & {source: number};
 
 type Marks = {[Type in Mark['type']]: Array<Extract<Mark, {type: Type}>>};
 
@@ -24,7 +24,7 @@ export class Rows {
   readonly wants = new Map<string, number[]>();
   readonly marks: Marks = {
     'gap': [], 'ending': [], 'task': [], 'doubt': [], 'spawned': [], 'delegates': [], 'output-file': [],
-    'not-analysed': [], 'overwrite': [], 'secret': [], 'sealed-id': [],
+    'not-analysed': [], 'flagged': [], 'overwrite': [], 'secret': [], 'sealed-id': [],
   };
 
   readonly attachedSightings: Array<{source: number; sighting: Sighting}> = [];

@@ -48,7 +48,7 @@ export function addStrings(value: unknown, texts: {add(text: string): unknown}, 
     texts.add(value);
     if (value.length < 4096 && /pass|pwd|secret|token|key|auth|credential/i.test(key)) texts.add(`${key}: "${value}"`);
   } else if (typeof value === 'object' && value !== null && depth < deepestInput) {
-    for (const [name, inner] of Object.entries(value)) addStrings(inner, texts, name, depth + 1);
+    for (const name of Object.keys(value)) addStrings((value as Record<string, unknown>)[name], texts, name, depth + 1);
   }
 }
 

@@ -7,15 +7,14 @@ import {lastGroup, type Located, matchAt} from './sighting.ts';
 import {url} from './urls.ts';
 
 const credentialWord = 'pass(?:word|wd|phrase)?|pwd|_pw|secret|token|key|key_base|auth|authorization|credentials?|key-data';
-const anchors = new RegExp(String.raw`[:=-](?:${[
+const anchors = new RegExp([
   // The `:` or `=` after a credential's name.
-  String.raw`(?<=(?:${credentialWord})(?:\\?["'])?]? {0,24}[:=])`,
+  String.raw`[:=](?<=(?:${credentialWord})(?:\\?["'])?]? {0,24}[:=])`,
   // The `://` of a URL with a password, or of a webhook.
-  String.raw`(?<=:)\/\/(?=[^\s/@:]{0,128}:[^\s/]{1,256}@|hooks\.slack|discord)`,
-  // A flag that may carry one.
-  '(?<= -)(?:[pauw]|-(?:[a-z]{1,12}-){0,3}(?:pass|token|secret|key|user|auth))',
-  '(?<=-)BEGIN ',
-].join('|')})`, 'gi');
+  String.raw`:\/\/(?=[^\s/@:]{0,128}:[^\s/]{1,256}@|hooks\.slack|discord)`,
+  // A flag that may carry one, or a key's first line.
+  '-(?:(?<= -)(?:[pauw]|-(?:[a-z]{1,12}-){0,3}(?:pass|token|secret|key|user|auth))|BEGIN )',
+].join('|'), 'gi');
 
 function secretAt(anchor: string, text: string, index: number) {
   if (anchor.length === 1) return assignment(text, index, anchors);
@@ -23,7 +22,7 @@ function secretAt(anchor: string, text: string, index: number) {
   return anchor === '-BEGIN ' ? privateKey(text, index) : flag(text, index);
 }
 
-const spokenAnchor = /password [^=:]|ified by /gi;
+const spokenAnchor = /password [^=:]|identified by /gi;
 const spoken = new RegExp(`(?:password(?: is:?)?|identified by) (?:${[
   String.raw`'([^'\s]{6,256})'`,
   String.raw`"([^"\s]{6,256})"`,
@@ -32,8 +31,8 @@ const spoken = new RegExp(`(?:password(?: is:?)?|identified by) (?:${[
   String.raw`(?<=is:? |login \S{1,64}\s{1,8}password )([^\s"'\x60\\]{6,256})`,
 ].join('|')})`, 'diy');
 
-function spokenPassword(anchor: string, text: string, index: number): Located | undefined {
-  const said = matchAt(spoken, text, /^i/i.test(anchor) ? Math.max(0, index - 'ident'.length) : index);
+function spokenPassword(_: string, text: string, index: number): Located | undefined {
+  const said = matchAt(spoken, text, index);
   if (!said) return undefined;
   const {start, value: written} = lastGroup(said);
   const quoted = said[4] === undefined;

@@ -64,9 +64,11 @@ const shapes: Shape[] = [
   ['JSON web token', '(?<![_-])eyJ', String.raw`${atLeast(urlSafe, 10)}\.eyJ${atLeast(urlSafe, 6)}\.${atLeast(urlSafe, 16)}`],
 ];
 
-// A token may follow an escape, such as a `\n` in JSON or a colour code, with nothing between them.
-const boundary = String.raw`(?:(?<!${letters})|(?<=\\[nrt]|%[\dA-F]{2}|\[[\d;]{0,12}m))`;
-const anyPrefix = new RegExp(`${boundary}(?:${shapes.map(([, prefix]) => prefix).join('|')})`, 'g');
+const prefixAfter = (boundary: string) => new RegExp(`${boundary}(?:${shapes.map(([, prefix]) => prefix).join('|')})`, 'g');
+const plainPrefix = prefixAfter(`(?<!${letters})`);
+// A token may follow an escape, such as a `\n` in JSON or a colour code, with nothing between them. Looking for that is slow.
+const escapedPrefix = prefixAfter(String.raw`(?:(?<!${letters})|(?<=\\[nrt]|%[\dA-F]{2}|\[[\d;]{0,12}m))`);
+const opensEscape = new Set(['\\', '%', '[', ';']);
 const anyToken = new RegExp(shapes.map(([, prefix, rest]) => prefix + rest).join('|'), 'y');
 let compiled: Array<{kind: string; pattern: RegExp}> | undefined;
 
@@ -95,6 +97,7 @@ function inspectWord(text: string, start: number, end: number, found: Located[])
   const borne = text[start - 2] === 'r' ? matchAt(bearer, text, start)?.[0] : undefined;
   if (borne && /\d/.test(borne) && !isFiller(borne)) found.push({kind: 'bearer token', value: borne.replace(/\.+$/, ''), start});
 
+  const anyPrefix = opensEscape.has(text[start - 1]!) ? escapedPrefix : plainPrefix;
   const from = Math.max(0, start - 16);
   const word = text.slice(from, end);
   anyPrefix.lastIndex = start - from;

@@ -46,17 +46,12 @@ function sealedFinding({event, time, session, severity, command, outcome, matche
   return {event, time, session, severity, command, outcome, rules};
 }
 
-type Contents = {sources: SealedSource[]; custody: Custody; notes: readonly Note[]};
-
-export async function writeCaseFiles(opened: Case, writer: BundleWriter, {sources, custody, notes}: Contents) {
+export async function writeFindings(opened: Case, writer: BundleWriter) {
   const {losses, commits} = await opened.recovery();
-  const {blobs, ...hostFacts} = opened.hostFacts;
-  const pretty = (value: unknown) => `${JSON.stringify(maskedCopy(value, opened.mask), undefined, 2)}\n`;
   function* texts(items: Iterable<unknown>) {
     for (const item of items) yield JSON.stringify(maskedCopy(item, opened.mask));
   }
 
-  if (isObject(blobs) && Object.keys(blobs).length > 0) await writer.add(artifactPaths.gitObjects, JSON.stringify(blobs));
   await writer.add(extensionPaths.findings, jsonLists({}, {
     findings: texts(opened.findings.map(finding => sealedFinding(finding))),
     matches: texts(sealedMatches(opened)),
@@ -66,7 +61,14 @@ export async function writeCaseFiles(opened: Case, writer: BundleWriter, {source
     secrets: texts(opened.secrets().map(({value: _, ...secret}) => secret)),
     notAnalysed: texts(opened.notAnalysed.map(({event, reason}) => ({event, reason}))),
   }));
+}
 
+type Contents = {sources: SealedSource[]; custody: Custody; notes: readonly Note[]};
+
+export async function writeCaseFiles(opened: Case, writer: BundleWriter, {sources, custody, notes}: Contents) {
+  const {blobs, ...hostFacts} = opened.hostFacts;
+  const pretty = (value: unknown) => `${JSON.stringify(maskedCopy(value, opened.mask), undefined, 2)}\n`;
+  if (isObject(blobs) && Object.keys(blobs).length > 0) await writer.add(artifactPaths.gitObjects, JSON.stringify(blobs));
   const record: CaseRecord = {
     host: opened.host,
     scope: opened.request.scope,

@@ -6,7 +6,7 @@ import {extensionMarker, extensionPaths} from '../../format/extension.ts';
 import {bundlePaths, type Manifest} from '../../format/manifest.ts';
 import {narrate} from '../../report/narrative.ts';
 import type {BundleWriter} from '../output/bundle-writer.ts';
-import {maskedCopy, writeCaseFiles} from './case-files.ts';
+import {maskedCopy, writeCaseFiles, writeFindings} from './case-files.ts';
 import {custodyRecord, type Sealing} from './custody-record.ts';
 import {writeDiffs} from './diffs.ts';
 import {eventItems} from '../events/event-items.ts';
@@ -55,11 +55,14 @@ export async function writeContents(opened: Case, writer: BundleWriter, occasion
     const items = eventItems(opened, {copyOf, onChange});
     return {items, log: await writeEventLog(opened, writer, {...work, items, bytes})};
   })();
-  const diffed = (overlaps ? Promise.resolve() : logged).then(async () => writeDiffs(opened, writer));
+  // These do not depend on the chain, and are better done while both cores are at work than after.
+  const beside = (overlaps ? Promise.resolve() : logged).then(async () => {
+    await writeDiffs(opened, writer);
+    await writeFindings(opened, writer);
+  });
   // Nothing may still be writing when a failure has the folder removed.
-  // The narrative's losses are worked out meanwhile, while both cores are at work.
-  await Promise.allSettled([copied, logged, diffed, opened.recovery()]);
-  const [sources, {items, log}] = await Promise.all([copied, logged, diffed]);
+  await Promise.allSettled([copied, logged, beside, opened.recovery()]);
+  const [sources, {items, log}] = await Promise.all([copied, logged, beside]);
 
   work.onProgress?.({step: 'Writing the narrative', done: 0, total: 0});
   const ruleset = await writer.add(bundlePaths.ruleset, await opened.ruleset());

@@ -71,9 +71,14 @@ export function pattern(source = ''): Pattern {
 export type ClassTest = (name: string, negated: boolean) => boolean;
 
 function holds({negated, options, classes}: Condition, given: Option[], inClass?: ClassTest) {
-  const found = classes.some(name => inClass?.(name, negated)) || options.some(({name, value}) =>
-    given.some(option => name(option.name) && (value ? value(option.value?.replace(/\s/g, '') ?? '') : isOn(option))));
-  return found !== negated;
+  for (const name of classes) if (inClass?.(name, negated)) return !negated;
+  for (const {name, value} of options) {
+    for (const option of given) {
+      if (name(option.name) && (value ? value(option.value?.replace(/\s/g, '') ?? '') : isOn(option))) return !negated;
+    }
+  }
+
+  return negated;
 }
 
 /** Follows every reading at once: each place is an operand at which the next word may stand. */
