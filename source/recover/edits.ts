@@ -43,20 +43,32 @@ function overlaps(left: string, right: string) {
 }
 
 /** Drops whatever at a fragment's edges an edit may have begun or ended in. */
-function withoutOverlap(fragment: Fragment, old: string): Fragment {
+function withoutOverlap(fragment: Fragment, olds: readonly string[]): Fragment {
   const {startLine, text, last} = fragment;
-  // A numbered fragment starts where a line does, and stays so.
-  const isCut = (length: number) => startLine === undefined || old.at(-length - 1) === '\n';
-  const [rest, start] = [old.slice(1), old.slice(0, -1)];
-  let head = startLine === 1 || !rest.includes(text[0]!) ? 0 : overlaps(rest, text).find(length => isCut(length)) ?? 0;
-  const [tail = 0] = last || !start.includes(text.at(-1)!) ? [] : overlaps(text, start);
+  let [head, tail] = [0, 0];
+  for (const old of olds) {
+    // A numbered fragment starts where a line does, and stays so.
+    const isCut = (length: number) => startLine === undefined || old.at(-length - 1) === '\n';
+    const [rest, start] = [old.slice(1), old.slice(0, -1)];
+    if (startLine !== 1 && rest.includes(text[0]!)) head = Math.max(head, overlaps(rest, text).find(length => isCut(length)) ?? 0);
+    if (!last && start.includes(text.at(-1)!)) tail = Math.max(tail, overlaps(text, start)[0] ?? 0);
+  }
+
   if (head > 0 && startLine !== undefined) head = text.indexOf('\n', head - 1) + 1 || text.length;
-  const kept = old.includes(text) ? '' : text.slice(head, Math.max(head, text.length - tail));
+  const kept = olds.some(old => old.includes(text)) ? '' : text.slice(head, Math.max(head, text.length - tail));
   const whole = tail > 0 && startLine !== undefined ? kept.slice(0, kept.lastIndexOf('\n') + 1) : kept;
   return {startLine: startLine && startLine + newlines(text.slice(0, head)), text: whole, last};
 }
 
-function editFragments({fragments, totalLines}: Content, asked: TextEdit): Content {
+/** A text such as two blank lines can overlap itself, so its real match may have begun just before the fragment. */
+function mayMatchEarlier({startLine, text}: Fragment, old: string) {
+  const at = startLine === 1 ? -1 : text.indexOf(old);
+  const startsOutside = (length: number) => length > at && (startLine === undefined || old.at(-length - 1) === '\n');
+  return at !== -1 && at < old.length && overlaps(old.slice(1), text).some(length => startsOutside(length));
+}
+
+function editFragments({fragments: all, totalLines}: Content, asked: TextEdit): Content {
+  const fragments = all.filter(fragment => !mayMatchEarlier(fragment, asked.old));
   const hit = fragments.find(({text}) => text.includes(asked.old));
   const edit = asApplied(hit?.text ?? '', asked, true);
   if (hit) checkReplacing(fragments.map(({text}) => text), edit.old, edit.new);
@@ -64,16 +76,21 @@ function editFragments({fragments, totalLines}: Content, asked: TextEdit): Conte
   const placed = hit !== undefined && !edit.all;
   // Out of sight, a deletion may or may not have taken a newline with it.
   const isGrowthKnown = placed || (edit.new !== '' && (!edit.all || growth === 0));
+  const mayTakeNewline = edit.new === '' && !edit.old.endsWith('\n');
+  const olds = mayTakeNewline ? [edit.old, `${edit.old}\n`] : [edit.old];
+  // What began a line may then stand in the middle of one.
+  const joinsLines = (mayTakeNewline || edit.old.endsWith('\n')) && !edit.new.endsWith('\n');
+  const keepsLines = isGrowthKnown && growth === 0 && !joinsLines;
 
   function newStart(startLine: number | undefined) {
-    if (startLine === undefined || startLine === 1 || (isGrowthKnown && growth === 0)) return startLine;
+    if (startLine === undefined || startLine === 1 || keepsLines) return startLine;
     if (!placed || hit.startLine === undefined) return undefined;
     return startLine > hit.startLine ? startLine + growth : startLine;
   }
 
   const edited = fragments.map(fragment => {
     const isApart = placed && hit.startLine !== undefined && fragment.startLine !== undefined;
-    const {startLine, text, last} = isApart || (placed && fragment.text.includes(edit.old)) ? fragment : withoutOverlap(fragment, edit.old);
+    const {startLine, text, last} = isApart || (placed && fragment.text.includes(edit.old)) ? fragment : withoutOverlap(fragment, olds);
     return {startLine: newStart(startLine), text: hit ? text.split(edit.old).join(edit.new) : text, last};
   });
   return {

@@ -53,11 +53,22 @@ property('views of one text join, and say nothing that it does not', 300, [file,
   expect(known).toEqual(lines.flatMap((line, index) => (isViewed(index) ? [[index + 1, line]] : [])));
 });
 
-property('after an edit, what is known of a file is still in it', 600, [soup([...'aab\n'], 16), stretch, stretch], (text, [from, count], [at, length]) => {
+const short = maxLength => soup([...'aab\n\n'], maxLength);
+
+property('after an edit, what is known of a file is still in it, on its line', 2000, [short(16), stretch, stretch, short(3), fc.boolean()], (
+  text, [from, count], [at, length], added, isNumbered,
+) => {
   const old = text.slice(at, at + length);
-  fc.pre(old !== '' && text.indexOf(old) === text.lastIndexOf(old) && from < text.length);
-  const {fragments} = applyEdits({fragments: [{text: text.slice(from, from + count)}]}, [{old, new: 'X'}]);
-  for (const fragment of fragments) expect(text.replace(old, 'X')).toContain(fragment.text);
+  const piece = isNumbered ? {startLine: from + 1, text: linesOf(text).slice(from, from + count).join('')} : {text: text.slice(from, from + count)};
+  // Of two matches that overlap, a deletion takes whichever a newline follows, which a piece need not show.
+  const isUnique = added === '' ? text.indexOf(old) === text.lastIndexOf(old) : text.split(old).length === 2;
+  fc.pre(old !== '' && isUnique && piece.text !== '');
+  const edits = [{old, new: added}];
+  const after = completeText(applyEdits(complete(text), edits));
+  for (const {startLine, text: known} of applyEdits({fragments: [piece]}, edits).fragments) {
+    if (startLine) expect(linesOf(after).slice(startLine - 1).join('').slice(0, known.length)).toBe(known);
+    else expect(after).toContain(known);
+  }
 });
 
 const printed = soup(['Removing ', 'removed ', 'DROP TABLE', ': Destroying... ', '[id=', ']', '"', '\'', '\\303', '\\', 'a', ' ', '\n', '\r', '\x1B[1m']);
