@@ -52,18 +52,26 @@ export async function printVerdict(code: number, printing: () => Promise<void>) 
   return code;
 }
 
-/** Shows one line of progress on standard error while `work` runs, if that is a terminal. */
-export async function withProgress<T>(work: (onProgress: (progress: Progress) => void) => Promise<T>) {
+/** Shows one line of progress on standard error while `work` runs, if that is a terminal. `step` stands until the work names its own. */
+export async function withProgress<T>(work: (onProgress: (progress: Progress) => void) => Promise<T>, step = 'Working') {
+  if (!process.stderr.isTTY) return work(() => {});
+  let latest: Progress = {step, done: 0, total: 0};
   let nextDraw = performance.now() + 300;
   let drawn = false;
+  function draw(progress = latest) {
+    latest = progress;
+    if (performance.now() < nextDraw) return;
+    nextDraw = performance.now() + 100;
+    drawn = true;
+    const {done, total} = progress;
+    process.stderr.write(`\r\x1B[K${progress.step}${total > 0 ? ` ${Math.min(100, Math.floor(done / total * 100))}%` : '…'}`);
+  }
+
+  const timer = setInterval(() => draw(), 100).unref();
   try {
-    return await work(({step, done, total}) => {
-      if (!process.stderr.isTTY || performance.now() < nextDraw) return;
-      nextDraw = performance.now() + 100;
-      drawn = true;
-      process.stderr.write(`\r\x1B[K${step}${total > 0 ? ` ${Math.min(100, Math.floor(done / total * 100))}%` : '…'}`);
-    });
+    return await work(draw);
   } finally {
+    clearInterval(timer);
     if (drawn) process.stderr.write('\r\x1B[K');
   }
 }

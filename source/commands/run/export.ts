@@ -1,3 +1,6 @@
+import {fstatSync} from 'node:fs';
+import type {Work} from '../../case/case.ts';
+import {sumOf} from '../../evidence/lists.ts';
 import {counted, printable} from '../../evidence/text.ts';
 import {checkBundles} from '../../report/bundle-checks.ts';
 import {createRowReader, type Row} from '../../report/export/row.ts';
@@ -13,16 +16,15 @@ function* mapped<T, U>(items: Iterable<T>, change: (item: T) => U) {
   for (const item of items) yield change(item);
 }
 
-function* timesketchLines(rows: Iterable<Row>) {
-  let undated = 0;
-  for (const row of rows) {
-    if (row.time === null) undated++;
-    else yield `${jsonText(timesketchRecord(row, row.time))}\n`;
+function* counting(positions: Uint32Array, rowAt: (position: number) => Row, onProgress: Work['onProgress']) {
+  for (const [done, position] of positions.entries()) {
+    if (done % 256 === 0) onProgress?.({step: 'Writing rows', done, total: positions.length});
+    yield rowAt(position);
   }
+}
 
-  if (undated > 0) {
-    process.stderr.write(`Left out ${counted(undated, 'undated event')}: Timesketch needs a time. --format jsonl has them.\n`);
-  }
+function* timesketchLines(rows: Iterable<Row>) {
+  for (const row of rows) if (row.time !== null) yield `${jsonText(timesketchRecord(row, row.time))}\n`;
 }
 
 const writers = {
@@ -46,16 +48,23 @@ export default defineCommand({
     'depose-tui export --format timesketch > timeline.jsonl',
   ],
   async run(paths, flags) {
-    const write = writers[choice('--format', flags.format ?? 'jsonl', ['jsonl', 'csv', 'timesketch'])];
+    const format = choice('--format', flags.format ?? 'jsonl', ['jsonl', 'csv', 'timesketch']);
     const {filter} = flags;
     const ownNotes = await notesSoFar(flags.notes);
     await withCase(caseRequest(paths, flags), async opened => {
-      for (const {path, ok, verdict} of await checkBundles(opened)) {
+      for (const {path, ok, verdict} of await withProgress(async () => checkBundles(opened), 'Verifying')) {
         if (!ok) process.stderr.write(`${printable(`${path} does not verify, so do not rely on these rows: ${verdict}`)}\n`);
       }
 
       const positions = filter === undefined ? opened.shown : await withProgress(async onProgress => opened.filter(filter, {onProgress}));
-      await print(await write(mapped(positions, createRowReader(opened, await notesInScope(opened, ownNotes)))));
+      const undated = format === 'timesketch' ? sumOf(positions, at => Number(opened.timeline.entry(at).time === undefined)) : 0;
+      const rowAt = createRowReader(opened, await notesInScope(opened, ownNotes));
+      const writeRows = async (onProgress?: Work['onProgress']) => print(await writers[format](counting(positions, rowAt, onProgress)));
+      // Rows that go to a terminal, or through a pager, show their own progress, and a line of ours would break into them.
+      await (fstatSync(process.stdout.fd).isFile() ? withProgress(writeRows) : writeRows());
+      if (undated > 0) {
+        process.stderr.write(`Left out ${counted(undated, 'undated event')}: Timesketch needs a time. --format jsonl has them.\n`);
+      }
     });
   },
 });

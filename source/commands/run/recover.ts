@@ -3,7 +3,7 @@ import {refuseInsideBundle} from '../../seal/output/destination.ts';
 import {defineCommand} from '../command.ts';
 import {caseRequest, evidenceFlags, withCase} from '../evidence-flags.ts';
 import {notesFlag, notesSoFar} from '../notes-flag.ts';
-import {print, printJson} from '../output.ts';
+import {print, printJson, withProgress} from '../output.ts';
 
 export default defineCommand({
   usage: 'depose-tui recover [evidence] [--json] [--out DIR] [--at EVENT] [--path GLOB]',
@@ -21,7 +21,7 @@ export default defineCommand({
   async run(paths, flags) {
     const {out, at, path: patterns} = flags;
     const [{checkNewFolder, restoreFiles}, {pickFiles}, {recoveredData, recoveredText}] = await Promise.all([
-      import('../../recover/restore.ts'),
+      import('../../case/recovery/restore.ts'),
       import('../../case/recovery/pick-files.ts'),
       import('../../report/recovered.ts'),
     ]);
@@ -29,12 +29,14 @@ export default defineCommand({
     const ownNotes = await notesSoFar(flags.notes);
     return withCase(caseRequest(paths, flags), async opened => {
       if (out) refuseInsideBundle(out, opened.bundles.map(({path}) => path));
-      const recovery = await opened.recovery();
-      const files = pickFiles(opened, recovery, {at, patterns});
       const isPicked = at !== undefined || patterns.length > 0;
-      const commits = isPicked ? [] : recovery.commits;
       const notes = await notesInScope(opened, ownNotes);
-      const data = recoveredData(opened, {files, commits, notes, restored: out ? restoreFiles(files, out) : undefined});
+      const data = await withProgress(async onProgress => {
+        const recovery = await opened.recovery();
+        const files = pickFiles(opened, recovery, {at, patterns});
+        const restored = out ? await restoreFiles(files, out, {onProgress}) : undefined;
+        return recoveredData(opened, {files, commits: isPicked ? [] : recovery.commits, notes, restored});
+      }, 'Working out the losses');
       await (flags.json ? printJson(data) : print(recoveredText(data, isPicked)));
     });
   },

@@ -5,7 +5,7 @@ import {choice} from '../choice.ts';
 import {defineCommand} from '../command.ts';
 import {caseRequest, evidenceFlags, withCase} from '../evidence-flags.ts';
 import {existingNotes} from '../notes-flag.ts';
-import {print} from '../output.ts';
+import {print, withProgress} from '../output.ts';
 
 export default defineCommand({
   usage: 'depose-tui report [evidence] --format md|html',
@@ -23,8 +23,10 @@ export default defineCommand({
     const {narrate} = await import('../../report/narrative.ts');
     await withCase(caseRequest(paths, flags), async opened => {
       const notes = await notesInScope(opened, ownNotes);
-      const damaged = (await checkBundles(opened)).filter(({ok}) => !ok);
-      const {markdown, html} = await narrate(opened, {notes, custody: custodyOf(opened), damaged});
+      const {markdown, html} = await withProgress(async () => {
+        const damaged = (await checkBundles(opened)).filter(({ok}) => !ok);
+        return narrate(opened, {notes, custody: custodyOf(opened), damaged});
+      }, 'Writing the report');
       await print(format === 'md' ? markdown : html);
     });
   },

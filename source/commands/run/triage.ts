@@ -7,7 +7,7 @@ import {choice} from '../choice.ts';
 import {defineCommand, type FlagValues} from '../command.ts';
 import {caseRequest, withCase} from '../evidence-flags.ts';
 import {notesSoFar} from '../notes-flag.ts';
-import {print, printJson, printVerdict} from '../output.ts';
+import {print, printJson, printVerdict, withProgress} from '../output.ts';
 import {triageFlags} from '../triage-flags.ts';
 
 function display() {
@@ -24,8 +24,10 @@ export async function runTriage(paths: string[], flags: FlagValues<typeof triage
   const ownNotes = await notesSoFar(flags.notes);
   return withCase(caseRequest(paths, flags), async opened => {
     const notes = await notesInScope(opened, ownNotes);
-    return printVerdict(threshold && reaches(opened, threshold) ? 1 : 0, async () =>
-      (flags.json ? printJson(await triageJson(opened, notes)) : print(await triagePage(opened, display(), notes))));
+    const prepared = async <T>(work: () => Promise<T>) => withProgress(work, 'Working out the losses');
+    return printVerdict(threshold && reaches(opened, threshold) ? 1 : 0, async () => (flags.json
+      ? printJson(await prepared(async () => triageJson(opened, notes)))
+      : print(await prepared(async () => triagePage(opened, display(), notes)))));
   });
 }
 

@@ -79,11 +79,11 @@ export function sealPackage(desk: Desk) {
 }
 
 export function restore(desk: Desk, folder: string) {
-  desk.tasks.start('write', async ({onProgress}) => {
-    onProgress({step: 'Restoring', done: 0, total: 0});
+  desk.tasks.start('write', async work => {
+    work.onProgress({step: 'Restoring', done: 0, total: 0});
     const {recovery, opened} = desk.material.evidence!;
-    const {restoreFiles} = await import('../../recover/restore.ts');
-    const restored = restoreFiles(recovery!.files, placeTyped(folder));
+    const {restoreFiles} = await import('../../case/recovery/restore.ts');
+    const restored = await restoreFiles(recovery!.files, placeTyped(folder), work);
     report(desk, {sheet: restoredSheet(restored, opened.mask), copy: () => ({what: 'the folder', text: restored.folder})});
   });
 }

@@ -1,12 +1,15 @@
 import {existsSync, lstatSync, mkdirSync, rmSync, writeFileSync} from 'node:fs';
 import {dirname, join, resolve} from 'node:path';
 import {sha256Hex} from '#sha256';
-import {causeOf, DeposeError, errorCode} from '../evidence/error.ts';
-import type {FileState, LostFile} from '../evidence/loss.ts';
-import {baseName} from '../evidence/paths.ts';
-import {isoTime, printable} from '../evidence/text.ts';
-import {extentWords, runsOf} from './extent.ts';
-import {foldersAbove} from './globs.ts';
+import {causeOf, DeposeError, errorCode} from '../../evidence/error.ts';
+import type {FileState, LostFile} from '../../evidence/loss.ts';
+import {baseName} from '../../evidence/paths.ts';
+import {isoTime, printable} from '../../evidence/text.ts';
+import {withCleanUp} from '../../platform/clean-up.ts';
+import {extentWords, runsOf} from '../../recover/extent.ts';
+import {foldersAbove} from '../../recover/globs.ts';
+import type {Work} from '../case.ts';
+import {inSlices} from '../slices.ts';
 
 export type Restored = {
   folder: string;
@@ -63,7 +66,7 @@ function indexRow(state: FileState, lostIn: string | undefined, written: Written
   };
 }
 
-function writeAll(files: readonly LostFile[], folder: string) {
+async function writeAll(files: readonly LostFile[], folder: string, work: Work) {
   let renamed = 0;
   const create = (file: string, bytes: Uint8Array) => {
     mkdirSync(dirname(join(folder, file)), {recursive: true, mode: 0o700});
@@ -86,25 +89,31 @@ function writeAll(files: readonly LostFile[], folder: string) {
     {file, mark: ''},
     ...(file.others ?? []).map(other => ({file: other, mark: `.before-${other.event}`})),
   ]);
-  const rows = versions.map(({file, mark}) => {
+  const rows: Restored['files'] = [];
+  await inSlices(versions.length, 'Restoring', work, index => {
+    const {file, mark} = versions[index]!;
     const state = file.state();
-    return indexRow(state, file.event, piecesOf(state).map(({suffix, bytes}) => write(placeFor(file.path), mark + suffix, bytes)));
+    rows.push(indexRow(state, file.event, piecesOf(state).map(({suffix, bytes}) => write(placeFor(file.path), mark + suffix, bytes))));
   });
   writeFileSync(join(folder, indexName), `${JSON.stringify({files: rows}, undefined, 2)}\n`);
   return rows;
 }
 
-/** Writes files below a new folder, each under its original path, with an index. It leaves nothing behind if it fails. */
-export function restoreFiles(files: readonly LostFile[], outDir: string): Restored {
+/** Writes files below a new folder, each under its original path, with an index. It leaves nothing behind if it fails or is stopped. */
+export async function restoreFiles(files: readonly LostFile[], outDir: string, work: Work = {}): Promise<Restored> {
   const folder = resolve(outDir);
   checkNewFolder(outDir);
   // One at a time: Node's recursive mkdir never returns on a file system that refuses with ENOENT.
   for (const parent of foldersAbove(folder).reverse()) if (!existsSync(parent)) mkdirSync(parent);
   mkdirSync(folder, {mode: 0o700});
+  let rows: Restored['files'] | undefined;
   try {
-    return {folder, index: join(folder, indexName), files: writeAll(files, folder)};
+    return await withCleanUp(() => rows ?? rmSync(folder, {recursive: true, force: true}), async () => {
+      rows = await writeAll(files, folder, work);
+      return {folder, index: join(folder, indexName), files: rows};
+    });
   } catch (error) {
-    rmSync(folder, {recursive: true, force: true});
+    work.signal?.throwIfAborted();
     const message = `Nothing was restored to ${outDir}, because ${causeOf(error)}.`;
     throw new DeposeError({code: 'restore-failed', message, remedy: 'Name a new folder on a disk that has room.', cause: error});
   }

@@ -2,19 +2,19 @@ import {createHash} from 'node:crypto';
 import {existsSync, readdirSync, readFileSync, statSync, symlinkSync} from 'node:fs';
 import {join} from 'node:path';
 import {expect, test} from 'vitest';
-import {restoreFiles} from '../../source/recover/restore.ts';
+import {restoreFiles} from '../../source/case/recovery/restore.ts';
 import {run, scratch} from '../support/run.js';
 import {homeFiles, Transcript} from '../support/transcript.js';
 
 const whole = path => ({path, state: () => ({path, grade: 'whole', from: 'test', events: [], content: Buffer.from(`content of ${path}`)})});
 
-test('no logged path leads out of the folder, and none overwrites another', () => {
+test('no logged path leads out of the folder, and none overwrites another', async () => {
   const paths = [
     '../../up', '/../../root', '/a', '/a/b', '/c/d', '/c', '/index.json', '/', '', '~/x', 'C:\\x\\..\\y', '/nul\0', '/nul_x00',
     `/${'long'.repeat(100)}`, `/${'deep/'.repeat(2000)}x`, '/\x1B[2J', '/Case', '/case',
   ];
   const parent = scratch();
-  const {files, index} = restoreFiles(paths.map(path => whole(path)), join(parent, 'one/out'));
+  const {files, index} = await restoreFiles(paths.map(path => whole(path)), join(parent, 'one/out'));
   expect(readdirSync(parent)).toEqual(['one']);
   expect(readdirSync(join(parent, 'one'))).toEqual(['out']);
   expect(JSON.parse(readFileSync(index, 'utf8')).files).toEqual(files);
@@ -27,19 +27,19 @@ test('no logged path leads out of the folder, and none overwrites another', () =
   expect(statSync(join(parent, 'one/out')).mode & 0o077).toBe(0);
 });
 
-test('a folder, a file and a dangling link are all refused', () => {
+test('a folder, a file and a dangling link are all refused', async () => {
   const parent = scratch({file: ''});
   symlinkSync(join(parent, 'nowhere'), join(parent, 'link'));
-  for (const name of ['.', 'file', 'link']) expect(() => restoreFiles([whole('/a')], join(parent, name))).toThrow('already exists');
+  for (const name of ['.', 'file', 'link']) await expect(restoreFiles([whole('/a')], join(parent, name))).rejects.toThrow('already exists');
   expect(readdirSync(parent).sort()).toEqual(['file', 'link']);
 });
 
-test('a failure leaves no half-written folder', () => {
+test('a failure leaves no half-written folder', async () => {
   const out = join(scratch(), 'out');
   const failing = {path: '/b', state() {
     throw Object.assign(new Error('write'), {code: 'ENOSPC'});
   }};
-  expect(() => restoreFiles([whole('/a'), failing], out)).toThrow('the disk is full');
+  await expect(restoreFiles([whole('/a'), failing], out)).rejects.toThrow('the disk is full');
   expect(existsSync(out)).toBe(false);
 });
 
