@@ -32,6 +32,9 @@ function checkPatterns({id, match = [], unless = [], matcher}: RuleEntry, classe
     refuse(['match'], `a pattern of ${id} starts with "${bad}", which is neither a program nor one of ${actions.join(' ')}`);
   }
 
+  const typeset = [...match, ...unless].find(line => /(?:^|[\s!|])[“”„‘’–—]/.test(line));
+  if (typeset) refuse(['match'], `"${typeset}" of ${id} has a word processor's quote or dash; type a plain " ' or - instead`);
+
   const effect = lines.filter(({names}) => names.includes(':file')).flatMap(({rest}) => rest.split(' ', 1)[0]!.split('|'))
     .find(word => /^[a-z][a-z-]*$/.test(word) && !fileWords.includes(word));
   if (effect) refuse(['match'], `${id} has :file ${effect}, but the word after :file is one of ${fileWords.join(', ')}`);

@@ -20,7 +20,8 @@ const refusal = (where: string, cause: string) => new DeposeError({
 
 export function parseYaml(path: string, text: string) {
   if (text.includes('\0')) throw refusal(`${path}, line 1`, 'it is not UTF-8 text; if it is UTF-16, save it again as UTF-8');
-  const source = text.replace(/^\uFEFF/, '');
+  // Text that was copied from a web page has no-break spaces, which YAML takes for letters.
+  const source = text.replace(/^\uFEFF/, '').replaceAll('\u00A0', ' ');
   const lineCounter = new LineCounter();
   // The library's own checks of keys and aliases take quadratic time, so they are made below.
   const document = parseDocument(source, {lineCounter, prettyErrors: false, merge: true, uniqueKeys: false, logLevel: 'error'});

@@ -5,7 +5,7 @@ const iso = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|UTC|[+
 /** A time as a user types it: ISO 8601, a date, or an age. With no offset it is UTC, as every time that we show is. */
 export function parseTime(text: string, {now, endOfDay = false}: {now: number; endOfDay?: boolean}) {
   const [, amount, unit] = /^(\d+(?:\.\d+)?) ?([smhdw])$/.exec(text.trim()) ?? [];
-  if (amount && unit) return now - Number(amount) * units[unit]!;
+  if (amount && unit) return Math.max(0, now - Number(amount) * units[unit]!);
 
   const [, date, clock, zone = 'Z'] = iso.exec(text.trim()) ?? [];
   // Date.parse rolls 31 February over into March.

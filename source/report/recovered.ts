@@ -4,7 +4,7 @@ import type {Note} from '../evidence/finding.ts';
 import type {LostCommit, LostFile} from '../evidence/loss.ts';
 import {counted, isoTime, printable} from '../evidence/text.ts';
 import {extentWords, runsOf} from '../recover/extent.ts';
-import type {Restored} from '../recover/restore.ts';
+import type {Restored} from '../case/recovery/restore.ts';
 import {noteWords} from './notes.ts';
 import {utc} from './wording.ts';
 

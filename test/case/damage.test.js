@@ -4,6 +4,7 @@ import fc from 'fast-check';
 import {expect, test} from 'vitest';
 import {mostRecordBytes} from '../../source/collect/blocks.ts';
 import {eventsOf, open, openHome} from '../support/cases.js';
+import {seeded} from '../support/fuzz.js';
 import {run, scratch} from '../support/run.js';
 import {Transcript} from '../support/transcript.js';
 import {frame, raw} from '../support/zstd.js';
@@ -77,7 +78,7 @@ test('whatever lies between the lines, every line is accounted for and no findin
     expect(lines).toBe(bytes.filter(byte => byte === 10).length);
     expect([events + duplicates + gaps, bookkeeping]).toEqual([filled, lines - filled]);
     expect(opened.findings.map(({command, outcome}) => [command, outcome])).toEqual([['rm -rf data', 'completed']]);
-  }), {seed: 1, numRuns: 60});
+  }), seeded(60));
 });
 
 test.each([2000, 30_000])('a call nested %i deep is still a call, cut at the same depth whatever the stack holds', async depth => {

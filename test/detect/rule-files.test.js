@@ -150,6 +150,8 @@ test.each([
   [/line 1003: it has more than 1,000 aliases/, `version:\n- &a x\n${'- *a\n'.repeat(20_000)}`],
   [/line 2: the alias \*a stands inside its own anchor/, 'version: &a\n  x: *a\n'],
   [/line 20002.*the key k7 is used twice/, `paths:\n${lines(20_000, index => `  k${index}: a`)}  k7: b\n`],
+  [/word processor's quote/, 'rules:\n- {id: a, severity: high, match: “shipit fleet”}'],
+  [/word processor's quote or dash/, 'rules:\n- {id: a, severity: high, match: shipit –force}'],
   [/nested too deeply/, `version: ${'['.repeat(20_000)}`],
   [/line 2.*a second document/, 'rules: []\n---\nrules: []\n'],
 ])('a rule file is refused with %s', async (message, text) => {
@@ -159,4 +161,9 @@ test.each([
 test('one anchor may serve hundreds of rules', async () => {
   const text = `rules:\n- {id: a, severity: &s high, match: a}\n${lines(300, index => `- {id: r${index}, severity: *s, match: r${index}}`)}`;
   expect((await loadRuleset([{path: 'team.yaml', text}])).rules).toHaveLength(301);
+});
+
+test('no-break spaces in a rule file read as spaces', async () => {
+  const load = text => loadRuleset([{path: 'team.yaml', text}]);
+  expect(await load(team.replaceAll(' ', '\u00A0'))).toEqual(await load(team));
 });

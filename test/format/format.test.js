@@ -8,8 +8,8 @@ import {exactJson, parseStrict} from '../../source/format/strict-json.ts';
 import {readJsonLists} from '../../source/verify/json-lists.ts';
 import {RecordFault} from '../../source/verify/read.ts';
 import {halves, inMemory, naivePath, naiveRoot, sha256} from '../support/forge.js';
+import {seeded} from '../support/fuzz.js';
 
-const seeded = {seed: 7, numRuns: 300};
 const anyJson = fc.jsonValue({stringUnit: 'grapheme', maxDepth: 4});
 
 test('the fast way to canonical JSON gives what the library gives, and survives writing and reading', () => {
@@ -17,7 +17,7 @@ test('the fast way to canonical JSON gives what the library gives, and survives 
     expect(canonicalJson(value)).toBe(canonicalize(value));
     expect(exactJson(parseStrict(JSON.stringify(value, undefined, 1)).value)).toBe(canonicalize(value));
     expect(canonicalJson(storable(value))).toBe(canonicalize(storable(value)));
-  }), seeded);
+  }), seeded(300));
 });
 
 test.each([
@@ -103,7 +103,7 @@ test('a list is streamed as it would be parsed, wherever the pieces end', async 
   await fc.assert(fc.asyncProperty(anyJson, items, fc.integer({min: 1, max: 40}), fc.nat(2), async (other, list, piece, indent) => {
     const text = JSON.stringify({a: {list: [{other}]}, list, 'z"': [1, 'list']}, undefined, indent);
     expect(canonicalJson(await listed(text, piece))).toBe(canonicalJson(JSON.parse(text)));
-  }), seeded);
+  }), seeded(300));
 });
 
 test.each([

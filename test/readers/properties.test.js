@@ -39,7 +39,10 @@ const shimRun = damage.map(harm => harm(shimRecord(1_700_000_000_000, ['terrafor
 const historyText = soup([
   '\n', '\n', '\r\n', '\\', '\0', ' ', '"', '\'', 'ls', 'if', 'fi', '<<E', 'E', '(', '#1700000000\n', ': 1700000000:0;', '- cmd: ', '  when: 17', 'é',
 ], 40);
-const anyContent = fc.oneof(record, record, spliced, shimRun, historyText, fc.uint8Array());
+const anyScript = soup([
+  'tools.exec_command(', 'tools.apply_patch(', '{cmd:', 'const a=', 'for(const a of [', 'a', '"b"', '`', '${', '...', '+', ',', ';', ']', '}', ')', '=>',
+], 14).map(input => JSON.stringify(item({type: 'custom_tool_call', name: 'exec', call_id: 'c', input})));
+const anyContent = fc.oneof(record, record, anyScript, spliced, shimRun, historyText, fc.uint8Array());
 
 property('any record gives at least one well-formed reading, from every reader', 300, [anyContent], content => {
   const bytes = Buffer.from(content);

@@ -5,11 +5,14 @@ import {test} from 'vitest';
 const seed = Number(process.env.FUZZ_SEED ?? 1);
 const times = Number(process.env.FUZZ_TIMES ?? 1);
 
+/** The options of `fc.assert`, for a test that does more than one property. */
+export const seeded = runs => ({seed, numRuns: Math.ceil(runs * times)});
+
 /** A test that `holds` neither throws nor hangs for `runs` inputs. */
 export const property = (name, runs, arbitraries, holds) => test(name, async () => {
   await fc.assert(fc.asyncProperty(...arbitraries, async (...input) => {
     await holds(...input);
-  }), {seed, numRuns: Math.ceil(runs * times), timeout: 60_000});
+  }), {...seeded(runs), timeout: 60_000});
 }, 120_000 * Math.ceil(times));
 
 /** Any run of a grammar's own pieces, which reaches deeper than random characters do. */

@@ -6,6 +6,7 @@ import {verifyReceipt} from '../../../source/verify/custody/receipt.ts';
 import {formatCustodyReport} from '../../../source/verify/custody/report.ts';
 import {logRoots} from '../../../source/verify/custody/tree.ts';
 import {claimed, digest, envelope, issuer, leafOf, logged, newKey, predicateOf, receipt, statementOf} from '../../support/custody.js';
+import {seeded} from '../../support/fuzz.js';
 import {canon} from '../../support/perathos.js';
 
 const [principal, agent, tool, approver, second, stranger] = Array.from({length: 6}, newKey);
@@ -227,5 +228,5 @@ test('any value in any part of a signed receipt gives a report', async () => {
   const parts = [...Object.keys(gateway()), 'facts', 'request', 'execution', 'authorization', 'approval', 'capture', 'session'];
   await fc.assert(fc.asyncProperty(fc.constantFrom(...parts), fc.jsonValue({maxDepth: 2}), async (part, value) => {
     expect(formatCustodyReport(await verify(receipt(gateway(grant(), {[part]: value}))))).toContain('RESULT: ');
-  }), {seed: 8, numRuns: 120});
+  }), seeded(120));
 });

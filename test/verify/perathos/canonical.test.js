@@ -3,6 +3,7 @@ import fc from 'fast-check';
 import {expect, test} from 'vitest';
 import {contentHash, contentHashOfJson, ownHash} from '../../../source/verify/perathos/canonical.ts';
 import {scopeCovers} from '../../../source/verify/perathos/precondition.ts';
+import {seeded} from '../../support/fuzz.js';
 
 test.each([
   ['"a \\"b\\""', 'a "b"'],
@@ -20,7 +21,7 @@ test('the quick and the exact way agree on any object, however it is laid out', 
   fc.assert(fc.property(objects, fc.constantFrom(0, 2), (body, indent) => {
     const json = JSON.stringify({...body, own_hash: 'x'}, undefined, indent);
     expect(ownHash(JSON.parse(json), json, 'own_hash')).toBe(contentHash(body));
-  }), {seed: 8, numRuns: 500});
+  }), seeded(500));
 });
 
 test('a value that is nested too deeply has no hash', () => {

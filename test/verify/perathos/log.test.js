@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import {expect, test} from 'vitest';
 import {verifyPerathosStream} from '../../../source/verify/perathos/files.ts';
 import {formatPerathosReport, verifyPerathosLog} from '../../../source/verify/perathos/index.ts';
+import {seeded} from '../../support/fuzz.js';
 import {codesOf, newSigner, ReceiptLog, recorder} from '../../support/perathos.js';
 
 const stranger = newSigner();
@@ -135,5 +136,5 @@ test('no change to one character goes unnoticed', () => {
   fc.assert(fc.property(fc.nat(text.length - 2), fc.constantFrom(...'0a"{,:x'), (at, character) => {
     fc.pre(text[at] !== character);
     expect(verifyPerathosLog(text.slice(0, at) + character + text.slice(at + 1), {...pinned, head: whole.head}).ok).toBe(false);
-  }), {seed: 8, numRuns: 150});
+  }), seeded(150));
 });

@@ -2,6 +2,7 @@ import {appendFileSync, existsSync, readFileSync, writeFileSync} from 'node:fs';
 import {join} from 'node:path';
 import fc from 'fast-check';
 import {expect, test} from 'vitest';
+import {seeded} from '../support/fuzz.js';
 import {openLogs, textOf} from '../support/recovery.js';
 import {scratch} from '../support/run.js';
 import {Transcript} from '../support/transcript.js';
@@ -72,7 +73,7 @@ test('whole always equals the real file, and the numbered lines of a partial one
     }
 
     opened.close();
-  }), {seed: 5, endOnFailure: true, numRuns: Number(process.env.PROPERTY_RUNS ?? 60)});
+  }), seeded(60));
   expect(seen.whole).toBeGreaterThan(seen.partial);
   expect(seen.partial).toBeGreaterThan(50);
 });
