@@ -1,10 +1,12 @@
 import {causeOf} from '../evidence/error.ts';
+import {sumOf} from '../evidence/lists.ts';
 import type {Format} from '../evidence/source.ts';
 import type {Found} from './collection.ts';
 import {openSource, type SourceReader} from './source-bytes.ts';
 
 export const mostRecordBytes = 128 * 2 ** 20;
 const blockBytes = 524_288;
+const mostSpareBytes = 24_000_000;
 
 /** Whole records of one source. `offset` is where they start in it. */
 export type Piece = {source: number; format: Format; start: number; end: number; offset: number; afterOversizedRecord: boolean};
@@ -31,7 +33,7 @@ export class BlockReader {
   constructor(private readonly hooks: Hooks) {}
 
   recycle(buffer: ArrayBuffer) {
-    if (buffer.byteLength === blockBytes) this.spare.push(buffer);
+    if (sumOf(this.spare, ({byteLength}) => byteLength) + buffer.byteLength <= mostSpareBytes) this.spare.push(buffer);
   }
 
   async* read(sources: Iterable<[number, Found]>): AsyncIterable<Block> {
@@ -116,7 +118,9 @@ export class BlockReader {
   }
 
   private allocate(carried: number) {
-    const size = carried > blockBytes * 0.9 ? Math.min(carried * (carried < blockBytes * 4 ? 2 : 4), mostRecordBytes) : blockBytes;
-    return Buffer.from((size === blockBytes && this.spare.pop()) || new ArrayBuffer(size));
+    // Powers of two, so that one long record's buffer fits the next.
+    const size = carried > blockBytes * 0.9 ? Math.min(2 ** Math.ceil(Math.log2(carried * 1.1)), mostRecordBytes) : blockBytes;
+    const index = this.spare.findLastIndex(({byteLength}) => byteLength === size);
+    return Buffer.from(index < 0 ? new ArrayBuffer(size) : this.spare.splice(index, 1)[0]!);
   }
 }
