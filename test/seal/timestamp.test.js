@@ -120,6 +120,16 @@ test('the proxy is used, unless NO_PROXY says otherwise, and nothing is printed 
   expect(flooded.json().notices.join()).toContain('too large to be a timestamp');
 });
 
+test('a proxy that hangs up is named as the cause, and is not dialled again', async ({onTestFinished}) => {
+  let calls = 0;
+  const proxy = createSocketServer(socket => socket.once('data', () => socket.end(() => calls++)));
+  await once(proxy.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void proxy.close());
+  const env = {...authority.env, HTTPS_PROXY: `http://127.0.0.1:${proxy.address().port}`};
+  const {json, stderr} = await run(['--package', '--demo', '--json', '--tsa', authority.url.replace('http', 'https')], {env});
+  expect([json().notices.join(), stderr, calls]).toEqual([expect.stringContaining('the proxy failed'), '', 1]);
+});
+
 test.each(['bundle', 'bundle.zip'])('anchor completes a pending %s on a machine without the key, once', async name => {
   const [folder, home] = [scratch(), scratch()];
   const {path, keyFingerprint} = await sealIncident({out: join(folder, name)});

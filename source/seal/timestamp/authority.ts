@@ -1,14 +1,15 @@
 // The RFC 3161 client. It sends a hash and a nonce, and nothing else.
 import {randomBytes} from 'node:crypto';
 import {unescape} from 'node:querystring';
-import type {buildConnector, Dispatcher} from 'undici';
+import type {Dispatcher} from 'undici';
 import {sha256} from '#sha256';
-import {causeOf, errorCode, usageError} from '../../evidence/error.ts';
+import {causeOf, usageError} from '../../evidence/error.ts';
 import {pemBlocks, toBase64} from '../../format/bytes.ts';
 import {type Manifest, signingBytes, type TimestampBlock} from '../../format/manifest.ts';
 import {mostPemBytes, optionText} from '../../platform/small-file.ts';
 import {readUpTo} from '../../verify/read.ts';
 import type {TimestampOptions} from '../options.ts';
+import {connect, patienceMs, whyUnanswered} from './connection.ts';
 
 /** Whom to ask, and which roots to trust besides the built-in ones. No URLs means offline. */
 export type Authorities = {urls: URL[]; roots: string[]};
@@ -16,7 +17,6 @@ type Stamp = {block: TimestampBlock} | {problem: string};
 
 // DigiCert serves plain HTTP only. That is safe: the token is signed, and carries our nonce.
 const usualAuthorities = ['https://freetsa.org/tsr', 'http://timestamp.digicert.com'];
-const patienceMs = 5000;
 
 function authorityUrl(text: string) {
   const url = URL.canParse(text) ? new URL(text) : undefined;
@@ -36,37 +36,6 @@ function readRoot(path: string) {
 export function authoritiesOf({offline, authorities, rootFiles}: TimestampOptions): Authorities {
   const urls = (authorities.length > 0 ? authorities : usualAuthorities).map(text => authorityUrl(text));
   return {urls: offline ? [] : urls, roots: rootFiles.map(path => readRoot(path))};
-}
-
-/** Follows HTTP_PROXY, HTTPS_PROXY and NO_PROXY. `signal` ends the connections that are still being made, which undici would wait for. */
-async function connect(signal: AbortSignal) {
-  // Node gives each of a name's addresses 250 ms, too little for an authority on another continent.
-  const connection = {signal, autoSelectFamilyAttemptTimeout: 1500} as buildConnector.BuildOptions;
-  const {default: {EnvHttpProxyAgent}} = await import('undici');
-  const {emitWarning} = process;
-  // It would print that it is experimental, across the investigator's screen.
-  process.emitWarning = () => undefined;
-  try {
-    // Many proxies refuse to tunnel to port 80, so plain HTTP is sent to them as it is.
-    const options = {connect: connection, proxyTls: connection, proxyTunnel: false};
-    return new EnvHttpProxyAgent(options);
-  } finally {
-    process.emitWarning = emitWarning;
-  }
-}
-
-const networkCauses: Record<string, string> = {
-  ECONNREFUSED: 'the connection was refused',
-  ENOTFOUND: 'its name was not found',
-  EAI_AGAIN: 'its name was not found',
-  ENETUNREACH: 'the network cannot be reached',
-  EHOSTUNREACH: 'it cannot be reached',
-  ETIMEDOUT: 'it cannot be reached',
-};
-
-function whyUnanswered(error: unknown) {
-  if (error instanceof Error && error.name === 'TimeoutError') return `no answer within ${patienceMs / 1000} seconds`;
-  return networkCauses[errorCode(error) ?? ''] ?? causeOf(error);
 }
 
 /** Rejects when the time is up, or the user stops the work. */
