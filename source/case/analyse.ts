@@ -85,7 +85,7 @@ export async function analyse(collection: Collection, request: CaseRequest, rule
 
   return {
     collection, timeline, sources, sessions, attachments, files, hostFacts, matchesAt, bytesOf,
-    ...listFindings(timeline, matchesAt, correlation.links),
+    ...await listFindings(timeline, matchesAt, correlation.links, work),
     notAnalysed: judgement.notAnalysed(),
     gaps: listGaps(timeline),
     receiptReports: correlation.receiptReports,

@@ -84,7 +84,7 @@ export type Case = {
   background(position: number): Background;
   /** For a call that started a subagent, the subagent's first event. */
   subagentOf(position: number): number | undefined;
-  secrets(): readonly Secret[];
+  secrets(): Promise<readonly Secret[]>;
   /** Every secret in the evidence, in scope or not, for a masker on another thread. */
   secretValues(): string[];
   /** Hides every secret, unless the request says to reveal them. */

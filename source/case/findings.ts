@@ -3,6 +3,8 @@ import {isFlagged, isPathKind, rank, type Finding, type Link, type Match} from '
 import {addTo} from '../evidence/lists.ts';
 import {isWithin, resolvePath} from '../evidence/paths.ts';
 import type {IndexedTimeline} from '../timeline/indexed-timeline.ts';
+import type {Work} from './case.ts';
+import {flatMapInSlices} from './slices.ts';
 
 type MatchesAt = (position: number) => readonly Match[];
 
@@ -45,16 +47,18 @@ const covers = (matches: readonly Match[], witnessed: Match | undefined, kind: E
   rank(match.severity) >= rank(witnessed?.severity) && (kind !== 'capture' || match.family === witnessed?.family));
 
 /** The findings, worst first with refused ones last in their severity, and all links by the position of either end. */
-export function listFindings(timeline: IndexedTimeline, matchesAt: MatchesAt, witnesses: readonly Link[]) {
+export async function listFindings(timeline: IndexedTimeline, matchesAt: MatchesAt, witnesses: readonly Link[], work: Work) {
   const {severity} = timeline.rows.table.columns;
   const flagged = [...timeline.where(row => severity[row]! >= rank('medium'))].map(position => timeline.entry(position));
-  const refusals = flagged.filter(({kind}) => kind === 'call').flatMap(entry => refusalBefore(timeline, entry, matchesAt) ?? []);
+  const refusals = await flatMapInSlices(flagged, 'Looking for refused attempts', work, entry =>
+    (entry.kind === 'call' ? refusalBefore(timeline, entry, matchesAt) ?? [] : []));
   const links = [...witnesses, ...refusals];
 
   const byEvent = new Map<string, Link[]>();
   for (const link of links) for (const id of [link.event, link.other]) addTo(byEvent, id, link);
 
-  const findings = flagged.flatMap(({id, position, time, session, kind, outcome = kind === 'ref' ? 'completed' : 'unknown'}): Finding[] => {
+  const findings = await flatMapInSlices(flagged, 'Listing the findings', work, (entry): Finding[] => {
+    const {id, position, time, session, kind, outcome = kind === 'ref' ? 'completed' : 'unknown'} = entry;
     const [worst, ...others] = matchesAt(position);
     const own = byEvent.get(id) ?? [];
     // A second record of a flagged action is its witness, not a finding of its own.

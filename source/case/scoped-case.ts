@@ -17,7 +17,7 @@ export function caseOf(analysis: Analysis, original: CaseRequest, ruleset: Rules
   const {bytesOf, foundOf, changedSources, close} = analysis;
   const {host, live, settings, bundles, repositories} = collection;
   const {marks, attachedSightings} = timeline.rows;
-  const allSecrets = once(() => listSecrets(analysis));
+  const allSecrets = once(async () => listSecrets(analysis));
   const secretValues = () => [...new Set([...marks.secret, ...attachedSightings].map(({sighting}) => sighting.value))];
   const masker = once(() => createMasker(secretValues()));
   const mask = (text: string) => (original.revealSecrets ? text : masker().mask(text));
@@ -53,7 +53,7 @@ export function caseOf(analysis: Analysis, original: CaseRequest, ruleset: Rules
       ...backgrounds,
       matchesAt, linksAt, mask, search, narrow, bytesOf, foundOf, changedSources, close, recovery,
       ruleset: async () => rulesetYaml(ruleset),
-      secrets: once(() => allSecrets().filter(({firstSeen, usedIn}) => [firstSeen, ...usedIn].some(id => isInScope(id)))),
+      secrets: once(async () => (await allSecrets()).filter(({firstSeen, usedIn}) => [firstSeen, ...usedIn].some(id => isInScope(id)))),
       secretValues,
       summary: position => summarise(timeline.event(position), mask),
       filter: async (query, work) => filter(shown, query, work),

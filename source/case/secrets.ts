@@ -5,6 +5,7 @@ import type {Timeline} from '../evidence/event.ts';
 import type {Secret} from '../evidence/finding.ts';
 import {baseName} from '../evidence/paths.ts';
 import type {Analysis} from './analyse.ts';
+import {inSlices} from './slices.ts';
 
 type Sighting = Spotted & {position: number};
 
@@ -13,7 +14,7 @@ type Row = Sighting & {uses: Set<number>};
 const variable = /(?:\$\{?|\benv\.|\benviron(?:\.get\(|\[)\\?["']|\bgetenv\(\\?["'])([A-Za-z_]\w*)/g;
 
 /** Adds the calls and typed commands that hold a secret's value, or name the variable that was last seen to hold it. */
-function addUses(timeline: Timeline, rows: Map<string, Row>, sightings: readonly Sighting[]) {
+async function addUses(timeline: Timeline, rows: Map<string, Row>, sightings: readonly Sighting[]) {
   const search = createSearch([...rows.keys()]);
   const named = new Map<string, Row>();
   const variablesIn = (text: string) => (named.size > 0 ? Array.from(text.matchAll(variable), ([, name]) => named.get(name!)) : []);
@@ -22,8 +23,10 @@ function addUses(timeline: Timeline, rows: Map<string, Row>, sightings: readonly
   const decoder = new TextDecoder();
   let next = 0;
 
-  for (const position of timeline.ofKind('call', 'shell')) {
-    if (position <= sightings[0]!.position) continue;
+  const commands = timeline.ofKind('call', 'shell');
+  await inSlices(commands.length, 'Looking for uses of secrets', {}, index => {
+    const position = commands[index]!;
+    if (position <= sightings[0]!.position) return;
     for (; next < sightings.length && sightings[next]!.position <= position; next++) {
       const {name, value, position: seenAt} = sightings[next]!;
       if (name) named.set(name, rows.get(value)!);
@@ -31,9 +34,9 @@ function addUses(timeline: Timeline, rows: Map<string, Row>, sightings: readonly
     }
 
     // The raw record rules out nearly every call without being parsed.
-    if (usedBy(decoder.decode(timeline.record(position))).length === 0) continue;
+    if (usedBy(decoder.decode(timeline.record(position))).length === 0) return;
     for (const text of textsOf(timeline.event(position))) for (const row of usedBy(text)) row.uses.add(position);
-  }
+  });
 }
 
 /** A secret in a file of spilled output was seen by the result that names the file, or failing that by its session. */
@@ -49,7 +52,7 @@ function sightingsOf({timeline, sources, gaps}: Analysis): Sighting[] {
 }
 
 /** One row to a secret, in the order of their first appearance. */
-export function listSecrets(analysis: Analysis): Secret[] {
+export async function listSecrets(analysis: Analysis): Promise<Secret[]> {
   const {timeline} = analysis;
   const sightings = sightingsOf(analysis);
   if (sightings.length === 0) return [];
@@ -61,7 +64,7 @@ export function listSecrets(analysis: Analysis): Secret[] {
     rows.set(row.value, row);
   }
 
-  addUses(timeline, rows, ordered);
+  await addUses(timeline, rows, ordered);
   return Array.from(rows.values(), ({kind, value, name, position, uses}) => ({
     kind,
     masked: maskedForm(value),

@@ -24,3 +24,9 @@ export async function inSlices(total: number, step: string, {signal, onProgress}
 
   return undefined;
 }
+
+export async function flatMapInSlices<T, Result>(items: readonly T[], step: string, work: Work, map: (item: T) => Result | Result[]) {
+  const results: Array<Result | Result[]> = [];
+  await inSlices(items.length, step, work, index => results.push(map(items[index]!)));
+  return results.flat() as Result[];
+}

@@ -103,7 +103,7 @@ export async function accountOf(opened: Case, withContext: number) {
       subject: maskIfAny(opened, commit.subject),
       repository: maskIfAny(opened, commit.repository),
     })),
-    secrets: opened.secrets().map(secret => secretRow(opened, secret)),
+    secrets: (await opened.secrets()).map(secret => secretRow(opened, secret)),
     notAnalysed: opened.notAnalysed.map(({position, reason}) => {
       const {text, ...reference} = summaryAt(opened, position);
       return {...reference, command: text, reason: opened.mask(reason)};

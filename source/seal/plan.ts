@@ -28,10 +28,10 @@ export function refuseEmpty({shown}: Case) {
   if (shown.length === 0) throw usageError('There are no events to seal.', 'Widen --session, --since or --until, or name other evidence.');
 }
 
-export const countsOf = (opened: Case): SealCounts => ({
+export const countsOf = async (opened: Case): Promise<SealCounts> => ({
   events: opened.shown.length,
   findings: opened.findings.length,
-  secrets: opened.secrets().length,
+  secrets: (await opened.secrets()).length,
   gaps: opened.gaps.length,
   unreadable: opened.searched.filter(({status}) => status === 'unreadable').length,
 });
@@ -51,7 +51,7 @@ export async function planSeal(opened: Case, options: SealOptions): Promise<Seal
     path: destination.path,
     sources,
     bytes: totalBytes(sources) + fixedBytes + bytesPerEvent * opened.shown.length,
-    counts: countsOf(opened),
+    counts: await countsOf(opened),
     authorities: authorities.urls.map(url => addressOf(url)),
     onDamagedDisk: isOnDisk && sharesDisk(destination, places),
     keyFingerprint: signer?.key.fingerprint,

@@ -55,7 +55,7 @@ async function sealWhole(opened: Case, attempt: Try, work: Work): Promise<SealRe
     for (const [path, content] of attestationFiles(attested.manifest)) await writer.add(path, content);
 
     const {bundleId, rootHash, timestamps: [stamp], counts: {events}} = attested.manifest;
-    const counts = {...countsOf(opened), events};
+    const counts = {...await countsOf(opened), events};
     return {
       path: destination.path,
       bundleId,

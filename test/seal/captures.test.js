@@ -50,7 +50,7 @@ test('captures are sealed with the links and the gaps that the format demands, o
 
 test('a short password among a shim\'s arguments is masked, though alone it looks like nothing', async () => {
   const opened = await openHome({'.depose/captures/a.shim': shimRecord(Date.parse('2026-03-14'), ['mysql', '-u', 'root', '-pZq7x'])});
-  expect(opened.secrets()).toMatchObject([{value: 'Zq7x'}]);
+  expect(await opened.secrets()).toMatchObject([{value: 'Zq7x'}]);
   expect(filesHolding((await sealed(opened)).path, 'Zq7x')).toEqual(['commitments.json', 'raw/0001']);
 });
 

@@ -75,7 +75,7 @@ test('a password that is also one of the bundle\'s own words or part of an id sp
     'DB_PASSWORD=reconstructed\nAPP_PASSWORD=severity\nPIN_PASSWORD=030000\nOLD_PASSWORD=history\n',
   );
   const opened = await openHome({...homeFiles(transcript), '.bash_history': 'ls\nls -l\nrm -rf /srv/old\n'});
-  expect(opened.secrets()).toHaveLength(5);
+  expect(await opened.secrets()).toHaveLength(5);
   const {path} = await sealed(opened);
   const reopened = await open({paths: [path]});
   expect(payloadOf(path, 'shell_command_pre').source).toBe('reconstructed');

@@ -11,7 +11,7 @@ import {overwritesOf, type Overwrite} from '../../recover/overwrites.ts';
 import type {GitCommand} from '../../shell/git-commands.ts';
 import {repositoryOf} from '../../timeline/refs/moves.ts';
 import type {WorkTrees} from '../git/work-trees.ts';
-import {inSlices} from '../slices.ts';
+import {flatMapInSlices} from '../slices.ts';
 import {isWorthKeeping, somePathWorthKeeping} from './worth-keeping.ts';
 
 export type Evidence = {
@@ -124,8 +124,5 @@ export async function listHarms(evidence: Evidence, history: FileHistory, trees:
   }
 
   const positions = new Set([...findings.map(({position}) => position), ...deletions, ...overwritesAt.keys(), ...orphans]);
-  const ordered = [...positions].sort((a, b) => a - b);
-  const harms: Harm[] = [];
-  await inSlices(ordered.length, 'Working out what was lost', {}, index => harms.push(...harmAt(ordered[index]!)));
-  return harms;
+  return flatMapInSlices([...positions].sort((a, b) => a - b), 'Working out what was lost', {}, harmAt);
 }

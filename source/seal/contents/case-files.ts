@@ -58,7 +58,7 @@ export async function writeFindings(opened: Case, writer: BundleWriter) {
     links: texts(opened.links),
     losses: texts(losses),
     commits: texts(commits),
-    secrets: texts(opened.secrets().map(({value: _, ...secret}) => secret)),
+    secrets: texts((await opened.secrets()).map(({value: _, ...secret}) => secret)),
     notAnalysed: texts(opened.notAnalysed.map(({event, reason}) => ({event, reason}))),
   }));
 }

@@ -42,7 +42,7 @@ function show(desk: Desk, evidence: Evidence) {
 
 function workOutAftermath(desk: Desk, opened: Case) {
   desk.tasks.start('aftermath', async ({signal}) => {
-    const learn = async (part: () => Promise<Aftermath> | Aftermath) => {
+    const learn = async (part: () => Promise<Aftermath>) => {
       await yieldToEvents(undefined, {signal});
       const learnt = await part();
       signal.throwIfAborted();
@@ -50,7 +50,7 @@ function workOutAftermath(desk: Desk, opened: Case) {
     };
 
     await learn(async () => ({firstAid: await opened.firstAid()}));
-    await learn(() => ({secrets: opened.secrets()}));
+    await learn(async () => ({secrets: await opened.secrets()}));
     await learn(async () => ({recovery: await opened.recovery()}));
   });
 }
