@@ -13,7 +13,7 @@ import {gapExplanations, usualExplanation} from '../timeline/explanations.ts';
 import type {IndexedTimeline} from '../timeline/indexed-timeline.ts';
 import {findMissing} from '../timeline/missing.ts';
 import {listSessions} from '../timeline/sessions.ts';
-import {createAttachments} from './attachments.ts';
+import {createAttachments, oversizedSideFiles} from './attachments.ts';
 import type {CaseRequest, Work} from './case.ts';
 import {correlate} from './correlate.ts';
 import {listFindings} from './findings.ts';
@@ -54,7 +54,7 @@ export async function analyse(collection: Collection, request: CaseRequest, rule
   const attachments = createAttachments(sources, store);
   const sessions = listSessions(timeline);
   const unsealed = unsealedGaps(collection);
-  timeline.addGaps([...collection.gaps, ...unsealed(findMissing(timeline, sessions, attachments))]);
+  timeline.addGaps([...collection.gaps, ...unsealed([...findMissing(timeline, sessions, attachments), ...oversizedSideFiles(attachments)])]);
 
   await yieldToEvents();
   let files = createFileHistory(timeline, attachments);

@@ -1,11 +1,17 @@
 import {sha256Hex} from '#sha256';
 import type {RecordStore} from '../collect/record-store.ts';
 import type {Attachments} from '../evidence/event.ts';
+import type {InferredGap} from '../evidence/finding.ts';
 import {baseName} from '../evidence/paths.ts';
 import type {Source} from '../evidence/source.ts';
 import {readerOf} from '../readers/index.ts';
+import {limits} from '../recover/limits.ts';
 
-const mostHeldBytes = 64 * 2 ** 20;
+export const oversizedSideFiles = ({sources}: Attachments): InferredGap[] =>
+  sources.filter(({bytes, format}) => bytes > limits.sideFileBytes && format !== 'receipt-support').map(({path, session}) => ({
+    reason: 'side_file_too_large', session, affected: [],
+    detail: `${path} is past the limit of 64 MiB, so no loss or file was taken from it. It is still hashed and sealed: open it yourself.`,
+  }));
 
 export function createAttachments(all: readonly Source[], store: RecordStore): Attachments {
   const sources = all.filter(({format}) => !readerOf(format));
@@ -15,7 +21,7 @@ export function createAttachments(all: readonly Source[], store: RecordStore): A
   }
 
   function read({index, bytes, sha256}: Source) {
-    const content = bytes <= mostHeldBytes ? store.read(index, 0, bytes) : undefined;
+    const content = bytes <= limits.sideFileBytes ? store.read(index, 0, bytes) : undefined;
     return content && sha256Hex(content) === sha256 ? content : undefined;
   }
 

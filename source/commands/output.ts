@@ -18,10 +18,14 @@ export async function print(pieces: string | Iterable<string> | AsyncIterable<st
   await flush();
 }
 
+const obeyed = /[\x7F-\x9F\u061C\u200E\u200F\u2028-\u202E\u2066-\u2069]/g;
+
 /** JSON leaves C1 controls and direction marks as they are, and a terminal would obey them. jq refuses a lone surrogate. */
-export const jsonText = (value: unknown, indent?: number) => JSON.stringify(value, undefined, indent)
-  .replace(/\\(?:\\|ud[89a-f]..)/g, escape => (escape.length === 2 ? escape : '\uFFFD'))
-  .replace(/[\x7F-\x9F\u061C\u200E\u200F\u2028-\u202E\u2066-\u2069]/g, mark => `\\u${mark.charCodeAt(0).toString(16).padStart(4, '0')}`);
+export function jsonText(value: unknown, indent?: number) {
+  const json = JSON.stringify(value, undefined, indent);
+  const paired = json.includes('\\ud') ? json.replace(/\\(?:\\|ud[89a-f]..)/g, escape => (escape.length === 2 ? escape : '\uFFFD')) : json;
+  return paired.replace(obeyed, mark => `\\u${mark.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}
 
 /** Indented JSON, with the outer levels taken apart so that a long list is never held as one string. */
 function* jsonPieces(value: unknown, indent = ''): Iterable<string> {

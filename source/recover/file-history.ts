@@ -3,10 +3,10 @@ import {sumOf} from '../evidence/lists.ts';
 import type {FileState, LostFile} from '../evidence/loss.ts';
 import {once} from '../evidence/once.ts';
 import type {Source} from '../evidence/source.ts';
-import {counted} from '../evidence/text.ts';
 import {backupStep, indexBackups} from './backups.ts';
 import {commandAt} from './call-records.ts';
 import {countBefore, createStepReader, marksOf, readMark, withBase, type Base, type FileRecord, type Mark, type StepsAt} from './file-records.ts';
+import {stateOf, withLargeBackup} from './file-state.ts';
 import {completeText} from './fragments.ts';
 import {lastUsed} from './last-used.ts';
 import {maybeChangedBy, nothing, replay, type Known, type Step} from './replay.ts';
@@ -41,30 +41,6 @@ const longestChainOfCopies = 32;
 const unread = {replayed: 0, known: nothing, reached: -1};
 
 const startsAfresh = ({before, after}: FileRecord) => [...before, ...after].some(({type}) => type === 'copy' || type === 'from');
-
-function stateOf(path: string, known: Known): FileState {
-  const {events, time, totalLines, doubt, since} = known;
-  const from = known.changes > 0 ? `${known.from}, with ${counted(known.changes, 'change')} replayed` : known.from;
-  const text = completeText(known);
-  if (text !== undefined && !doubt) {
-    return {path, grade: 'whole', from, events, time, content: known.bytes ?? new TextEncoder().encode(text), caveat: since};
-  }
-
-  const fragments = known.bytes
-    ? []
-    : known.fragments.filter(each => each.text !== '').map(each => ({startLine: each.startLine, text: each.text}));
-  if (fragments.length === 0) return {path, grade: 'none', from: nothing.from, events: []};
-  return {
-    path,
-    grade: 'partial',
-    from,
-    events,
-    time,
-    fragments,
-    totalLines,
-    caveat: [doubt, since].filter(Boolean).join('; ') || undefined,
-  };
-}
 
 export function createFileHistory(timeline: Timeline, attachments: Attachments): FileHistory {
   const trails = lastUsed<string, Trail>(cacheLimit);
@@ -172,11 +148,13 @@ export function createFileHistory(timeline: Timeline, attachments: Attachments):
       const trail = base ? {...logged, ...unread, marks: withBase(timeline, logged.marks, base, moment), isOneOff: true} : logged;
       const replayed = doubtUndated(trail, knownAt(trail, moment, 0), moment);
       const known = doubtLineEndings(trail, position === undefined ? replayed : checked(trail, replayed, position), moment);
-      return (completeText(known) === undefined ? strayState(path, backups().stray(path)) : undefined) ?? stateOf(path, known);
+      const stray = completeText(known) === undefined ? backups().stray(path) : undefined;
+      const earlier = backups().of(path).filter(backup => backup.position <= moment).map(({source}) => source);
+      return withLargeBackup(strayState(path, stray) ?? stateOf(path, known), [stray, ...earlier]);
     },
     orphans: shown =>
       backups()
         .orphans(shown)
-        .map(({path, source}) => ({path, state: () => strayState(path, source) ?? stateOf(path, nothing)})),
+        .map(({path, source}) => ({path, state: () => withLargeBackup(strayState(path, source) ?? stateOf(path, nothing), [source])})),
   };
 }

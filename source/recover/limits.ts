@@ -2,6 +2,8 @@
 import {sumOf} from '../evidence/lists.ts';
 
 export const limits = {
+  /** A larger backup or saved output is sealed and not read. */
+  sideFileBytes: 64 * 2 ** 20,
   fileCharacters: 64 * 2 ** 20,
   replacementsInOneEdit: 1_000_000,
   lineComparisonsInOnePatch: 20_000_000,

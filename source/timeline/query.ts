@@ -11,6 +11,8 @@ type Field = {cost: number; values?: readonly string[]; test(value: string): Tes
 
 const ofEntry = (fits: (entry: Entry, value: string) => boolean, values?: readonly string[]): Field =>
   ({cost: 0, values, test: value => subject => fits(subject.entry(), value)});
+const longestQuery = 4000;
+
 const equals = (found: string | undefined, value: string) => found?.toLowerCase() === value;
 const startsWith = (found: string | undefined, value: string) => Boolean(found?.toLowerCase().startsWith(value));
 
@@ -50,6 +52,7 @@ function fieldTest(name: string, text: string) {
 
 /** Every term must hold. A term is free text or `field:a,b`; `!` before it negates it, as `-` does before a field. */
 export function parseQuery(query: string): Test {
+  if (query.length > longestQuery) throw usageError('The filter is longer than the limit of 4,000 characters.', 'Give a shorter part of it.');
   const terms = [...query.matchAll(term)].map(match => {
     const {sign, name, quoted, bare} = match.groups!;
     const text = (quoted ?? bare!).toLowerCase();

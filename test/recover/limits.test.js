@@ -1,3 +1,4 @@
+import {hash} from 'node:crypto';
 import {expect, test} from 'vitest';
 import {applyEdits} from '../../source/recover/edits.ts';
 import {complete} from '../../source/recover/fragments.ts';
@@ -53,5 +54,14 @@ test.each([
 ])('thousands of files of %s all come back', async (_, log) => {
   const opened = await openLogs([log]);
   expect(lostFiles(await opened.recovery())).toEqual(Object.fromEntries(numbered(2000, index => [`d/${index}`, ['whole', `${index}\n`]])));
+  opened.close();
+});
+
+test('a backup past the limit is a gap, and the lost file says where it lies', async () => {
+  const log = new Transcript().bash('rm big.csv');
+  const backup = `.claude/file-history/${log.session}/${hash('sha256', `${project}/big.csv`).slice(0, 16)}@v1`;
+  const opened = await openLogs([log], {files: {[backup]: Buffer.alloc(limits.sideFileBytes + 1, 'a')}});
+  expect(opened.gaps).toMatchObject([{reason: 'side_file_too_large', detail: expect.stringContaining(backup)}]);
+  expect((await opened.recovery()).files[0].state()).toMatchObject({grade: 'none', caveat: expect.stringContaining(backup)});
   opened.close();
 });

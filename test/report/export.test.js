@@ -43,7 +43,7 @@ test.each(['jsonl', 'csv', 'timesketch'])('%s leaks no secret and no control cha
 });
 
 test.each([
-  ['=1+1', '\'=1+1'], ['@SUM(A1)', '\'@SUM(A1)'], ['-2+3', '\'-2+3'], ['\t=1', '\'    =1'], ['a,"b"\nc', '"a,""b""\nc"'], ['x'.repeat(40_000), `${'x'.repeat(31_999)}…`],
+  ['=1+1', '\'=1+1'], ['@SUM(A1)', '\'@SUM(A1)'], ['-2+3', '\'-2+3'], [' \uFF1D1', '\' \uFF1D1'], ['\t=1', '\'    =1'], ['a,"b"\nc', '"a,""b""\nc"'], ['x'.repeat(40_000), `${'x'.repeat(31_999)}…`],
 ])('CSV cell %#', (text, cell) => {
   const [, line] = csvLines([{text, findings: [], source: {path: 'a', line: 1}}]);
   expect(line.replace(/^,+/, '')).toBe(`${cell},a,1,\r\n`);
@@ -51,4 +51,8 @@ test.each([
 
 test('an unknown format is refused, with the known ones', async () => {
   expect(await run(['export', '--demo', '--format', 'xml'])).toMatchObject({code: 2, stdout: '', stderr: expect.stringContaining('jsonl, csv, timesketch')});
+});
+
+test('a filter past the limit is refused', async () => {
+  expect(await run(['export', '--demo', '--filter', 'a'.repeat(100_000)])).toMatchObject({code: 2, stderr: expect.stringContaining('4,000 characters')});
 });

@@ -33,8 +33,9 @@ const longestCell = 32_000;
 
 /** Evidence as a cell that a spreadsheet shows and does not compute, even if it trims spaces on import. */
 function cellText(text: string) {
-  const shown = clip(printableLines(clip(text, longestCell)).join('\n'), longestCell);
-  return /^\s+[=+@-]/.test(shown) ? `'${shown}` : shown;
+  const cut = clip(text, longestCell);
+  const shown = /[^\n -~]/.test(cut) ? clip(printableLines(cut).join('\n'), longestCell) : cut;
+  return /^\s+[=+@\uFF1D\uFF0B\uFF20\uFF0D-]/.test(shown) ? `'${shown}` : shown;
 }
 
 const options = {escape_formulas: true, record_delimiter: '\r\n', quoted_match: /[\n;]/, cast: {string: cellText}};

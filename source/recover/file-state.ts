@@ -1,0 +1,38 @@
+// What is known of a file, as a graded answer.
+import type {FileState} from '../evidence/loss.ts';
+import type {Source} from '../evidence/source.ts';
+import {counted} from '../evidence/text.ts';
+import {completeText} from './fragments.ts';
+import {limits} from './limits.ts';
+import {nothing, type Known} from './replay.ts';
+
+export function stateOf(path: string, known: Known): FileState {
+  const {events, time, totalLines, doubt, since} = known;
+  const from = known.changes > 0 ? `${known.from}, with ${counted(known.changes, 'change')} replayed` : known.from;
+  const text = completeText(known);
+  if (text !== undefined && !doubt) {
+    return {path, grade: 'whole', from, events, time, content: known.bytes ?? new TextEncoder().encode(text), caveat: since};
+  }
+
+  const fragments = known.bytes
+    ? []
+    : known.fragments.filter(each => each.text !== '').map(each => ({startLine: each.startLine, text: each.text}));
+  if (fragments.length === 0) return {path, grade: 'none', from: nothing.from, events: []};
+  return {
+    path,
+    grade: 'partial',
+    from,
+    events,
+    time,
+    fragments,
+    totalLines,
+    caveat: [doubt, since].filter(Boolean).join('; ') || undefined,
+  };
+}
+
+/** A backup that is too large to read is still the best copy there is. */
+export function withLargeBackup(state: FileState, candidates: ReadonlyArray<Source | undefined>): FileState {
+  const large = state.grade === 'whole' ? undefined : candidates.findLast(source => source && source.bytes > limits.sideFileBytes);
+  const note = large && `its backup ${large.path} is past the limit of 64 MiB, so copy that yourself`;
+  return note ? {...state, caveat: [state.caveat, note].filter(Boolean).join('; ')} : state;
+}
