@@ -13,15 +13,16 @@ const fixedBytes = 200_000;
 
 const defaultName = (bundleId = '<id>') => `incident-${bundleId}`;
 
-/** What can be found wrong with the place and the timestamp options before any evidence is read. */
-export function checkOptions(options: SealOptions, bundles: readonly string[], bundleId?: string) {
-  const destination = destinationOf(options.out ?? defaultName(bundleId), bundles);
+export const placeOf = ({out}: SealOptions, bundles: readonly string[], bundleId?: string) =>
+  destinationOf(out ?? defaultName(bundleId), bundles);
+
+export function checkedAuthorities(options: SealOptions) {
   const authorities = authoritiesOf(options);
   if (options.requireTimestamp && authorities.urls.length === 0) {
     throw usageError('--require-timestamp needs the network, and --offline or DEPOSE_OFFLINE forbids it.', 'Leave one of them out.');
   }
 
-  return {destination, authorities};
+  return authorities;
 }
 
 export function refuseEmpty({shown}: Case) {
@@ -40,7 +41,8 @@ export const listed = (opened: Case, {source, records, bytes}: Selected) =>
   ({path: opened.mask(source.path), kind: source.format, bytes, excerpt: records !== undefined || source.excerpt !== undefined});
 
 export async function planSeal(opened: Case, options: SealOptions): Promise<SealPlan> {
-  const {destination, authorities} = checkOptions(options, opened.bundles.map(({path}) => path));
+  const destination = placeOf(options, opened.bundles.map(({path}) => path));
+  const authorities = checkedAuthorities(options);
   const signer = existingSigner(options.keyFile);
   refuseEmpty(opened);
   const selection = selectSources(opened);

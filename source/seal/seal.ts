@@ -12,7 +12,7 @@ import {writeBundle} from './output/bundle-writer.ts';
 import {type Occasion, writeContents} from './contents/contents.ts';
 import type {Destination} from './output/destination.ts';
 import type {SealOptions, SealResult} from './options.ts';
-import {checkOptions, countsOf, listed, refuseEmpty} from './plan.ts';
+import {checkedAuthorities, countsOf, listed, placeOf, refuseEmpty} from './plan.ts';
 import {checkUnchanged, SourceChanged} from './contents/raw-copy.ts';
 import {readSources} from './narrowing/selection.ts';
 import {existingSigner, newSigner} from './keys/signer.ts';
@@ -87,8 +87,9 @@ async function sealOnce(opened: Case, attempt: Try, work: Work) {
 /** If a source changes under it, this reads the evidence again. On the last try it seals the rest, and says what it could not. */
 export async function sealEvidence(request: CaseRequest, options: SealOptions, work: Work = {}, ready?: Case): Promise<SealResult> {
   const bundleId = ulid(Date.now(), randomBytes(16));
-  checkOptions(options, [], bundleId);
-  // Read once only, since --key may name a pipe.
+  // Wrong options are refused before any evidence is read. Their files are read once only, since they may be pipes.
+  placeOf(options, [], bundleId);
+  const authorities = checkedAuthorities(options);
   let signer = existingSigner(options.keyFile);
   const notices: string[] = [];
   for (let tries = 1; ; tries++) {
@@ -96,7 +97,7 @@ export async function sealEvidence(request: CaseRequest, options: SealOptions, w
     const changed = new Set<string>();
     let canRetry = tries < mostTries;
     try {
-      const {destination, authorities} = checkOptions(options, opened.bundles.map(({path}) => path), bundleId);
+      const destination = placeOf(options, opened.bundles.map(({path}) => path), bundleId);
       refuseEmpty(opened);
       if (opened.bundles.length > 0) await (await import('./sealed-input.ts')).refuseDamagedAmong(opened.bundles, work);
       signer ??= newSigner({keep: destination.form !== 'stream'});

@@ -11,7 +11,7 @@ import {startAuthority} from '../support/authority.js';
 import {openHome} from '../support/cases.js';
 import {faultAt} from '../support/faults.js';
 import {forge} from '../support/forge.js';
-import {run, scratch} from '../support/run.js';
+import {projectPath, run, runFile, scratch} from '../support/run.js';
 import {expectVerified, filesOf, incident, jsonIn, sealed, textIn} from '../support/sealing.js';
 import {homeFiles} from '../support/transcript.js';
 import {under, zipOf} from '../support/zip.js';
@@ -51,6 +51,13 @@ test.each([
   expect(anchorStatus).toBe('pending');
   expect(notices.join()).toContain(reason);
   expect(filesOf(path).filter(file => file.endsWith('.tsr'))).toEqual([]);
+});
+
+test('--tsa-root can name a pipe, which gives its content only once', async () => {
+  const script = 'cat "$1" | "$2" "$3" --package --demo --json --tsa "$4" --tsa-root /dev/stdin';
+  const words = [authority.root, process.execPath, projectPath('dist', 'cli.js'), authority.url];
+  const {json} = await runFile('sh', ['-c', script, 'sh', ...words], {env: {DEPOSE_OFFLINE: ''}});
+  expect(json().anchorStatus).toBe('anchored');
 });
 
 test('one good authority among bad ones is enough', async () => {
