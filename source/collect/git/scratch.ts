@@ -1,6 +1,6 @@
 // A repository's config can name programs, and git runs them even for commands that only read.
 // So git never sees a suspect repository: it works in an empty one of ours, and is lent only the objects.
-import {existsSync, mkdtempSync, rmSync} from 'node:fs';
+import {existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync} from 'node:fs';
 import {tmpdir} from 'node:os';
 import {delimiter, join} from 'node:path';
 import {causeOf} from '../../evidence/error.ts';
@@ -20,6 +20,14 @@ export type Setup = {
 
 const silenceLimit = 20_000;
 
+/** The least that git takes for a repository. `git init` would be one more process for each question. */
+function makeBareRepository(directory: string, {sha256}: Setup) {
+  mkdirSync(join(directory, 'refs'));
+  writeFileSync(join(directory, 'HEAD'), 'ref: refs/heads/main\n');
+  const format = sha256 ? 'repositoryformatversion = 1\n[extensions]\nobjectformat = sha256' : 'repositoryformatversion = 0';
+  writeFileSync(join(directory, 'config'), `[core]\nbare = true\n${format}\n`);
+}
+
 export async function withScratchGit<T>(setup: Setup, job: (git: Git) => Promise<T>) {
   const {simpleGit} = await import('simple-git');
   const directory = mkdtempSync(join(tmpdir(), 'depose-git-'));
@@ -27,7 +35,6 @@ export async function withScratchGit<T>(setup: Setup, job: (git: Git) => Promise
   const git = (environment: Record<string, string | undefined>, lines?: readonly string[]) => simpleGit({
     baseDir: directory,
     allowEnvironment: Object.keys(environment),
-    unsafe: {allowUnsafeTemplateDir: true},
     timeout: {block: silenceLimit},
     // By itself simple-git takes a git that died in silence, as when memory ran out, to have answered.
     errors: (error, {exitCode}) => error ?? (exitCode === 0 ? undefined : new Error('it stopped without an answer')),
@@ -35,7 +42,7 @@ export async function withScratchGit<T>(setup: Setup, job: (git: Git) => Promise
   }).env(environment);
 
   return withCleanUp(() => rmSync(directory, {recursive: true, force: true}), async () => {
-    await git(sealedOff).raw(['init', '--bare', '--template=', ...setup.sha256 ? ['--object-format=sha256'] : []]);
+    makeBareRepository(directory, setup);
     const lent = {...sealedOff, GIT_OBJECT_DIRECTORY: setup.objects(directory), GIT_LITERAL_PATHSPECS: '1'};
     return job({
       text: async (args, lines) => git(lent, lines).raw(args),
