@@ -12,6 +12,8 @@ import {Rows} from '../timeline/rows.ts';
 import type {Work} from './case.ts';
 import {scanJob} from './scan.ts';
 
+const usualExpansion = 5;
+
 function leadsOf(rows: Rows): Leads {
   const leads: Leads = new Map();
   function leadOf(path: string) {
@@ -66,7 +68,7 @@ export async function readSources(collection: Collection, ruleset: Ruleset, {sig
       rows.sources.push({...label, index, key: 0, bytes: 0, sha256: '', grewWhileRead: false, tally, sessions: []});
     }
 
-    const bytes = sumOf(more, ({size}) => size);
+    const bytes = sumOf(more, ({size, label}) => (label.compression ? usualExpansion * size : size));
     total += bytes;
     for await (const batch of runInOrder(scanJob, blocks.read(numbered), {setup: ruleset, bytes, signal, interactive})) {
       rows.append(batch);

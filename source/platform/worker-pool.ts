@@ -84,7 +84,7 @@ export async function* runInOrder<Setup, Input, Output>(
     }
   }
 
-  const freeLane = () => lanes.filter(({ready, slots}) => ready && bytesIn(slots) < queuedBytes)
+  const freeLane = () => lanes.filter(({ready, slots}) => ready && bytesIn(slots) < Math.min(queuedBytes, 1 + bytes / 8))
     .sort((a, b) => a.slots.length - b.slots.length)[0];
   const delegatesAll = interactive && lanes.length > 0;
   try {
