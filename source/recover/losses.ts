@@ -39,8 +39,8 @@ function isLostBy({rule, family, severity}: Match, {kind}: Target) {
 function statedBy(event: Event, matches: readonly Match[]): Item[] {
   const targets = matches.flatMap(match => match.targets.filter(target => isLostBy(match, target)));
   const items = targets.map(({kind, name, inferred, remote}): Item => ({
-    ...located(kind, name, remote ? undefined : event),
     event: event.id,
+    ...located(kind, name, remote ? undefined : event),
     effect: 'stated',
     basis: inferred ? 'inferred' : 'recorded',
     detail: remote && isPathKind(kind) ? 'on another host or in a container' : doubtOf(event),
@@ -81,7 +81,7 @@ function merge(event: Event, stated: Item[], effects: readonly Effect[], place: 
     } else if (kind && name && (says === 'gone' || (says === 'begun' && outcomeOf(event) !== 'failed'))) {
       // What was begun and not finished by a command that ended in an error is what the error was about.
       const item: Item = {
-        ...located(kind, name, elsewhere ? undefined : place), event: event.id, basis: 'recorded', resourceId: id,
+        event: event.id, ...located(kind, name, elsewhere ? undefined : place), basis: 'recorded', resourceId: id,
         effect: says === 'gone' ? 'observed' : 'stated', detail: says === 'gone' ? undefined : 'begun, with no recorded end',
       };
       items.set(keyOf(held ?? item), item);

@@ -79,11 +79,8 @@ export async function accountOf(opened: Case, withContext: number) {
   const {losses, commits} = await opened.recovery();
   const {running, avoid} = await opened.firstAid();
   const witnessOf = createWitnessCheck(opened);
-  const findings = opened.findings.map((finding, index) => ({
-    ...findingRow(opened, finding),
-    witness: witnessOf(finding.position),
-    context: index < withContext ? contextOf(opened, finding) : undefined,
-  }));
+  const findings = opened.findings.map((finding, index) =>
+    findingRow(opened, finding, witnessOf(finding.position), index < withContext ? contextOf(opened, finding) : undefined));
   return {
     host: opened.host ?? null,
     demo: opened.request.demo,

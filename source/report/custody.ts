@@ -4,7 +4,7 @@ import type {Case} from '../case/case.ts';
 const custodySchema = v.object({
   bundleId: v.string(),
   /** ISO 8601, by the sealing machine's clock. */
-  sealedAt: v.pipe(v.string(), v.isoTimestamp()),
+  sealedAt: v.pipe(v.string(), v.isoTimestamp(), v.check(time => !Number.isNaN(Date.parse(time)))),
   examiner: v.optional(v.string()),
   caseName: v.optional(v.string()),
   /** The machine and account that sealed it. `platform` is such as `linux x64`, `timeZone` such as `Europe/Oslo`. */

@@ -14,12 +14,14 @@ function matchRow(opened: Case, {rule, family, title, severity, loses, part, tar
   };
 }
 
-/** A finding as masked, plain data. It needs only the index. */
-export function findingRow(opened: Case, finding: Finding) {
+/** A finding as masked, plain data. */
+export function findingRow(opened: Case, finding: Finding, witness: string | undefined, context: FindingContext | undefined) {
   const {kind, agent, subagent, host = opened.host, cwd, mode, tool} = opened.timeline.entry(finding.position);
   const matches = finding.matches.map(match => matchRow(opened, match));
+  const {event, time, source} = referenceAt(opened, finding.position);
+  // No spread: in Node 20 an object that starts with one and then grows leaves kilobytes that only a full collection frees.
   return {
-    ...referenceAt(opened, finding.position),
+    event, time, source,
     session: maskedId(opened, finding.session) ?? null,
     rule: finding.matches[0].rule,
     severity: finding.severity,
@@ -33,6 +35,7 @@ export function findingRow(opened: Case, finding: Finding) {
     cwd: maskIfAny(opened, cwd),
     matches: matches as [typeof matches[number], ...typeof matches],
     links: finding.links.map(link => ({...link, detail: opened.mask(link.detail)})),
+    witness, context,
   };
 }
 

@@ -47,5 +47,5 @@ property('no output obeys the evidence', 6, [fc.constantFrom(...hostile.split(' 
 
   expect(new Marked().parse(outputs.markdown).replace(ourTags, '')).not.toMatch(/<|Forged heading<\/h/);
   expect(outputs.html).not.toMatch(/<script|<img|href="(?!#)|<h1>Forged/);
-  expect(outputs.csv).not.toMatch(/(?:^|,)"?=1\+1/m);
+  expect(outputs.csv.match(/"(?:[^"]|"")*"|[^,\r\n]+/g).filter(cell => /^"?\s*[=+@]/.test(cell))).toEqual([]);
 });

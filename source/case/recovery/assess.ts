@@ -52,7 +52,7 @@ function lostFile(path: string, all: Taken[]): LostFile {
   const versions = all.toReversed();
   const chosen = versions.find(({how, harm}) => how !== 'overwritten' || isFlagged(harm.event.severity)) ?? versions[0]!;
   const row = ({harm, state}: Taken) => ({path, event: harm.event.id, state});
-  return {...row(chosen), others: versions.filter(each => each !== chosen).slice(0, mostOtherVersions).map(each => row(each))};
+  return {others: versions.filter(each => each !== chosen).slice(0, mostOtherVersions).map(each => row(each)), ...row(chosen)};
 }
 
 function wishOf(harm: Harm, witnesses: readonly string[], trees: WorkTrees): Wish {
@@ -79,7 +79,7 @@ export async function assessRecovery(inputs: Inputs): Promise<Recovery> {
   const trees = workTrees(timeline, repositories);
   const witnessLinks = groupBy(links, ({type, event}) => (type === 'witness' ? event : undefined));
   const witnessesOf = ({event}: Harm) => (witnessLinks.get(event.id) ?? []).map(({other}) => other);
-  const harms = (await listHarms(inputs, history, trees)).map(harm => ({...harm, witnesses: witnessesOf(harm)}));
+  const harms = (await listHarms(inputs, history, trees)).map(harm => Object.assign(harm, {witnesses: witnessesOf(harm)}));
   const worstFirst = harms.toSorted((a, b) => bySeverity(a, b) || b.event.position - a.event.position);
 
   const gitActs = worstFirst.filter(({event, commands}) => event.kind === 'ref' || commands.length > 0);
@@ -103,7 +103,7 @@ export async function assessRecovery(inputs: Inputs): Promise<Recovery> {
       // An edit that is in a surviving commit was not lost.
       const content = blob && state().content;
       if (content && Buffer.compare(blob, content) === 0) continue;
-      addTo(byPath, file.path, {...file, harm, state});
+      addTo(byPath, file.path, {harm, state, ...file});
       if (file.how !== 'overwritten' && !inventoried.has(file.path)) harm.items.push(lossOf(harm, file));
     }
   }
