@@ -69,6 +69,7 @@ export function parseYaml(path: string, text: string) {
   try {
     return {value: document.toJS({maxAliasCount: mostAliases + 1}) as unknown, refuse};
   } catch (failure) {
-    return refuse([], failure instanceof ReferenceError ? 'its aliases stand for more than 1,000 copies' : `it is not valid YAML (${causeOf(failure)})`);
+    if (failure instanceof ReferenceError) refuse([], 'its aliases stand for more than 1,000 copies');
+    return refuse([], `it is not valid YAML (${causeOf(failure)})`);
   }
 }

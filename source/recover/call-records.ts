@@ -32,7 +32,10 @@ const relaysOutput = new Set(['exec', 'write_stdin']);
 export function commandOutput(timeline: Timeline, attachments: Attachments, {position, tool}: CommandEvent) {
   const end = tool === 'exec' ? timeline.endingOf(position) : undefined;
   const ending = end === undefined ? undefined : timeline.event(end);
-  if (ending?.kind === 'notice' && ending.label === 'command ended') return {text: ending.text, exitCode: ending.ending?.exitCode, isRelayed: false};
+  if (ending?.kind === 'notice' && ending.label === 'command ended') {
+    return {text: ending.text, exitCode: ending.ending?.exitCode, isRelayed: false};
+  }
+
   const result = resultOf(timeline, position);
   return result && {text: printedBy(result, attachments), exitCode: result.exitCode, isRelayed: relaysOutput.has(tool ?? '')};
 }

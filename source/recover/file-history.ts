@@ -5,7 +5,9 @@ import {once} from '../evidence/once.ts';
 import type {Source} from '../evidence/source.ts';
 import {backupStep, indexBackups} from './backups.ts';
 import {commandAt} from './call-records.ts';
-import {countBefore, createStepReader, marksOf, readMark, withBase, type Base, type FileRecord, type Mark, type StepsAt} from './file-records.ts';
+import {
+  countBefore, createStepReader, marksOf, readMark, withBase, type Base, type FileRecord, type Mark, type StepsAt,
+} from './file-records.ts';
 import {stateOf, withLargeBackup} from './file-state.ts';
 import {completeText} from './fragments.ts';
 import {lastUsed} from './last-used.ts';

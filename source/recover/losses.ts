@@ -67,6 +67,8 @@ function merge(event: Event, stated: Item[], effects: readonly Effect[], place: 
   const find = (name: string, id?: string) =>
     (place && items.get(resolvePath(name, place))) ?? items.get(name) ?? byLastWord.get(name) ?? (id ? byLastWord.get(id) : undefined);
   const spared: Effect[] = [];
+  // A line such as DROP TABLE confirms every item of its kind, so only the last of them need be taken.
+  const lastDone = new Map(effects.filter(({says, name}) => says === 'done' && !name).map(effect => [effect.kind, effect]));
 
   for (const effect of effects) {
     const {says, kind, name, elsewhere, line} = effect;
@@ -74,6 +76,7 @@ function merge(event: Event, stated: Item[], effects: readonly Effect[], place: 
     const held = name ? find(name, id) : undefined;
     if (says === 'spared') spared.push(effect);
     else if (says === 'done') {
+      if (!name && lastDone.get(kind) !== effect) continue;
       const confirmed = name ? [held] : [...items.values()].filter(item => (kind ? item.kind === kind : !isPathKind(item.kind)));
       for (const item of confirmed) {
         if (item) Object.assign(item, {effect: 'observed', detail: name ? undefined : `the output says ${line}`});

@@ -92,10 +92,12 @@ export function shellSteps(event: CommandEvent, output: Output) {
     .map((use, turn) => ({use, turn, named: resolvePath(use.path, event)}));
   const byName = groupBy(uses, ({named}) => named);
   const patterns = uses.filter(({use, named}) => use.use === 'changes' && isGlob(named)).map(each => ({...each, fits: shellGlob(each.named)}));
+  const isOutputExact = () => event.outcome === 'completed' && output()?.isRelayed === false;
 
   function usesOf(path: string) {
-    const above = foldersAbove(path).flatMap(folder => byName.get(folder) ?? []).filter(({use, named}) => use.use === 'changes' && !isGlob(named));
-    return [...byName.get(path) ?? [], ...above, ...patterns.filter(({named, fits}) => named !== path && fits(path))].sort((a, b) => a.turn - b.turn);
+    const above = foldersAbove(path).flatMap(folder => (isGlob(folder) ? [] : byName.get(folder) ?? []));
+    const fitting = patterns.filter(({named, fits}) => named !== path && fits(path));
+    return [...byName.get(path) ?? [], ...above.filter(({use}) => use.use === 'changes'), ...fitting].sort((a, b) => a.turn - b.turn);
   }
 
   function effectOf(use: Exclude<FileUse, {use: 'prints'}>, path: string): Step {
@@ -109,7 +111,7 @@ export function shellSteps(event: CommandEvent, output: Output) {
     for (const {use, named} of usesOf(path)) {
       if (named !== path) steps.after.push({type: 'swept'});
       else if (use.use !== 'prints') steps.after.push(effectOf(use, path));
-      else if (event.outcome === 'completed' && output()?.isRelayed === false) steps.before.push(...printedStep(event, output()!.text, use.lines));
+      else if (isOutputExact()) steps.before.push(...printedStep(event, output()!.text, use.lines));
 
       if (named === path && use.use !== 'changes' && !/^[/~]/.test(use.path) && mayHaveStrayed(event)) {
         const doubt = `event ${event.id} ran in a shell that subagents shared, so it may have been in another folder`;

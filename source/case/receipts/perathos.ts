@@ -25,7 +25,8 @@ const hashesTo = (hash: unknown) => (value: unknown) => hash !== undefined && co
 type Receipt = EventOf<'receipt'>;
 
 /** `first` is a call's earliest receipt. It is also its `last` if only the end was recorded. */
-function attestedCall(first: Receipt, last: Receipt | undefined, {sealedThrough, preconditions = []}: PerathosReport, pinned: boolean): Attested {
+function attestedCall(first: Receipt, last: Receipt | undefined, report: PerathosReport, pinned: boolean): Attested {
+  const {sealedThrough, preconditions = []} = report;
   const isUnsealed = ({detail}: Receipt) => Number(membersOf(detail)['seq']) > sealedThrough;
   const matcher = ({detail}: Receipt, member: string) => hashesTo(membersOf(detail)[member]);
   const {seq, guard} = membersOf(first.detail);
@@ -89,7 +90,8 @@ function trustFinder(evidence: ReceiptEvidence, logs: readonly Source[], receipt
   const support = supportFiles(evidence);
   const byPath = groupBy(support, ({host, path}) => `${host} ${path}`);
   const byFolder = groupBy(support, ({host, path}) => `${host} ${dirname(path)}`);
-  const anchorsByName = groupBy(support, ({host, path}) => (dirname(path).endsWith('/.perathos/anchors') ? `${host} ${basename(path)}` : undefined));
+  const anchorsByName = groupBy(support, ({host, path}) =>
+    (dirname(path).endsWith('/.perathos/anchors') ? `${host} ${basename(path)}` : undefined));
   const logsByName = groupBy(logs, ({path}) => basename(path));
   const recordsIn = oncePerKey((place: string) =>
     (byFolder.get(place) ?? []).map(source => ({name: basename(source.path), text: textOf(evidence, source) ?? ''})));
