@@ -9,7 +9,12 @@ export function capture({program, folder, time}) {
   symlinkSync('/usr/bin/true', join(programs, 'terraform'));
   writeFileSync(file, 'A line of a source file.\n'.repeat(800));
   const env = {HOME: home, PATH: `${home}/.depose/bin:${programs}:${process.env.PATH}`};
-  time({install: ['env', ...Object.entries(env).map(pair => pair.join('=')), program, 'capture', 'install']}, 1);
+  const job = (...args) => ['env', ...Object.entries(env).map(pair => pair.join('=')), program, 'capture', ...args];
+  const {node, ...commands} = time({
+    node: [process.execPath, '-e', '0'],
+    uninstall: job('uninstall'), install: job('install'), status: job('status'), prune: job('prune', '--older-than', '30d'),
+  }, 5);
+  for (const [name, result] of Object.entries(commands)) printRow(`\`capture ${name}\``, result, '`node -e 0`', node.seconds);
 
   const {command} = JSON.parse(readFileSync(join(home, '.claude/settings.json'), 'utf8')).hooks.PreToolUse[0].hooks[0];
   const hook = (tool, input) => ({

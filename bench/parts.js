@@ -1,9 +1,12 @@
-import {existsSync, readdirSync, rmSync, statSync} from 'node:fs';
+import {appendFileSync, existsSync, readdirSync, rmSync, statSync} from 'node:fs';
 import {join} from 'node:path';
+import {thisPlatform} from '../scripts/release/bun.js';
+import {buildExecutables} from '../scripts/release/executables.js';
 import {sharedPath} from '../test/support/run.js';
+import {benchAnchor} from './anchor.js';
 import {capture} from './capture.js';
 import {writeHome} from './inputs/home.js';
-import {shapes, writeHistory, writeInvented} from './inputs/invented.js';
+import {secretsRecord, shapes, writeHistory, writeInvented} from './inputs/invented.js';
 import {recorderKey, writePerathosLog} from './inputs/perathos-log.js';
 import {transcriptsIn, writeRepeated} from './inputs/repeated.js';
 import {printHeading, printRow} from './measure.js';
@@ -13,6 +16,7 @@ const megabytes = 1e6;
 const hasSamples = existsSync(sharedPath('samples'));
 const described = hasSamples ? 'real samples' : 'invented sessions';
 const remove = path => () => rmSync(path, {recursive: true, force: true});
+const quick = (...argv) => ({argv, memory: false});
 const sizeOf = folder => readdirSync(folder, {recursive: true}).reduce((bytes, name) => bytes + statSync(join(folder, name)).size, 0);
 
 function transcript({folder}, bytes) {
@@ -39,6 +43,7 @@ function mainJobs({program, folder, time}, input, {rounds, label = '', goals = {
 }
 
 const goals = {triage: 0.3, seal: 0.6, verify: 0.5};
+const startGoals = {'--help': 2.5, 'triage --demo': 6};
 
 function otherCommands({program, folder, time}, evidence, {rounds, beside, reference}) {
   const [bundle, zip, out] = ['sealed', 'sealed.zip', 'out'].map(name => join(folder, name));
@@ -59,7 +64,7 @@ function otherCommands({program, folder, time}, evidence, {rounds, beside, refer
     'triage of the bundle': job('triage', bundle),
   }, rounds);
   for (const [name, result] of Object.entries(times)) printRow(`\`${name}\``, result, beside, other.seconds);
-  return {bundle, out};
+  return bundle;
 }
 
 export const parts = {
@@ -71,9 +76,8 @@ export const parts = {
     printRow('`recover --json`', recover, '`triage`', triage.seconds, {goal: 1.5, memoryGoal: 180});
   },
 
-  small(bench) {
+  async small(bench) {
     printHeading('Small input: the demo');
-    const quick = (...argv) => ({argv, memory: false});
     const {program} = bench;
     const {node, ...times} = bench.time({
       'node': quick('node', '-e', '0'),
@@ -81,29 +85,44 @@ export const parts = {
       'triage --demo': quick(program, 'triage', '--demo'),
       'rules check': quick(program, 'rules', 'check', 'git push --force'),
       'rules list': quick(program, 'rules', 'list'),
+      'rules test': quick(program, 'rules', 'test'),
     }, 15);
-    for (const [name, result] of Object.entries(times)) printRow(`\`${name}\``, result, '`node -e 0`', node.seconds, {goal: {'--help': 2.5, 'triage --demo': 6}[name]});
-    const {bundle, out} = otherCommands(bench, '--demo', {rounds: 3, beside: '`node -e 0`', reference: ['node', '-e', '0']});
+    for (const [name, result] of Object.entries(times)) printRow(`\`${name}\``, result, '`node -e 0`', node.seconds, {goal: startGoals[name]});
+    const bundle = otherCommands(bench, '--demo', {rounds: 3, beside: '`node -e 0`', reference: ['node', '-e', '0']});
     const {node: again, ...onBundle} = bench.time({
       'node': quick('node', '-e', '0'),
       'verify': [program, 'verify', bundle],
-      'disclose': {argv: [program, 'disclose', bundle, '--events', 'findings', '--out', out], before: remove(out)},
-      'key show': [program, 'key', 'show'],
+      ...Object.fromEntries(['show', 'catalog', 'rotate'].map(action => [`key ${action}`, [program, 'key', action]])),
     }, 3);
     for (const [name, result] of Object.entries(onBundle)) printRow(`\`${name}\``, result, '`node -e 0`', again.seconds);
+    await benchAnchor(bench, '--demo', {rounds: 3});
   },
 
-  commands(bench) {
+  async commands(bench) {
     printHeading(`Other commands: 100 MB of ${described}`);
     const input = transcript(bench, 100 * megabytes);
     otherCommands(bench, input, {rounds: 1, beside: 'jq', reference: ['jq', '-c', '.', input]});
+    await benchAnchor(bench, input, {rounds: 1});
   },
 
   shapes(bench) {
     printHeading('Other shapes, 100 MB each');
     const path = join(bench.folder, 'shape.jsonl');
     for (const shape of shapes) mainJobs(bench, writeInvented(path, 100 * megabytes, shape), {rounds: 1, label: `${shape}: `});
-    if (hasSamples) mainJobs(bench, writeRepeated(path, 100 * megabytes, transcriptsIn(sharedPath('samples/codex'))), {rounds: 1, label: 'Codex: '});
+    if (!hasSamples) return;
+    const repeated = agent => writeRepeated(path, 100 * megabytes, transcriptsIn(sharedPath('samples', agent)));
+    mainJobs(bench, repeated('codex'), {rounds: 1, label: 'Codex: '});
+    appendFileSync(repeated('claude-code'), secretsRecord());
+    mainJobs(bench, path, {rounds: 1, label: 'real samples with secrets: '});
+  },
+
+  executable(bench) {
+    printHeading(`The single executable: 100 MB of ${described}`);
+    buildExecutables([thisPlatform], bench.folder);
+    const program = join(bench.folder, `depose-tui-${thisPlatform}`);
+    mainJobs({...bench, program}, transcript(bench, 100 * megabytes), {rounds: 5, goals, memoryGoal: 180});
+    const {node, ...times} = bench.time({'node': quick('node', '-e', '0'), '--help': quick(program, '--help'), 'triage --demo': quick(program, 'triage', '--demo')}, 15);
+    for (const [name, result] of Object.entries(times)) printRow(`\`${name}\``, result, '`node -e 0`', node.seconds, {goal: startGoals[name]});
   },
 
   home(bench) {
@@ -138,7 +157,7 @@ export const parts = {
     await benchTui(bench, 'a million events', writeHistory(join(bench.folder, 'zsh_history'), 1_000_000), {sealing: false});
   },
 
-  huge(bench) {
+  async huge(bench) {
     printHeading(`Large input: ${described}`);
     const base = mainJobs(bench, transcript(bench, 100 * megabytes), {rounds: 3, label: '100 MB: ', goals, memoryGoal: 180});
     const tenfold = mainJobs(bench, transcript(bench, 1000 * megabytes), {rounds: 1, label: '1 GB: ', goals, memoryGoal: 384});
@@ -147,5 +166,7 @@ export const parts = {
     const input = transcript(bench, 2000 * megabytes);
     mainJobs(bench, input, {rounds: 1, label: '2 GB: ', goals, memoryGoal: 512});
     otherCommands(bench, input, {rounds: 1, beside: 'jq', reference: ['jq', '-c', '.', input]});
+    await benchAnchor(bench, input, {rounds: 1});
+    await benchTui(bench, '2 GB', input);
   },
 };

@@ -50,6 +50,14 @@ export function writeInvented(path, bytes, shape, {seed = 1, cwd} = {}) {
   });
 }
 
+/** A prompt, older than all else, that holds made-up secrets. Every later event must then be searched for them. */
+export function secretsRecord() {
+  const {number} = inventor(3);
+  const digits = count => Array.from({length: count}, number).join('');
+  const text = `GITHUB_TOKEN=ghp_${digits(8)}\nDB_PASSWORD=Kx${digits(2)}\npostgres://app:q${digits(2)}@db/shop`;
+  return String(new Transcript({start: '2025-01-01T00:00:00Z'}).prompt(text));
+}
+
 export function writeHistory(path, lines) {
   const make = inventor(7);
   return writeUntil(path, 1, () => Array.from({length: lines}, (_, line) => `: ${1_767_225_600 + line * 30}:0;${make.typed()}\n`).join(''));
