@@ -1,19 +1,25 @@
-// Measured on V8 11, which is Node 20. Later versions name these settings differently, and have a cheaper compiler of their own.
 // Compiled code is refused once a flag has changed, Node's own too, so none may change until the workers have started.
 import {setFlagsFromString} from 'node:v8';
 import {once} from '../evidence/once.ts';
 
 const shortRunMilliseconds = 1500;
 
-function tune(flags: string) {
-  if (process.versions.v8.startsWith('11.') && !process.versions['bun']) setFlagsFromString(flags);
-}
+/** By V8's version, for Node 20, 22 and 24. Flags come and go, so a version that was not measured is left alone. */
+const optimising: Record<string, {lightly: string; fully: string} | undefined> = {
+  '11.3': {lightly: '--no-turbo-inlining --interrupt-budget=400000', fully: '--turbo-inlining'},
+  '12.4': {lightly: '--no-turbo-inlining', fully: '--turbo-inlining'},
+  '13.6': {lightly: '--no-turbofan', fully: '--turbofan'},
+};
+const flags = process.versions['bun'] ? undefined : optimising[process.versions.v8.split('.', 2).join('.')];
 
 /** Nearly all that a job allocates dies at once, so a larger young heap only adds to the peak. Each new worker undoes this. */
-export const keepYoungHeapSmall = () => tune('--semi-space-growth-factor=1 --no-parallel-scavenge');
+export function keepYoungHeapSmall() {
+  if (flags) setFlagsFromString('--semi-space-growth-factor=1 --no-parallel-scavenge');
+}
 
 /** A short run is over before deep optimising pays, and on two cores the compiler's thread takes the worker's core. */
 export const optimiseLightlyAtFirst = once(() => {
-  tune('--no-turbo-inlining --interrupt-budget=400000');
-  setTimeout(() => tune('--turbo-inlining'), shortRunMilliseconds).unref();
+  if (!flags) return;
+  setFlagsFromString(flags.lightly);
+  setTimeout(() => setFlagsFromString(flags.fully), shortRunMilliseconds).unref();
 });
