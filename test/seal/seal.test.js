@@ -69,6 +69,15 @@ test('no hash of a record or an output that holds a secret stands in the events,
   for (const half of [token.slice(4, 14), token.slice(-10)]) expect(events).not.toContain(half);
 });
 
+test('the start of a secret that the agent cut short is masked in a long output too', async () => {
+  const password = 'Zq8vTr41mKx7wPb9';
+  const cut = `${'an ordinary line\n'.repeat(10)}${password.slice(0, 13)}…9 tokens truncated…`;
+  const transcript = new Transcript().bash('cat .env', `DB_PASSWORD=${password}\n`).bash('make', cut);
+  const {path} = await sealed(await openHome(homeFiles(transcript)));
+  expect(filesHolding(path, password.slice(0, 13))).toEqual(['commitments.json', 'raw/0001.jsonl']);
+  expect(textIn(path, 'events.jsonl')).not.toContain(sha256(String(transcript).trimEnd().split('\n').at(-1)));
+});
+
 test('a password that is also one of the bundle\'s own words or part of an id spoils nothing', async () => {
   const transcript = incident().bash(
     'cat .env',

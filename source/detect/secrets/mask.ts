@@ -2,7 +2,12 @@ import {findSecrets, locateSecrets} from './find.ts';
 import {createHeadSearch, createSearch} from './known.ts';
 import {tokenAt} from './tokens.ts';
 
-type Masker = {mask: (text: string) => string; holdsSecret: (text: string) => boolean};
+type Masker = {
+  mask: (text: string) => string;
+  holdsSecret: (text: string) => boolean;
+  /** Far quicker, and enough for a text that the patterns have been run over before. */
+  holdsKnownValue: (text: string) => boolean;
+};
 
 /** Keeps only the prefix that every token of its kind has. */
 export const maskedForm = (value: string) => `${tokenAt(value, 0)?.prefix ?? ''}[masked]`;
@@ -29,7 +34,8 @@ export function createMasker(values: readonly string[]): Masker {
     return masked + text.slice(done);
   }
 
-  return {mask, holdsSecret: text => search(text).length + searchHeads(text).length > 0 || locateSecrets(text).length > 0};
+  const holdsKnownValue = (text: string) => search(text).length > 0 || searchHeads(text).length > 0;
+  return {mask, holdsKnownValue, holdsSecret: text => holdsKnownValue(text) || locateSecrets(text).length > 0};
 }
 
 /** For a text that belongs to no case: hides the secrets that it holds, in it or in any part of it. */

@@ -1,6 +1,5 @@
 import {randomBytes} from 'node:crypto';
 import {sha256Hex} from '#sha256';
-import {createSearch} from '../../detect/secrets/known.ts';
 import {createMasker} from '../../detect/secrets/mask.ts';
 import {canonicalJson, type JsonObject, storable} from '../../format/canonical-json.ts';
 import {commitmentOf, isPlaceholder, type Opening} from '../../format/commitments.ts';
@@ -39,11 +38,10 @@ function nextSalt() {
 
 /** `seed` is random and is never stored. The openings' salts are drawn from it, so that they can be rendered twice alike. */
 export function createPayloads(secrets: readonly string[], seed: string) {
-  const {mask, holdsSecret} = createMasker(secrets);
-  const search = createSearch(secrets);
+  const {mask, holdsSecret, holdsKnownValue} = createMasker(secrets);
   // A very short value cannot be searched for, and shows only to the patterns.
-  const short = secrets.filter(value => search(value).length === 0);
-  const holdsKnownSecret = short.length === 0 ? (text: string) => search(text).length > 0 : holdsSecret;
+  const short = secrets.filter(value => !holdsKnownValue(value));
+  const holdsKnownSecret = short.length === 0 ? holdsKnownValue : holdsSecret;
   // In a list of arguments it has lost the option before it, which the patterns go by.
   const isShortSecret = (word: string) => short.some(value => word === value || (word.startsWith('-') && word.endsWith(value)));
   const maskArgument = (word: string) => (isShortSecret(word) ? '[masked]' : mask(word));
