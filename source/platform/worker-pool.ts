@@ -51,6 +51,12 @@ export async function* runInOrder<Setup, Input, Output>(
 ): AsyncIterable<Output> {
   let failure: {error: unknown} | undefined;
   let wake: (() => void) | undefined;
+  const fail = (error: unknown) => {
+    failure ??= {error};
+    wake?.();
+  };
+
+  const stop = () => fail(signal!.reason);
   const lanes = Array.from({length: workerCount(bytes, interactive)}, () => {
     const worker = hire(job.worker);
     worker.postMessage({name: job.name, setup});
@@ -61,10 +67,7 @@ export async function* runInOrder<Setup, Input, Output>(
       lane.ready = true;
       wake?.();
     });
-    worker.on('error', error => {
-      failure = {error};
-      wake?.();
-    });
+    worker.on('error', fail).on('messageerror', fail).on('exit', () => fail(new Error('a worker thread ended early')));
     return lane;
   });
   if (lanes.length === 0 && bytes > bytesPerWorker) tuneFor(bytes);
@@ -87,6 +90,7 @@ export async function* runInOrder<Setup, Input, Output>(
   const freeLane = () => lanes.filter(({ready, slots}) => ready && bytesIn(slots) < Math.min(queuedBytes, 1 + bytes / 8))
     .sort((a, b) => a.slots.length - b.slots.length)[0];
   const delegatesAll = interactive && lanes.length > 0;
+  signal?.addEventListener('abort', stop);
   try {
     const run = begin(job, setup);
     let delegatedInRow = 0;
@@ -109,8 +113,9 @@ export async function* runInOrder<Setup, Input, Output>(
 
     yield* drain(0);
   } finally {
+    signal?.removeEventListener('abort', stop);
     for (const {worker, ready, slots} of lanes) {
-      if (ready && slots.length === 0 && !failure) release(worker.removeAllListeners('message').removeAllListeners('error'), job.worker);
+      if (ready && slots.length === 0 && !failure) release(worker, job.worker);
       else void worker.terminate();
     }
   }

@@ -24,6 +24,7 @@ export function hire(file: string) {
 
 /** Keeps a worker for a moment: sealing follows reading, and runs far sooner on code that is already compiled. */
 export function release(worker: Worker, file: string) {
+  for (const event of ['message', 'messageerror', 'error', 'exit']) worker.removeAllListeners(event);
   worker.unref();
   const timer = setTimeout(() => {
     resting.delete(worker);
