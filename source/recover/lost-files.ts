@@ -25,7 +25,8 @@ export function createFileFinder({timeline, history}: Records) {
   const indexOf = (start: string) => countWhile(known(), ({path}) => path < start);
   const exactly = (path: string) => known().slice(indexOf(path), indexOf(`${path}\0`));
 
-  const touches = once(() => known().flatMap(file => file.touching.map(position => ({position, file}))).sort((a, b) => a.position - b.position));
+  const touches = once(() =>
+    known().flatMap(file => file.touching.map(position => ({position, file}))).sort((a, b) => a.position - b.position));
 
   /** Where the paths below a folder start and end in the list. '0' is the character after '/'. */
   function below(folder: string) {

@@ -25,10 +25,11 @@ const catalog = v.object({
   schemaVersion: v.pipe(v.number(), v.minValue(1)),
   entries: v.array(v.object({...keyStanding, revokedAt: v.nullish(v.string()), reason: v.nullish(v.string())})),
 });
+const catalogText = v.pipe(v.string(), v.trim(), v.parseJson(undefined, ({received}) => `Not JSON: ${received}`), catalog);
 
 /** The revoked keys of a key catalog. A list that cannot be read in full is refused, since it might hide a revocation. */
 export function parseRevocationList(text: string, name = 'The revocation list'): Revocation[] {
-  const result = v.safeParse(v.pipe(v.string(), v.trim(), v.parseJson(undefined, ({received}) => `Not JSON: ${received}`), catalog), text, {abortEarly: true});
+  const result = v.safeParse(catalogText, text, {abortEarly: true});
   if (!result.success) {
     const [issue] = result.issues;
     const place = v.getDotPath(issue);

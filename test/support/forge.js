@@ -61,7 +61,7 @@ export function chained(drafts) {
 export const signingText = manifest => jcs({...manifest, signatures: [], timestamps: [], anchorStatus: undefined});
 
 /** Each record as a line of one source, and as a draft that cites it. */
-export function sourced(records) {
+function sourced(records) {
   let offset = 0;
   const drafts = records.map((text, index) => {
     const origin = {file: 'raw/1', line: index + 1, offset, length: Buffer.byteLength(text)};

@@ -1,7 +1,7 @@
 const {LC_ALL, LC_CTYPE, LANG} = process.env;
 
 /** The first of these variables that is set decides, as it does for every POSIX program. */
-export const hasUnicode = /utf-?8/i.test(LC_ALL || LC_CTYPE || LANG || '');
+const hasUnicode = /utf-?8/i.test(LC_ALL || LC_CTYPE || LANG || '');
 
 const standIns: Record<string, string> = {
   '…': '...', '·': '-', '─': '-', '│': '|', '▶': '>', '›': '>', '→': '->', '←': '<-', '“': '"', '”': '"', '‘': '\'', '’': '\'',

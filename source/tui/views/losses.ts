@@ -84,7 +84,8 @@ function itemRow(lens: Lens, {event, loss, file, commit}: Item): Row {
     line(width) {
       const end = line(prospect());
       // A whole id would leave no room for the subject, which is what tells commits apart. The pane has it.
-      const text = line(commit ? name.replace(/^([\da-f]{12})[\da-f]{28,}$/, '$1') : name, commit?.subject && span(` ${mask(commit.subject)}`, 'faint'));
+      const shortName = commit ? name.replace(/^([\da-f]{12})[\da-f]{28,}$/, '$1') : name;
+      const text = line(shortName, commit?.subject && span(` ${mask(commit.subject)}`, 'faint'));
       const room = width - 13 - (end[0]?.text.length ?? 0);
       return spread(line('   ', cell(span(kind, 'faint'), 9), (isPath ? cutStart : cut)(text, room)), end, width);
     },
