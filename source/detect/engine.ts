@@ -56,13 +56,16 @@ export function createEngine(ruleset: Ruleset) {
   function match(runs: Run[], command: string, cwd?: string): Match[] {
     const matches = new Map<string, Match>();
     const named = new Set<string>();
+    // In a key, a long text would be copied for each of its thousands of targets.
+    const partNumbers = new Map<string, number>();
     for (const run of runs) {
       const candidates = candidatesFor(run);
       if (candidates.length === 0) continue;
       for (const {rule, from} of rulesFor(run, candidates, cwd)) {
         const {id, family, title, severity, loses} = rule;
-        const {script} = run.frame;
-        const key = `${id}\0${run.frame.part.text}`;
+        const {script, part: {text}} = run.frame;
+        if (!partNumbers.has(text)) partNumbers.set(text, partNumbers.size);
+        const key = `${id}\0${partNumbers.get(text)}`;
         const found = matches.get(key)
           ?? {rule: id, family, title, severity, loses, part: visiblePart(run, command), targets: [], ...script && {script}};
         matches.set(key, found);

@@ -1,4 +1,5 @@
 import type {Target} from '../evidence/finding.ts';
+import {oncePerKey} from '../evidence/once.ts';
 import type {Run} from '../shell/frame.ts';
 import {isOnHost, placed} from '../shell/paths.ts';
 import {operandsFrom} from '../shell/programs/arguments.ts';
@@ -28,6 +29,13 @@ function usualTarget({program, argv}: Run) {
   return argv[1]!.endsWith('-tree') ? 'folder' : 'file';
 }
 
+/** Whether a command spells a word out. One command can have thousands of targets, so its words are listed once. */
+const spells = oncePerKey((part: string) => {
+  const unquoted = part.replaceAll(/["'\\]/g, '');
+  const words = new Set(unquoted.split(/\s+/));
+  return (word: string) => words.has(word) || unquoted.includes(word);
+}, 1);
+
 export function targetsOf(rule: Rule, run: Run, from: number, part: string): Target[] {
   const {target = usualTarget(run), targetIs, targetDefault} = rule;
   if (target === 'none') return [];
@@ -39,7 +47,7 @@ export function targetsOf(rule: Rule, run: Run, from: number, part: string): Tar
     return {kind, name, ...inferred && {inferred}, ...(remote || (isPath && isOnHost(name))) && {remote: true}};
   };
 
-  const isWorkedOut = (word: string) => !part.replaceAll(/["'\\]/g, '').includes(word);
+  const isWorkedOut = (word: string) => !spells(part)(word);
   if (run.program === ':file') return [describe(run.subjects!.at(-1)!, isWorkedOut(run.argv[2]!))];
   const given = targetIs ? [] : run.subjects ?? namesIn(run, from);
   const fallback = targetIs ?? targetDefault;

@@ -1,14 +1,17 @@
 import type {Match} from '../evidence/finding.ts';
-import {isWithin, resolvePath, type Place} from '../evidence/paths.ts';
+import {groupBy} from '../evidence/lists.ts';
+import {resolvePath, type Place} from '../evidence/paths.ts';
 import {gitCommands, type GitCommand} from '../shell/git-commands.ts';
+import {foldersAbove} from './globs.ts';
 import type {Item} from './losses.ts';
 
 /** The git commands that a finding is about, those in a script included. */
 export function matchedGitCommands(command: string, matches: readonly Match[], place: Place) {
   const ofGit = matches.filter(({family}) => family === 'git');
   const typed = ofGit.length > 0 ? gitCommands(command, place) : [];
+  const byPart = groupBy(typed, ({part}) => part);
   return ofGit.flatMap(({part}) => {
-    const found = typed.filter(each => part.includes(each.part) || each.part.includes(part));
+    const found = byPart.get(part) ?? typed.filter(each => part.includes(each.part) || each.part.includes(part));
     return found.length > 0 ? found : gitCommands(part, place);
   });
 }
@@ -27,25 +30,29 @@ export function discardedIn({verb, options, operands, folder}: GitCommand, workT
 }
 
 /** A git command takes the edits in what it names, or the untracked files, or a branch's commits: seldom the thing itself. */
-export function asGitMeansIt(item: Item, commands: readonly GitCommand[], discarded: readonly string[]): Item[] {
-  const {kind, name, path, effect} = item;
-  if (effect === 'observed') return [item];
+export function asGitMeansIt(items: readonly Item[], commands: readonly GitCommand[], discarded: readonly string[]): Item[] {
   // Shell history records no folder.
   const unplaced = commands.flatMap(command => (command.folder ? [] : discardedIn({...command, folder: '.'}, folder => folder)));
-  const root = path === undefined ? undefined : [...discarded, ...unplaced].find(each => isWithin(path, each));
-  if (root !== undefined) {
-    const place = root === '.' ? 'a folder that is not recorded' : root;
-    return [{...item, kind: 'file', path: undefined, name: `uncommitted edits in ${place}`, isVague: true}];
-  }
-
+  const roots = new Set([...discarded, ...unplaced]);
   const clean = commands.find(({verb}) => verb === 'clean');
-  if (clean && path !== undefined) {
-    // Unless it is quiet, the output says what went.
-    const isQuiet = clean.options.some(option => /^-\w*q|^--quiet/.test(option));
-    const isVague = kind === 'folder';
-    return [{...item, kind: 'file', path: isQuiet ? path : undefined, name: isVague ? `untracked files in ${name}` : name, isVague}];
-  }
-
   const push = commands.find(({verb}) => verb === 'push');
-  return push && kind === 'branch' && name === push.operands[0] ? [] : [item];
+
+  return items.flatMap((item): Item[] => {
+    const {kind, name, path, effect} = item;
+    if (effect === 'observed') return [item];
+    const root = path === undefined ? undefined : [path, ...foldersAbove(path)].findLast(each => roots.has(each));
+    if (root !== undefined) {
+      const place = root === '.' ? 'a folder that is not recorded' : root;
+      return [{...item, kind: 'file', path: undefined, name: `uncommitted edits in ${place}`, isVague: true}];
+    }
+
+    if (clean && path !== undefined) {
+      // Unless it is quiet, the output says what went.
+      const isQuiet = clean.options.some(option => /^-\w*q|^--quiet/.test(option));
+      const isVague = kind === 'folder';
+      return [{...item, kind: 'file', path: isQuiet ? path : undefined, name: isVague ? `untracked files in ${name}` : name, isVague}];
+    }
+
+    return push && kind === 'branch' && name === push.operands[0] ? [] : [item];
+  });
 }

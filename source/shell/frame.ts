@@ -104,7 +104,7 @@ export const newShell = (directory?: string): Shell =>
 
 export function subshell(frame: Frame): Frame {
   const {shell, tracer} = frame;
-  spend(tracer, shell.variables.size / 64);
+  spend(tracer, shell.variables.size / 16);
   return {...frame, shell: {...shell, variables: new Map(shell.variables), traps: []}};
 }
 

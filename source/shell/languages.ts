@@ -3,7 +3,7 @@ import {clip} from '../evidence/text.ts';
 import {runSql} from './actions/sql.ts';
 import {readCode} from './code/read-code.ts';
 import {stringsIn, tokenise} from './code/tokens.ts';
-import {type Frame, limits, newShell, type Script, type Stream} from './frame.ts';
+import {type Frame, limits, newShell, type Script, spend, type Stream} from './frame.ts';
 import {runTraps} from './grammar/walk.ts';
 import {nameAndValue} from './programs/arguments.ts';
 import type {Language} from './programs/programs.ts';
@@ -12,6 +12,7 @@ import {inScript, readScript, scriptNamed} from './scripts.ts';
 /** A new shell sees only what was exported to it. */
 function runShell(text: string, outer: Frame, args: string[] | undefined) {
   const shell = {...newShell(outer.directory), functions: new Map(outer.shell.functions), exported: new Set(outer.shell.exported)};
+  spend(outer.tracer, (shell.exported.size + shell.functions.size) / 16);
   for (const name of shell.exported) {
     const values = outer.shell.variables.get(name);
     if (values) shell.variables.set(name, values);

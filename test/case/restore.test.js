@@ -58,5 +58,6 @@ test('--path and --at pick any file at any moment; what is printed is masked and
 
   const earlier = (await run(['recover', '--json', '--at', row.events.at(-1)], {home})).json();
   expect(earlier.files).toMatchObject([{grade: 'whole', bytes: `TOKEN=${token}\n`.length}]);
+  expect(await run(['recover', '--path', '*a*a*a*a*a*b'], {home})).toMatchObject({code: 2, stderr: expect.stringContaining('5 wildcards')});
   expect(await run(['recover', '--at', 'nonsense'], {home})).toMatchObject({code: 2, stderr: expect.stringContaining('no event of this evidence')});
 });

@@ -27,9 +27,10 @@ function leadsOf(act: GitAct, trees: WorkTrees, facts: GitFacts): Lead[] {
     } as const;
     return (drop?.ids ?? []).map(id => ({act, id, loss, repository: repositoryOf(move.entries[0]) ?? repository}));
   });
+  const deletesBranch = act.commands.some(({verb}) => verb === 'branch');
   const fromOutput = act.items.flatMap(({kind, name, resourceId}) => {
     // A deleted branch takes its reflog with it, but HEAD's says where it was last left.
-    const isDeletedBranch = kind === 'branch' && act.commands.some(({verb}) => verb === 'branch');
+    const isDeletedBranch = kind === 'branch' && deletesBranch;
     const id = resourceId ?? (isDeletedBranch && repository ? trees.lastTipOf(repository, name, act.event.time) : undefined);
     const isOfGit = kind === 'branch' || kind === 'stash' || kind === 'commit';
     return id && isOfGit && !fromReflog.some(lead => lead.id.startsWith(id)) ? [{act, id, repository, isStash: kind === 'stash'}] : [];

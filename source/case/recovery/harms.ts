@@ -69,9 +69,8 @@ function lossesAt({timeline, attachments, matchesAt}: Evidence, trees: WorkTrees
   if (event.kind === 'ref' && event.text.startsWith('reset') && repositoryOf(event)) discarded.push(repositoryOf(event)!);
   // Beside a real loss, or in a command of no concern, a build folder is no loss.
   const isAlone = isFlagged(event.severity) && all.length === 1;
-  const items = all.filter(({path}) => (path === undefined ? event.severity !== 'low' : isAlone || isWorthKeeping(path, event.cwd)))
-    .flatMap(item => asGitMeansIt(item, commands, discarded));
-  return {items, spared, commands, discarded};
+  const items = all.filter(({path}) => (path === undefined ? event.severity !== 'low' : isAlone || isWorthKeeping(path, event.cwd)));
+  return {items: asGitMeansIt(items, commands, discarded), spared, commands, discarded};
 }
 
 /** An overwrite confirms what the command named. By itself it is a loss only if most of the file went. */

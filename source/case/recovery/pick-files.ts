@@ -4,9 +4,16 @@ import type {LostFile} from '../../evidence/loss.ts';
 import {isWithin, normalisePath} from '../../evidence/paths.ts';
 import type {Case, Recovery} from '../case.ts';
 
+// Each one multiplies the backtracking of the expression that a pattern becomes.
+const mostStars = 5;
+
 /** A pattern that does not start at the root may start in any folder. A folder's name stands for all that is in it. */
 function matcher(given: string) {
   const pattern = normalisePath(given);
+  if ((pattern.match(/\*+/g)?.length ?? 0) > mostStars) {
+    throw usageError(`--path ${given} has more than ${mostStars} wildcards.`, 'Give a simpler pattern, or repeat --path.');
+  }
+
   const anywhere = pattern.startsWith('/') ? [pattern] : [pattern, `/**/${pattern}`, `**/${pattern}`];
   const fits = picomatch([...anywhere, ...anywhere.map(each => `${each}/**`)], {dot: true, nonegate: true});
   return (path: string) => isWithin(path, pattern) || path.endsWith(`/${pattern}`) || fits(path);

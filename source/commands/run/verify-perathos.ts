@@ -1,6 +1,6 @@
 import {usageError} from '../../evidence/error.ts';
 import {defineCommand} from '../command.ts';
-import {print, printJson, printVerdict} from '../output.ts';
+import {print, printJson, printVerdict, withProgress} from '../output.ts';
 import {perathosFlags, perathosTrust, receiptFlags} from '../verifying/receipt-flags.ts';
 import {trustFlags} from '../trust-flags.ts';
 
@@ -28,8 +28,8 @@ export default defineCommand({
       import('../../platform/record-files.ts'), import('../../verify/perathos/files.ts'),
     ]);
     const trust = await perathosTrust(flags, path, 'warns');
-    const {json, text} = await openRecord(path)
-      .then(async files => verifyPerathosFiles(files, trust), async error => refusedPack(error, trust));
+    const {json, text} = await withProgress(async () => openRecord(path)
+      .then(async files => verifyPerathosFiles(files, trust), async error => refusedPack(error, trust)), 'Verifying');
     return printVerdict(json.ok ? 0 : 1, async () => (flags.json ? printJson(json) : print(`${text}\n`)));
   },
 });

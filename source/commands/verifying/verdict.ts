@@ -48,7 +48,7 @@ async function check(path: string, flags: Flags, runBatches?: BatchRunner) {
   const isCustody = kind === 'agent-custody-receipt';
   refuseFlags(isCustody ? perathosFlags : custodyFlags, flags, kind);
   const keys = isCustody ? {custody: await custodyTrust(flags)} : {perathos: await perathosTrust(flags, path)};
-  const {report, text, json} = await verifyReceipts(files, kind, {...trust, ...keys});
+  const {report, text, json} = await withProgress(async () => verifyReceipts(files, kind, {...trust, ...keys}), 'Verifying');
   // Receipts are reported as their own tools do, between the two lines that every report has.
   return {
     ok: report.ok,

@@ -1,5 +1,5 @@
 // The commands that change the shell itself.
-import {act, type Frame} from '../frame.ts';
+import {act, type Frame, spend} from '../frame.ts';
 import {placed} from '../paths.ts';
 import {readArguments} from '../programs/arguments.ts';
 import {inScript, scriptNamed} from '../scripts.ts';
@@ -11,9 +11,10 @@ export function assign(name: string, values: string[], frame: Frame, append = fa
   act(frame, ':set', [name, values[0] ?? '']);
 }
 
-function changeDirectory(args: string[], {shell}: Frame) {
+function changeDirectory(args: string[], {shell, tracer}: Frame) {
   const target = args.find(word => word === '-' || !word.startsWith('-')) ?? '~';
   const next = target === '-' ? shell.previous : placed(target, shell.directory);
+  spend(tracer, (next?.length ?? 0) / 100);
   shell.previous = shell.directory;
   shell.directory = next === '.' ? undefined : next;
 }

@@ -5,6 +5,7 @@ import {workingFolder} from '../paths.ts';
 import {hasOption, valuesOf} from './arguments.ts';
 
 const longestOutput = 100_000;
+const longestPipeNamed = 4000;
 const escapes: Record<string, string> = {'n': '\n', 't': '\t', 'r': '\r', '\\': '\\', '0': '\0'};
 const unescape = (text: string) => text.replace(/\\([ntr\\0])/g, (_, letter: string) => escapes[letter]!);
 const hasGlob = (words: string[]) => words.some(word => /^[^\s]*[*?]|^~/.test(word));
@@ -39,9 +40,11 @@ function cat({operands, options, frame}: Run): Stream | undefined {
   return options.length > 0 ? stream && {...stream, exact: false} : stream;
 }
 
-/** Some of the input's lines, perhaps reordered. */
-const filter = ({frame: {input, part}}: Run): Stream | undefined =>
-  input && {text: input.text, items: input.items, from: `${input.from ?? 'cat'} | ${part.text}`};
+/** Some of the input's lines, perhaps reordered. Each step of a pipe names all before it, so a very long one is named by its start. */
+function filter({frame: {input, part}}: Run): Stream | undefined {
+  const {text, items, from = 'cat'} = input ?? {};
+  return input && {text, items, from: from.length > longestPipeNamed ? from : `${from} | ${part.text}`};
+}
 
 /** A plain name or `\.(a|b)` narrows a list of paths to globs. Any other expression leaves some of the lines. */
 function grep(run: Run): Stream | undefined {
