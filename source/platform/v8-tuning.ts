@@ -12,9 +12,9 @@ const optimising: Record<string, {lightly: string; fully: string} | undefined> =
 };
 const flags = process.versions['bun'] ? undefined : optimising[process.versions.v8.split('.', 2).join('.')];
 
-/** Nearly all that a job allocates dies at once, so a larger young heap only adds to the peak. Each new worker undoes this. */
-export function keepYoungHeapSmall() {
-  if (flags) setFlagsFromString('--semi-space-growth-factor=1 --no-parallel-scavenge');
+/** Nearly all that a job allocates dies at once, so a heap that grows freely only adds to the peak. Each new worker undoes this. */
+export function keepHeapSmall() {
+  if (flags) setFlagsFromString('--semi-space-growth-factor=1 --heap-growing-percent=100 --no-parallel-scavenge');
 }
 
 /** A short run is over before deep optimising pays, and on two cores the compiler's thread takes the worker's core. */

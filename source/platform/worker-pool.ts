@@ -3,7 +3,7 @@ import {setImmediate as yieldToEvents} from 'node:timers/promises';
 import type {Worker} from 'node:worker_threads';
 import {sumOf} from '../evidence/lists.ts';
 import {begin, type Job, type Order} from './job.ts';
-import {keepYoungHeapSmall, optimiseLightlyAtFirst} from './v8-tuning.ts';
+import {keepHeapSmall, optimiseLightlyAtFirst} from './v8-tuning.ts';
 import {hire, release} from './workers.ts';
 
 type Slot<Output> = {bytes: number; finishes: boolean; result?: {output: Output}};
@@ -37,7 +37,7 @@ function workerCount(bytes: number, interactive: boolean) {
 }
 
 function tuneFor(bytes: number) {
-  keepYoungHeapSmall();
+  keepHeapSmall();
   if (bytes < longRunBytes) optimiseLightlyAtFirst();
 }
 
