@@ -2,8 +2,10 @@ import {stripVTControlCharacters} from 'node:util';
 import fc from 'fast-check';
 import stringWidth from 'string-width';
 import {expect, test} from 'vitest';
+import {seeded} from '../support/fuzz.js';
 
 process.env.LC_ALL = 'C.UTF-8';
+const {clustersOf} = await import('../../source/tui/text/cells.ts');
 const {cell, cutStart, highlight, line, span, textOf, wrap} = await import('../../source/tui/text/line.ts');
 const {field, squeezeSheet, textLines} = await import('../../source/tui/text/sheet.ts');
 const {openDisplay} = await import('../../source/tui/terminal/display.ts');
@@ -14,14 +16,15 @@ const lines = fc.array(pieces, {maxLength: 3}).map(texts => line(...texts));
 const widths = fc.integer({min: 2, max: 60});
 
 test('a cell is exactly as wide as asked', () => {
-  fc.assert(fc.property(lines, widths, (spans, width) => stringWidth(textOf(cell(spans, width))) === width), {seed: 1});
+  fc.assert(fc.property(lines, widths, (spans, width) => stringWidth(textOf(cell(spans, width))) === width), seeded(100));
 });
 
 test('wrapping loses nothing and never overflows', () => {
   fc.assert(fc.property(lines, widths, (spans, width) => {
+    fc.pre([...clustersOf(textOf(spans))].every(cluster => stringWidth(cluster) <= width));
     const wrapped = wrap(spans, width).map(each => textOf(each));
     return wrapped.join('') === textOf(spans) && wrapped.every(each => stringWidth(each) <= width);
-  }), {seed: 1});
+  }), seeded(100));
 });
 
 test('Ink draws every character of a line, also around a match', async () => {
@@ -30,7 +33,7 @@ test('Ink draws every character of a line, also around a match', async () => {
     const body = wrap(line(span('>', 'faint'), spans), width).map(each => highlight(each, sought, 'found'));
     const drawn = rowsOf({top: [], body, bottom: []}).map(row => stripVTControlCharacters(row).trimEnd());
     expect(drawn).toEqual(body.map(each => textOf(each).trimEnd()));
-  }), {seed: 1, numRuns: 300});
+  }), {...seeded(300), examples: [[line('e\u0301\u200Ce\u0301'), 9, 'e']]});
 });
 
 test.each([

@@ -81,11 +81,13 @@ export function wrap(spans: Line, width: number): Line[] {
   }
 }
 
+// A letter keeps its accents and joiners, and an emoji its parts: Ink drops them from the start of a span.
+const attached = String.raw`(?:[\p{Mark}\p{Emoji_Modifier}\u200C\u0E33\u0EB3\uFF9E\uFF9F]|\u200D.)*`;
+
 /** Gives a tone to each place where `sought` stands, in any case. */
 export function highlight(spans: Line, sought: string, tone: Tone): Line {
   if (!sought) return spans;
-  // A letter keeps its accents, and an emoji its parts.
-  const pattern = new RegExp(String.raw`(${asPattern(span(sought).text)}(?:[\p{Mark}\p{Emoji_Modifier}]|\u200D.)*)`, 'iu');
+  const pattern = new RegExp(`(${asPattern(span(sought).text)}${attached})`, 'iu');
   return spans.flatMap(each => each.text.split(pattern).map((text, index) => ({text, tone: index % 2 === 1 ? tone : each.tone})));
 }
 
