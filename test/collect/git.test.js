@@ -104,7 +104,7 @@ test('a host with no git gives the reason', async () => {
 test('a git that dies in silence has not answered', async () => {
   const repository = new Repository(scratch());
   const commit = repository.commit('first');
-  const bin = scratch({git: '#!/bin/sh\n[ "$1" = init ] || kill -9 $$\n'});
+  const bin = scratch({git: '#!/bin/sh\nkill -9 $$\n'});
   chmodSync(join(bin, 'git'), 0o755);
   vi.stubEnv('PATH', bin);
   expect(await contents(repository, commit)).toContain('stopped without an answer');

@@ -3,6 +3,7 @@ import {expect, test} from 'vitest';
 import {normalisePath, resolvePath} from '../../source/evidence/paths.ts';
 import {clip, isoTime, printable, shellWord} from '../../source/evidence/text.ts';
 import {parseTime} from '../../source/evidence/time.ts';
+import {seeded} from '../support/fuzz.js';
 
 test('controls and direction marks are shown, and ordinary text is kept', () => {
   expect(printable('a\x1B]0;x\x07\r\u202Eb\x9B')).toBe('a\\x1b]0;x\\x07\\r\\u{202e}b\\x9b');
@@ -38,5 +39,5 @@ test.each([
 test('a time is written as toISOString writes it', () => {
   fc.assert(fc.property(fc.date({noInvalidDate: true}), fc.nat(5000), (date, earlier) => {
     for (const time of [date.getTime(), Date.UTC(2026, 0, 1) - earlier]) expect(isoTime(time)).toBe(new Date(time).toISOString());
-  }), {seed: 1});
+  }), seeded(100));
 });

@@ -2,6 +2,7 @@ import {PassThrough} from 'node:stream';
 import fc from 'fast-check';
 import {expect, onTestFinished, test, vi} from 'vitest';
 import {listenToKeys, readKeys} from '../../source/tui/terminal/keyboard.ts';
+import {seeded} from '../support/fuzz.js';
 
 const namesOf = sent => readKeys(sent, {isAll: true}).keys.map(({name}) => name).join(' ');
 
@@ -38,7 +39,7 @@ test('keys are the same however the reads divide their bytes', async () => {
     for (const [index, end] of ends.entries()) input.write(bytes.subarray(ends[index - 1] ?? 0, end));
     await new Promise(setImmediate);
     expect(keys).toEqual(readKeys(sent, {isAll: true}).keys);
-  }), {seed: 1});
+  }), seeded(100));
 });
 
 test.each([['\x1B', 'esc'], ['\x1B[', 'unknown'], ['\x1B[200~half', 'paste']])('%j with no end does not swallow the next key', async (start, name) => {

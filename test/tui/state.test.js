@@ -7,6 +7,7 @@ import {reduce} from '../../source/tui/state/reduce.ts';
 import {initialState} from '../../source/tui/state/state.ts';
 import {timeTyped} from '../../source/tui/work/navigate.ts';
 import {withNote} from '../../source/tui/work/notes.ts';
+import {seeded} from '../support/fuzz.js';
 
 const bounds = {total: 100, height: 10};
 const after = (...actions) => actions.reduce((state, action) => reduce(state, action, () => bounds), initialState);
@@ -31,7 +32,7 @@ test('the cursor is always on a row that is in view', () => {
       place = moveCursor(place, each, {total, height});
       return place.top >= 0 && place.cursor >= place.top && place.cursor < Math.min(total, place.top + height);
     });
-  }), {seed: 1});
+  }), seeded(100));
 });
 
 test('a page stops scrolling when its last line shows', () => {

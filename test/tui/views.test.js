@@ -3,6 +3,7 @@ import {join} from 'node:path';
 import fc from 'fast-check';
 import stringWidth from 'string-width';
 import {expect, test} from 'vitest';
+import {seeded} from '../support/fuzz.js';
 import {scratch} from '../support/run.js';
 import {homeFiles, Transcript} from '../support/transcript.js';
 import {openWorkbench} from '../support/workbench.js';
@@ -186,7 +187,7 @@ test('whatever is pressed, at whatever size, the frame fits the window', async (
     expect(screen.lines().length).toBeLessThanOrEqual(rows);
     expect(screen.lines().filter(line => stringWidth(line) > Math.max(2, columns))).toEqual([]);
     expect(screen.text()).not.toContain('That failed');
-  }), {seed: 1, numRuns: 400, endOnFailure: true});
+  }), {...seeded(400), endOnFailure: true});
 });
 
 test('the harmful end of a long command is in sight, and its cut lines are not run together', async () => {
