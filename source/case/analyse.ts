@@ -58,6 +58,12 @@ export async function analyse(collection: Collection, request: CaseRequest, rule
 
   await yieldToEvents();
   let files = createFileHistory(timeline, attachments);
+  function addGaps(gaps: InferredGap[]) {
+    timeline.addGaps(gaps);
+    // A file's history is kept by position, and positions have shifted.
+    if (gaps.length > 0) files = createFileHistory(timeline, attachments);
+  }
+
   const judge = judgeOf(ruleset);
   const judgement = new Judgement(timeline, judge, (path, position) => files.at(path, position));
   await judgement.review(work);
@@ -73,14 +79,11 @@ export async function analyse(collection: Collection, request: CaseRequest, rule
     recorderKeys: request.recorderKeys, judgeRecord: record => judge.fact(record).matches,
   });
   timeline.attribute(correlation.attributions);
-  if (correlation.gaps.length > 0) {
-    timeline.addGaps(unsealed(correlation.gaps));
-    files = createFileHistory(timeline, attachments);
-  }
+  addGaps(unsealed(correlation.gaps));
 
   for (const {event, match} of correlation.matches) judgement.add(timeline.positionOf(event)!, match);
   if (collection.bundles.length > 0 && !request.rejudge && request.ruleFiles.length === 0) {
-    judgement.restoreSealed(found, collection.bundles);
+    addGaps(judgement.restoreSealed(found, collection.bundles));
   }
 
   return {

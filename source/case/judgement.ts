@@ -1,10 +1,11 @@
 import type {Found, Sealed} from '../collect/collection.ts';
 import type {Judge, Surroundings} from '../detect/judge.ts';
 import type {Event, EventId} from '../evidence/event.ts';
-import {isFlagged, rank, type Match} from '../evidence/finding.ts';
+import {isFlagged, rank, type InferredGap, type Match} from '../evidence/finding.ts';
 import {addTo, groupBy} from '../evidence/lists.ts';
 import type {FileState} from '../evidence/loss.ts';
 import {resolvePath} from '../evidence/paths.ts';
+import {counted} from '../evidence/text.ts';
 import {kindCode} from '../timeline/batch.ts';
 import type {IndexedTimeline} from '../timeline/indexed-timeline.ts';
 import type {Work} from './case.ts';
@@ -18,6 +19,13 @@ function scriptOf({content, fragments, events}: FileState) {
   const text = content ? new TextDecoder().decode(content) : fragments?.map(fragment => fragment.text).join('\n');
   return text ? {text, events} : undefined;
 }
+
+const unplacedGap = ({path}: Sealed, ids: EventId[]): InferredGap => ({
+  reason: 'sealed_finding_unplaced',
+  detail: `${path} has ${counted(ids.length, 'sealed finding')} whose event was not found again, such as ${ids[0]}. `
+    + 'What today\'s rules find is shown too, and findings.json has what was sealed.',
+  affected: [],
+});
 
 /**
  * The second look. The index keeps only each event's severity, and a flagged one's matches. The rest comes from judging it again,
@@ -76,7 +84,7 @@ export class Judgement {
     this.judgeAgain(position);
   }
 
-  /** Puts each bundle's sealed findings in place of today's. */
+  /** Puts each bundle's sealed findings in place of today's. Where some of them cite no event of today's reading, today's stay too. */
   restoreSealed(found: readonly Found[], bundles: readonly Sealed[]) {
     const {timeline} = this;
     const {severity} = timeline.rows.table.columns;
@@ -94,16 +102,16 @@ export class Judgement {
       return first;
     };
 
-    for (const bundle of bundles.filter(({matches}) => matches)) {
-      for (const position of flagged.get(bundle) ?? []) {
+    return bundles.flatMap(bundle => {
+      const sealed = Array.from(bundle.matches ?? [], ([id, matches]) => ({id, matches, position: positionIn(bundle, id)}));
+      const unplaced = sealed.filter(({position, matches}) => position === undefined && isFlagged(matches[0]?.severity));
+      for (const position of (bundle.matches && unplaced.length === 0 && flagged.get(bundle)) || []) {
         this.settle(position, this.matchesAt(position).filter(match => !isFlagged(match.severity)));
       }
 
-      for (const [id, matches] of bundle.matches!) {
-        const position = positionIn(bundle, id);
-        if (position !== undefined) this.settle(position, [...matches], {remember: true});
-      }
-    }
+      for (const {position, matches} of sealed) if (position !== undefined) this.settle(position, [...matches], {remember: true});
+      return unplaced.length > 0 ? [unplacedGap(bundle, unplaced.map(({id}) => id))] : [];
+    });
   }
 
   notAnalysed() {

@@ -16,6 +16,7 @@ export const gapExplanations: Record<string, string> = {
   call_without_result: 'The session may have ended at a permission prompt or mid-call, or the call may still be running.',
   result_without_call: 'The call may be in a torn line, in an earlier file of a resumed session, or outside an excerpt.',
   subagent_transcript_missing: 'The file may not have been copied with its parent, or may have been purged for its age.',
+  sealed_finding_unplaced: 'This version may read the bundle\'s sources differently from the one that sealed it.',
   side_file_too_large: 'An agent backs up any file that it edits, and saves any long output, whatever the size.',
   side_file_missing: 'The file may not have been copied with its transcript, or may have been purged for its age.',
   session_without_transcript:
