@@ -1,6 +1,6 @@
 import type {SealOptions, TimestampOptions} from '../seal/options.ts';
 import type {FlagValues} from './command.ts';
-import {trustFlags} from './trust-flags.ts';
+import {readTsaRoots, trustFlags} from './trust-flags.ts';
 
 export const timestampFlags = {
   tsa: {value: 'URL', repeatable: true, help: 'Ask this timestamp authority, in place of FreeTSA and DigiCert'},
@@ -17,14 +17,14 @@ export const sealingFlags = {
   requireTimestamp: {help: 'Fail if no trusted timestamp can be had'},
 } as const;
 
-export const timestampOptions = (flags: FlagValues<typeof timestampFlags>): TimestampOptions => ({
+export const timestampOptions = async (flags: FlagValues<typeof timestampFlags>): Promise<TimestampOptions> => ({
   offline: flags.offline || !/^(?:0|false|no|)$/i.test(process.env['DEPOSE_OFFLINE'] ?? ''),
   authorities: flags.tsa,
-  rootFiles: flags.tsaRoot,
+  roots: await readTsaRoots(flags.tsaRoot),
 });
 
-export const sealOptions = (flags: FlagValues<typeof sealingFlags>): SealOptions => ({
-  ...timestampOptions(flags),
+export const sealOptions = async (flags: FlagValues<typeof sealingFlags>): Promise<SealOptions> => ({
+  ...await timestampOptions(flags),
   out: flags.out,
   examiner: flags.examiner,
   caseName: flags.case,

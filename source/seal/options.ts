@@ -4,8 +4,8 @@ export type TimestampOptions = {
   offline: boolean;
   /** The URLs to ask. None means the usual two. */
   authorities: string[];
-  /** PEM files of roots to trust besides the built-in ones. */
-  rootFiles: string[];
+  /** Roots, as PEM text, to trust besides the built-in ones. */
+  roots: string[];
 };
 
 export type SealOptions = TimestampOptions & {

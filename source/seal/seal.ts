@@ -87,7 +87,7 @@ async function sealOnce(opened: Case, attempt: Try, work: Work) {
 /** If a source changes under it, this reads the evidence again. On the last try it seals the rest, and says what it could not. */
 export async function sealEvidence(request: CaseRequest, options: SealOptions, work: Work = {}, ready?: Case): Promise<SealResult> {
   const bundleId = ulid(Date.now(), randomBytes(16));
-  // Wrong options are refused before any evidence is read. Their files are read once only, since they may be pipes.
+  // Wrong options are refused before any evidence is read. The key is read once only, since --key may name a pipe.
   placeOf(options, [], bundleId);
   const authorities = checkedAuthorities(options);
   let signer = existingSigner(options.keyFile);

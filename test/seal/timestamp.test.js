@@ -23,8 +23,8 @@ afterEach(() => {
   vi.unstubAllEnvs();
 });
 
-const asking = (...authorities) => ({offline: false, authorities, rootFiles: [authority.root]});
-const stamped = {tsaRoots: [readFileSync(authority.root, 'utf8')], requireTimestamp: true};
+const asking = (...authorities) => ({offline: false, authorities, roots: [authority.pem]});
+const stamped = {tsaRoots: [authority.pem], requireTimestamp: true};
 const sealIncident = async options => sealed(await openHome(homeFiles(incident())), options);
 const setClockAhead = () => vi.useFakeTimers({toFake: ['Date'], now: Date.now() + 86_400_000});
 const moveToAnotherMachine = () => vi.stubEnv('DEPOSE_HOME', scratch());
@@ -45,7 +45,7 @@ test.each([
   ['is broken', asking(authority.broken), 'HTTP status 503'],
   ['answers for other data', asking(authority.otherData), 'issued for other data'],
   ['replays another request', asking(authority.replaying), 'answers another request'],
-  ['is not trusted', {...asking(authority.url), rootFiles: []}, 'see --tsa-root'],
+  ['is not trusted', {...asking(authority.url), roots: []}, 'see --tsa-root'],
 ])('an authority that %s leaves a pending bundle, and the reason', async (_, options, reason) => {
   const {path, anchorStatus, notices} = await sealIncident(options);
   expect(anchorStatus).toBe('pending');

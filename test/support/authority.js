@@ -1,7 +1,7 @@
 // A real RFC 3161 authority for tests: `openssl ts` behind an HTTP server on loopback.
 import {execFileSync} from 'node:child_process';
 import {once} from 'node:events';
-import {writeFileSync} from 'node:fs';
+import {readFileSync, writeFileSync} from 'node:fs';
 import {createServer} from 'node:http';
 import {join} from 'node:path';
 import {pipeline} from 'node:stream';
@@ -84,7 +84,7 @@ export async function startAuthority(settings = '') {
   const url = `http://127.0.0.1:${server.address().port}/`;
   const root = join(folder, 'root.pem');
   return {
-    url, root, requests, logins, stamp, moved: `${url}moved`, endless: `${url}endless`,
+    url, root, pem: readFileSync(root, 'utf8'), requests, logins, stamp, moved: `${url}moved`, endless: `${url}endless`,
     slow: `${url}slow`, refusing: `${url}refusing`, broken: `${url}broken`, otherData: `${url}other-data`, replaying: `${url}replaying`,
     /** For `run`: flags that name only this authority, and the environment that lets the program ask it. */
     flags: ['--tsa', url, '--tsa-root', root],

@@ -17,7 +17,7 @@ export const incident = options => new Transcript(options)
   .say('Done.');
 
 export const sealingOptions = options =>
-  ({out: join(scratch(), 'bundle'), notes: [], offline: true, authorities: [], rootFiles: [], requireTimestamp: false, ...options});
+  ({out: join(scratch(), 'bundle'), notes: [], offline: true, authorities: [], roots: [], requireTimestamp: false, ...options});
 
 export const filesOf = folder =>
   readdirSync(folder, {recursive: true}).filter(path => statSync(join(folder, path)).isFile()).sort((a, b) => (a < b ? -1 : 1));
@@ -38,6 +38,6 @@ export async function expectVerified(path, trust) {
 /** Seals an open case in this process, and verifies the result. */
 export async function sealed(opened, options, work) {
   const result = await seal(opened, sealingOptions(options), work);
-  await expectVerified(result.path, {tsaRoots: (options?.rootFiles ?? []).map(path => readFileSync(path, 'utf8'))});
+  await expectVerified(result.path, {tsaRoots: options?.roots});
   return result;
 }

@@ -17,7 +17,7 @@ export async function openWorkbench(request, {columns = 80, rows = 24, sealing, 
   const screen = {size: {columns, rows}, copied: undefined, ended: false};
   const {desk, press, frame} = createWorkbench({
     request: {paths: [], repos: [], demo: false, ruleFiles: [], rejudge: false, recorderKeys: [], revealSecrets: false, scope: {sessions: []}, ...request},
-    sealing: {offline: true, authorities: [], rootFiles: [], requireTimestamp: false, notes: [], ...sealing},
+    sealing: {offline: true, authorities: [], roots: [], requireTimestamp: false, notes: [], ...sealing},
     trust,
     notesFile,
   }, {

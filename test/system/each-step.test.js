@@ -1,5 +1,5 @@
 // A kill, or a disk that fills, at each change that sealing and anchoring make to the disk.
-import {cpSync, existsSync, readdirSync, readFileSync} from 'node:fs';
+import {cpSync, existsSync, readdirSync} from 'node:fs';
 import {join} from 'node:path';
 import {afterAll, afterEach, describe, expect, test, vi} from 'vitest';
 import {verifyPath} from '../../source/platform/verify-path.ts';
@@ -17,7 +17,7 @@ afterAll(() => authority.close());
 afterEach(() => vi.unstubAllEnvs());
 
 const evidence = join(scratch({'session.jsonl': String(incident())}), 'session.jsonl');
-const tsaRoots = [readFileSync(authority.root, 'utf8')];
+const tsaRoots = [authority.pem];
 const passes = async path => verifyPath(path, {tsaRoots}).then(({ok}) => ok, () => false);
 
 describe.each(['SIGKILL', 'ENOSPC'])('%s at each step', fault => {
@@ -46,7 +46,7 @@ describe.each(['SIGKILL', 'ENOSPC'])('%s at each step', fault => {
       cpSync(pending, path, {recursive: true});
       await runIntoFault(['anchor', path, ...authority.flags], authority.env);
       await expectVerified(existsSync(path) ? path : `${path}.before-anchor`, {tsaRoots});
-      const {notices} = await anchor(path, {offline: false, authorities: [authority.url], rootFiles: [authority.root]});
+      const {notices} = await anchor(path, {offline: false, authorities: [authority.url], roots: [authority.pem]});
       await expectVerified(path, {tsaRoots, requireTimestamp: true});
       const isAccountedFor = each => fault === 'SIGKILL' && (each.startsWith('.depose-partial-') || notices.join().includes(`${each} `));
       expect(readdirSync(folder).filter(each => !isAccountedFor(each))).toEqual([name]);

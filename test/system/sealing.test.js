@@ -13,7 +13,7 @@ import {homeFiles} from '../support/transcript.js';
 const authority = await startAuthority();
 afterAll(() => authority.close());
 
-const online = {offline: false, authorities: [authority.url], rootFiles: [authority.root]};
+const online = {offline: false, authorities: [authority.url], roots: [authority.pem]};
 const ids = events => events.map(({id}) => id);
 const vector = name => sharedPath('vectors/depose', name);
 const secondVerifier = path =>
@@ -115,5 +115,5 @@ test('the original\'s pending bundle can be anchored', async () => {
   const path = copyOf(vector('constructed/valid/pending'));
   await anchor(path, online);
   expect(secondVerifier(path)).toBe('PASS');
-  await expectVerified(path, {tsaRoots: [readFileSync(authority.root, 'utf8')], requireTimestamp: true});
+  await expectVerified(path, {tsaRoots: [authority.pem], requireTimestamp: true});
 });

@@ -128,7 +128,7 @@ test('the package form says what it would do, and writes nothing until the last 
 test('the switch decides whether the authority is asked', async () => {
   const authority = await startAuthority();
   onTestFinished(() => authority.close());
-  const screen = await open({sealing: {offline: false, authorities: [authority.url], rootFiles: [authority.root]}});
+  const screen = await open({sealing: {offline: false, authorities: [authority.url], roots: [authority.pem]}});
   expect(await screen.press(`p${newPlace()}`)).toContain(`${new URL(authority.url).host} will be sent one hash`);
   expect(await screen.press('\r\r\r \r')).toContain('pending');
   expect(authority.requests).toHaveLength(0);

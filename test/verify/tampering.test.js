@@ -1,5 +1,4 @@
 // What the built program seals, changed by someone who lacks its key.
-import {readFileSync} from 'node:fs';
 import fc from 'fast-check';
 import {afterAll, describe, expect, test} from 'vitest';
 import {verifyPath} from '../../source/platform/verify-path.ts';
@@ -41,7 +40,7 @@ function editSource(files) {
 const sealed = new Map(await Promise.all(examples.map(async name => {
   const files = filesOf(await sealExample(name, authority));
   const trust = {
-    tsaRoots: [readFileSync(authority.root, 'utf8')], expectedFingerprint: JSON.parse(files['manifest.json']).producer.keyFingerprint,
+    tsaRoots: [authority.pem], expectedFingerprint: JSON.parse(files['manifest.json']).producer.keyFingerprint,
   };
   return [name, {files, trust}];
 })));

@@ -8,7 +8,7 @@ import {timestampRequest, verifyTimestampToken} from '../../source/format/timest
 
 const authority = await startAuthority();
 afterAll(() => authority.close());
-const tsaRoots = [readFileSync(authority.root, 'utf8')];
+const tsaRoots = [authority.pem];
 const verify = async (files, trust) => verifyBundle(inMemory(files), {tsaRoots, expectedFingerprint: signer.fingerprint, ...trust});
 const tokens = 'attestations/rfc3161-timestamps';
 

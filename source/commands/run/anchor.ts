@@ -18,7 +18,8 @@ export default defineCommand({
   async run([path, ...others], flags) {
     if (path === undefined || others.length > 0) throw usageError('Name one bundle.', `Usage: ${usage}`);
     const {anchor} = await import('../../seal/timestamp/anchor.ts');
-    const result = await withProgress(async onProgress => anchor(path, {...timestampOptions(flags), keyFile: flags.key}, {onProgress}));
+    const options = {...await timestampOptions(flags), keyFile: flags.key};
+    const result = await withProgress(async onProgress => anchor(path, options, {onProgress}));
     const {timestamp, notices} = result;
     const outcome = timestamp
       ? `Anchored ${path}: ${timestamp.authority} attests that it existed by ${timestamp.time}.`

@@ -27,9 +27,11 @@ export default defineCommand({
 
     const request = caseRequest(paths, flags);
     if (flags.notes) checkNotesPlace(flags.notes);
-    const sealing = {...sealOptions(flags), notes: flags.notes ? await loadNotes(flags.notes) : []};
+    const sealing = {...await sealOptions(flags), notes: flags.notes ? await loadNotes(flags.notes) : []};
+    // The roots are not read a second time, since they may have come through a pipe.
+    const trust = {...await trustOf({...flags, tsaRoot: []}), tsaRoots: sealing.roots};
     const {investigate} = await import('../../tui/investigate.ts');
-    const {code, sealed} = await investigate({request, sealing, trust: await trustOf(flags), notesFile: flags.notes});
+    const {code, sealed} = await investigate({request, sealing, trust, notesFile: flags.notes});
     // The screen is gone, and these are what the user was told to keep.
     for (const {path, rootHash, keyFingerprint} of sealed) {
       process.stdout.write(`Sealed ${printable(path)}\n  root hash        ${rootHash}\n  key fingerprint  ${keyFingerprint}\n`);

@@ -64,7 +64,7 @@ export default defineCommand({
   ],
   async run(paths, flags) {
     const request = caseRequest(paths, flags);
-    const options = {...sealOptions(flags), notes: await existingNotes(flags.notes)};
+    const options = {...await sealOptions(flags), notes: await existingNotes(flags.notes)};
 
     if (flags.dryRun) {
       const {planSeal} = await import('../../seal/plan.ts');

@@ -18,7 +18,9 @@ class QuickCompression extends TransformStream<Uint8Array, Uint8Array> {
         compressor.on('data', (piece: Buffer) => output.enqueue(new Uint8Array(piece))).on('error', error => output.error(error));
       },
       transform: async piece => new Promise(resolve => { compressor.write(piece, () => resolve()); }),
-      flush: async () => void await once(compressor.end(), 'end'),
+      async flush() {
+        await once(compressor.end(), 'end');
+      },
     });
   }
 }

@@ -4,9 +4,8 @@ import {unescape} from 'node:querystring';
 import type {Dispatcher} from 'undici';
 import {sha256} from '#sha256';
 import {causeOf, usageError} from '../../evidence/error.ts';
-import {pemBlocks, toBase64} from '../../format/bytes.ts';
+import {toBase64} from '../../format/bytes.ts';
 import {type Manifest, signingBytes, type TimestampBlock} from '../../format/manifest.ts';
-import {mostPemBytes, optionText} from '../../platform/small-file.ts';
 import {readUpTo} from '../../verify/read.ts';
 import type {TimestampOptions} from '../options.ts';
 import {connect, patienceMs, whyUnanswered} from './connection.ts';
@@ -27,15 +26,9 @@ function authorityUrl(text: string) {
 /** An authority's URL as it may be shown or recorded: its login and its query can hold a credential. */
 export const addressOf = ({origin, pathname}: URL) => origin + pathname;
 
-function readRoot(path: string) {
-  const pem = optionText('--tsa-root', path, mostPemBytes);
-  if (pemBlocks(pem, 'CERTIFICATE').length > 0) return pem;
-  throw usageError(`Cannot use --tsa-root ${path}: it holds no PEM certificate.`, 'Give the authority\'s root certificate as a PEM file.');
-}
-
-export function authoritiesOf({offline, authorities, rootFiles}: TimestampOptions): Authorities {
+export function authoritiesOf({offline, authorities, roots}: TimestampOptions): Authorities {
   const urls = (authorities.length > 0 ? authorities : usualAuthorities).map(text => authorityUrl(text));
-  return {urls: offline ? [] : urls, roots: rootFiles.map(path => readRoot(path))};
+  return {urls: offline ? [] : urls, roots};
 }
 
 /** Rejects when the time is up, or the user stops the work. */

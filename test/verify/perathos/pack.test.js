@@ -1,4 +1,4 @@
-import {readFileSync, symlinkSync} from 'node:fs';
+import {symlinkSync} from 'node:fs';
 import {join} from 'node:path';
 import {afterAll, expect, test} from 'vitest';
 import {openRecord} from '../../../source/platform/record-files.ts';
@@ -15,7 +15,7 @@ afterAll(() => authority.close());
 const stranger = newSigner();
 const pins = {
   trustedKeys: [recorder.key], preconditionKeys: [recorder.key], gateKeys: [gateServer.key], approverKeys: [passkey.key],
-  tsaRoots: [readFileSync(authority.root, 'utf8')],
+  tsaRoots: [authority.pem],
 };
 const check = async (files, trust = pins) => (await verifyPerathosFiles(await openRecord(scratch(files)), trust)).json;
 const start = () => new ReceiptLog().call('t1').checkpoint();
