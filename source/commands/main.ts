@@ -1,6 +1,9 @@
 import {causeOf, DeposeError, errorCode} from '../evidence/error.ts';
 import {printableLines} from '../evidence/text.ts';
 
+const cutShort = 'The pipe was closed before the end, so what went through it is incomplete.\n'
+  + 'Delete that, check the program or connection that was reading, and run this again.';
+
 function complaint(error: unknown) {
   if (error instanceof DeposeError) return `${error.message}\n${error.remedy}`;
   if (process.env['DEPOSE_DEBUG'] && error instanceof Error) return error.stack ?? error.message;
@@ -25,8 +28,9 @@ export async function main(program: string, run: (argv: string[]) => Promise<num
   };
 
   process.stdout.on('error', error => {
-    // A reader such as `head` has all that it wants.
+    // A reader such as `head` has all that it wants, unless the command has said beforehand that a part is no use.
     if (errorCode(error) !== 'EPIPE') fail(complaint(error));
+    else if (process.exitCode === 2) fail(cutShort);
     process.exit();
   });
 

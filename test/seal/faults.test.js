@@ -127,10 +127,12 @@ test('--out - streams a zip, and writes nothing anywhere: not even a key', async
   await expectVerified(join(scratch({'b.zip': bytes}), 'b.zip'), {expectedFingerprint: keyFingerprint});
 });
 
-test('a stream whose reader goes away is no success', async () => {
+test('a stream whose reader goes away is no success, and says why', async () => {
   const child = spawn(process.execPath, [projectPath('dist/cli.js'), '--package', '--demo', '--out', '-'], {env: cleanEnvironment()});
   child.stdout.destroy();
-  expect(await once(child, 'close')).toEqual([2, null]);
+  const [ending, said] = await Promise.all([once(child, 'close'), child.stderr.toArray()]);
+  expect(ending).toEqual([2, null]);
+  expect(said.join('')).toMatch(/^depose-tui: The pipe was closed before the end.*\n.*run this again\.\n$/);
 });
 
 test.each([
