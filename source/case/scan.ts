@@ -3,7 +3,7 @@ import {crc32} from 'node:zlib';
 import type {Block, Piece} from '../collect/blocks.ts';
 import {judgeOf, type Judge} from '../detect/judge.ts';
 import type {Ruleset} from '../detect/ruleset.ts';
-import {findSecrets, secretsIn} from '../detect/secrets/find.ts';
+import {findSecrets, secretsIn, unreadSecrets} from '../detect/secrets/find.ts';
 import type {Context, Fact, Reading} from '../evidence/fact.ts';
 import type {Job} from '../platform/job.ts';
 import {readerOf, readingsOf} from '../readers/index.ts';
@@ -72,6 +72,7 @@ class BlockScan {
         columns.checksum[row] = checksum;
       }
 
+      if (readings.some(({kind}) => kind === 'gap')) this.markUnreadSecrets(record, readings, firstRow);
       columns.flags[firstRow]! |= flags.startsRecord;
       piece.key ??= checksum;
       piece[columns.kind[firstRow] === kindCode.gap ? 'gapLines' : 'eventLines'] += reader!.framing ? countLineBreaks(record) + 1 : 1;
@@ -132,6 +133,13 @@ class BlockScan {
     this.markLinks(fact, row);
     this.markFiles(fact, row);
     for (const sighting of secretsIn(fact)) this.marks.push({type: 'secret', row, sighting});
+  }
+
+  /** A gap quotes nothing, but its line can be shown raw and is sealed. */
+  private markUnreadSecrets(record: Buffer, readings: readonly Reading[], firstRow: number) {
+    const facts = readings.filter(reading => reading.kind !== 'context' && reading.kind !== 'bookkeeping');
+    const row = firstRow + facts.findIndex(({kind}) => kind === 'gap');
+    for (const sighting of unreadSecrets(record.toString(), facts)) this.marks.push({type: 'secret', row, sighting});
   }
 
   private keepForJudging(fact: Action['fact'], row: number) {

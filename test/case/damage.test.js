@@ -29,6 +29,27 @@ test('a 40 MB line is read, and so is the line after it', async () => {
   expect([opened.counts.calls, opened.findings.length, opened.gaps.length]).toEqual([2, 1, 0]);
 });
 
+const password = 'Zx81qLmv02Ppa7';
+const token = `ghp_${'aB3dE5gH7jK9'.repeat(3)}`;
+const printed = JSON.stringify(`ok\nDB_PASSWORD="${password}"\n${token}\n`);
+
+test.each([
+  ['a torn last line', `${clean}{"type":"user","message":{"content":${printed.slice(0, -1)}`],
+  ['a torn line that the next record follows', `{"type":"user","message":{"content":${printed.slice(0, -1)}${clean}`],
+  ['a record of an unknown type', `${clean}{"type":"novel"}\n{"type":"novel","output":${printed}}\n`],
+  ['a damaged line past the thousand that are listed', `${clean}${'junk\n'.repeat(1500)}{"content":${printed}`],
+])('secrets in %s are listed at a gap', async (_, text) => {
+  const opened = await openHome({[log.path]: text});
+  const kindOf = id => eventsOf(opened).find(event => event.id === id).kind;
+  expect((await opened.secrets()).map(({value, firstSeen}) => [value, kindOf(firstSeen)])).toEqual([[token, 'gap'], [password, 'gap']]);
+});
+
+test('a secret in the whole record after a torn one is first seen in that record', async () => {
+  const opened = await openHome({[log.path]: `{"type":"user","mess${new Transcript().prompt(`Use ${token}`)}`});
+  const prompt = eventsOf(opened).find(({kind}) => kind === 'prompt');
+  expect([opened.gaps.length, (await opened.secrets()).map(({firstSeen}) => firstSeen)]).toEqual([1, [prompt.id]]);
+});
+
 test('past a thousand, damaged lines are counted in one gap, and still hide nothing', async () => {
   const opened = await openHome({[log.path]: `${'junk\n'.repeat(2500)}${clean}`});
   expect([opened.gaps.length, opened.findings.length, opened.sources[0].tally.gaps]).toEqual([1001, 1, 2500]);

@@ -30,6 +30,15 @@ function distinct(found: readonly Spotted[]) {
 
 export const findSecrets = (text: string) => distinct(locateSecrets(text));
 
+const jsonEscapes = /(?:\\(?:u[\da-fA-F]{4}|["\\/bfnrt])){1,1000}/g;
+
+/** The secrets of a record that was not understood, or only in part, leaving out those of the facts that were read from it. */
+export function unreadSecrets(record: string, facts: readonly Fact[]) {
+  const found = findSecrets(record.replace(jsonEscapes, escapes => JSON.parse(`"${escapes}"`) as string));
+  const read = new Set(found.length > 0 ? facts.flatMap(fact => secretsIn(fact)).map(({value}) => value) : []);
+  return found.filter(({value}) => !read.has(value));
+}
+
 const deepestInput = 64;
 const neighboursCompared = 6;
 
