@@ -31,11 +31,9 @@ export function realPathOf(path: string) {
 
 function addRecords(search: Search, file: Reached, {anyName}: {anyName: boolean}) {
   const byName = historyFormatOf(file.path);
-  const byContent = search.identify(what, file);
-  // Plain history has no signature, so in a folder it takes a telling name too.
-  const onlyLooksLikeHistory =
-    byContent?.format === 'bash-history' && (byName !== undefined || (!anyName && !/hist/i.test(basename(file.path))));
-  const label = byContent && !onlyLooksLikeHistory ? byContent : byName && {format: byName};
+  // Undated history has no signature, so in a folder it takes a telling name too.
+  const mayGuess = byName === undefined && (anyName || /hist/i.test(basename(file.path)));
+  const label = search.identify(what, file, {mayGuess}) ?? (byName && {format: byName});
   if (label) search.add(file, label);
   return label !== undefined;
 }

@@ -7,8 +7,10 @@ import {headOf} from './disk.ts';
 import {identifyFile} from './heads.ts';
 import {asRecorded, reach, type Reached, type Territory} from './territory.ts';
 
+type Guessing = {mayGuess?: boolean};
+
 /** Names the format of a file that starts with these bytes. */
-export type Recognise = (head: Buffer) => RecordFormat | undefined;
+export type Recognise = (head: Buffer, options?: Guessing) => RecordFormat | undefined;
 
 export type Owner = Pick<SourceLabel, 'host' | 'user' | 'home'>;
 
@@ -114,12 +116,12 @@ export class Search {
   }
 
   /** What a file's content says that it is. */
-  identify(what: string, file: Reached): Pick<SourceLabel, 'format' | 'compression'> | undefined {
+  identify(what: string, file: Reached, options?: Guessing): Pick<SourceLabel, 'format' | 'compression'> | undefined {
     if (loginData.test(file.path)) return undefined;
     return this.attempt(what, file.path, () => {
       const opened = this.territory.disk.open(file.path);
       try {
-        return identifyFile(opened, this.shared.recognise);
+        return identifyFile(opened, head => this.shared.recognise(head, options));
       } finally {
         opened.close();
       }

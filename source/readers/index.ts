@@ -22,9 +22,10 @@ export const readerOf = (format: Format) => byFormat.get(format);
 
 export const formatTitles = readers.map(({title}) => title);
 
-export function recognise(head: Buffer): RecordFormat | undefined {
+export function recognise(head: Buffer, {mayGuess = true} = {}): RecordFormat | undefined {
   const lines = leadingLines(head);
-  return lines.length === 0 ? undefined : readers.find(reader => reader.recognises(lines))?.format;
+  const found = lines.length === 0 ? undefined : readers.find(reader => reader.recognises(lines));
+  return mayGuess || found?.isCertain?.(lines) !== false ? found?.format : undefined;
 }
 
 /** What a record comes to. Whatever goes wrong with it costs that record only. */

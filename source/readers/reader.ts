@@ -15,6 +15,8 @@ export type Reader = {
   agent: string;
   /** Whether a file that starts with these lines is of this format. The last one may be cut short. */
   recognises(lines: readonly string[]): boolean;
+  /** For a format that `recognises` may only guess at: whether these lines leave no doubt. */
+  isCertain?(lines: readonly string[]): boolean;
   /** For a format whose records can span lines. Without it, every line that is not blank is a record. */
   framing?: {
     /** The offset just after the last record that is certainly complete, or 0. */

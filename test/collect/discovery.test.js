@@ -1,6 +1,6 @@
 import {execFileSync} from 'node:child_process';
 import {mkdirSync, symlinkSync} from 'node:fs';
-import {join} from 'node:path';
+import {basename, join} from 'node:path';
 import {expect, test} from 'vitest';
 import {eventsOf, open} from '../support/cases.js';
 import {run, scratch} from '../support/run.js';
@@ -120,6 +120,15 @@ test('an agent\'s folder may be given by a relative path, and Codex\'s hooks are
   const {sources} = (await run(['triage', '--json'], {cwd, home: scratch(), env: {CLAUDE_CONFIG_DIR: '.claude'}})).json();
   expect(formats(sources)).toEqual(['claude-code']);
   expect((await open({home: cwd})).settings).toMatchObject([{agent: 'codex', entries: [{name: 'hook PreToolUse (*)', value: 'guard'}]}]);
+});
+
+test('in a named folder, dated history is known under any name, and a list of commands only under a telling one', async () => {
+  const folder = scratch({
+    'web1.txt': '#1773478800\r\nrm -rf data\r\n', 'web2.txt': ': 1773478800:0;rm -rf logs\n', 'web3.hist': 'ls\n', 'steps.txt': 'ls\n',
+  });
+  const {sources} = await open({paths: [folder]});
+  expect(sources.map(({path, format}) => [basename(path), format]).sort())
+    .toEqual([['web1.txt', 'bash-history'], ['web2.txt', 'zsh-history'], ['web3.hist', 'bash-history']]);
 });
 
 test('history that was moved to an XDG folder is found', async () => {

@@ -47,6 +47,7 @@ export const bashHistory: Reader = {
   title: 'bash history',
   agent: 'shell',
   recognises: lines => hasBashTimes(lines) || looksTyped(lines),
+  isCertain: hasBashTimes,
   framing: {lastBoundary, spans: bytes => records(bytes, lastLineOf)},
   read(record) {
     const text = withPlainEndings(record.toString());
