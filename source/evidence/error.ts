@@ -30,5 +30,12 @@ const systemCauses: Record<string, string> = {
 };
 
 /** Why something failed, as a clause that can follow "because". */
-export const causeOf = (error: unknown) =>
-  systemCauses[errorCode(error) ?? ''] ?? (error instanceof Error ? error.message : String(error));
+export function causeOf(error: unknown) {
+  const code = errorCode(error) ?? '';
+  // A recursive mkdir reports most of its failures as ENOENT.
+  if (code === 'ENOENT' && (error as {syscall?: string}).syscall === 'mkdir') {
+    return 'a folder cannot be made there, as on a disk that is read-only or full, or behind a broken link';
+  }
+
+  return systemCauses[code] ?? (error instanceof Error ? error.message : String(error));
+}
