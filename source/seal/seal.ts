@@ -54,8 +54,8 @@ async function sealWhole(opened: Case, attempt: Try, work: Work): Promise<SealRe
     if (attested.problem && options.requireTimestamp) throw noTimestamp(attested.problem);
     for (const [path, content] of attestationFiles(attested.manifest)) await writer.add(path, content);
 
-    const {bundleId, rootHash, timestamps: [stamp], counts: {events}} = attested.manifest;
-    const counts = {...await countsOf(opened), events};
+    const {bundleId, rootHash, timestamps: [stamp], counts: {events, gaps}} = attested.manifest;
+    const counts = {...await countsOf(opened), events, gaps};
     return {
       path: destination.path,
       bundleId,

@@ -47,11 +47,17 @@ test('a source that never settles does not stop the rest', async () => {
   const rewrite = () => writeFileSync(history, `echo ${++version}\n`);
   rewrite();
   const onProgress = ({step}) => step === 'Putting events in order' && rewrite();
-  const {path, notices} = await sealed(opened, {}, {onProgress});
+  const {path, notices, counts} = await sealed(opened, {}, {onProgress});
   expect(eventsIn(path).flatMap(({payload}) => payload.reason ?? [])).toEqual(['source_changed']);
   expect(textIn(path, 'events.jsonl')).toContain('rm -rf /srv/uploads');
   expect(jsonIn(path, 'case.json').sources[1].changedWhileSealed).toBe(true);
   expect(notices.join()).toContain('was being rewritten');
+  expect(counts.gaps).toBe(1);
+
+  const gapsIn = async bundle => (await open({paths: [bundle]})).gaps.map(({reason, detail}) => [reason, detail]);
+  const said = [['source_changed', `${history} changed while it was being sealed, so its copy may not be whole.`]];
+  expect(await gapsIn(path)).toEqual(said);
+  expect(await gapsIn((await sealed(await open({paths: [path]}))).path)).toEqual(said);
 });
 
 test.each(['bundle', 'bundle.zip'])('cancelling %s leaves nothing, not even the folders that were made for it', async name => {
@@ -69,6 +75,7 @@ test('a place that is taken, unusable or inside the evidence is refused', async 
   symlinkSync('nowhere', join(folder, 'link'));
   for (const name of ['file', 'empty', 'link']) await expect(sealed(opened, {out: join(folder, name)})).rejects.toThrow('already exists');
   await expect(sealed(opened, {out: join(folder, 'file/bundle')})).rejects.toThrow('is not a folder');
+  await expect(sealed(opened, {out: join(folder, 'link/bundle')})).rejects.toThrow('a folder cannot be made there');
   const {path} = await sealed(opened);
   await expect(sealed(await open({paths: [path]}), {out: join(path, 'raw/again')})).rejects.toThrow('lies inside the bundle');
   const onProgress = () => mkdirSync(join(folder, 'raced'), {recursive: true});

@@ -3,7 +3,7 @@ import * as v from 'valibot';
 import {type Collection, emptyCollection, type Found, type Sealed} from '../../collect/collection.ts';
 import {hostDisk} from '../../collect/disk.ts';
 import {DeposeError} from '../../evidence/error.ts';
-import type {Match} from '../../evidence/finding.ts';
+import type {InferredGap, Match} from '../../evidence/finding.ts';
 import type {Searched, SourceLabel} from '../../evidence/source.ts';
 import {extensionPaths} from '../../format/extension.ts';
 import {bundlePaths} from '../../format/manifest.ts';
@@ -94,6 +94,11 @@ async function readExtension(files: RecordFiles, listed: Record<string, {sha256:
   };
 }
 
+/** Such a copy is read like any other, so nothing else would show that it is not what the sealer analysed. */
+const changeOf = ({path, changedWhileSealed}: {path: string; changedWhileSealed?: boolean}): InferredGap[] => (changedWhileSealed
+  ? [{reason: 'source_changed', detail: `${path} changed while it was being sealed, so its copy may not be whole.`, affected: []}]
+  : []);
+
 export async function bundleCollection(files: RecordFiles, form: Form): Promise<Collection> {
   const manifest = await unlessDamaged(readShaped(files, bundlePaths.manifest, manifestSchema));
   const {record, notes = [], blobs, matches} = await readExtension(files, manifest?.deposeTui ? manifest.files : {});
@@ -106,7 +111,7 @@ export async function bundleCollection(files: RecordFiles, form: Form): Promise<
   if (record && damaged?.length === 0) {
     const found = record.sources.map(({file, bytes: _bytes, changedWhileSealed: _changed, ...label}) =>
       foundIn(files, form, file, {host, ...label}));
-    return {...collection, found, searched: record.searched, gaps: record.gaps};
+    return {...collection, found, searched: record.searched, gaps: [...record.gaps, ...record.sources.flatMap(source => changeOf(source))]};
   }
 
   const {found, searched} = await eventsOnly(files, form, host);
