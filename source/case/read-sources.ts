@@ -51,6 +51,8 @@ export async function readSources(collection: Collection, ruleset: Ruleset, {sig
       const source = Object.assign(rows.sources[index]!, {bytes, sha256, grewWhileRead: grew});
       if (failure === undefined) return;
       const detail = `${source.path} could not be read${bytes > 0 ? ' to its end' : ''}, because ${failure}.`;
+      // A bundle brings the gap of a source that was already damaged when it was sealed.
+      if (found[index]!.bundle && collection.gaps.some(gap => gap.detail === detail)) return;
       collection.searched.push({
         what: readerOf(source.format)?.title ?? 'Side file',
         path: source.path,

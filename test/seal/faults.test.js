@@ -11,6 +11,7 @@ import {forge} from '../support/forge.js';
 import {cleanEnvironment, projectPath, run, scratch} from '../support/run.js';
 import {eventsIn, expectVerified, incident, jsonIn, sealed, sealingOptions, textIn, token} from '../support/sealing.js';
 import {homeFiles} from '../support/transcript.js';
+import {frame, raw} from '../support/zstd.js';
 
 const authority = await startAuthority();
 afterAll(() => authority.close());
@@ -58,6 +59,15 @@ test('a source that never settles does not stop the rest', async () => {
   const said = [['source_changed', `${history} changed while it was being sealed, so its copy may not be whole.`]];
   expect(await gapsIn(path)).toEqual(said);
   expect(await gapsIn((await sealed(await open({paths: [path]}))).path)).toEqual(said);
+});
+
+test('a compressed source that is cut short has its gap once, also in the opened bundle', async () => {
+  const whole = frame([raw(String(incident())), raw('never reached')]);
+  const opened = await open({paths: [scratch({'a.jsonl.zst': whole.subarray(0, -5)})]});
+  const reopened = await open({paths: [(await sealed(opened)).path]});
+  const unreadable = ({gaps, searched}) =>
+    [gaps.filter(({reason}) => reason === 'source_unreadable').length, searched.filter(({status}) => status === 'unreadable').length];
+  expect([unreadable(opened), unreadable(reopened)]).toEqual([[1, 1], [1, 1]]);
 });
 
 test.each(['bundle', 'bundle.zip'])('cancelling %s leaves nothing, not even the folders that were made for it', async name => {
