@@ -17,7 +17,7 @@ function onPlan({bytes, withheld}: DisclosurePlan) {
 
 function resultLines({path, disclosed, withheld, closedFields, bytes, notices}: DisclosurePlan, dryRun: boolean) {
   const place = path === '-' ? 'a zip to standard output' : path;
-  const outcome = dryRun ? `Would write about ${byteSize(bytes)}` : `Wrote ${place} (${byteSize(bytes)})`;
+  const outcome = dryRun ? `Would write about ${byteSize(bytes)}` : `Wrote ${place} (${byteSize(bytes)} of files)`;
   return [
     `${outcome}: ${counted(disclosed, 'event')} shown, ${withCommas(withheld)} withheld.`,
     closedFields > 0 && `Closed for holding a secret or a hash of one: ${counted(closedFields, 'field')}. --reveal-secrets opens them.`,

@@ -34,7 +34,7 @@ const planLines = (plan: SealPlan) => [
 ];
 
 const resultLines = (result: SealResult) => [
-  `Sealed ${result.path === '-' ? 'to standard output' : result.path} (${byteSize(result.bytes)})`,
+  `Sealed ${result.path === '-' ? 'to standard output' : result.path} (${byteSize(result.bytes)} of files)`,
   contents(result.counts),
   ...sourceRows(result.sources, sourcesListed),
   row('Bundle', result.bundleId),
