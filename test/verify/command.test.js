@@ -121,6 +121,7 @@ test.each([
 });
 
 const altered = scratch({...good, 'verify.txt': 'x'});
+const failingRule = 'rules:\n  - {id: team.retire, severity: high, match: shipit retire, catches: shipit status}\n';
 
 test.each([
   [0, 'cli.js', 'verify', scratch(good)],
@@ -128,6 +129,7 @@ test.each([
   [1, 'depose-verify.js', '--json', altered],
   [1, 'cli.js', 'verify-perathos', join(altered, 'verify.txt')],
   [1, 'cli.js', 'capture', 'status'],
+  [1, 'cli.js', 'rules', 'test', '--rules', join(scratch({'rules.yaml': failingRule}), 'rules.yaml')],
 ])('a reader that goes away does not change the exit code %i of %s %s', async (code, program, ...args) => {
   const child = spawn(process.execPath, [projectPath('dist', program), ...args], {cwd: scratch(), env: cleanEnvironment()});
   child.stdout.destroy();
