@@ -6,12 +6,13 @@ import {property} from '../support/fuzz.js';
 import {evidenceWith, outputsOf, places} from './places.js';
 import {controls, hostile} from './support.js';
 
+// No six characters in a row are hex digits, which a hash in the output could hold by chance.
 const secrets = [
-  ['ghp', 'Zk3Vq8Xw2Jm7Hy5Tn9Bc4Df6Gs1Lp0RaUeWo'].join('_'),
+  ['ghp', 'Zk3Vq8Xw2Jm7Hy5Tn9Bw4Dz6Gs1Lp0RaUeWo'].join('_'),
   'Vq8Xw2-Jm7Hy5.Tn9Bc4',
   'Jm7Hy5/Tn9Bc4+Df6Gs1//Lp0RaU',
-  'Xw2Jm7!Hy5Tn9|Bc4Df6&Gs1Lp0',
-  'Hy5Tn9\'Bc4Df6=Gs1Lp0',
+  'Xw2Jm7!Hy5Tn9|Bw4Dz6&Gs1Lp0',
+  'Hy5Tn9\'Bw4Dz6=Gs1Lp0',
 ];
 
 // The lengths at which some output cuts a text.
