@@ -70,7 +70,7 @@ export async function listSecrets(analysis: Analysis): Promise<Secret[]> {
     masked: maskedForm(value),
     value,
     name,
-    firstSeen: timeline.entry(position).id,
-    usedIn: [...uses].filter(use => use > position).map(use => timeline.entry(use).id),
+    firstSeen: timeline.idAt(position),
+    usedIn: [...uses].filter(use => use > position).map(use => timeline.idAt(use)),
   }));
 }

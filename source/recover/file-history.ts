@@ -65,7 +65,7 @@ export function createFileHistory(timeline: Timeline, attachments: Attachments):
   /** Notes a command between two moments that may have changed the file without naming it. */
   function swept(trail: Trail, known: Known, after: number, before: number): Known {
     const position = known.fragments.length > 0 && !known.since ? sweepBetween(trail.path, trail.host, after, before) : undefined;
-    return position === undefined ? known : {...known, since: maybeChangedBy(timeline.entry(position).id)};
+    return position === undefined ? known : {...known, since: maybeChangedBy(timeline.idAt(position))};
   }
 
   function apply(trail: Trail, start: Known, steps: readonly Step[], record: FileRecord, depth: number) {
@@ -122,7 +122,7 @@ export function createFileHistory(timeline: Timeline, attachments: Attachments):
       const began = entry?.kind === 'call' ? entry.origin?.source.firstTime ?? 0 : 0;
       return began > (known.time ?? Infinity) && began < until && read(trail, mark).after.length > 0;
     });
-    return late ? {...known, doubt: `event ${timeline.entry(late.position).id}, which has no time, may have changed it since`} : known;
+    return late ? {...known, doubt: `event ${timeline.idAt(late.position)}, which has no time, may have changed it since`} : known;
   }
 
   /** A file tool may record a text with its line endings made uniform, where a backup or a commit keeps them. */

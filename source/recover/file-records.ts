@@ -28,7 +28,7 @@ function placeBackup(timeline: Timeline, attachments: Attachments, marks: readon
     const {partner, tool} = timeline.entry(mark.position);
     return partner !== undefined && partner >= made && tool !== 'Bash';
   });
-  const stored = {event: timeline.entry(position).id, time, steps: () => backupStep(source, attachments)};
+  const stored = {event: timeline.idAt(position), time, steps: () => backupStep(source, attachments)};
   return {position: (open?.position ?? made) - 0.5, stored};
 }
 

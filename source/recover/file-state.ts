@@ -30,9 +30,10 @@ export function stateOf(path: string, known: Known): FileState {
   };
 }
 
+export const withCaveat = (state: FileState, caveat: string) => ({...state, caveat: state.caveat ? `${state.caveat}; ${caveat}` : caveat});
+
 /** A backup that is too large to read is still the best copy there is. */
 export function withLargeBackup(state: FileState, candidates: ReadonlyArray<Source | undefined>): FileState {
   const large = state.grade === 'whole' ? undefined : candidates.findLast(source => source && source.bytes > limits.sideFileBytes);
-  const note = large && `its backup ${large.path} is past the limit of 64 MiB, so copy that yourself`;
-  return note ? {...state, caveat: [state.caveat, note].filter(Boolean).join('; ')} : state;
+  return large ? withCaveat(state, `its backup ${large.path} is past the limit of 64 MiB, so copy that yourself`) : state;
 }

@@ -85,7 +85,7 @@ function scriptOf(opened: Case, {position, matches}: Finding) {
     .filter(at => at < position)
     .slice(-20)
     .filter(at => changesAFile(at));
-  const shownBy = new Set([...changes.map(at => timeline.entry(at).id), ...script.events]);
+  const shownBy = new Set([...changes.map(at => timeline.idAt(at)), ...script.events]);
   return {
     path: opened.mask(script.path),
     lines: all.slice(start, start + mostScriptLines).map((text, index) => `${String(start + index + 1).padStart(3)}  ${clip(text, 200)}`),

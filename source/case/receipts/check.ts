@@ -72,7 +72,7 @@ function gapsOfLostLogs(evidence: ReceiptEvidence): InferredGap[] {
   const lost = groupBy(orphans(evidence), ({session}) => session);
   const calls = groupBy(lost.size > 0 ? timeline.ofKind('call') : [], position => timeline.entry(position).session);
   return [...lost].flatMap(([session, [file]]) => (calls.get(session) ?? []).slice(0, 1).map(position => ({
-    reason: 'receipt_log_missing', session, affected: [timeline.entry(position).id],
+    reason: 'receipt_log_missing', session, affected: [timeline.idAt(position)],
     detail: `${file!.path} shows that Perathos recorded session ${session}, and its log was not found.`,
   })));
 }

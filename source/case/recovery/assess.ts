@@ -4,6 +4,7 @@ import {isFlagged, isPathKind, rank} from '../../evidence/finding.ts';
 import {addTo, groupBy} from '../../evidence/lists.ts';
 import type {FileState, Loss, LostFile} from '../../evidence/loss.ts';
 import type {FileHistory} from '../../recover/file-history.ts';
+import {withCaveat} from '../../recover/file-state.ts';
 import {windowOf} from '../../recover/losses.ts';
 import type {Recovery} from '../case.ts';
 import {committedFiles, lookupFailure, type Committed, type Wish} from '../git/committed-files.ts';
@@ -19,8 +20,6 @@ type Taken = TakenFile & {harm: Harm; state: () => FileState};
 const mostOtherVersions = 4;
 const bySeverity = (a: Harm, b: Harm) => rank(b.event.severity) - rank(a.event.severity);
 const isPointer = (bytes: Uint8Array) => Buffer.from(bytes.subarray(0, 40)).toString().startsWith('version https://git-lfs');
-
-const withCaveat = (state: FileState, caveat: string) => ({...state, caveat: state.caveat ? `${state.caveat}; ${caveat}` : caveat});
 
 function committedCaveat({commit, restore}: Committed, bytes: Uint8Array | undefined) {
   const version = bytes && (isPointer(bytes) ? 'a Git LFS pointer to it' : 'an earlier version');

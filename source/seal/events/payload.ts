@@ -1,6 +1,7 @@
 import {randomBytes} from 'node:crypto';
 import {sha256Hex} from '#sha256';
 import {createMasker} from '../../detect/secrets/mask.ts';
+import {oncePerKey} from '../../evidence/once.ts';
 import {canonicalJson, type JsonObject, storable} from '../../format/canonical-json.ts';
 import {commitmentOf, isPlaceholder, type Opening} from '../../format/commitments.ts';
 import {maskedName} from '../../format/extension.ts';
@@ -21,7 +22,7 @@ export type PayloadDraft = {
 /** Reading the evidence has run the patterns over these, and has handed us every value that they found. */
 const scannedFields = new Set(['text', 'content', 'output', 'toolInput']);
 const longestUnscanned = 100;
-const mostKnownClean = 500;
+const mostRemembered = 500;
 /** These hold our own words, which stay readable even if someone's password is one of them. */
 const ownWords = new Set(['source', 'outcome', 'phase', 'decision']);
 
@@ -47,15 +48,8 @@ export function createPayloads(secrets: readonly string[], seed: string) {
   const maskArgument = (word: string) => (isShortSecret(word) ? '[masked]' : mask(word));
 
   // Keys, folders, modes and tool names recur in nearly every event.
-  const knownClean = new Set<string>();
-  function holdsAnySecret(text: string) {
-    if (text.length > longestUnscanned) return holdsSecret(text);
-    if (knownClean.has(text)) return false;
-    if (holdsSecret(text)) return true;
-    if (knownClean.size === mostKnownClean) knownClean.clear();
-    knownClean.add(text);
-    return false;
-  }
+  const holdsSecretRemembered = oncePerKey(holdsSecret, mostRemembered);
+  const holdsAnySecret = (text: string) => (text.length > longestUnscanned ? holdsSecret(text) : holdsSecretRemembered(text));
 
   /** The payload as canonical JSON, and the openings of what it commits. */
   function payloadOf({id, type, fields, fixed = {}, origin, record}: PayloadDraft, room: number) {

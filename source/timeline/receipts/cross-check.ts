@@ -68,7 +68,7 @@ function runsWithoutReceipt(calls: readonly Known[], hasReceipt: (toolUseId: str
 export function crossCheckReceipts({timeline, recordings, transcribed, unusable}: Evidence): Correlation {
   const found: Correlation = {links: [], gaps: []};
   const finder = callFinder(timeline);
-  const eventsOf = (calls: readonly Known[]) => calls.map(({position}) => timeline.entry(position).id);
+  const eventsOf = (calls: readonly Known[]) => calls.map(({position}) => timeline.idAt(position));
   const idsOf = oncePerKey((recorder: string) =>
     new Set(recordings.flatMap(each => (each.recorder === recorder ? each.calls.map(({toolUseId}) => toolUseId) : []))));
   for (const recording of recordings) {

@@ -3,7 +3,7 @@ import type {InferredGap} from '../../evidence/finding.ts';
 import type {Source} from '../../evidence/source.ts';
 import {kindCode} from '../batch.ts';
 import type {IndexedTimeline} from '../indexed-timeline.ts';
-import {isNoCommit, type Move} from './moves.ts';
+import {eventsByPosition, isNoCommit, type Move} from './moves.ts';
 
 // From this age on, git gc removes entries from the middle of a log (gc.reflogExpireUnreachable).
 const expiry = 30 * 86_400_000;
@@ -15,7 +15,7 @@ const isContinuous = ({ref = ''}: Source) => !/^refs\/(?:stash|remotes\/.+\/HEAD
 export function* removedEntries(timeline: IndexedTimeline, moves: readonly Move[]): Iterable<InferredGap> {
   const {rows} = timeline;
   const {count, columns: {kind, line}} = rows.table;
-  const events = new Map(moves.flatMap(({entries}) => entries.map(entry => [entry.position, entry] as const)));
+  const events = eventsByPosition(moves);
   const lastUsed = new Map<string | undefined, number>();
   for (const {format, repository, lastTime = 0} of rows.sources) {
     if (format === 'reflog') lastUsed.set(repository, Math.max(lastUsed.get(repository) ?? 0, lastTime));

@@ -17,6 +17,8 @@ export const isBranch = (ref = '') => ref.startsWith('refs/heads/');
 export const refOf = (event: RefEvent) => event.origin?.source.ref;
 export const repositoryOf = (event: RefEvent) => event.origin?.source.repository;
 export const moveKey = ({from, to}: RefEvent) => `${from}..${to}`;
+export const eventsByPosition = (moves: readonly Move[]) =>
+  new Map(moves.flatMap(({entries}) => entries.map(entry => [entry.position, entry] as const)));
 
 /** Work trees that share this folder share their branches and remotes. */
 export const commonDirectory = ({origin}: RefEvent) =>

@@ -1,13 +1,13 @@
 // `git symbolic-ref HEAD` and `git update-ref` write the same entry to the log of HEAD. Only the branches' logs tell them apart.
 import {kindCode} from '../batch.ts';
 import type {IndexedTimeline} from '../indexed-timeline.ts';
-import {commonDirectory, isBranch, isNoCommit, refOf, type Move, type RefEvent} from './moves.ts';
+import {commonDirectory, eventsByPosition, isBranch, isNoCommit, refOf, type Move, type RefEvent} from './moves.ts';
 
 /** The moves that only pointed HEAD somewhere else: a branch stayed on the commit that it left. */
 export function repointings(timeline: IndexedTimeline, moves: readonly Move[]) {
   const unsaid = moves.filter(({entries: [event]}) => event.text === '' && refOf(event) === 'HEAD' && !isNoCommit(event.to));
   const left = new Set(unsaid.map(({entries: [{from}]}) => from));
-  const events = new Map(moves.flatMap(({entries}) => entries.map(entry => [entry.position, entry] as const)));
+  const events = eventsByPosition(moves);
   const {rows} = timeline;
   const {count, columns: {kind}} = rows.table;
   const eventAt = (row: number) => (row < count && kind[row] === kindCode.ref ? events.get(timeline.positionOfRow(row)) : undefined);

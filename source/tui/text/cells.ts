@@ -1,5 +1,6 @@
 // How many terminal cells text takes. Segmenting is slow, so it is kept for the text that needs it.
 import stringWidth from 'string-width';
+import {oncePerKey} from '../../evidence/once.ts';
 
 // Each of these takes one cell.
 const narrow = /^[ -~\u00A1-\u024F\u2013-\u2026›←→─-▟▶]*$/;
@@ -8,12 +9,7 @@ const joining =
   /[\p{Mark}\p{Format}\p{Emoji_Modifier}\p{Regional_Indicator}\u0E33\u0EB3\u1100-\u11FF\uA960-\uA97F\uD7B0-\uD7FF\uFF9E\uFF9F]/u;
 const mostUnitsToACell = 12;
 
-const widths = new Map<string, number>();
-
-function widthOfCluster(cluster: string) {
-  if (!widths.has(cluster)) widths.set(cluster, Math.max(1, stringWidth(cluster)));
-  return widths.get(cluster)!;
-}
+const widthOfCluster = oncePerKey((cluster: string) => Math.max(1, stringWidth(cluster)));
 
 let graphemes: Intl.Segmenter | undefined;
 

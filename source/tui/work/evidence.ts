@@ -17,7 +17,7 @@ async function selectFrom(opened: Case, query: string, work: Work) {
 function keepPlace({state: {places, pages}}: Desk, old: Evidence, {opened, selection}: Evidence): Action[] {
   const {timeline, findings} = opened;
   const moved = (position: number | undefined) =>
-    (position === undefined ? undefined : timeline.positionOf(old.opened.timeline.entry(position).id));
+    (position === undefined ? undefined : timeline.positionOf(old.opened.timeline.idAt(position)));
   const event = moved(old.selection.rows[places.timeline.cursor]);
   const finding = old.opened.findings[places.findings.cursor]?.event;
   const topics = pages.flatMap(({topic, top}) => {

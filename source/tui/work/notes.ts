@@ -15,7 +15,7 @@ export function withNote(notes: readonly Note[], event: EventId, type: Note['typ
   return [...notes.filter(note => !replaced(note)), ...(made ? [{event, type, ...made}] : [])];
 }
 
-const idOfSelected = ({scene: {lens, position}}: Desk) => lens!.opened.timeline.entry(position!).id;
+const idOfSelected = ({scene: {lens, position}}: Desk) => lens!.opened.timeline.idAt(position!);
 const existing = (desk: Desk, event: EventId, type: Note['type']) =>
   desk.material.notes.findLast(note => note.event === event && note.type === type);
 
