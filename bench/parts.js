@@ -93,6 +93,7 @@ export const parts = {
       'node': quick('node', '-e', '0'),
       'verify': [program, 'verify', bundle],
       ...Object.fromEntries(['show', 'catalog', 'rotate'].map(action => [`key ${action}`, [program, 'key', action]])),
+      'key revoke': [program, 'key', 'revoke', 'ab'.repeat(32), '--force'],
     }, 3);
     for (const [name, result] of Object.entries(onBundle)) printRow(`\`${name}\``, result, '`node -e 0`', again.seconds);
     await benchAnchor(bench, '--demo', {rounds: 3});
