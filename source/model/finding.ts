@@ -89,6 +89,8 @@ export type Finding = {
 export const assessments = ['harmful', 'unexplained', 'expected'] as const;
 export type Assessment = (typeof assessments)[number];
 
+export const needsLook = ({assessment}: {assessment: Assessment}) => assessment !== 'expected';
+
 /** `text` is a plain sentence, and `event` is where the evidence shows it. */
 export type Reason = {code: string; text: string; event: EventId};
 

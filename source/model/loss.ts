@@ -72,6 +72,9 @@ export type LostFile = {
   others?: LostFile[];
 };
 
+/** Each loss of each of these files. */
+export const withOtherVersions = (files: readonly LostFile[]) => files.flatMap(file => [file, ...file.others ?? []]);
+
 export type Running = {
   event?: EventId;
   reason: 'no-result' | 'background' | 'transcript-growing';

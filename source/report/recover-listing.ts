@@ -6,7 +6,7 @@ import type {Gap, Note} from '../model/finding.ts';
 import type {LostCommit, LostFile} from '../model/loss.ts';
 import {extentWords, runsOf} from '../recover/extent.ts';
 import type {Restored} from '../recover/restore.ts';
-import {clip, counted, isoTime, printable, shellWord} from '../util/text.ts';
+import {clip, counted, durationWords, isoTime, printable, shellWord} from '../util/text.ts';
 import {noteWords} from './notes.ts';
 import {hostOf, summaryOf} from './quotes.ts';
 import {onHost, utc} from './wording.ts';
@@ -90,19 +90,12 @@ export function recoverListing(opened: MaskedCase, {files, commits, gaps, incomp
 type Data = ReturnType<typeof recoverListing>;
 type Version = ReturnType<typeof versionRow>;
 
-const units = [[86_400, 'day'], [3600, 'hour'], [60, 'minute']] as const;
-
-function age(seconds: number) {
-  const [length, name] = units.find(([each]) => seconds >= 2 * each) ?? [1, 'second'];
-  return counted(Math.floor(seconds / length), name);
-}
-
 const nowWords = {missing: 'It is missing now.', changed: 'The file there now has other content.', same: 'It is already back: the file there now is the same.'};
 const mostReasons = 5;
 const commandLength = 60;
 
 function* versionLines({grade, extent, from, asOf, ageSeconds, caveat, now}: Version) {
-  const when = asOf ? `, as of ${utc(asOf)}${ageSeconds === null ? '' : ` (${age(ageSeconds)} before the loss)`}` : '';
+  const when = asOf ? `, as of ${utc(asOf)}${ageSeconds === null ? '' : ` (${durationWords(ageSeconds * 1000, Math.floor)} before the loss)`}` : '';
   yield `           ${grade === 'none' ? from : `${extent} from ${from}${when}`}`;
   if (caveat) yield `           Note: ${caveat}.`;
   if (now !== 'unknown') yield `           ${nowWords[now]}`;

@@ -4,6 +4,7 @@ import type {Attachments, Entry, Event} from '../model/event.ts';
 import type {Match} from '../model/finding.ts';
 import {inSlices, type Work} from '../runtime/work.ts';
 import {oncePerKey} from '../util/once.ts';
+import {asPattern} from '../util/text.ts';
 import {kindCode} from './index/scanned-block.ts';
 import type {IndexedTimeline} from './indexed-timeline.ts';
 import {parseQuery, type Subject} from './query.ts';
@@ -12,7 +13,6 @@ const windowBytes = 2 ** 16;
 const longestRun = 200;
 const mostRuns = 4;
 
-export const asPattern = (text: string) => text.replace(/[\\^$.*+?()[\]{}|]/g, String.raw`\$&`);
 export const inAnyCase = (text: string) => new RegExp(asPattern(text), 'i');
 
 /** A record that holds a text holds each run of characters that no format escapes and no reader adds. These are the longest few. */

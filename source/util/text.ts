@@ -23,12 +23,22 @@ export const withCommas = (count: number) => String(count).replace(/\B(?=(\d{3})
 
 export const counted = (count: number, one: string, many = `${one}s`) => `${withCommas(count)} ${count === 1 ? one : many}`;
 
+export const capitalised = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
+
 export function byteSize(bytes: number) {
   const power = Math.min(4, Math.floor(Math.log10(Math.max(bytes, 1)) / 3));
   return power === 0 ? `${bytes} B` : `${(bytes / 1000 ** power).toFixed(1)} ${' kMGT'[power]}B`;
 }
 
 const day = 86_400_000;
+const timeUnits = [['day', day], ['hour', 3_600_000], ['minute', 60_000]] as const;
+
+/** In the largest unit of which there are two. */
+export function durationWords(milliseconds: number, round: (count: number) => number) {
+  const [unit, length] = timeUnits.find(([, each]) => milliseconds >= 2 * each) ?? ['second', 1000];
+  return counted(round(milliseconds / length), unit);
+}
+
 const padded = (value: number, digits: number) => String(Math.floor(value)).padStart(digits, '0');
 let lastDay = {start: Number.NaN, text: ''};
 
@@ -44,3 +54,6 @@ export function isoTime(time: number | undefined) {
 
 /** One word that a POSIX shell takes literally. */
 export const shellWord = (word: string) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`);
+
+/** The source of a regular expression that matches this text literally. */
+export const asPattern = (text: string) => text.replace(/[\\^$.*+?()[\]{}|]/g, String.raw`\$&`);

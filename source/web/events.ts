@@ -4,7 +4,7 @@ import {bundlePaths, maskedName} from '../bundle/format/manifest.ts';
 import {maskerOf} from '../secrets/mask.ts';
 import {fields, isFields, list, parseObject, string, textOf, type Fields} from '../util/json-values.ts';
 import {eachTextLine} from '../util/streams.ts';
-import {clip, counted, shellWord, withCommas} from '../util/text.ts';
+import {capitalised, clip, counted, shellWord, withCommas} from '../util/text.ts';
 import type {Predicate} from '../verify/custody/statement.ts';
 import type {FileSet} from '../verify/file-set.ts';
 import {readJsonLists} from '../verify/json-lists.ts';
@@ -85,7 +85,7 @@ function card(title: string, when: string, named: readonly Named[], mask: (text:
   return element(
     'article',
     'event',
-    element('h4', '', mask(title.replace(/^./, letter => letter.toUpperCase())), element('span', 'hint', when)),
+    element('h4', '', mask(capitalised(title)), element('span', 'hint', when)),
     ...shown.filter(({isBlock}) => isBlock)
       .flatMap(({name, text}) => [...words.has(name) ? [] : [element('span', 'hint', label(name))], element('pre', '', text)]),
     facts([

@@ -1,7 +1,7 @@
 // The report for someone who is no programmer.
 import {sha256Hex} from '#sha256';
 import {nameOf, readCertificates} from '../bundle/format/timestamp-certificates.ts';
-import {clip, counted, printable} from '../util/text.ts';
+import {capitalised, clip, counted, printable} from '../util/text.ts';
 import {someOf, type Status} from '../verify/check.ts';
 import {partText} from '../verify/companions.ts';
 import {formatNames, type Report} from '../verify/report.ts';
@@ -62,7 +62,7 @@ function answerRows(report: Report, change: string | undefined): Row[] {
   return [
     ...questions.map(([question, answer], index): Row => [shades[index]!, question, index === 0 && change ? `No. ${change}` : answer]),
     ...faults.filter(text => untold(text)).map((text): Row => ['bad', bundle ? 'Also wrong' : 'What is wrong', text]),
-    ...cautions.map((text): Row => ['caution', 'Caution', text.replace(/^[a-z]/, letter => letter.toUpperCase())]),
+    ...cautions.map((text): Row => ['caution', 'Caution', capitalised(text)]),
   ];
 }
 

@@ -47,6 +47,7 @@ export function indexBackups(timeline: Timeline, attachments: Attachments) {
   const unnamed = new Map(byName);
   const mentioned = new Set<string>();
   const named = new Map<Path, Backup[]>();
+  const originals = new Map<number, Path>();
   for (const position of stored.length > 0 ? timeline.ofKind('backup') : []) {
     const event = timeline.event(position);
     // Every snapshot repeats the earlier backups, so each is taken at its first mention.
@@ -59,6 +60,7 @@ export function indexBackups(timeline: Timeline, attachments: Attachments) {
       unnamed.delete(key);
       const resolved = pathOf(source, path, baseAt(timeline, position));
       addTo(named, resolved, {source, position, time});
+      originals.set(source.index, resolved);
     }
   }
 
@@ -80,6 +82,7 @@ export function indexBackups(timeline: Timeline, attachments: Attachments) {
 
   return {
     orphans,
+    originalOf: ({index}: Source) => originals.get(index),
     of: (path: Path): readonly Backup[] => named.get(path) ?? [],
     /** The newest backup of a path that no surviving record mentions. Its name is the start of the path's hash. */
     stray: (path: Path) => (byHash.size > 0 ? hashesOf(path).map(hash => byHash.get(hash)).find(Boolean) : undefined),

@@ -38,6 +38,8 @@ export type FileHistory = {
   stepsAt: StepsAt;
   /** The file backups that outlived their transcript. */
   orphans(shown: Uint32Array): LostFile[];
+  /** The file that a backup is a copy of, if a record says. */
+  originalOf(backup: Source): Path | undefined;
 };
 
 /** All that questions about lost files are put to. */
@@ -233,6 +235,7 @@ export function createFileHistory(timeline: Timeline, attachments: Attachments):
       const earlier = backups().of(path).filter(backup => backup.position <= moment).map(({source}) => source);
       return withLargeBackup(strayState(path, stray) ?? stateOf(path, known), [stray, ...earlier]);
     },
+    originalOf: backup => backups().originalOf(backup),
     orphans: shown =>
       backups()
         .orphans(shown)

@@ -1,7 +1,7 @@
 import type {MaskedCase} from '../../case/masked-case.ts';
 import type {EventId} from '../../model/event.ts';
 import {includesSorted} from '../../util/lists.ts';
-import {byteSize, clip, counted, withCommas} from '../../util/text.ts';
+import {capitalised, clip, counted, withCommas} from '../../util/text.ts';
 import {summaryAt} from '../quotes.ts';
 import {agentName, byline, effectWords, hostList, hostName, onHost, period, sourceWords, utc} from '../wording.ts';
 import {narrativeDataOf, type NarrativeOptions, type NarrativeData} from './data.ts';
@@ -77,10 +77,10 @@ const helpersFor = (citations: Citations, data: NarrativeData) => ({
   short: (text: string) => clip(text, 400),
   joinLines: (lines: string[]) => lines.join('\n'),
   upper: (text: string) => text.toUpperCase(),
-  capital: (text: string) => text.charAt(0).toUpperCase() + text.slice(1),
+  capital: capitalised,
   plural: (count: number, one: string, many: string) => (count === 1 ? one : many),
   number: withCommas,
-  agentName, byteSize, counted, effectWords, hostList, hostName, period, sourceWords, utc,
+  agentName, counted, effectWords, hostList, hostName, period, sourceWords, utc,
 });
 
 /** The same case, notes and custody record always give the same text. */

@@ -1,6 +1,6 @@
 import {Box} from 'ink';
 import {memo, use} from 'react';
-import {clip, counted, withCommas} from '../../util/text.ts';
+import {capitalised, clip, counted, withCommas} from '../../util/text.ts';
 import type {Evidence, StoreData} from '../data.ts';
 import {joined, line, span, type Span} from '../text/line.ts';
 import {views, type ViewName} from '../views/registered.ts';
@@ -58,7 +58,7 @@ export const Header = memo(({data}: {data: StoreData}) => (
 /** In a narrow window the tabs move closer, then lose their counts, and then only the current one has its name. */
 export function Tabs({current, evidence}: {current: ViewName; evidence?: Evidence}) {
   const {width} = use(Surroundings);
-  const names = views.map(({name}, index) => `${index + 1} ${name.charAt(0).toUpperCase()}${name.slice(1)}`);
+  const names = views.map(({name}, index) => `${index + 1} ${capitalised(name)}`);
   const withCounts = views.map(({count}, index) => {
     const total = evidence && count?.(evidence);
     return `${names[index]}${total ? ` (${withCommas(total)})` : ''}`;

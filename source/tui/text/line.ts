@@ -1,6 +1,5 @@
-import {asPattern} from '../../timeline/search.ts';
 import {sumOf} from '../../util/lists.ts';
-import {printable} from '../../util/text.ts';
+import {asPattern, printable} from '../../util/text.ts';
 import {cellsOf, transliterate, startOf} from './characters.ts';
 
 export type Tone =

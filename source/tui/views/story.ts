@@ -3,10 +3,9 @@ import {derive, type MaskedCase} from '../../case/masked-case.ts';
 import {findProjects} from '../../incidents/projects.ts';
 import type {Event} from '../../model/event.ts';
 import type {FileChange} from '../../model/fact.ts';
-import {asPattern} from '../../timeline/search.ts';
 import {groupBy} from '../../util/lists.ts';
 import {relativeTo, resolvePath} from '../../util/paths.ts';
-import {clip} from '../../util/text.ts';
+import {asPattern, clip} from '../../util/text.ts';
 import {memoiseRecent} from '../memoise.ts';
 
 // Deletions come first, so that they are never the part that is cut off.

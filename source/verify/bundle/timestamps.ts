@@ -4,7 +4,7 @@ import {equalBytes, fromBase64, utf8ToBytes} from '../../bundle/format/bytes.ts'
 import {anchorTokenPath, bundlePaths, tokenPath} from '../../bundle/format/manifest.ts';
 import {exactJson} from '../../bundle/format/strict-json.ts';
 import type {Fields} from '../../util/json-values.ts';
-import {counted, isoTime} from '../../util/text.ts';
+import {counted, durationWords, isoTime} from '../../util/text.ts';
 import {parseRfc3339} from '../../util/time.ts';
 import {fail, passUnless, quoted, someOf, warn} from '../check.ts';
 import {FileFault, inFile, isLitter, readAll, readJson} from '../file-set.ts';
@@ -52,12 +52,6 @@ export type Stamp = {time: number; accuracy: number; leeway: string; authority: 
 
 // A token's time may be rounded down to the second.
 const tolerance = 1000;
-
-function duration(milliseconds: number) {
-  const units = [['day', 86_400_000], ['hour', 3_600_000], ['minute', 60_000]] as const;
-  const [unit, size] = units.find(([, length]) => milliseconds >= 2 * length) ?? ['second', 1000];
-  return counted(Math.round(milliseconds / size), unit);
-}
 
 /** RFC 3161 §2.4.2: an authority may say how far its own clock can be off. */
 const leewayOf = (accuracy: number) => (accuracy > 0 ? ` The authority's clock may be off by up to ${accuracy / 1000} s.` : '');
@@ -126,7 +120,7 @@ export function checkStamps({manifest}: Bundle, {trusted, untrusted}: Awaited<Re
   }
 
   const delay = first.time - parseRfc3339(manifest.producedAt)!;
-  const relation = `${delay < tolerance ? 'within a second of' : `${duration(delay)} after`} its stated time of sealing`;
+  const relation = `${delay < tolerance ? 'within a second of' : `${durationWords(delay, Math.round)} after`} its stated time of sealing`;
   const detail = `${quoted(first.authority)} attests that the bundle existed by ${isoTime(first.time)}, ${relation}.`;
   return passUnless([...untrusted, ...trusted.flatMap(({warnings}) => warnings)], detail + first.leeway);
 }

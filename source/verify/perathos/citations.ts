@@ -5,6 +5,7 @@ import {sha256} from '#sha256';
 import {concatBytes, equalBytes, fromBase64, hexToBytes, toBase64} from '../../bundle/format/bytes.ts';
 import {keyOfSpki, verifyEd25519} from '../../bundle/format/keys.ts';
 import {fields, parseObject, string} from '../../util/json-values.ts';
+import {asPattern} from '../../util/text.ts';
 import {instantOf} from '../../util/time.ts';
 import {shortKey, shown} from '../check.ts';
 import {masked} from '../receipt-formats.ts';
@@ -69,8 +70,7 @@ const nameCharacter = String.raw`[\p{L}\p{N}_.-]`;
 
 /** Whether a precondition's scope is everything, or stands in the command as a whole name. */
 export function scopeCovers(scope: string, command: string) {
-  const literal = scope.replace(/[\\^$.*+?()[\]{}|/]/g, String.raw`\$&`);
-  return scope === '*' || (scope !== '' && new RegExp(`(?<!${nameCharacter})${literal}(?!${nameCharacter})`, 'iu').test(command));
+  return scope === '*' || (scope !== '' && new RegExp(`(?<!${nameCharacter})${asPattern(scope)}(?!${nameCharacter})`, 'iu').test(command));
 }
 
 const toBase64Url = (bytes: Uint8Array) => toBase64(bytes).replaceAll('+', '-').replaceAll('/', '_').replaceAll('=', '');
