@@ -14,7 +14,6 @@ export const conversions = ['none', 'lf', 'crlf', 'auto-lf', 'auto-crlf', 'ident
 
 const mostConfigFiles = 32;
 const changingContent = ['filter', 'working-tree-encoding', 'ident'] as const;
-/** Asked for by name, so that git always answers: simple-git waits 50 ms after a git that printed nothing. */
 const bearingOnCheckout = [...changingContent, 'text', 'crlf', 'eol'];
 
 /** Reads a small file of the repository's host, by its path there. */

@@ -32,6 +32,15 @@ const silenceLimit = 20_000;
 
 const isTimeout = (error: unknown) => causeOf(error).includes('block timeout reached');
 
+/** simple-git sleeps for 50 ms after a git that printed nothing. With these, each prints a few `setup:` lines to standard error. */
+const neverSilent = {GIT_TRACE_SETUP: '1', GIT_TRACE_BARE: '1'};
+
+/** By itself simple-git takes a git that died in silence, as when memory ran out, to have answered. */
+function failureOf(error: Buffer | Error | undefined, exitCode: number) {
+  if (!error && exitCode === 0) return undefined;
+  return Buffer.from(causeOf(error ?? '').replaceAll(/setup: .*\n/g, '') || 'it stopped without an answer');
+}
+
 /** The least that git takes for a repository. `git init` would be one more process for each question. */
 export function makeBareRepository(directory: string, {sha256}: Pick<Setup, 'sha256'>) {
   mkdirSync(join(directory, 'refs'));
@@ -53,8 +62,9 @@ export async function withScratchGit<T>(setup: Setup, job: (git: Git) => Promise
     baseDir: directory,
     allowEnvironment: Object.keys(environment),
     timeout: {block: silenceLimit},
-    // By itself simple-git takes a git that died in silence, as when memory ran out, to have answered.
-    errors: (error, {exitCode}) => error ?? (exitCode === 0 ? undefined : new Error('it stopped without an answer')),
+    // By itself simple-git stops reading 50 ms after git has ended, which cuts an answer short if this thread is busy.
+    completion: {onExit: false},
+    errors: (error, {exitCode}) => failureOf(error, exitCode),
     input: () => lines && lines.join(lineEnd) + lineEnd,
   }).env(environment);
 
@@ -68,7 +78,7 @@ export async function withScratchGit<T>(setup: Setup, job: (git: Git) => Promise
 
   return withCleanUp(() => rmSync(directory, {recursive: true, force: true}), async () => {
     makeBareRepository(directory, setup);
-    const lent = {...sealedOff(directory), GIT_OBJECT_DIRECTORY: setup.objects(directory)};
+    const lent = {...sealedOff(directory), ...neverSilent, GIT_OBJECT_DIRECTORY: setup.objects(directory)};
     return job({
       text: async (args, lines, lineEnd) => unlessHung(async () => git(lent, lines, lineEnd).raw(args)),
       catFile: async (args, lines) => unlessHung(async () => await git(lent, lines).binaryCatFile(args) as Buffer),

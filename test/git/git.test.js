@@ -111,6 +111,22 @@ test('a git that dies in silence has not answered', async () => {
   vi.unstubAllEnvs();
 });
 
+test('an answer that is read long after git has ended is whole', async () => {
+  const repository = new Repository(scratch());
+  const commit = repository.commit('first');
+  const bin = scratch({git: `#!/bin/sh\nexec 3<&0\n(PATH='${process.env.PATH}'; sleep 0.15; git "$@" <&3) &\n`});
+  chmodSync(join(bin, 'git'), 0o755);
+  vi.stubEnv('PATH', bin);
+  expect(await contents(repository, commit)).toEqual({'first.txt': 'first\n'});
+  vi.unstubAllEnvs();
+});
+
+test('a git that fails gives its own reason', async () => {
+  const {path} = new Repository(scratch());
+  const failure = await askRepository({name: path, gitDirectory: join(path, '.git')}, async ({git}) => git.text(['read-tree', 'abcdef']));
+  expect(failure).toBe('git could not be used (fatal: Not a valid object name abcdef)');
+});
+
 test('a signal while git is at work leaves no scratch directory', async () => {
   const repository = new Repository(scratch());
   repository.commit('first');
