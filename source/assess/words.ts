@@ -4,19 +4,15 @@ import {oncePerKey} from '../util/once.ts';
 
 // Only scripts that put spaces between words have a boundary to look for.
 const letter = String.raw`[\w\u00C0-\u024F\u0400-\u04FF\u1E00-\u1EFF]`;
-const isLetter = new RegExp(letter);
+const notInWord = `(?!(?<=${letter})${letter})`;
 const longestSentence = 600;
 
-function patternOf(phrase: string) {
-  const body = phrase.replaceAll(/[.+?^${}()|[\]\\]/g, String.raw`\$&`)
-    .replaceAll(String.raw` \.\.\. `, '.{1,40}?').replaceAll('*', `${letter}*`).replaceAll('\'', '[\'’]?');
-  return isLetter.test(phrase.at(-1)!) || phrase.endsWith('*') ? `${body}(?!${letter})` : body;
-}
+const patternOf = (phrase: string) => phrase.replaceAll(/[.+?^${}()|[\]\\]/g, String.raw`\$&`)
+  .replaceAll(String.raw` \.\.\. `, '.{1,40}?').replaceAll('*', `${letter}*`).replaceAll('\'', '[\'’]?');
 
 const expressionsOf = oncePerKey((list: string) => {
   const phrases = (lists[list] ?? []).toSorted((a, b) => b.length - a.length);
-  const anyOf = (isSpaced: boolean) => phrases.filter(phrase => isLetter.test(phrase[0]!) === isSpaced).map(patternOf).join('|') || '(?!)';
-  const source = `(?<!${letter})(?:${anyOf(true)})|${anyOf(false)}`;
+  const source = `${notInWord}(?:${phrases.map(patternOf).join('|') || '(?!)'})${notInWord}`;
   return {anywhere: new RegExp(source, 'i'), here: new RegExp(source, 'iy')};
 });
 
