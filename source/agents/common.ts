@@ -33,13 +33,4 @@ export function pathOfUri(uri: unknown) {
   return (encoded ? unescape(encoded) : nonEmpty(fields(uri).path))?.replace(/^\/(?=[a-z]:)/i, '');
 }
 
-/** For a look at a store whose failure must not cost the rest. */
-export function tried<T>(read: () => T) {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
-}
-
 export const xcode = 'Library/Developer/Xcode/CodingAssistant';

@@ -2,9 +2,9 @@
 import {dirname, join} from 'node:path';
 import {commandAt, commandOutput} from '../files/log/call-records.ts';
 import type {Damage, ProviderContext} from '../files/provider.ts';
-import {quietly} from '../host/disk-now.ts';
 import type {Repository, SearchedHome} from '../sources/collection.ts';
 import {asRecorded, locate, reach} from '../sources/confinement.ts';
+import {quietly} from '../util/error.ts';
 import {globBase, isGlob} from '../util/globs.ts';
 import {groupBy} from '../util/lists.ts';
 import {oncePerKey} from '../util/once.ts';

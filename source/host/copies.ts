@@ -1,11 +1,12 @@
 // What a host's stores say of the files that one event reached, and which of their copies stands for each.
 import type {Observation, Reach} from '../files/provider.ts';
 import {isLoginData} from '../sources/discovery/login-data.ts';
+import {quietly} from '../util/error.ts';
 import {globBase, isGlob, searchGlob} from '../util/globs.ts';
 import {groupBy} from '../util/lists.ts';
 import {baseName, type Path} from '../util/paths.ts';
 import {byteSize, shellWord} from '../util/text.ts';
-import {quietly, type DiskNow} from './disk-now.ts';
+import type {DiskNow} from './disk-now.ts';
 import type {FactBook, StoredCopy, StoredPath} from './facts.ts';
 import type {Remnants} from './remnants.ts';
 import {storeLimits, type Remnant} from './stores/store.ts';

@@ -6,6 +6,7 @@ import type {SearchedHome} from '../sources/collection.ts';
 import {entryIn, locate, reach, type Confinement, type ResolvedEntry} from '../sources/confinement.ts';
 import {isLoginData, mayHoldLogin} from '../sources/discovery/login-data.ts';
 import {headOf} from '../sources/disk.ts';
+import {quietly} from '../util/error.ts';
 import {baseName, foldersAbove, isAbsolutePath, isWithin, asPath, joinPath, type Path, type Spell} from '../util/paths.ts';
 import type {Absent, Digest, FactBook, Present} from './facts.ts';
 
@@ -25,15 +26,6 @@ export const diskLimits = {entriesBelow: 20_000, contentBytes: 2 ** 20, digestBy
 
 const neverEntered = new Set(['.git', 'node_modules']);
 const keptByPrograms = /^(?:\.|Library$|AppData$)/;
-
-/** A look at the disk that fails tells nothing. */
-export function quietly<T>(look: () => T) {
-  try {
-    return look();
-  } catch {
-    return undefined;
-  }
-}
 
 export const readWhole = ({disk}: Confinement, {path, size}: ResolvedEntry) => headOf(() => disk.open(path), size);
 

@@ -2,10 +2,10 @@
 import {dirname, join} from 'node:path';
 import type {SearchedHome} from '../sources/collection.ts';
 import {asRecorded, locate, reach} from '../sources/confinement.ts';
+import {quietly} from '../util/error.ts';
 import {partitionPoint} from '../util/lists.ts';
 import {once} from '../util/once.ts';
 import {asPath, baseName, boundsBelow, isEitherWithin, isWithin, type Path, type Spell} from '../util/paths.ts';
-import {quietly} from './disk-now.ts';
 import {heldFiles} from './stores/held-files.ts';
 import {storeTitles, type StoreKind} from './stores/places.ts';
 import {StoreReader, type Remnant} from './stores/store.ts';

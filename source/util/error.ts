@@ -41,3 +41,12 @@ export function causeOf(error: unknown) {
 
   return systemCauses[code] ?? (error instanceof Error ? error.message : String(error));
 }
+
+/** For a look whose failure tells nothing, and must not cost the rest. */
+export function quietly<T>(look: () => T) {
+  try {
+    return look();
+  } catch {
+    return undefined;
+  }
+}

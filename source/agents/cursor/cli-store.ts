@@ -1,8 +1,9 @@
 // One database to a chat of the CLI. Its rows are named by their hashes, and a root row lists the messages in order.
 import type {Conversation, Database, Item} from '../../sources/containers/container.ts';
 import {parseLine} from '../../sources/json-record.ts';
+import {quietly} from '../../util/error.ts';
 import {fields, nonEmpty, parseObject, textOf} from '../../util/json-values.ts';
-import {pathOfUri, tried} from '../common.ts';
+import {pathOfUri} from '../common.ts';
 
 const [varint, fixed64, delimited, fixed32] = [0, 1, 2, 5];
 const [messageField, workspaceField] = [1, 9];
@@ -51,7 +52,7 @@ export function conversationsOfCli(database: Database): Conversation[] {
   function* sections() {
     const root = blob(textOf(latestRootBlobId));
     const listed = valuesOf(messageField, root).map(each => each.toString('hex'));
-    cwd = pathOfUri(valuesOf(workspaceField, root)[0]?.toString()) ?? nonEmpty(fields(tried(() => database.beside.json('meta.json'))).cwd);
+    cwd = pathOfUri(valuesOf(workspaceField, root)[0]?.toString()) ?? nonEmpty(fields(quietly(() => database.beside.json('meta.json'))).cwd);
     const known = new Set(listed);
     const others = [...database.rows('select id from blobs where cast(substr(data, 1, 8) as text) = \'{"role":\' order by rowid')];
     if (listed.length === 0 && others.length > 0) yield 'no root';

@@ -1,8 +1,9 @@
 // The editor keeps every chat in one table of keys and values. Its logins are in another table, which SQLite is not allowed to read.
 import type {Conversation, Database, Item} from '../../sources/containers/container.ts';
 import {parseLine, parseValue} from '../../sources/json-record.ts';
+import {quietly} from '../../util/error.ts';
 import {fields, isFields, list, nonEmpty, parseJson, parseObject, string, textOf, type Fields} from '../../util/json-values.ts';
-import {pathOfUri, tried} from '../common.ts';
+import {pathOfUri} from '../common.ts';
 
 const deepestSubagent = 100;
 
@@ -71,13 +72,13 @@ function conversationOf(database: Database, id: string, session: string): Conver
   /** Each is a kind, a place in the chat and a message's id. Going back to an earlier prompt takes messages off the list, but they happened. */
   function* sections(): Iterable<string> {
     const stored = keysAfter(database, `bubbleId:${id}`);
-    const chat = tried(chatNow);
+    const chat = quietly(chatNow);
     if (!chat) yield 'no-list';
     const pages = keysAfter(database, `composerConvHeaders:${id}`).sort();
     const inline = list(chat?.fullConversationHeadersOnly);
     const headers = inline.length > 0 ? inline : pages.flatMap(page => list(parseJson(textAt(database, `composerConvHeaders:${id}:${page}`) ?? '')));
     const listed = new Set(headers.map(header => textOf(fields(header).bubbleId)));
-    cwd = tried(() => folderOf(database, id, fields(chat), [...listed][0] ?? stored[0] ?? ''));
+    cwd = quietly(() => folderOf(database, id, fields(chat), [...listed][0] ?? stored[0] ?? ''));
     if (listed.size === 0 && list(chat?.conversation).length > 0) return yield 'inline';
     const unlisted = stored.filter(each => !listed.has(each));
     for (const [index, bubble] of [...listed, ...unlisted].entries()) yield `${index < listed.size || listed.size === 0 ? 'listed' : 'withdrawn'} ${index} ${bubble}`;
@@ -103,7 +104,7 @@ export function conversationsOfEditor(database: Database): Conversation[] {
   const parents = new Map<string, string>();
   for (const id of keysAfter(database, 'composerData')) {
     // A damaged row is reported with its own chat.
-    const chat = tried(() => parseLine(textAt(database, `composerData:${id}`) ?? '{}'));
+    const chat = quietly(() => parseLine(textAt(database, `composerData:${id}`) ?? '{}'));
     const {lastUpdatedAt, createdAt, conversation, fullConversationHeadersOnly: headers, headerLog, subagentComposerIds, subagentInfo} = fields(chat);
     const isUsed = !isFields(chat) || list(conversation).length + list(headers).length > 0 || Boolean(fields(headerLog).count);
     if (isUsed || ages.has(id)) ages.set(id, Number(lastUpdatedAt ?? createdAt) || 0);

@@ -2,9 +2,10 @@
 import type {Conversation, Documents, Item} from '../../sources/containers/container.ts';
 import {replayPatchLog} from '../../sources/containers/patch-log.ts';
 import {parseLine} from '../../sources/json-record.ts';
+import {quietly} from '../../util/error.ts';
 import {fields, fromIso, isFields, list, nonEmpty, parseObject, textOf, type Fields} from '../../util/json-values.ts';
 import {counted} from '../../util/text.ts';
-import {pathOfUri, tried} from '../common.ts';
+import {pathOfUri} from '../common.ts';
 import {stepsOf} from './steps.ts';
 import {plainId} from './tools.ts';
 
@@ -41,7 +42,7 @@ function* itemsOf(store: Documents, session: string): Iterable<Item> {
   const requests = requestsOf(read);
   const isInPlace = /\/workspaceStorage\/[^/]+\/chatSessions\/[^/]+$/.test(store.path);
   // Neither neighbour may cost the chat. The transcript is a source of its own, where its faults are reported.
-  const beside = <T>(read: () => T) => (isInPlace ? tried(read) : undefined);
+  const beside = <T>(read: () => T) => (isInPlace ? quietly(read) : undefined);
   const cwd = beside(() => folderOfWorkspace(store.text('../workspace.json'))) ?? folderInRequests(requests);
   const starts = startsIn(beside(() => store.lines(`../GitHub.copilot-chat/transcripts/${store.name.replace(/\.json$/, '.jsonl')}`)) ?? []);
   for (const request of requests) {

@@ -3,8 +3,8 @@ import {existsSync, readFileSync} from 'node:fs';
 import {homedir} from 'node:os';
 import {join, resolve} from 'node:path';
 import {fileURLToPath} from 'node:url';
-import {tried} from '../../agents/common.ts';
 import {hookedAgents, presumedAgent, type HookedAgent} from '../../agents/index.ts';
+import {quietly} from '../../util/error.ts';
 import {fields} from '../../util/json-values.ts';
 import {findProgram} from './programs.ts';
 import {hookCommand} from './scripts.ts';
@@ -62,7 +62,7 @@ export function whyIdle(file: SettingsFile) {
   }
 
   const entry = agent.hooks.entry(ownHooks(file)[0]!.written);
-  return agent.hooks.whyIdle?.({settings: readSettings(file), entry, beside: name => fields(tried(() => beside(name)))});
+  return agent.hooks.whyIdle?.({settings: readSettings(file), entry, beside: name => fields(quietly(() => beside(name)))});
 }
 
 export const commandFor = (agent: HookedAgent, home: string, keepsCopies: boolean) =>

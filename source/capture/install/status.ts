@@ -5,8 +5,7 @@ import {dirname, join} from 'node:path';
 import {isDeepStrictEqual} from 'node:util';
 import {sha256Hex} from '#sha256';
 import {presumedAgent, type HookedAgent} from '../../agents/index.ts';
-import {tried} from '../../agents/common.ts';
-import {causeOf, DeposeError} from '../../util/error.ts';
+import {causeOf, DeposeError, quietly} from '../../util/error.ts';
 import {totalBytes} from '../../util/lists.ts';
 import {byteSize, counted, isoTime, withCommas} from '../../util/text.ts';
 import {budgets} from '../copies/content.ts';
@@ -65,7 +64,7 @@ function whyDifferent(command: string) {
 }
 
 const keepsCopies = (agent: HookedAgent, project: string | undefined) =>
-  tried(() => ownHooks(fileOf(agent, project)).some(({command}) => command.includes(' --copies ||'))) ?? false;
+  quietly(() => ownHooks(fileOf(agent, project)).some(({command}) => command.includes(' --copies ||'))) ?? false;
 
 /** From the most particular file to the most general: the first that speaks decides. */
 function disabledFor(project = '.') {
@@ -83,7 +82,7 @@ function hooks(agent: HookedAgent, setup: Setup): Verdict {
   const installed = ownHooks(file);
   if (installed.length === 0) {
     // An agent may have been left out on purpose, but something must be recorded.
-    const isLeftOut = agents.length === 0 && agentsFor(setup).some(other => tried(() => ownHooks(fileOf(other, project)).length));
+    const isLeftOut = agents.length === 0 && agentsFor(setup).some(other => quietly(() => ownHooks(fileOf(other, project)).length));
     return [isLeftOut ? 'warn' : 'fail', `Not installed in ${file.path}. ${remedy}`];
   }
 

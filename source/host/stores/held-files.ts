@@ -1,7 +1,7 @@
 // Deleted files that a process still has open. Linux shows them in /proc until the last holder closes them.
 import {readdirSync, readFileSync, readlinkSync, statSync} from 'node:fs';
+import {quietly} from '../../util/error.ts';
 import {asPath, type Path} from '../../util/paths.ts';
-import {quietly} from '../disk-now.ts';
 import type {Remnant} from './store.ts';
 
 export type HeldFile = Remnant & {pid: number; place: string};

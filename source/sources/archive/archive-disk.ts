@@ -5,6 +5,7 @@ import {agents} from '../../agents/index.ts';
 import {isInStore} from '../../host/stores/places.ts';
 import {storeLimits} from '../../host/stores/store.ts';
 import {isInside} from '../../runtime/files.ts';
+import {quietly} from '../../util/error.ts';
 import {partitionPoint} from '../../util/lists.ts';
 import {oncePerKey} from '../../util/once.ts';
 import {byteSize, withCommas} from '../../util/text.ts';
@@ -166,11 +167,8 @@ class Contents {
   private startsAsEvidence(head: Buffer, path: string) {
     // A first line that is longer than this piece.
     if (head.length >= pieceBytes && head.toString('latin1', 0, 2) === '{"' && !head.includes(10) && !path.endsWith('.json')) return true;
-    try {
-      return (identifyFile(openBytes(head), {mayGuess: /hist[^/]*$/i.test(path)})?.kind ?? 'archive') !== 'archive';
-    } catch {
-      return false;
-    }
+    const identity = quietly(() => identifyFile(openBytes(head), {mayGuess: /hist[^/]*$/i.test(path)}));
+    return identity !== undefined && identity.kind !== 'archive';
   }
 }
 

@@ -4,7 +4,7 @@ import {tmpdir} from 'node:os';
 import {basename, dirname, isAbsolute, join, relative} from 'node:path';
 import {withCleanUp} from '../../runtime/clean-up.ts';
 import {isInside} from '../../runtime/files.ts';
-import {causeOf, DeposeError} from '../../util/error.ts';
+import {causeOf, DeposeError, quietly} from '../../util/error.ts';
 import {sumOf} from '../../util/lists.ts';
 import {once} from '../../util/once.ts';
 import type {Repository} from '../collection.ts';
@@ -20,22 +20,12 @@ const removeAtEnd = once(() => void withCleanUp(() => {
 }, async () => new Promise(() => {})));
 
 function hasRoomInMemory(bytes: number) {
-  try {
-    const {bavail, bsize} = statfsSync(inMemory);
-    return bavail * bsize > 2 * bytes;
-  } catch {
-    return false;
-  }
+  const {bavail = 0, bsize = 0} = quietly(() => statfsSync(inMemory)) ?? {};
+  return bavail * bsize > 2 * bytes;
 }
 
-function follow(confinement: Confinement, path: string | undefined) {
-  try {
-    return path === undefined ? undefined : reach(confinement, path);
-  } catch {
-    // What leads out of the evidence holds nothing.
-    return undefined;
-  }
-}
+/** What leads out of the evidence holds nothing. */
+const follow = (confinement: Confinement, path: string | undefined) => (path === undefined ? undefined : quietly(() => reach(confinement, path)));
 
 function textAt(confinement: Confinement, path: string | undefined) {
   const file = follow(confinement, path);

@@ -3,7 +3,7 @@ import picomatch from 'picomatch';
 import {agentOf} from '../../agents/index.ts';
 import type {Format, Searched, SourceLabel} from '../../model/source.ts';
 import {isInside} from '../../runtime/files.ts';
-import {causeOf, errorCode} from '../../util/error.ts';
+import {causeOf, errorCode, quietly} from '../../util/error.ts';
 import {oncePerKey} from '../../util/once.ts';
 import {gunzippedSource} from '../bytes/source-bytes.ts';
 import type {Collection, Found, Repository} from '../collection.ts';
@@ -132,14 +132,6 @@ export class Search {
   /** The paths below a folder that fit a pattern such as `a/*-b/{c,d}`. These are guesses, so what cannot be reached is not noted. */
   matching(folder: string, pattern: string) {
     const {disk} = this.confinement;
-    const quietly = <T>(look: () => T) => {
-      try {
-        return look();
-      } catch {
-        return undefined;
-      }
-    };
-
     let paths = [quietly(() => reach(this.confinement, folder)?.path) ?? []].flat();
     for (const part of pattern.split('/')) {
       const fits = paths.length > 0 && /[*{]/.test(part) ? matcherOf(part) : undefined;
