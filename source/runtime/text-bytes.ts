@@ -2,9 +2,9 @@
 const usualRoom = Buffer.allocUnsafeSlow(1 << 18);
 const usualView = new DataView(usualRoom.buffer);
 
-/** Good until the next call, and perhaps longer than the text. */
+/** Good until the next call, and at least two bytes longer than the text. */
 export function latin1Of(text: string): Uint8Array {
-  const room = text.length <= usualRoom.length ? usualRoom : Buffer.allocUnsafeSlow(text.length);
+  const room = text.length + 2 <= usualRoom.length ? usualRoom : Buffer.allocUnsafeSlow(text.length + 2);
   room.write(text, 'latin1');
   return room;
 }

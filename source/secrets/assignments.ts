@@ -2,7 +2,7 @@
 import {type Naming, namingOf} from './names.ts';
 import {isCredential, isLiteral, isMixed, standsOut} from './plausible.ts';
 import {
-  argumentAt, endOf, lastGroup, lineBefore, type Located, matchAt, oneOf, valueAt, without, type Written, writtenAt,
+  argumentAt, behind, endOf, fitsAt, lastGroup, lineBefore, type Located, matchAt, oneOf, valueAt, without, type Written, writtenAt,
 } from './sighting.ts';
 import {column, insertedColumn, secretData} from './tables.ts';
 import {cookies} from './urls.ts';
@@ -21,7 +21,8 @@ const blockScalar = /[|>][+-]?\r?\n[ \t]{1,40}/y;
 const scheme = sticky(String.raw`${quote}?(bearer|basic|token|bot|api-?key|key|splunk|ssws) {1,4}([\w.~+/=:|-]{6,4096})`, 'di');
 const fingerprint = /^(?:0x)?(?:[\dA-F]{8}|[\dA-F]{16}|[\dA-F]{40})!?$/;
 
-const declares = /(?:\b(?:export|env|local|readonly|sudo|(?:declare|typeset)(?: -\w+)?) +|(?:&&|\|\||\$\() ?|; )$/;
+const declares = behind(/\b(?:export|env|local|readonly|sudo|(?:declare|typeset)(?: -\w+)?) +|(?:&&|\|\||\$\() ?|; /);
+const connectionField = behind(/\b(?:host|user|username|dbname)=[\w.-]+[ ,&]/);
 /** An operator of the shell and then a program, a file or a variable; or the end of a permission rule. */
 const nextCommand = /(?:[;|&<>]{1,2}(?:[a-z./~][a-z\d_./-]*(?:$|[;|&)])|[A-Z_]+=)|:\*\)).*/;
 const moreWords = /(?: [^\s=:]{4,40}){1,3}(?=\r?\n|$)/y;
@@ -44,7 +45,7 @@ function afterSign({text, name, naming, start, end}: Named): Written | undefined
   }
 
   const tight = operator === '=' && joint.length === 1;
-  const isDeclared = tight && declares.test(text.slice(Math.max(0, start - 16), start));
+  const isDeclared = tight && fitsAt(declares, text, start);
   const written = isDeclared ? argumentAt(text, from) : valueAt(text, endOf(blockScalar, text, from) ?? from);
   if (!written) return undefined;
   const before = text[start - 1] ?? '\n';
@@ -57,8 +58,7 @@ function afterSign({text, name, naming, start, end}: Named): Written | undefined
   const place = isDeclared && text.slice(written.start, written.end) !== written.value ? written
     : without(word, isWholeLine ? /(?:;|<\/\w+>)$/ : fieldEnd);
   const endsLine = operator === ':' && spaces !== '' && isLast && place.end === written.end;
-  const isOption = name.startsWith('-') || before === ';'
-    || /\b(?:host|user|username|dbname)=[\w.-]+[ ,&]$/.test(text.slice(Math.max(0, start - 80), start));
+  const isOption = name.startsWith('-') || before === ';' || fitsAt(connectionField, text, start);
   // Compose files and workflows set variables as `NAME: value`.
   const environment = tight ? capitals || isOption : capitals && endsLine && (place.quoted ?? /^[a-z]+$/.test(place.value));
   return isCredential(place.value, naming, {environment, quoted: place.quoted, endsLine}) ? withSpaces(text, place) : undefined;
@@ -72,20 +72,21 @@ const valueFlag = oneOf('--value --body -b --secret-string --string-value --data
 const joints = ([
   // `<password>`, `<entry key="password">`, `<key>password</key><string>`
   [String.raw`(?:<\/\w{1,20}|"?(?: [\w:]{1,20}="[^"\n]{0,40}"){0,3})>${space}{0,40}(?:<(?:string|td|dd|[\w-]{0,12}[Vv]alue)>)?(?:<!\[CDATA\[)?`,
-    /<(?:\w+:)?$|<[\w-]+>$|<\w+ (?:name|key|id)="$/i, /(?:<\/|]]>).*/],
+    /<(?:\w+:)?|<[\w-]+>|<\w+ (?:name|key|id)="/i, /(?:<\/|]]>).*/],
   // `name: DB_PASSWORD`, and then `value:`
   [String.raw`${quote}?,?${space}{0,40}(?:${otherField}){0,2}${quote}?${valueField}${quote}? {0,8}[:=] {0,8}`,
-    /(?:name|key|id)\\?["']? *[:=] *\\?["']?[\w/.-]*$/i, /[,}]+$/],
-  [String.raw`" ?\{${space}{1,40}(?:${otherField}){0,2}default {1,20}= `, /variable "$/],
+    /(?:name|key|id)\\?["']? *[:=] *\\?["']?[\w/.-]{0,100}/i, /[,}]+$/],
+  [String.raw`" ?\{${space}{1,40}(?:${otherField}){0,2}default {1,20}= `, /variable "/],
   // `gh secret set DB_PASSWORD --body`
-  [String.raw`${quote}?(?: --[\w-]{1,20}(?: [^\s-]\S{0,80})?){0,4}? ${valueFlag}[ =]`, /(?: -[\w-]+[ =]|(?:set|create|add) )["']?[\w/.-]*$/],
-  [' <<< ?', /\bread(?: -\w+)* $/],
+  [String.raw`${quote}?(?: --[\w-]{1,20}(?: [^\s-]\S{0,80})?){0,4}? ${valueFlag}[ =]`, /(?: -[\w-]+[ =]|(?:set|create|add) )["']?[\w/.-]{0,100}/],
+  [' <<< ?', /\bread(?: -\w+)* /],
   // A router's `enable secret 0`
-  [' [07] ', /\b(?:enable|username \S+) $/],
+  [' [07] ', /\b(?:enable|username \S+) /],
   // `ENV DB_PASSWORD`, `config set requirepass`, a `.netrc` entry
   [String.raw`${quote}?[ \t]{1,40}(?![-=])`,
-    /(?:\b(?:ENV|ARG|[Ss]et[Ee]nv|setx|fastcgi_param|#define)|(?:config|configure|CONFIG|secrets?|env) (?:set|SET)|\bset -[A-Za-z]+|\blogin \S+)\s+["']?$/],
-] satisfies Array<[string, RegExp, RegExp?]>).map(([joint, before, ending]) => ({joint: sticky(joint), before, ending}));
+    /(?:\b(?:ENV|ARG|[Ss]et[Ee]nv|setx|fastcgi_param|#define)|(?:config|configure|CONFIG|secrets?|env) (?:set|SET)|\bset -[A-Za-z]+|\blogin \S+)\s+["']?/],
+] satisfies Array<[string, RegExp, RegExp?]>).map(([joint, before, ending]) => ({joint: sticky(joint), before: behind(before), ending}));
+const anyJoint = sticky(joints.map(({before}) => before.source).join('|'), 'i');
 const setting = /^(?:requirepass|masterauth|rootpw|bindpw)$/;
 const blanks = /[ \t]{1,40}(?![-=])/y;
 
@@ -100,9 +101,9 @@ function afterJoint({text, name, naming, start, end}: Named): Written | undefine
     return place && isCredential(place.value, naming, {environment, quoted: place.quoted}) ? place : undefined;
   }
 
-  for (const {joint, before, ending} of joints) {
+  for (const {joint, before, ending} of fitsAt(anyJoint, text, start) ? joints : []) {
     const next = endOf(joint, text, end);
-    if (next === undefined || !before.test(text.slice(Math.max(0, start - 100), start))) continue;
+    if (next === undefined || !fitsAt(before, text, start)) continue;
     const written = ending ? valueAt(text, next) : argumentAt(text, next);
     const place = written && ending ? without(written, ending) : written;
     // `post<Secret>(…)` and `<your-token>` are no tags.
@@ -114,11 +115,12 @@ function afterJoint({text, name, naming, start, end}: Named): Written | undefine
 }
 
 const valueFirst = new RegExp(String.raw`(?:- |\{\s{0,40})${quote}?${valueField}${quote}?: ?(?=\S+,?\s{1,40}${quote}?(?:name|key)${quote}?: ?${quote}?$)`, 'i');
+const afterColon = behind(/: ?["']?/);
 
 /** `value:`, and then `name: DB_PASSWORD`. */
 function beforeName({text, naming, start}: Named): Written | undefined {
   const from = Math.max(0, start - 300);
-  const opening = /: ?["']?$/.test(text.slice(Math.max(0, start - 3), start)) ? valueFirst.exec(text.slice(from, start)) : undefined;
+  const opening = fitsAt(afterColon, text, start) ? valueFirst.exec(text.slice(from, start)) : undefined;
   const place = opening ? valueAt(text, from + opening.index + opening[0].length) : undefined;
   return place && isCredential(place.value, naming, {environment: true, quoted: true}) ? place : undefined;
 }
@@ -132,14 +134,14 @@ const saidWord = String.raw`[\w'@.,()/\x60-]{1,40}`;
 const clause = sticky(
   String.raw`${quote}?(?: ?(?:${saidWord} ){0,10}?${saidWord})??(?:(?: (?:is|was|to|be|as|now|still|it's|[–—→=-]>?)|'s){1,3}:?|:)`
   + String.raw`(?:${space}{1,8}|\s{1,8}\x60{3}\n)(?!\x60{3})\*{0,2}`);
-const managesSecret = /(?:get|delete|describe|create|edit|patch|label|annotate|rm|remove) $/;
+const managesSecret = behind(/(?:get|delete|describe|create|edit|patch|label|annotate|rm|remove) /);
 const takesNames = /(?:^|[;&|(] ?|sudo )(?:git (?!config)[a-z-]+|rm|rmdir|mv|cp|mkdir|touch|ls|dropdb|(?:docker|kubectl) (?:\w+ )?(?:rm|delete))(?: [\w./-]+)* $/;
 /** `process.env.PASSWORD || "…"`, `SET PASSWORD FOR app = '…'` */
 const laterString = sticky(String.raw`(?:${quote}?[\])]? (?:\|\||\?\?|\?:|or) | (?:FOR|for) \S{1,100} ?= ?)(?=${quote})`);
 const setter = /(?:(?:^|\.)(?:set|with|Set|With)\w+|\.password)$/;
 const mostClauses = 3;
 const sentenceEnd = /(?:[.,;:)?|]|\*\*)+$/;
-const saidBefore = /(?:^|\s)["'`]?([^\s"'`]{6,256})["'`]? (?:as|is|for) (?:the|my|our|its|your|a) (?:[\w-]{1,20} ){0,3}$/d;
+const saidBefore = behind(/(?:^|\s)["'`]?([^\s"'`]{6,256})["'`]? (?:as|is|for) (?:the|my|our|its|your|a) (?:[\w-]{1,20} ){0,3}/d);
 
 /** Where a value may start after a name in a table or a sentence. */
 function* placesAfter({text, name, end}: Named) {
@@ -162,7 +164,7 @@ function* placesAfter({text, name, end}: Named) {
 function nearby(subject: Named): Written | undefined {
   const {text, name, naming, start, end} = subject;
   // `kubectl delete secret` is followed by a name, and that is evidence.
-  if (name === 'secret' && managesSecret.test(text.slice(Math.max(0, start - 10), start))) return undefined;
+  if (name === 'secret' && fitsAt(managesSecret, text, start)) return undefined;
   if (naming.doubtful && /[a-z][A-Z]/.test(name)) return undefined;
   const strength = naming.doubtful && naming.strength === 'strong' && /[a-z]/.test(name) ? 'weak' : naming.strength;
   for (const from of placesAfter(subject)) {
@@ -177,15 +179,14 @@ function nearby(subject: Named): Written | undefined {
     if (isQuoted && /^[a-z][a-z-]{5,}$/.test(place.value) && isLiteral(place.value)) return place;
   }
 
-  const from = Math.max(0, start - 120);
-  const said = /^[a-z]+$/.test(name) && text[start - 1] === ' ' ? saidBefore.exec(text.slice(from, start)) : undefined;
-  return said && standsOut(said[1]!, naming) ? writtenAt(said[1]!, from + said.indices![1]![0]) : undefined;
+  const said = /^[a-z]+$/.test(name) ? matchAt(saidBefore, text, start) : undefined;
+  return said && standsOut(said[1]!, naming) ? lastGroup(said) : undefined;
 }
 
 /** Found at the telling word: the rest of its name, without the letter of an escape such as `\n` before it. */
 const nameAround = /(?<=(?:\\[nrt]|^|[^\w.\\-]|\\(?![nrt]))([\w.-]{0,80}?))((?:[\w-]|\.(?=\w)){1,80})/y;
 /** "API key", "access token" */
-const spacedName = /(?:API|[Aa]pi|[Aa]ccess|[Ss]ecret|[Pp]rivate|[Mm]aster|[Ll]icen[sc]e|[Aa]ccount|[Ss]igning|[Ee]ncryption|[Uu]nseal|[Aa]dmin) $/;
+const spacedName = behind(/((?:API|[Aa]pi|[Aa]ccess|[Ss]ecret|[Pp]rivate|[Mm]aster|[Ll]icen[sc]e|[Aa]ccount|[Ss]igning|[Ee]ncryption|[Uu]nseal|[Aa]dmin) )/);
 /** A plan's `password = "old" -> "new"` */
 const changedTo = / {1,40}= "[^"\n]{0,200}" -> /y;
 const pairAfter = / ?(?:are|is|:|=)? ?(?:with |as |using )?[`"']?/y;
@@ -197,7 +198,7 @@ export function named(text: string, index: number, found: Located[]) {
   const [start, end] = [index - head.length, index + rest.length];
   if (/cookie$/i.test(rest)) return cookies(text, endOf(sign, text, end) ?? endOf(blanks, text, end), found) ?? end;
   const name = head + rest;
-  const adjective = /^key$/i.test(name) ? spacedName.exec(text.slice(Math.max(0, start - 12), start))?.[0] ?? '' : '';
+  const adjective = /^key$/i.test(name) ? matchAt(spacedName, text, start)?.[1] ?? '' : '';
   const naming = namingOf(adjective + name);
   if (!naming) return end;
 

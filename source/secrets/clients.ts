@@ -153,9 +153,9 @@ export function pipedPassword(text: string, end: number, found: Located[]) {
   const command = text.slice(end, end + longestCommand);
   const match = /[|>]/.test(command) ? matchAt(echoed, command, 0) : undefined;
   if (!match) return;
-  const fed = () => argumentAt(text, end + match[0].length);
-  if (!match[1]!.startsWith('>') && asks.test(match[1]!)) addFed(fed(), match[1]!, text, found);
-  else addStored(fed(), match[1]!, found);
+  const fed = argumentAt(text, end + match[0].length);
+  if (!match[1]!.startsWith('>') && asks.test(match[1]!)) addFed(fed, match[1]!, text, found);
+  else addStored(fed, match[1]!, found);
 }
 
 /** `end` is just after `<<`. */

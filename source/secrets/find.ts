@@ -1,31 +1,21 @@
+// The secrets of a text, a fact or a record, one to a value.
 import type {Fact} from '../model/fact.ts';
-import {shellWord} from '../util/text.ts';
-import {namingOf} from './names.ts';
-import {findByPlace} from './places.ts';
+import {locateSecrets} from './locate.ts';
 import {serviceNear} from './services.ts';
-import {type Located, type Sighting, uncoloured} from './sighting.ts';
-import {findTokens} from './tokens.ts';
+import {type Located, type Sighting, uncoloured, withoutJsonEscapes} from './sighting.ts';
+import {textsOf} from './texts.ts';
 
-export type {Sighting} from './sighting.ts';
-
-/** Every place where a text without colour codes holds a secret. A token that is assigned to a name is there twice. */
-export function locateSecrets(text: string) {
-  const found: Located[] = [];
-  if (text.length < 10) return found;
-  findTokens(text, found);
-  findByPlace(text, found);
-  return found;
-}
+type Locate = (text: string) => Located[];
 
 /** A slice keeps the whole of its text alive, and a secret is held for the length of the case. */
 const detached = (value: string) => structuredClone(value);
 
-/** One to a value, with the first name and service that any of its places gives. */
-function distinctIn(texts: readonly string[]) {
+/** Each has the first name and service that any of its places gives. */
+function distinctIn(texts: readonly string[], locate: Locate) {
   const byValue = new Map<string, Sighting>();
   for (const text of texts) {
     const {plain} = uncoloured(text);
-    for (const place of locateSecrets(plain)) {
+    for (const place of locate(plain)) {
       const secret = byValue.get(place.value) ?? {kind: place.kind, value: detached(place.value)};
       const service = secret.service ?? place.service ?? serviceNear(plain, place, place.name);
       if (place.name) secret.name ??= detached(place.name);
@@ -37,84 +27,13 @@ function distinctIn(texts: readonly string[]) {
   return [...byValue.values()];
 }
 
-export const findSecrets = (text: string) => distinctIn([text]);
+export const findSecrets = (text: string) => distinctIn([text], locateSecrets);
 
-const jsonEscapes = /(?:\\(?:u[\da-fA-F]{4}|["\\/bfnrt])){1,1000}/g;
+export const secretsIn = (fact: Fact, locate: Locate = locateSecrets) => distinctIn(textsOf(fact), locate);
 
 /** The secrets of a record that was not understood, or only in part, leaving out those of the facts that were read from it. */
 export function unreadSecrets(record: string, facts: readonly Fact[]) {
-  const found = findSecrets(record.replace(jsonEscapes, escapes => JSON.parse(`"${escapes}"`) as string));
+  const found = findSecrets(withoutJsonEscapes(record));
   const read = new Set(found.length > 0 ? facts.flatMap(fact => secretsIn(fact)).map(({value}) => value) : []);
   return found.filter(({value}) => !read.has(value));
 }
-
-const deepestInput = 64;
-const neighboursCompared = 6;
-
-/** A fact's repeats lie close together. A Set would hash every text whole, which costs nearly as much as searching it. */
-class Texts {
-  readonly list: string[] = [];
-
-  add(text: string) {
-    if (!this.list.includes(text, -neighboursCompared)) this.list.push(text);
-  }
-}
-
-const isShort = (value: unknown) => (typeof value === 'string' && value.length < 4096) || typeof value === 'number';
-const nameField = /^(?:name|key|id|path|field|variable|header|label|element|selector|(?:secret|parameter|variable|env)_?(?:name|key|id))$/i;
-const valueField = /^(?:val|text|body|content|data|(?:secret_?|parameter_?|new_?|string_?)?value|secret_?string)$/i;
-const hostField = /^(?:host|hostname|server|url|endpoint)$/i;
-
-const asName = (label: string) => label.slice(-80).replace(/[^\w.-]+/g, '_').replace(/^_|_?(?:field|input|box|textbox)?_?$/gi, '');
-const isTelling = (name: string) => /cookie$/i.test(name) || (name.length <= 80 && namingOf(name) !== undefined);
-
-/** The fields that their key, a neighbour or the key around them says are credentials, as the lines of a settings file. */
-function settingsIn(object: Record<string, unknown>, parent: string) {
-  const keys = Object.keys(object).filter(key => isShort(object[key]));
-  const lines = keys.flatMap(key => {
-    const value = String(object[key]).trim();
-    const labels = valueField.test(key) ? keys.filter(other => nameField.test(other)).map(other => asName(String(object[other]))) : [];
-    const name = [key, ...labels].find(each => isTelling(each)) ?? (parent && `${parent}_${key}`);
-    if (!name) return [];
-    // Said so plainly, even a word is a password.
-    const isWord = /^[a-z]{6,}$/.test(value) && namingOf(asName(name))?.strength === 'strong';
-    return `${isWord ? `name: ${asName(name)} value` : asName(name)}: ${JSON.stringify(value)}`;
-  });
-  const hosts = lines.length > 0 ? keys.filter(key => hostField.test(key)) : [];
-  return [...lines, ...hosts.map(key => `${key}: ${String(object[key])}`)].join('\n');
-}
-
-/** Every string of a value. Its key, or the field or argument beside it, may be all that says that one is a credential. */
-export function addStrings(value: unknown, texts: {add(text: string): unknown}, key = '', depth = 0) {
-  if (typeof value === 'string') texts.add(value);
-  if (typeof value !== 'object' || value === null || depth >= deepestInput) return;
-  const fields = value as Record<string, unknown>;
-  for (const name of Object.keys(fields)) addStrings(fields[name], texts, name, depth + 1);
-  const singular = key.replace(/s$/, '');
-  const parent = isTelling(singular) ? singular : '';
-  const isCommand = Array.isArray(value) && !parent && value.length > 1 && value.length < 100 && value.every(item => isShort(item));
-  const together = isCommand ? value.map(item => shellWord(String(item))).join(' ') : settingsIn(fields, parent);
-  if (together) texts.add(together);
-}
-
-const lastLine = (text: string) => text.trimEnd().slice(-200).split('\n').at(-1)!;
-
-/** Each text of a fact, once. */
-export function textsOf(fact: Fact) {
-  const texts = new Texts();
-  const files = fact.kind === 'result' || fact.kind === 'notice' ? fact.files : undefined;
-  texts.add(fact.text);
-  if ('input' in fact) addStrings(fact.input, texts);
-  if ('changes' in fact) addStrings(fact.changes, texts);
-  if ('command' in fact && fact.command) texts.add(fact.command);
-  if (fact.kind === 'capture' || fact.kind === 'receipt') addStrings(fact.detail, texts);
-  for (const {before, after, read, applied, diff} of files ?? []) {
-    // A listing repeats what was read, behind line numbers.
-    const listed = read && fact.text.length > read.content.length && fact.text.includes(lastLine(read.content));
-    addStrings([before, after, listed ? undefined : read?.content, applied, diff?.replace(/^[ +-]/gm, '')], texts);
-  }
-
-  return texts.list;
-}
-
-export const secretsIn = (fact: Fact) => distinctIn(textsOf(fact));

@@ -12,7 +12,7 @@ import {answeredSecret} from './answers.ts';
 import {findSecrets} from './find.ts';
 import {createHeadSearch, createMasker, createSearch} from './mask.ts';
 import {isNameLike, standsOut} from './plausible.ts';
-import {uncoloured} from './sighting.ts';
+import {uncoloured, withoutJsonEscapes} from './sighting.ts';
 
 type Records = {timeline: IndexedTimeline; attachments: Attachments};
 
@@ -21,12 +21,10 @@ export type Span = {unescaped: number; start: number; end: number};
 
 export const mostUnescaped = 2;
 const surroundings = 160;
-const jsonEscapes = /(?:\\(?:u[\da-fA-F]{4}|["\\/bfnrt])){1,1000}/g;
-const unescape = (text: string) => text.replace(jsonEscapes, escapes => JSON.parse(`"${escapes}"`) as string);
 
 /** Bundles store spans of this text, so it must stay as it is. */
 export function textOf(bytes: Uint8Array, format: Format, unescaped = 0): string {
-  if (unescaped > 0) return unescape(textOf(bytes, format, unescaped - 1));
+  if (unescaped > 0) return withoutJsonEscapes(textOf(bytes, format, unescaped - 1));
   const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
   return (format === 'zsh-history' ? unmetafy(buffer) : buffer).toString();
 }
@@ -48,7 +46,7 @@ export function createFinder<Known extends KnownSecret>(secrets: readonly Known[
 
   return (record: string) => {
     const found: Array<Span & {secret: Known; form: string}> = [];
-    for (let text = record, unescaped = 0; ; text = unescape(text), unescaped++) {
+    for (let text = record, unescaped = 0; ; text = withoutJsonEscapes(text), unescaped++) {
       const {plain, original} = uncoloured(text);
       for (const hit of [...search(plain), ...headsIn(plain)].filter(each => isMaskedAt(plain, each))) {
         found.push({secret: byForm.get(hit.value)!, form: plain.slice(hit.start, hit.end), unescaped, ...original(hit)});

@@ -2,11 +2,12 @@ import type {Analysis} from '../case/open-case.ts';
 import type {Timeline} from '../model/event.ts';
 import type {Secret} from '../model/finding.ts';
 import {inSlices} from '../runtime/work.ts';
-import {textsOf, type Sighting} from './find.ts';
 import {createSearch, maskedForm} from './mask.ts';
 import {commonWord} from './names.ts';
 import {isNameLike, looksLive} from './plausible.ts';
 import {serviceNear} from './services.ts';
+import type {Sighting} from './sighting.ts';
+import {textsOf} from './texts.ts';
 
 type PlacedSighting = Sighting & {position: number; settingsFile?: string; host?: string; isConfigured?: boolean};
 

@@ -1,6 +1,7 @@
 import {latin1View} from '#text-bytes';
 import {addTo} from '../util/lists.ts';
-import {findSecrets, locateSecrets} from './find.ts';
+import {findSecrets} from './find.ts';
+import {locateSecrets} from './locate.ts';
 import {commonWord, namingOf} from './names.ts';
 import {isNameLike} from './plausible.ts';
 import {matchAt, oneOf, uncoloured, type Span} from './sighting.ts';

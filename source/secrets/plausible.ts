@@ -116,6 +116,8 @@ const markup = /]\(|:\\?\/\\?\/|^\d?>|\\\{|^(?:[\w.@-]*[a-z]{3}\/){2}|^\d[A-Z][a
 /** Whether a value is so unlike a word that it is a credential even in a sentence or a table. */
 export function standsOut(value: string, {strength}: Pick<Naming, 'strength'>) {
   if (value.length < (strength === 'strong' ? 6 : 12)) return false;
+  // Every way to pass needs one of these, and most candidates are plain words.
+  if (!/[\d!#$%^&@*]|.[A-Z]/.test(value)) return false;
   // A flag, a quantity, an assignment or an email address.
   if (/[^!-~]|^-|^[\d\W]+[a-z]{0,3}$|^\w+=[^=]|^[\w.+-]+@[\w-]+\.[a-z.]+$/.test(value)) return false;
   if (!isLiteral(value) || somethingElse.test(value) || isCode(value) || markup.test(value) || isWords(value)) return false;
@@ -135,8 +137,9 @@ type Setting = {
 
 /** Whether the value assigned to a name that sounds like a credential's is one. */
 export function isCredential(value: string, naming: Naming, {environment, quoted = false, endsLine}: Setting) {
-  if (!isLiteral(value) || somethingElse.test(value) || /^[\s,)]|^\+\s|^&\w+=|^\{\w+$|^\(['"]/.test(value)) return false;
+  if (/^[\s,)]|^\+\s|^&\w+=|^\{\w+$|^\(['"]/.test(value)) return false;
   if (naming.strength === 'faint' || (naming.doubtful && !environment)) return standsOut(value, naming);
+  if (!isLiteral(value) || somethingElse.test(value)) return false;
   const strong = naming.strength === 'strong';
   if (naming.doubtful && (isWords(value) || /^[\d\W]+[a-z]{0,3}$|\s/.test(value))) return false;
   if (naming.doubtful && !strong && /^[a-z]+\d*(?:[_:/-][a-z]*\d*){1,20}$/.test(value)) return false;

@@ -15,7 +15,15 @@ export function matchAt(pattern: RegExp, text: string, index: number) {
 }
 
 /** Where the match of a sticky pattern ends. */
-export const endOf = (pattern: RegExp, text: string, index: number) => (matchAt(pattern, text, index) ? pattern.lastIndex : undefined);
+export function endOf(pattern: RegExp, text: string, index: number) {
+  pattern.lastIndex = index;
+  return pattern.test(text) ? pattern.lastIndex : undefined;
+}
+
+export const fitsAt = (pattern: RegExp, text: string, index: number) => endOf(pattern, text, index) !== undefined;
+
+/** A sticky pattern for what ends at a place. It reads back from there, where a `$` would be tried from every earlier character. */
+export const behind = ({source, flags}: RegExp) => new RegExp(`(?<=${source})`, `y${flags}`);
 
 export const writtenAt = (value: string, start: number): Written => ({value, start, end: start + value.length});
 
@@ -35,6 +43,9 @@ export function lineBefore(text: string, index: number) {
 
 const longestValue = 4096;
 export const unescaped = (text: string) => text.replace(/\\([^\w\s])/g, '$1');
+
+const jsonEscapes = /(?:\\(?:u[\da-fA-F]{4}|["\\/bfnrt])){1,1000}/g;
+export const withoutJsonEscapes = (text: string) => text.replace(jsonEscapes, escapes => JSON.parse(`"${escapes}"`) as string);
 
 const quotings = ([
   // Double quotes inside double quotes, inside JSON or a third pair.
@@ -60,10 +71,10 @@ const escapedLineEnd = /(?:\\r)?\\n(?:[A-Z][A-Z\d_]+=.*|\\n.*|["',]*)$/;
 
 /** The quoted or bare value that starts here. */
 export function valueAt(text: string, index: number): Written | undefined {
-  if (matchAt(stringPrefix, text, index)) return valueAt(text, index + 1);
-  if (matchAt(opensQuote, text, index)) {
+  if (fitsAt(stringPrefix, text, index)) return valueAt(text, index + 1);
+  if (fitsAt(opensQuote, text, index)) {
     // It belongs to a command inside this one, which is searched by itself.
-    if (matchAt(innerQuote, text, index)) return undefined;
+    if (fitsAt(innerQuote, text, index)) return undefined;
     for (const {pattern, meant} of quotings) {
       const match = matchAt(pattern, text, index);
       if (match) return {...lastGroup(match), value: meant(match[1]!), quoted: true};
@@ -86,6 +97,7 @@ export function valueAt(text: string, index: number): Written | undefined {
 export function without(written: Written, ending: RegExp) {
   if (written.quoted) return written;
   const kept = written.value.replace(ending, '');
+  if (kept === written.value) return written;
   const next = written.value[kept.length] ?? ' ';
   const opening = '([{'[')]}'.indexOf(next)];
   return writtenAt(opening && kept.lastIndexOf(opening) > kept.lastIndexOf(next) ? kept + next : kept, written.start);
@@ -112,18 +124,28 @@ export function argumentAt(text: string, index: number): Written | undefined {
 
 // oxlint-disable-next-line no-control-regex -- Colour codes begin with one.
 const colourCodes = /(?:(?:\x1B|\\u001[bB]|\\x1[bB]|\\033|\\e|\^\[)\[[\d;]{0,40}[mK]){1,16}/g;
+// oxlint-disable-next-line no-control-regex -- The same.
+const insideColourCode = /(?<=[\x1BbB3e[])\[[\d;]{0,40}[mK]/y;
 
-const mayBeColoured = /\[[\d;]{0,40}[mK]/;
+/** Going from bracket to bracket is several times quicker than a pattern's own search. */
+function mayBeColoured(text: string) {
+  let index = text.indexOf('[');
+  while (index !== -1 && !fitsAt(insideColourCode, text, index)) index = text.indexOf('[', index + 1);
+  return index !== -1;
+}
+
+const inPlace = ({start, end}: Span): Span => ({start, end});
 
 /** A text with each match replaced, and the way back from a span of that to the text. */
 export function rewritten(text: string, pattern: RegExp | undefined, replacement: (match: string) => string) {
+  if (!pattern) return {plain: text, original: inPlace};
   const cuts: Array<Span & {removed: number}> = [];
   let removed = 0;
-  const plain = pattern ? text.replace(pattern, (match, offset: number) => {
+  const plain = text.replace(pattern, (match, offset: number) => {
     const [kept, start] = [replacement(match), offset - removed];
     cuts.push({start, end: start + kept.length, removed: removed += match.length - kept.length});
     return kept;
-  }) : text;
+  });
 
   const removedBy = (isEarlier: (cut: Span) => boolean) => cuts[partitionPoint(cuts, isEarlier) - 1]?.removed ?? 0;
   const original = ({start, end}: Span): Span =>
@@ -132,10 +154,7 @@ export function rewritten(text: string, pattern: RegExp | undefined, replacement
 }
 
 /** Colour codes may stand even inside a value. */
-export function uncoloured(text: string) {
-  const isColoured = (text.includes('\x1B') || text.includes('\\') || text.includes('^[')) && mayBeColoured.test(text);
-  return rewritten(text, isColoured ? colourCodes : undefined, () => '');
-}
+export const uncoloured = (text: string) => rewritten(text, mayBeColoured(text) ? colourCodes : undefined, () => '');
 
 const innerQuotes = new RegExp(innerQuote, 'g');
 

@@ -38,7 +38,7 @@ const connectionStrings = [
   // `jdbc:oracle:thin:user/password@host`
   /:(?:thin|oci):\w{1,64}\/(?<password>\S{1,256})@\/{0,2}(?<host>[\w.-]*)/dy,
   // Redis's `user app on >password`
-  /(?<=\b(?:user|SETUSER|setuser) [\w.-]{1,64} on) >(?<password>[^\s"']{1,256})/dy,
+  /(?<=\b(?:user|SETUSER|setuser) [\w.-]{1,64} )on >(?<password>[^\s"']{1,256})/dy,
   // A line of `.pgpass`, perhaps behind a line number or in a command that writes it.
   /(?<=(?:^|[\s"'→]|\\n|pgpass:)(?<host>[A-Za-z*][\w.-]{0,100}|\d+(?:\.\d+){3})):(?:\d{4,5}|\*):[A-Za-z_*][\w-]{0,63}:[A-Za-z_*][\w.@-]{0,63}:(?<password>(?:[^\s:\\]|\\[^n]){1,256}?)(?=["']?(?:\s|$|\\n))/dy,
 ];

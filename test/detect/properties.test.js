@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import {expect, test} from 'vitest';
 import examples from '#generated/rule-examples';
 import {rank} from '../../source/model/finding.ts';
-import {locateSecrets} from '../../source/secrets/find.ts';
+import {locateSecrets} from '../../source/secrets/locate.ts';
 import {createMasker} from '../../source/secrets/mask.ts';
 import {DeposeError} from '../../source/util/error.ts';
 import {shellWord} from '../../source/util/text.ts';

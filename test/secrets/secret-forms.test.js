@@ -179,8 +179,8 @@ describe('a credential is listed and masked', () => {
     expect(findSecrets('mysql -p\'Kq7#\'Wz4\'$Tail9\' shop')).toMatchObject([{value: 'Kq7#Wz4$Tail9'}]);
   });
 
-  test('with a colour code inside it', () => {
-    const text = 'DB_PASSWORD=q7Zr\x1B[31m2LmX\x1B[0m9vKd';
+  test.each(['\x1B', ...String.raw`\u001b \u001B \x1b \033 \e ^[`.split(' ')])('with a colour code inside it that begins %j', escape => {
+    const text = `DB_PASSWORD=q7Zr${escape}[31m2LmX${escape}[0m9vKd`;
     expect(findSecrets(text)).toMatchObject([{value: 'q7Zr2LmX9vKd'}]);
     expect(createMasker(['q7Zr2LmX9vKd']).mask(`${text} or ${text.slice(12)}`)).toBe('DB_PASSWORD=[masked] or [masked]');
   });

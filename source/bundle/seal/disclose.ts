@@ -1,8 +1,9 @@
 // A disclosure: some events of a bundle, with proofs that they are the ones that were signed. Nothing is signed again.
 import version from '#generated/version';
 import type {Work} from '../../runtime/work.ts';
-import {addStrings, findSecrets} from '../../secrets/find.ts';
+import {findSecrets} from '../../secrets/find.ts';
 import {createMasker} from '../../secrets/mask.ts';
+import {addStrings} from '../../secrets/texts.ts';
 import {usageError} from '../../util/error.ts';
 import {sumOf, totalBytes} from '../../util/lists.ts';
 import {eachLine, lineBatches} from '../../util/streams.ts';

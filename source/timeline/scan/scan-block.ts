@@ -8,6 +8,7 @@ import {isFlagged, rank} from '../../model/finding.ts';
 import type {Job} from '../../runtime/job.ts';
 import {loneValues} from '../../secrets/answers.ts';
 import {findSecrets, secretsIn, unreadSecrets} from '../../secrets/find.ts';
+import {createVersionSearch} from '../../secrets/versions.ts';
 import {isForeign} from '../../shell/dialects.ts';
 import type {Block, Piece} from '../../sources/bytes/blocks.ts';
 import {readerOf, readingsOf} from '../../sources/formats.ts';
@@ -58,6 +59,7 @@ class BlockScan {
   private readonly effects: PathUses = {rows: [], paths: []};
   private readonly scriptsRun: PathUses = {rows: [], paths: []};
   private readonly toJudge: ToJudge[] = [];
+  private readonly locateSecrets = createVersionSearch();
   private lastContext?: Context;
 
   constructor(private readonly judge: Judge, private readonly table: Table) {
@@ -176,7 +178,7 @@ class BlockScan {
   }
 
   private markSecrets(fact: Fact, row: number) {
-    for (const sighting of secretsIn(fact)) this.marks.push({type: 'secret', row, sighting});
+    for (const sighting of secretsIn(fact, this.locateSecrets)) this.marks.push({type: 'secret', row, sighting});
     for (const value of loneValues(fact)) this.marks.push({type: 'lone-value', row, value});
   }
 
