@@ -12,15 +12,15 @@ function signOfWord(word) {
 }
 
 /** Whatever fits a pattern holds a sign of each token that it asks for. */
-const signOfPattern = (pattern = '') => pattern.split(/\s+/).filter(token => /^[^!@$]/.test(token))
-  .map(token => `(?=[^]*(?:${token.split('|').map(word => signOfWord(word)).join('|')}))`).join('');
+const signsOfPattern = (pattern = '') => pattern.split(/\s+/).filter(token => /^[^!@$]/.test(token))
+  .map(token => token.split('|').map(word => signOfWord(word)).join('|'));
 
 /** An interpreter that is given a file, a text or a pipe. With -m it runs a program, which has signs of its own. */
-const signOfCode = name => String.raw`[^]*(?:\b${name}[\d.]*(?:\s+-[^m\s]\S*){0,9}(?:\s+[^-\s;&|]|\s+-\w*[ce]\S)|\|[^|;&]{0,40}\b${name})`;
+const signOfCode = name => String.raw`\b${name}[\d.]*(?:\s+-[^m\s]\S*){0,9}(?:\s+[^-\s;&|]|\s+-\w*[ce]\S)|\|[^|;&]{0,40}\b${name}`;
 
 const runsCode = ({script, language = ''}) => script !== undefined || /^(?:python|javascript|ruby|php)$/.test(language);
 
-/** By program, an expression that fits every text in which it may destroy a file, as far as the rule files know. */
+/** By program, lists of expressions. A text in which it may destroy a file fits all of one list, as far as the rule files know. */
 export default async function signs() {
   const [{programs, rules}, {splitMatch, destructiveVerb}] = await Promise.all([builtInDefinitions(), loadReader()]);
   const bare = name => name.replace('*', '');
@@ -29,19 +29,19 @@ export default async function signs() {
 
   function signsOf(program, name) {
     const {changes = [], runs = [], means} = program;
-    if (means) return named(means[0]) && signsOf(named(means[0]), name).length > 0 ? [''] : [];
+    if (means) return named(means[0]) && signsOf(named(means[0]), name).length > 0 ? [[]] : [];
     return [
       ...changes.filter(({effect}) => !/^(?:append|permit-tree)$/.test(effect))
-        .map(({when, options, operands, otherwise}) => signOfPattern(when) + signOfPattern(operands ?? otherwise ? '' : options.join('|'))),
-      ...lines.filter(({names}) => names.some(each => named(each) === program)).map(({rest}) => signOfPattern(rest)),
-      ...runs.some(entry => runsCode(entry)) ? [signOfCode(escaped(name))] : [],
-      ...runs.some(({language}) => language === 'make') ? [''] : [],
+        .map(({when, options, operands, otherwise}) => [...signsOfPattern(when), ...signsOfPattern(operands ?? otherwise ? '' : options.join('|'))]),
+      ...lines.filter(({names}) => names.some(each => named(each) === program)).map(({rest}) => signsOfPattern(rest)),
+      ...runs.some(entry => runsCode(entry)) ? [[signOfCode(escaped(name))]] : [],
+      ...runs.some(({language}) => language === 'make') ? [[]] : [],
     ];
   }
 
-  const all = programs.flatMap(program => program.names.map(name => [bare(name), [...new Set(signsOf(program, bare(name)))]]));
+  const all = programs.flatMap(program => program.names.map(name => [bare(name), signsOf(program, bare(name))]));
   return jsonModule({
-    programs: Object.fromEntries(all.filter(([, found]) => found.length > 0).map(([name, found]) => [name, found.includes('') ? '' : found.join('|')])),
+    programs: Object.fromEntries(all.filter(([, found]) => found.length > 0)),
     packageRunners: programs.filter(({runs}) => runs?.some(({language}) => language === 'package-script')).flatMap(({names}) => names),
     verbs: destructiveVerb.source,
   });

@@ -1,4 +1,4 @@
 declare module '#generated/signs' {
-  const signs: {programs: Record<string, string>; packageRunners: string[]; verbs: string};
+  const signs: {programs: Record<string, string[][]>; packageRunners: string[]; verbs: string};
   export default signs;
 }

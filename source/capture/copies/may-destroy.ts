@@ -4,6 +4,7 @@ import {existsSync, readFileSync, statSync} from 'node:fs';
 import {resolve} from 'node:path';
 import signs from '#generated/signs';
 import type {Call, FileChange} from '../../model/fact.ts';
+import {quietly} from '../../util/error.ts';
 import {fields, string} from '../../util/json-values.ts';
 
 const largestScript = 1_000_000;
@@ -17,22 +18,15 @@ const inert = /(?<=\s(?:-m|--body) "\$\(cat) <<'EOF'\n[^]*?\nEOF$|<[\w.+-]+@[\w.
 const otherFolder = /(?<=\b(?:cd|pushd)\s+|\s-(?:C|-prefix|-cwd|-dir)[\s=]+)[^\s;&|)]+/g;
 
 /** The text of a script or a manifest, as it is on the disk. */
-export function scriptText(path: string) {
-  try {
-    const stats = statSync(path);
-    return stats.isFile() && stats.size <= largestScript ? readFileSync(path, 'utf8') : undefined;
-  } catch {
-    return undefined;
-  }
-}
+export const scriptText = (path: string) => quietly(() => {
+  const stats = statSync(path);
+  return stats.isFile() && stats.size <= largestScript ? readFileSync(path, 'utf8') : undefined;
+});
 
+/** A manifest that is not JSON has none: the package manager would refuse it too. */
 function packageScripts(cwd: string) {
-  try {
-    return Object.entries(fields(fields(JSON.parse(scriptText(`${cwd}/package.json`)?.trimStart() ?? '{}')).scripts));
-  } catch {
-    // The package manager would refuse it too.
-    return [];
-  }
+  const manifest = quietly((): unknown => JSON.parse(scriptText(`${cwd}/package.json`)?.trimStart() ?? '{}'));
+  return Object.entries(fields(fields(manifest).scripts));
 }
 
 function hasSigns(written: string, cwd: string, followed = new Set<string>()): boolean {
@@ -40,7 +34,8 @@ function hasSigns(written: string, cwd: string, followed = new Set<string>()): b
   if (redirection.test(text) || byConvention.test(text) || scriptAsCommand.test(text)) return true;
   const words = new Set(text.split(/[^\w.+:-]+/));
   const names = new Set([...words].flatMap(word => [word, word.replace(/-?[\d.:].*/, '')]));
-  for (const name of names) if (Object.hasOwn(signs.programs, name) && new RegExp(`^(?:${signs.programs[name]})`, 'i').test(text)) return true;
+  const lists = [...names].flatMap(name => (Object.hasOwn(signs.programs, name) ? signs.programs[name]! : []));
+  if (lists.some(list => list.every(sign => new RegExp(sign, 'i').test(text)))) return true;
   if (!signs.packageRunners.some(name => names.has(name))) return false;
   const [folder = '.', ...further] = text.match(otherFolder) ?? [];
   const place = resolve(cwd, folder);
