@@ -1,4 +1,3 @@
-import meow from 'meow';
 import {usageError} from '../util/error.ts';
 
 /** `value` names what the flag takes, as in `--out DIR`. A flag without one is a switch. */
@@ -21,6 +20,8 @@ type Definition<Flags extends Record<string, Flag>> = {
 export type Command = (argv: string[]) => Promise<number>;
 
 export const spelling = (name: string) => `--${name.replace(/[A-Z]/g, letter => `-${letter.toLowerCase()}`)}`;
+
+export const usageRemedy = (usage: string) => `Usage: ${usage}\nAdd --help to list the options.`;
 
 /** The names of the flags that were given. */
 export const givenNames = (values: object) =>
@@ -49,14 +50,16 @@ const shielded = (words: string[], flags: Map<string, Flag>) => words.map((word,
 const unshielded = (word: string) => word.replace('\0', '');
 
 /** Undefined if help is asked for. */
-function parse(words: string[], flags: Record<string, Flag>, usage: string) {
-  const remedy = `Usage: ${usage}\nAdd --help to list the options.`;
+async function parse(words: string[], flags: Record<string, Flag>, usage: string) {
+  const remedy = usageRemedy(usage);
   const bySpelling = new Map(Object.entries(flags).map(([name, flag]) => [spelling(name), flag]));
   const argv = shielded(words, bySpelling);
   const options = argv.includes('--') ? argv.slice(0, argv.indexOf('--')) : argv;
   if (options.includes('--help') || options.includes('-h')) return undefined;
   checkOptions(options, bySpelling, remedy);
 
+  // Loaded only now: it takes as long as Node does to start, and help and the executable's hook have no use for it.
+  const {default: meow} = await import('meow');
   const {input, flags: given} = meow({
     importMeta: import.meta,
     argv,
@@ -82,7 +85,7 @@ function parse(words: string[], flags: Record<string, Flag>, usage: string) {
 /** One table of flags feeds both the parser and `--help`. */
 export function defineCommand<const Flags extends Record<string, Flag>>(definition: Definition<Flags>): Command {
   return async argv => {
-    const parsed = parse(argv, definition.flags, definition.usage);
+    const parsed = await parse(argv, definition.flags, definition.usage);
     if (parsed) return await definition.run(parsed.operands, parsed.values as FlagValues<Flags>) ?? 0;
     process.stdout.write(helpText(definition));
     return 0;

@@ -105,7 +105,7 @@ export async function withProgress<T>(work: (onProgress: (progress: Progress) =>
 /** A line that is false or undefined is left out. */
 export type Lines = ReadonlyArray<string | false | undefined>;
 
-const textOf = (lines: Lines) => lines.filter(line => typeof line === 'string').map(line => `${printable(line).trimEnd()}\n`).join('');
+export const textOf = (lines: Lines) => lines.filter(line => typeof line === 'string').map(line => `${printable(line).trimEnd()}\n`).join('');
 
 export const printLines = async (lines: Lines) => print(textOf(lines));
 

@@ -13,7 +13,7 @@ export const pathLine = (home: string) => (process.env['SHELL']?.endsWith('/fish
   ? `fish_add_path --path --move ${shellWord(shimFolder(home))}`
   : `export PATH=${shellWord(shimFolder(home))}:"$PATH"`);
 
-type Hooked = {agent: string; name: string; settings: string; changed: boolean; notice?: string; error?: string};
+export type Hooked = {agent: string; name: string; settings: string; changed: boolean; notice?: string; error?: string};
 
 /** One agent's unusable settings do not cost the others their hooks. */
 function hook(agent: HookedAgent, {project}: Setup, command?: string): Hooked {

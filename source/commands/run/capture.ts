@@ -1,12 +1,13 @@
 import {statSync} from 'node:fs';
 import {hookedAgents, presumedAgent} from '../../agents/index.ts';
 import type {Setup} from '../../capture/install/agents.ts';
+import type {Hooked} from '../../capture/install/install.ts';
 import {deposeHome} from '../../runtime/files.ts';
 import {refuseOnWindows} from '../../runtime/windows.ts';
 import {usageError} from '../../util/error.ts';
 import {byteSize, counted} from '../../util/text.ts';
 import {ageOf, boundOf, day} from '../../util/typed-time.ts';
-import {defineCommand, givenNames, spelling, type Command, type FlagValues} from '../command.ts';
+import {defineCommand, givenNames, spelling, usageRemedy, type Command, type FlagValues} from '../command.ts';
 import {printResult, printVerdict, type Lines} from '../output.ts';
 
 const usage = 'depose-tui capture install|uninstall|status|prune';
@@ -25,8 +26,6 @@ type Given = FlagValues<typeof flags>;
 type Action = {takes: string[]; run(setup: Setup, given: Given): Promise<{json: unknown; lines: Lines; code?: number}>};
 
 const listed = (label: string, names: string[] = []) => names.length > 0 && `${label}${names.join(', ')}`;
-
-type Hooked = {name: string; settings: string; changed: boolean; notice?: string; error?: string};
 
 const hookLines = (agents: Hooked[], ifChanged: string, otherwise: string) => agents
   .flatMap(({name, settings, changed, notice, error}) =>
@@ -113,7 +112,7 @@ const prune: Action = {
 
 function actionFor([verb = '', ...operands]: string[], given: Given) {
   const action = new Map(Object.entries({install, uninstall, status, prune})).get(verb);
-  const remedy = `Usage: ${usage}\nAdd --help to list the options.`;
+  const remedy = usageRemedy(usage);
   if (!action) throw usageError(verb ? `There is no command "capture ${verb}".` : 'Say what to do about capture.', remedy);
   if (operands.length > 0) throw usageError(`"capture ${verb}" takes no argument.`, remedy);
   const stray = givenNames(given).find(name => name !== 'json' && !action.takes.includes(name));

@@ -1,8 +1,8 @@
 import type {DisclosurePlan, Leaving} from '../../bundle/seal/options.ts';
 import {usageError} from '../../util/error.ts';
-import {byteSize, counted, printable, withCommas} from '../../util/text.ts';
+import {byteSize, counted, withCommas} from '../../util/text.ts';
 import {defineCommand} from '../command.ts';
-import {printResult, withProgress} from '../output.ts';
+import {printResult, textOf, withProgress} from '../output.ts';
 import {encryptionFlags, recipientsOf} from '../sealing-flags.ts';
 import {readTsaRoots, trustFlags, loadIdentities} from '../trust-flags.ts';
 
@@ -46,7 +46,7 @@ function sizeWarning({bytes, withheld}: DisclosurePlan) {
 function tell(stream: NodeJS.WriteStream, lines: string[]) {
   // The line of progress is cleared first.
   if (process.stderr.isTTY) process.stderr.write('\r\x1B[K');
-  stream.write(lines.map(line => `${printable(line)}\n`).join(''));
+  stream.write(textOf(lines));
 }
 
 function resultLines({path, disclosed, withheld, closedFields, bytes, notices}: DisclosurePlan, dryRun: boolean) {

@@ -8,10 +8,6 @@ import {enumFlag, defineCommand} from '../command.ts';
 import {caseRequest, evidenceFlags, notesFlag, notesSoFar, warnOfBundles, withCase} from '../evidence-flags.ts';
 import {jsonText, print, withProgress} from '../output.ts';
 
-function* mapped<T, U>(items: Iterable<T>, change: (item: T) => U) {
-  for (const item of items) yield change(item);
-}
-
 function* counting(positions: Uint32Array, rowAt: (position: number) => Row, onProgress: Work['onProgress']) {
   for (const [done, position] of positions.entries()) {
     if (done % 256 === 0) onProgress?.({step: 'Writing rows', done, total: positions.length});
@@ -19,14 +15,18 @@ function* counting(positions: Uint32Array, rowAt: (position: number) => Row, onP
   }
 }
 
+function* jsonLines(rows: Iterable<Row>) {
+  for (const row of rows) yield `${jsonText(row)}\n`;
+}
+
 function* timesketchLines(rows: Iterable<Row>) {
   for (const row of rows) if (row.time !== null) yield `${jsonText(timesketchRecord(row, row.time))}\n`;
 }
 
 const writers = {
-  jsonl: async (rows: Iterable<Row>) => mapped(rows, row => `${jsonText(row)}\n`),
+  jsonl: jsonLines,
   csv: async (rows: Iterable<Row>) => (await import('../../report/export/csv.ts')).csvLines(rows),
-  timesketch: async (rows: Iterable<Row>) => timesketchLines(rows),
+  timesketch: timesketchLines,
 };
 
 export default defineCommand({

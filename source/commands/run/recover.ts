@@ -1,7 +1,10 @@
 import {diskWarning, refuseInsideBundle} from '../../bundle/seal/output/destination.ts';
 import {derive, inClear} from '../../case/masked-case.ts';
 import {nextPlacesAfter} from '../../recover/next-places.ts';
+import {pickFiles, savedFiles} from '../../recover/pick-files.ts';
+import {checkNewFolder, restoreFiles} from '../../recover/restore.ts';
 import {notesInScope} from '../../report/notes.ts';
+import {recoverListing, recoverListingText} from '../../report/recover-listing.ts';
 import {defineCommand} from '../command.ts';
 import {caseRequest, evidenceFlags, notesFlag, notesSoFar, warnOfBundles, withCase} from '../evidence-flags.ts';
 import {confirmation, print, printJson, withProgress, yesFlag} from '../output.ts';
@@ -22,11 +25,6 @@ export default defineCommand({
   examples: ['depose-tui recover --demo', 'depose-tui recover --demo --out restored', 'depose-tui recover --demo --path \'*.py\' --json'],
   async run(paths, flags) {
     const {out, at, path: patterns} = flags;
-    const [{checkNewFolder, restoreFiles}, {pickFiles, savedFiles}, {recoverListing, recoverListingText}] = await Promise.all([
-      import('../../recover/restore.ts'),
-      import('../../recover/pick-files.ts'),
-      import('../../report/recover-listing.ts'),
-    ]);
     if (out) checkNewFolder(out);
     const ownNotes = await notesSoFar(flags.notes);
     return withCase(await caseRequest(paths, flags), async opened => {

@@ -8,6 +8,7 @@ import {evidenceFlags} from '../evidence-flags.ts';
 import {printJson, printLines, printVerdict} from '../output.ts';
 
 const usage = 'depose-tui rules list|test|check COMMAND [--rules FILE] [--json]';
+
 async function list(ruleset: Ruleset, json: boolean) {
   const {inForce} = await import('../../detect/rules/ruleset.ts');
   const rules = inForce(ruleset).rules.filter(({enabled}) => enabled !== false)
