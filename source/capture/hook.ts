@@ -1,3 +1,4 @@
+// Runs twice for every tool call, so it loads next to nothing. An agent obeys a hook's output and exit code: there must be neither.
 import {appendFileSync, closeSync, constants, existsSync, mkdirSync, openSync, readFileSync, readSync, statSync} from 'node:fs';
 import {isAbsolute, resolve} from 'node:path';
 import type {HookedCall, HookReader} from '../agents/agent.ts';
@@ -64,8 +65,6 @@ function hashTouchedFiles({path, command, dialect}: Call, cwd: string | undefine
 
   return [...files.values()];
 }
-
-// Runs twice for every tool call, so it loads next to nothing. An agent obeys a hook's output and exit code: there must be neither.
 
 /** One write to a file that is open for appending, which the system does not interleave with another's. */
 function append(folder: string, name: string, record: Fields) {

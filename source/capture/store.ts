@@ -1,6 +1,8 @@
 import {chmodSync, existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmSync} from 'node:fs';
 import {join} from 'node:path';
+import {quietly} from '../util/error.ts';
 import {groupBy, totalBytes} from '../util/lists.ts';
+import {day} from '../util/typed-time.ts';
 import {filesIn} from './copies/content.ts';
 import {isMissed} from './copies/list.ts';
 import {parseList} from './copies/parse-list.ts';
@@ -23,16 +25,8 @@ export function storedFiles(home: string) {
   });
 }
 
-const day = 86_400_000;
-
-function listAt(path: string) {
-  try {
-    return parseList(readFileSync(path, 'utf8'));
-  } catch {
-    // One that is damaged covers nothing.
-    return [];
-  }
-}
+/** One that is damaged covers nothing. */
+const listAt = (path: string) => quietly(() => parseList(readFileSync(path, 'utf8'))) ?? [];
 
 /** The size of the kept copies, and what those of the last day cover. */
 export function surveyCopies(home: string) {

@@ -1,10 +1,10 @@
 // Which work trees an event reached, and which commit was checked out in each.
-import type {Damage, ProviderContext} from '../files/provider.ts';
+import type {Damage, ProviderContext, Reach} from '../files/provider.ts';
 import type {Repository} from '../sources/collection.ts';
 import {globBase, isGlob, shellGlob} from '../util/globs.ts';
 import {partitionPoint} from '../util/lists.ts';
 import {asPath, boundsBelow, isEitherWithin, isWithin, joinPath, relativeTo, type Path} from '../util/paths.ts';
-import {currentHead} from './objects.ts';
+import {currentHead} from './git-directory.ts';
 import {repositoryOf} from './ref-moves/moves.ts';
 
 export type Checkout = {
@@ -19,12 +19,16 @@ export type Checkout = {
   standIn?: {name: string; doubt?: string; isMain?: boolean};
 };
 
+/** What an event reached in these ways, or in any. */
+export const targetsOf = ({reaches}: Damage, ...hows: Array<Reach['how']>) =>
+  reaches.filter(({how}) => hows.length === 0 || hows.includes(how)).map(({path}) => path);
+
 export function checkoutsOf(damage: Damage, {trees, collection: {repositories}}: ProviderContext): Checkout[] {
-  const {event, reaches, witnesses, commands} = damage;
-  const targets = reaches.map(({path}) => path);
+  const {event, commands} = damage;
+  const targets = targetsOf(damage);
   const holding = new Set([...targets, ...commands.flatMap(({folder}) => folder ?? [])].map(path => trees.containing(path)));
   // A reflog's clock has whole seconds, so by time alone the event's own move may seem to come before it.
-  const move = [event.id, ...witnesses].flatMap(id => trees.moveOf(id) ?? []).find(({verb}) => verb === 'reset' || verb === 'checkout');
+  const move = trees.movesOf(damage).find(({verb}) => verb === 'reset' || verb === 'checkout');
   if (event.kind === 'ref') holding.add(repositoryOf(event));
   return repositories.filter(({name}) => holding.has(name) || targets.some(target => isWithin(name, target))).map(repository => {
     const commit = (move && repositoryOf(move.entries[0]) === repository.name ? move.entries[0].from : undefined)

@@ -17,8 +17,9 @@ import {parseJson, parseObject} from '../util/json-values.ts';
 import {groupBy, partitionPoint} from '../util/lists.ts';
 import {once, oncePerKey} from '../util/once.ts';
 import {isEitherWithin, resolvePath, type Path} from '../util/paths.ts';
-import {copyOf} from './find-reflogs.ts';
-import {hexOnly} from './objects.ts';
+import {targetsOf} from './checkouts.ts';
+import {copyRoots} from './find-reflogs.ts';
+import {hexOnly} from './git-directory.ts';
 
 /** `place` is the repository as the evidence would name it. */
 export type Located = {id: string; time: number; workTree: Path; repository: Repository; place: string};
@@ -77,7 +78,7 @@ export function checkpointFinder({timeline, collection, trees}: ProviderContext)
     const gitDirectory = stores.map(store => quietly(() => reach(confinement, join(store, 'objects')) && reach(confinement, store)?.path)).find(Boolean);
     if (!gitDirectory) return undefined;
     const key = `${gitDirectory}\0${name}`;
-    const copy = copyOf({confinement: confinement === outsideHomes ? {...confinement, boundary: gitDirectory} : confinement});
+    const copy = copyRoots(confinement === outsideHomes ? {...confinement, boundary: gitDirectory} : confinement);
     const repository = {name, gitDirectory, copy, spell: collection.spell, drivesAt: confinement.drivesAt};
     if (!repositories.has(key)) repositories.set(key, quietly(() => confinement.disk.forGit(repository)));
     return {repository: repositories.get(key), place: asRecorded(confinement, gitDirectory)};
@@ -107,12 +108,13 @@ export function checkpointFinder({timeline, collection, trees}: ProviderContext)
   }
 
   return (damage: Damage) => {
-    const {event, reaches} = damage;
-    const lastBefore = ({positions}: {positions: number[]}) => positions[partitionPoint(positions, position => position <= event.position) - 1] ?? -1;
+    const {event} = damage;
+    const places = [event.cwd ?? [], targetsOf(damage)].flat();
+    const lastBefore = ({positions}: {positions: number[]}) => positions[partitionPoint(positions, position => position <= event.position) - 1]!;
     // A session may have been started in any folder of its work tree.
-    const isNear = (cwd: Path) => [event.cwd ?? [], reaches.map(({path}) => path)].flat().some(path => isEitherWithin(path, cwd));
-    return sessions().filter(each => each.source.host === event.host && lastBefore(each) >= 0 && isNear(each.cwd))
-      .sort((a, b) => lastBefore(b) - lastBefore(a)).slice(0, mostSessions)
-      .flatMap(session => [...ofSession(session, damage)]).sort((a, b) => b.time - a.time);
+    const isNear = oncePerKey((cwd: Path) => places.some(path => isEitherWithin(path, cwd)));
+    return sessions().filter(each => each.source.host === event.host && each.positions[0]! <= event.position && isNear(each.cwd))
+      .map(session => ({session, last: lastBefore(session)})).sort((a, b) => b.last - a.last).slice(0, mostSessions)
+      .flatMap(({session}) => [...ofSession(session, damage)]).sort((a, b) => b.time - a.time);
   };
 }

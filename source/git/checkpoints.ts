@@ -7,10 +7,10 @@ import {addTo, groupBy} from '../util/lists.ts';
 import {asPath, isEitherWithin, relativeTo, type Path} from '../util/paths.ts';
 import {createBlobs, type Blobs} from './blobs.ts';
 import {checkpointFinder, type Located} from './checkpoint-places.ts';
-import {checkoutsOf, pathsBelow, tableBelow, type FileTable} from './checkouts.ts';
+import {checkoutsOf, pathsBelow, tableBelow, targetsOf, type FileTable} from './checkouts.ts';
 import {conversionsOf} from './conversions.ts';
 import {copyOf} from './copies.ts';
-import {askEach, copyOfGitFacts, noteUnanswered, type GitFacts} from './facts.ts';
+import {askEach, copyOfGitFacts, noteUnanswered, noteVersion, type GitFacts} from './facts.ts';
 import {askRepository, type ObjectStore, type TreeFile} from './objects.ts';
 import {walkTrees} from './tree-walk.ts';
 
@@ -23,7 +23,6 @@ type Consulted = Located & {damage: Damage; files: Files; hasAttributes: boolean
 const mostEvents = 200;
 
 const unread = (name: string) => `The agent's checkpoints of ${name} could not all be read`;
-const targetsOf = ({reaches}: Damage) => reaches.map(({path}) => path);
 
 export function openCheckpoints(context: ProviderContext, facts: GitFacts, blobs: Blobs) {
   const consulted: Consulted[] = [];
@@ -127,7 +126,7 @@ export function openCheckpoints(context: ProviderContext, facts: GitFacts, blobs
             const versions = paths.map(path => {
               const {blob, conversion = converted?.get(below(path))} = files.get(path)!;
               const version = {origin: 'checkpoint', repository: place, holder, blob, size: sizes.get(blob)?.size, conversion, time, only: damage.event.id} as const;
-              if (version.size !== undefined) (facts.versions[path] ??= {})[['checkpoint', holder, blob, damage.event.id].join(' ')] = version;
+              if (version.size !== undefined) noteVersion(facts, path, version);
               return version;
             });
             const fetched = versions.filter((_, index) => !isLoginData(paths[index]!));

@@ -4,9 +4,11 @@ import {dirname, join} from 'node:path';
 import type {Repository} from '../sources/collection.ts';
 import {locate, reach} from '../sources/confinement.ts';
 import {hostDisk} from '../sources/disk.ts';
+import {quietly} from '../util/error.ts';
 import {isWindowsPath} from '../util/path-systems.ts';
 import {homeOf, resolvePath} from '../util/paths.ts';
-import {plainFile, type Git} from './scratch-repository.ts';
+import {plainFile} from './git-directory.ts';
+import type {Git} from './scratch-repository.ts';
 
 /** The line endings of a checkout, and with `auto-` only for what looks like text; or the attribute that changes more than those. */
 export type Conversion = (typeof conversions)[number];
@@ -16,16 +18,14 @@ const mostConfigFiles = 32;
 const changingContent = ['filter', 'working-tree-encoding', 'ident'] as const;
 const bearingOnCheckout = [...changingContent, 'text', 'crlf', 'eol'];
 
-/** Reads a small file of the repository's host, by its path there. */
+/** Reads a small file of the repository's host, by its path there. One that leads out of the evidence is empty. */
 const readerOf = ({copy, drivesAt}: Repository) => (recorded: string) => {
   const confinement = {disk: hostDisk, boundary: copy?.root, recordedAs: copy?.recordedRoot, drivesAt};
-  try {
+  const file = quietly(() => {
     const path = locate(confinement, recorded);
-    return plainFile((path && reach(confinement, path)?.path) ?? '');
-  } catch {
-    // It leads out of the evidence.
-    return '';
-  }
+    return path && reach(confinement, path)?.path;
+  });
+  return file ? plainFile(file) : '';
 };
 
 /** The settings that bear on a checkout, from the system's, the user's and the repository's config, and their attribute files. */

@@ -7,10 +7,10 @@ import {once} from '../util/once.ts';
 import {counted} from '../util/text.ts';
 import {askEach, copyOfGitFacts, type GitFacts} from './facts.ts';
 import {missingCommit, type ObjectStore} from './objects.ts';
-import {findCauses, repointings, type Cause} from './ref-moves/causes.ts';
+import {findCauses, type Cause} from './ref-moves/causes.ts';
 import {
-  ancestors, ancestryIn, emptiedLogs, inferDrop, isFastForward, isNoCommit, listMoves, mayDrop, moveKey, removedEntries, repositoryOf,
-  unexplainedMatch, type Drop, type Move, type Parents, type RefEvent,
+  ancestors, ancestryIn, emptiedLogs, inferDrop, isFastForward, isNoCommit, listMoves, mayDrop, moveKey, removedEntries, repointings,
+  repositoryOf, unexplainedMatch, type Drop, type Move, type Parents, type RefEvent,
 } from './ref-moves/moves.ts';
 import {gitFailure, isGitInstalled} from './scratch-repository.ts';
 

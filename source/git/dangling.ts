@@ -1,8 +1,9 @@
 // The objects that nothing refers to: what was staged and never committed.
 import {lstatSync, mkdirSync, readdirSync, statSync, symlinkSync} from 'node:fs';
 import {basename, join} from 'node:path';
+import {isFolder, looseObjects, packedCount, plainBytes, usesSha256} from './git-directory.ts';
 import {mostLooseObjects, type ObjectStore} from './objects.ts';
-import {isFolder, looseObjects, packedCount, plainBytes, usesSha256, withScratchGit} from './scratch-repository.ts';
+import {withScratchGit} from './scratch-repository.ts';
 
 /** `written` is when git last stored it, where that can be told. */
 type Dangling = {id: string; written?: number};

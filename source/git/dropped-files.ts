@@ -31,8 +31,8 @@ function stashUse({checkout: {damage, repository}, tip}: Drop, {trees}: Provider
 
 /** The commit that a dropped line is held against: where it parted from what was kept. */
 async function baseOf(store: ObjectStore, {checkout, tip}: Drop, {trees}: ProviderContext) {
-  const {damage: {event, witnesses}, commit} = checkout;
-  const move = [event.id, ...witnesses].flatMap(id => trees.moveOf(id) ?? []).find(({entries}) => entries[0].from === tip.id);
+  const {damage, commit} = checkout;
+  const move = trees.movesOf(damage).find(({entries}) => entries[0].from === tip.id);
   const kept = move && !isNoCommit(move.entries[0].to) ? move.entries[0].to : commit;
   const line = kept ? await store.history([tip.id], [kept], mostDrops) : [];
   return {kept, parted: line.at(-1)?.parents[0], isEmpty: line.length === 0};

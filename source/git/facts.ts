@@ -49,6 +49,11 @@ export function noteUnanswered({unanswered}: GitFacts, events: ReadonlyArray<{ev
   for (const {event: {id}} of events) unanswered[id] = [...new Set([...unanswered[id] ?? [], `${what}, because ${cause}.`])];
 }
 
+export function noteVersion({versions}: GitFacts, path: string, version: Version) {
+  const {origin, holder, blob, takenBy, only} = version;
+  (versions[path] ??= {})[[origin, holder, blob, takenBy ?? only].join(' ')] = version;
+}
+
 /** One gap for each sentence. It is found after the timeline is fixed, so it stands at the first event that it is about. */
 export function unansweredGaps({unanswered}: GitFacts, events: readonly Event[]): Gap[] {
   const notes = events.flatMap(event => (unanswered[event.id] ?? []).map(detail => ({event, detail})));

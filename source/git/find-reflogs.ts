@@ -1,6 +1,6 @@
 // Git's own files are read as plain files here. Git itself never opens the suspect repository.
 import {basename, dirname, join, relative} from 'node:path';
-import {asRecorded, locate} from '../sources/confinement.ts';
+import {asRecorded, locate, type Confinement} from '../sources/confinement.ts';
 import type {Search} from '../sources/discovery/search.ts';
 import {headOf, openBytes} from '../sources/disk.ts';
 import {causeOf} from '../util/error.ts';
@@ -10,7 +10,8 @@ import {ReftableLogs} from './reftable.ts';
 const what = 'Git reflogs';
 const largestTable = 256 * 2 ** 20;
 
-export const copyOf = ({confinement: {boundary, recordedAs}}: Pick<Search, 'confinement'>) =>
+/** The `copy` of a repository that was found in this confinement. */
+export const copyRoots = ({boundary, recordedAs}: Confinement) =>
   (boundary === undefined ? undefined : {root: boundary, recordedRoot: recordedAs ?? boundary});
 
 const isFull = (written: string) => isAbsolutePath(asPath(written));
@@ -75,14 +76,14 @@ function submodules(search: Search, folder: string, depth = 0): string[] {
 
 function addGitDirectory(search: Search, gitDirectory: string, repository: string) {
   if (!search.isFirst(`repository ${gitDirectory}`)) return;
-  search.addRepository({name: asPath(repository), gitDirectory, copy: copyOf(search)});
+  search.addRepository({name: asPath(repository), gitDirectory, copy: copyRoots(search.confinement)});
   addLogs(search, gitDirectory, asPath(repository));
 
   for (const name of search.list(what, join(gitDirectory, 'worktrees'))) {
     const own = join(gitDirectory, 'worktrees', name);
     const dotGit = search.text(what, join(own, 'gitdir'))?.trim() ?? '.git';
     const tree = asPath(dirname(isFull(dotGit) ? dotGit : asRecorded(search.confinement, join(own, dotGit))));
-    search.addRepository({name: tree, gitDirectory, ownFolder: join('worktrees', name), copy: copyOf(search)});
+    search.addRepository({name: tree, gitDirectory, ownFolder: join('worktrees', name), copy: copyRoots(search.confinement)});
     addLogs(search, own, tree);
     addSubmodules(search, own, tree);
   }

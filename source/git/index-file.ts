@@ -1,8 +1,8 @@
 // The index: what was staged, and when each file was last seen to hold it. Git reads a copy, in the scratch directory.
 import {existsSync, readdirSync} from 'node:fs';
 import {join} from 'node:path';
+import {isFolder, plainBytes} from './git-directory.ts';
 import type {ObjectStore, OnIncomplete} from './objects.ts';
-import {isFolder, plainBytes} from './scratch-repository.ts';
 
 export type IndexEntry = {
   path: string;

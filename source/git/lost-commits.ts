@@ -23,7 +23,7 @@ const isClearingStash = ({verb, operands}: GitCommand) => verb === 'stash' && (o
 function leadsOf(act: GitAct, trees: WorkTrees, facts: GitFacts): CommitLead[] {
   const folder = act.commands[0]?.folder;
   const repository = folder && trees.containing(folder);
-  const fromReflog = [act.event.id, ...act.witnesses].flatMap(id => trees.moveOf(id) ?? []).flatMap(move => {
+  const fromReflog = trees.movesOf(act).flatMap(move => {
     const drop = dropOf(move, facts, trees.ancestry());
     const loss = {
       basis: drop?.isProved ? 'recorded' : 'inferred',

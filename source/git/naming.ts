@@ -2,7 +2,6 @@
 import {sha256Hex} from '#sha256';
 import type {Measures} from '../files/provider.ts';
 import {baseName, type Path} from '../util/paths.ts';
-import {endingsFor} from './text-kinds.ts';
 
 /** `names` are the paths that a dangling tree gives it. */
 export type Candidate = {id: string; bytes: Buffer; written?: number; names: readonly Path[]};
@@ -39,7 +38,7 @@ function fits({bytes}: Candidate, {size, lines, sha256}: Measures) {
   return lines === undefined || lines === newlinesIn(bytes) || (bytes.at(-1) !== 10 && lines === newlinesIn(bytes) + 1);
 }
 
-const isMeasured = ({size, lines, sha256}: Measures) => (size ?? lines ?? sha256) !== undefined;
+export const isMeasured = ({size, lines, sha256}: Measures) => (size ?? lines ?? sha256) !== undefined;
 
 const split = new WeakMap<Buffer, Set<string>>();
 
@@ -89,6 +88,29 @@ function nameEach(sought: readonly Sought[], candidates: readonly Candidate[]) {
     const claimants = [...others.filter(other => !other || other.candidate === candidate || rivals.includes(other.candidate)), ...ofCommitted];
     return {candidate, isProved: isProved && !isContested && rivals.length <= claimants.length};
   });
+}
+
+/** What kind of file a text is, by lines that only one kind has. The first that fits counts. */
+const kinds: Array<[ending: RegExp, text: RegExp]> = [
+  [/\.(?:json|ipynb)$/, /^(?:\[\s*)?\{\s*"[^"\n]{1,200}" ?:/],
+  [/\.(?:html?|xml|svg)$/, /^<(?:!doctype|html|\?xml|svg)/i],
+  [/\.(?:ba|z)?sh$/, /^#!\S{1,30}(?: |\/)(?:ba|z)?sh\b/],
+  [/\.(?:md|markdown|txt)$/, /^```/m],
+  [/\.pyi?$/, /^(?:(?:async )?def|class) \w.{0,200}:\r?$/m],
+  [/\.go$/, /^func [\w(].{0,200}\{\r?$/m],
+  [/\.rs$/, /^(?:pub )?(?:async )?fn \w/m],
+  [/\.[cm]?[jt]sx?$/, /^(?:export (?:default|const|function|async|class) |(?:async )?function \w+\(|import .{1,200} from ['"]|module\.exports)/m],
+  [/\.sql$/, /^(?:select .{1,200} from|create table|alter table|insert into) \w.{0,500};\r?$/im],
+  [/\.csv$/, /^(?:\w[\w ]{0,50},){2,50}\w[\w ]{0,50}\r?\n[^\n]{0,500},/],
+  [/\.(?:md|markdown|txt)$/, /^# \w[^\n]{0,200}\n(?![^]*[=;{])/],
+];
+
+const charactersRead = 4000;
+
+/** The endings that a file with these bytes can have, where they tell. */
+function endingsFor(bytes: Buffer) {
+  const start = bytes.toString('latin1', 0, charactersRead);
+  return kinds.find(([, text]) => text.test(start))?.[0];
 }
 
 /**

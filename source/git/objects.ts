@@ -3,9 +3,8 @@ import type {Repository} from '../sources/collection.ts';
 import {once, oncePerKey} from '../util/once.ts';
 import {folded, ignoresCase} from '../util/path-systems.ts';
 import {conversionsOf, type Conversion} from './conversions.ts';
-import {
-  gitFailure, lendObjects, looseObjects, packedCount, plainFile, usesSha256, withScratchGit, type Git, type Setup,
-} from './scratch-repository.ts';
+import {hexOnly, lendObjects, looseObjects, packedCount, plainFile, usesSha256} from './git-directory.ts';
+import {gitFailure, withScratchGit, type Git, type Setup} from './scratch-repository.ts';
 
 export type Commit = {id: string; parents: string[]; time: number; subject: string};
 
@@ -15,8 +14,11 @@ export type TreeFile = {path: string; blob: string; size?: number; changedIn?: s
 /** Takes the reason why part of an answer is missing. */
 export type OnIncomplete = (cause: string) => void;
 
-/** Names reach git only as hex, so that none can be an option or a revision expression. */
-export const hexOnly = (ids: readonly string[]) => ids.filter(id => /^[\da-f]{4,64}$/.test(id));
+/** The answer, or undefined once `report` has been told why git gave none. */
+export const orReport = async <Answer>(question: Promise<Answer>, report: OnIncomplete) => question.catch((error: unknown) => {
+  report(gitFailure(error));
+  return undefined;
+});
 
 const commitFormat = '--format=%H%x00%P%x00%ct%x00%s';
 const recentCommits = 200;
@@ -121,7 +123,6 @@ function objectStore(git: Git, repository: Repository, store: () => string) {
     git,
     repository,
     objectFolder: store,
-    isSmall,
     listTree,
     resolve,
     resolveCommits,
@@ -142,15 +143,10 @@ function objectStore(git: Git, repository: Repository, store: () => string) {
         return [];
       });
       if (files.length === 0) return [];
-      const giveUp = (error: unknown) => {
-        report(gitFailure(error));
-        return undefined;
-      };
-
       const spelt = await asGitSpells(commit, wanted);
       const [changed, converted] = await Promise.all([
-        lastChanges(commit, spelt).catch(giveUp),
-        conversionsOf(git, repository, commit, files.map(({path}) => path)).catch(giveUp),
+        orReport(lastChanges(commit, spelt), report),
+        orReport(conversionsOf(git, repository, commit, files.map(({path}) => path)), report),
       ]);
       return files.map(file => ({...file, ...changed?.get(file.path), conversion: file.conversion ?? converted?.get(file.path)}));
     },
@@ -188,12 +184,4 @@ export async function askRepository(repository: Repository, questions: (store: O
   } catch (error) {
     return gitFailure(error);
   }
-}
-
-/** Where HEAD or a branch is now, for a repository that keeps no reflog. */
-export function currentHead({gitDirectory, ownFolder = ''}: Repository, branch?: string) {
-  const head = branch ? `ref: refs/heads/${branch}` : plainFile(join(gitDirectory, ownFolder, 'HEAD')).trim();
-  const ref = /^ref: (refs\/(?!.*\.\.)\S+)$/.exec(head)?.[1];
-  const packed = () => plainFile(join(gitDirectory, 'packed-refs')).split('\n').find(line => line.endsWith(` ${ref}`))?.split(' ')[0];
-  return hexOnly([ref ? plainFile(join(gitDirectory, ref)).trim() || (packed() ?? '') : head])[0];
 }

@@ -4,9 +4,9 @@ import type {Timeline} from '../model/event.ts';
 import type {GitBundle, LostCommit} from '../model/loss.ts';
 import type {Collection} from '../sources/collection.ts';
 import {groupBy, sumOf} from '../util/lists.ts';
+import {hexOnly, refTips} from './git-directory.ts';
 import {rescuedBranch} from './lost-commits.ts';
-import {askRepository, hexOnly, type ObjectStore} from './objects.ts';
-import {refTips} from './ref-tips.ts';
+import {askRepository, type ObjectStore} from './objects.ts';
 import {workTrees, type WorkTrees} from './work-trees.ts';
 
 const mostBytes = 64_000_000;

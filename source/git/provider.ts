@@ -4,11 +4,12 @@ import {groupBy} from '../util/lists.ts';
 import {asPath, isWithin, type Path} from '../util/paths.ts';
 import {createBlobs, type Blobs} from './blobs.ts';
 import {openCheckpoints} from './checkpoints.ts';
-import {checkoutsOf, pathsBelow, tableBelow, type Checkout} from './checkouts.ts';
+import {checkoutsOf, pathsBelow, tableBelow, targetsOf, type Checkout} from './checkouts.ts';
 import {committedIn, exactTimes, noFiles, noteCommitted, withinLimit} from './committed-files.ts';
 import {conversionsOf} from './conversions.ts';
 import {copyOf} from './copies.ts';
-import {askEach, copyOfGitFacts, noteUnanswered, type GitFacts} from './facts.ts';
+import {askEach, copyOfGitFacts, noteUnanswered, noteVersion, type GitFacts} from './facts.ts';
+import {orReport} from './objects.ts';
 import {gitFailure} from './scratch-repository.ts';
 import {stagedVersions} from './staged-files.ts';
 import type {LostVersion} from './staging.ts';
@@ -73,19 +74,14 @@ async function gather(sitting: Sitting, questions: readonly Question[], share: S
   const {name} = store.repository;
   const {lost, versions} = await findCommitted(sitting, questions, share);
   const report = reporter(facts, questions, `The uncommitted files that ${name} may hold could not all be looked up`);
-  const giveUp = (error: unknown) => {
-    report(gitFailure(error));
-    return undefined;
-  };
-
-  versions.push(...await stagedVersions(store, lost, context, report).catch(giveUp) ?? []);
+  versions.push(...await orReport(stagedVersions(store, lost, context, report), report) ?? []);
 
   const sizes = await store.resolve(versions.map(([, {blob}]) => blob), 'blob');
   const paths = pathsBelow(name, versions.filter(([, {conversion}]) => !conversion).map(([path]) => path));
-  const converted = paths.length > 0 ? await conversionsOf(store.git, store.repository, questions[0]!.commit, paths).catch(giveUp) : undefined;
+  const converted = paths.length > 0 ? await orReport(conversionsOf(store.git, store.repository, questions[0]!.commit, paths), report) : undefined;
   for (const [path, version] of versions) {
-    const {origin, holder, blob, takenBy, only, conversion = converted?.get(pathsBelow(name, [path])[0]!)} = version;
-    (facts.versions[path] ??= {})[[origin, holder, blob, takenBy ?? only].join(' ')] = {...version, conversion, size: sizes.get(blob)?.size};
+    const {blob, conversion = converted?.get(pathsBelow(name, [path])[0]!)} = version;
+    noteVersion(facts, path, {...version, conversion, size: sizes.get(blob)?.size});
   }
 
   share.want(versions.map(([, {blob}]) => ({blob, size: sizes.get(blob)?.size})), report);
@@ -109,11 +105,11 @@ export const openGitCopies: OpenProvider = context => {
   function observationsOf(all: readonly Damage[]) {
     const committed = committedIn(facts);
     return all.flatMap(damage => {
-      const {event: {id, position}, reaches} = damage;
+      const {id, position} = damage.event;
       const moment = justBefore(position);
       const tracked = committed(damage).flatMap(({repository, files}): Observation[] => [
         {path: asPath(repository), says: 'tracked', isFolder: true, moment},
-        ...files.among(reaches.map(({path}) => path)).map(([path]): Observation => ({path, says: 'tracked', moment})),
+        ...files.among(targetsOf(damage)).map(([path]): Observation => ({path, says: 'tracked', moment})),
       ]);
       const seen = Object.entries(facts.seen[id] ?? {}).flatMap(([name, {says, time, blob}]): Observation[] => {
         const at = time === undefined ? moment : Math.min(momentOf(timeline, time), moment);

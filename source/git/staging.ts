@@ -4,6 +4,7 @@ import {stateAt} from '../files/path-state.ts';
 import {justBefore, type Observation, type ProviderContext, type Wanted} from '../files/provider.ts';
 import type {Timeline} from '../model/event.ts';
 import type {Path} from '../util/paths.ts';
+import {isMeasured} from './naming.ts';
 import type {Version} from './versions.ts';
 
 /** `committed` is the blob that the commit `head` had for it, and `committedAt` when that was made. `indexed` is what the index still has. */
@@ -15,7 +16,6 @@ type Staging = {isStaged: boolean; measures: Observation[]; growth?: number; tim
 const outdated = 'this is the staged version, and the file had later edits';
 
 const isEdit = ({says}: Observation) => says === 'made' || says === 'changed';
-const isMeasure = ({size, lines, sha256}: Observation) => (size ?? lines ?? sha256) !== undefined;
 
 /** The end of the call in which something was observed, or for what the host showed, the start of the next record. */
 function timeAfter(timeline: Timeline, moment: number) {
@@ -54,7 +54,7 @@ export function stagingOf(file: LostVersion, top: Path, {timeline, trees}: Provi
     time,
     isAddedOnce: adds.length === 1 && added !== undefined && added.path !== path,
     id: isShownSince ? shown.stagedBlob : undefined,
-    measures: own.filter(each => isMeasure(each) && each.moment >= from && each.moment < to),
+    measures: own.filter(each => isMeasured(each) && each.moment >= from && each.moment < to),
     growth: own.findLast(({says, moment, growth}) => says === 'staged' && moment >= staged.moment && growth !== undefined)?.growth,
     doubt: isOvertaken || Math.round(to) === Math.round(staged.moment) ? outdated : undefined,
   };

@@ -9,11 +9,12 @@ import {globBase, isGlob} from '../util/globs.ts';
 import {groupBy} from '../util/lists.ts';
 import {oncePerKey} from '../util/once.ts';
 import {asPath, baseName, foldersAbove, isAbsolutePath, isWithin, resolvePath, type Path} from '../util/paths.ts';
-import type {Checkout} from './checkouts.ts';
+import {targetsOf, type Checkout} from './checkouts.ts';
 import {gitCommands, type GitCommand} from './commands.ts';
 import {noteUnanswered, type GitFacts} from './facts.ts';
-import {copyOf} from './find-reflogs.ts';
-import {askRepository, currentHead} from './objects.ts';
+import {copyRoots} from './find-reflogs.ts';
+import {currentHead} from './git-directory.ts';
+import {askRepository} from './objects.ts';
 
 type Ran = GitCommand & {printed: string};
 
@@ -114,9 +115,9 @@ function followLead(start: Lead, ran: readonly Ran[]) {
 
 /** The work trees among what an event deleted, for which no repository is at hand. */
 function leadsOf(damage: Damage, context: ProviderContext): Lead[] {
-  const {event, reaches} = damage;
-  const folders = reaches.filter(({how}) => how === 'deleted')
-    .map(({path}) => (isGlob(path) ? globBase(path) : asPath(path.replace(/\/\.git$/, '')))).filter(path => isAbsolutePath(path));
+  const {event} = damage;
+  const folders = targetsOf(damage, 'deleted')
+    .map(path => (isGlob(path) ? globBase(path) : asPath(path.replace(/\/\.git$/, '')))).filter(path => isAbsolutePath(path));
   const isGone = (path: Path) => folders.some(folder => isWithin(path, folder)) && context.trees.containing(path) !== path;
   const isOrphan = (path: Path) => isGone(path) && context.trees.containing(path) === undefined;
   // Searching the conversation is not worth it for a plain folder of a repository that is still there.
@@ -144,7 +145,7 @@ function repositoryAt({confinement}: SearchedHome, path: Path): Repository | und
   const gitDirectory = (place ? [join(place, '.git'), place] : [])
     .find(folder => ['HEAD', 'objects'].every(name => quietly(() => reach(confinement, join(folder, name)))));
   const real = gitDirectory && reach(confinement, gitDirectory)!.path;
-  return real ? quietly(() => confinement.disk.forGit({name: path, gitDirectory: real, copy: copyOf({confinement})})) : undefined;
+  return real ? quietly(() => confinement.disk.forGit({name: path, gitDirectory: real, copy: copyRoots(confinement)})) : undefined;
 }
 
 /** The folders beside a work tree, and those in its home or one level down that are named like bare repositories. */

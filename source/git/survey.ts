@@ -1,16 +1,16 @@
 // What a repository shows of the files that each event reached: what was tracked, what was not committed, and what was dropped.
-import type {Damage, ProviderContext, Reach} from '../files/provider.ts';
+import type {Damage, ProviderContext} from '../files/provider.ts';
 import {addTo, groupBy} from '../util/lists.ts';
 import {once} from '../util/once.ts';
 import {isWithin, type Path} from '../util/paths.ts';
-import {pathsBelow, tableBelow, type Checkout, type FileTable} from './checkouts.ts';
+import {pathsBelow, tableBelow, targetsOf, type Checkout, type FileTable} from './checkouts.ts';
 import {gitCommands, type GitCommand} from './commands.ts';
 import {noFiles, noteCommitted} from './committed-files.ts';
 import {danglingObjects} from './dangling.ts';
 import {droppedFiles} from './dropped-files.ts';
 import {noteUnanswered, type CommittedFile, type GitFacts} from './facts.ts';
 import {readIndex, type IndexEntry} from './index-file.ts';
-import {missingCommit, type ObjectStore} from './objects.ts';
+import {missingCommit, orReport, type ObjectStore} from './objects.ts';
 import {gitFailure} from './scratch-repository.ts';
 import {snapshotsFor} from './snapshots.ts';
 import type {Seen, Version} from './versions.ts';
@@ -20,11 +20,9 @@ export type Met = Map<Path, Version[]>;
 
 export type Sitting = {store: ObjectStore; context: ProviderContext; facts: GitFacts; met: Met};
 type Head = FileTable<CommittedFile>;
+type Index = FileTable<Omit<IndexEntry, 'path'>>;
 
 const onlyReading = new Set(['status', 'diff', 'log', 'show', 'fetch', 'rev-parse', 'branch', 'ls-files', 'reflog', 'remote', 'clean']);
-
-const targetsOf = ({reaches}: Damage, ...hows: Array<Reach['how']>) =>
-  reaches.filter(({how}) => hows.length === 0 || hows.includes(how)).map(({path}) => path);
 
 /** A reset reaches a whole work tree, and takes little of it. Of that, only what a record names is of interest. */
 function concerned<File>(files: FileTable<File>, damage: Damage, {timeline}: ProviderContext) {
@@ -38,7 +36,7 @@ function see({facts, met}: Sitting, {event}: Damage, path: Path, seen: Seen | un
 }
 
 /** A staged version that the index still holds, and that the file had before the event. */
-function surveyStaged(sitting: Sitting, {damage, repository}: Checkout, index: FileTable<Omit<IndexEntry, 'path'>>, head: Head) {
+function surveyStaged(sitting: Sitting, {damage, repository}: Checkout, index: Index, head: Head) {
   for (const [path, {blob, isLink, onDisk}] of index.among(targetsOf(damage, 'deleted', 'overwritten'))) {
     if (!blob || !onDisk || onDisk.modified > (damage.event.time ?? Infinity) || blob === head.get(path)?.blob) continue;
     const time = onDisk.modified;
@@ -51,7 +49,7 @@ function surveyStaged(sitting: Sitting, {damage, repository}: Checkout, index: F
  * To discard edits, git writes the edited files and no others, and notes in the index when it did.
  * So a file that it wrote during the call, with the content that HEAD had before, was dirty.
  */
-function surveyRewritten(sitting: Sitting, {damage}: Checkout, index: FileTable<Omit<IndexEntry, 'path'>>, head: Head, deleted: Path[]) {
+function surveyRewritten(sitting: Sitting, {damage}: Checkout, index: Index, head: Head, deleted: Path[]) {
   const {event} = damage;
   const end = event.partner === undefined ? undefined : sitting.context.timeline.entry(event.partner).time;
   if (event.kind !== 'call' || event.time === undefined || end === undefined) return;
@@ -98,7 +96,6 @@ async function listHeads({store, facts}: Sitting, checkouts: readonly Checkout[]
   for (const [commit, own] of groupBy(checkouts, ({damage, commit}) => (damage.reaches.length > 0 ? commit : undefined))) {
     const damage = own.map(checkout => checkout.damage);
     // One damaged tree must not cost the repository's others.
-    if (commit === undefined) continue;
     const files = await store.listTree(commit, pathsBelow(name, damage.flatMap(each => targetsOf(each)))).catch(async (error: unknown) => {
       const isThere = (await store.resolveCommits([commit])).size > 0;
       noteUnanswered(facts, damage, noFiles(name), isThere ? facts.failures[name] = gitFailure(error) : missingCommit(commit));
@@ -128,10 +125,7 @@ export async function survey(sitting: Sitting, checkouts: readonly Checkout[]) {
 
   const own = listed.filter(({standIn}) => !standIn).sort((a, b) => a.damage.event.position - b.damage.event.position);
   const unread = (cause: string) => noteUnanswered(facts, own.map(({damage}) => damage), `The index of ${name} could not be read`, cause);
-  const index = once(async () => tableBelow(store.repository, await readIndex(store, unread).catch((error: unknown) => {
-    unread(gitFailure(error));
-    return [];
-  })));
+  const index = once(async () => tableBelow(store.repository, await orReport(readIndex(store, unread), unread) ?? []));
   const deleted: Path[] = [];
   for (const checkout of own) {
     const [head, {damage}] = [heads.get(checkout.commit)!, checkout];

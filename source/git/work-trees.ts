@@ -1,5 +1,5 @@
 import {commandAt, resultOf} from '../files/log/call-records.ts';
-import type {EventId, Timeline} from '../model/event.ts';
+import type {Event, EventId, Timeline} from '../model/event.ts';
 import type {Repository} from '../sources/collection.ts';
 import {groupBy, partitionPoint} from '../util/lists.ts';
 import {once, oncePerKey} from '../util/once.ts';
@@ -56,7 +56,8 @@ export function workTrees(timeline: Timeline, repositories: readonly Repository[
     },
 
     ancestry: once(() => ancestryIn(moves())),
-    moveOf: (id: EventId) => byEvent().get(id),
+    /** The moves that an event is, or that witness it. */
+    movesOf: ({event, witnesses}: {event: Event; witnesses: readonly EventId[]}) => [event.id, ...witnesses].flatMap(id => byEvent().get(id) ?? []),
     subjectOf: (commit: string) => subjects().get(commit),
     isListedStash: (commit: string) => stashes().has(commit),
     /** What the commands that popped stashes in a work tree printed. It names each by its id. */

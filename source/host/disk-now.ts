@@ -1,7 +1,7 @@
 // The disk as it is now, by the paths that the evidence uses: on a live host, in a copied home, an image or an archive, or as a bundle kept it.
-import {newlines} from '../files/log/fragments.ts';
 import {createHash} from 'node:crypto';
 import {dirname} from 'node:path';
+import {newlines} from '../files/log/fragments.ts';
 import type {SearchedHome} from '../sources/collection.ts';
 import {entryIn, locate, reach, type Confinement, type ResolvedEntry} from '../sources/confinement.ts';
 import {isLoginData, mayHoldLogin} from '../sources/discovery/login-data.ts';

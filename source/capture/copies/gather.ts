@@ -5,7 +5,7 @@ import {basename, dirname, isAbsolute, join, relative} from 'node:path';
 import {isPrecious, isRoutine} from '../../detect/path-classes.ts';
 import type {Reach} from '../../files/provider.ts';
 import {isInside, nearestExisting, partialPath} from '../../runtime/files.ts';
-import {errorCode} from '../../util/error.ts';
+import {errorCode, quietly} from '../../util/error.ts';
 import {isGlob, searchGlob} from '../../util/globs.ts';
 import {oncePerKey} from '../../util/once.ts';
 import {asPath, isSharedFolder, namesOf} from '../../util/paths.ts';
@@ -39,13 +39,7 @@ type Entry = Pick<Dirent, 'isFile' | 'isDirectory'>;
 
 const mostOmissions = 200;
 
-function isThere(path: string) {
-  try {
-    return lstatSync(path, {throwIfNoEntry: false}) !== undefined;
-  } catch {
-    return false;
-  }
-}
+const isThere = (path: string) => quietly(() => lstatSync(path, {throwIfNoEntry: false})) !== undefined;
 
 /** A whole home is never swept on a guess. */
 const isTooWide = (folder: string) => isInside(homedir(), folder) || isSharedFolder(asPath(folder));
@@ -115,7 +109,9 @@ class Gathering {
     const workTree = top === undefined ? undefined : workTreeOf(top);
     if (top === undefined || !workTree) return undefined;
     const objects = join(workTree.repository, 'objects').replace(workTree.root, () => top);
-    if (this.stakes.some(({how, isShallow, isSweep, base, fits}) => how === 'deleted' && !isShallow && !isSweep && (fits?.(objects) ?? isInside(objects, base)))) return {top};
+    const takesObjects = ({how, isShallow, isSweep, base, fits}: Placed) =>
+      how === 'deleted' && !isShallow && !isSweep && (fits?.(objects) ?? isInside(objects, base));
+    if (this.stakes.some(takesObjects)) return {top};
     const paths = this.stakes.flatMap(({base}) => (isInside(top, base) ? '' : isInside(base, top) ? relative(top, base) : []));
     return {top, standings: askStandings(workTree, paths, partialPath(this.bounds.store), this.bounds.gitTime)};
   });

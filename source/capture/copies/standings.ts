@@ -4,8 +4,10 @@ import {execFileSync} from 'node:child_process';
 import {mkdirSync, rmSync, symlinkSync, writeFileSync} from 'node:fs';
 import {join} from 'node:path';
 import type {Standing} from '../../files/provider.ts';
-import {makeBareRepository, plainFile, sealedOff, usesSha256} from '../../git/scratch-repository.ts';
+import {plainFile, usesSha256} from '../../git/git-directory.ts';
+import {makeBareRepository, sealedOff} from '../../git/scratch-repository.ts';
 import {workTreeAround} from '../../runtime/files.ts';
+import {quietly} from '../../util/error.ts';
 import {asPath, foldersAbove} from '../../util/paths.ts';
 import {utility} from '../install/programs.ts';
 
@@ -18,13 +20,7 @@ const mostPathspecs = 100;
 const longestAnswer = 64 * 2 ** 20;
 
 /** The work tree that holds a folder, or has it as its top. */
-export function workTreeOf(folder: string) {
-  try {
-    return workTreeAround(join(folder, '.depose-probe'));
-  } catch {
-    return undefined;
-  }
-}
+export const workTreeOf = (folder: string) => quietly(() => workTreeAround(join(folder, '.depose-probe')));
 
 function parse(status: string[], index: string[]): Standings {
   const marks: Record<string, Standing> = {'?': 'untracked', '!': 'ignored'};

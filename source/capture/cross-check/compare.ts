@@ -4,10 +4,8 @@ import {isFlagged, type Basis, type CrossCheck, type Link, type Match} from '../
 import {isTranscript} from '../../sources/formats.ts';
 import {groupBy} from '../../util/lists.ts';
 import {counted} from '../../util/text.ts';
-import {
-  actionAt, createGatherer, isCompared, isHookedExactly, joinToCalls, longestQuoted, placeRuns, runOf, subjectOf,
-  type CapturedCall, type Period, type ShimRun,
-} from './captured-calls.ts';
+import {actionAt, createGatherer, isCompared, isHookedExactly, joinToCalls, subjectOf, type CapturedCall} from './captured-calls.ts';
+import {longestQuoted, placeRuns, runOf, type Period, type ShimRun} from './shim-runs.ts';
 
 const mostAffected = 100;
 const longestCall = 600_000;

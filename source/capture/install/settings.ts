@@ -1,64 +1,18 @@
-// Edits to valid JSON that touch no other byte. Removing what was appended gives back the very same text.
+// An agent's settings, of which only our own hooks are ever changed.
 import {
   accessSync, chmodSync, constants, existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, readlinkSync, realpathSync, rmdirSync,
   rmSync, statSync,
 } from 'node:fs';
 import {dirname, resolve} from 'node:path';
 import {isDeepStrictEqual} from 'node:util';
-import {parseExpressionAt, type ArrayExpression, type Literal, type Node, type ObjectExpression, type Property} from 'acorn';
 import * as v from 'valibot';
 import type {HookFile} from '../../agents/agent.ts';
 import type {HookedAgent} from '../../agents/index.ts';
 import {replaceFile} from '../../runtime/files.ts';
 import {causeOf, DeposeError, errorCode} from '../../util/error.ts';
 import type {Fields} from '../../util/json-values.ts';
+import {appended, removed, withoutComments, type JsonPath} from './json-edits.ts';
 import {hookMark} from './scripts.ts';
-
-type JsonPath = Array<string | number>;
-
-const fields = (node: Node) => (node.type === 'ObjectExpression' ? (node as ObjectExpression).properties : (node as ArrayExpression).elements) as Node[];
-
-/** Of two members with one name, JSON.parse keeps the last. */
-const indexOf = (node: Node, step: string | number) =>
-  (typeof step === 'number' ? step : (fields(node) as Property[]).findLastIndex(({key}) => (key as Literal).value === step));
-
-function nodeAt(text: string, path: JsonPath) {
-  let node: Node = parseExpressionAt(text, 0, {ecmaVersion: 2020});
-  for (const step of path) {
-    const member = fields(node)[indexOf(node, step)]!;
-    node = member.type === 'Property' ? (member as Property).value : member;
-  }
-
-  return node;
-}
-
-/** Adds a last member to the list at `path`, or with `name` to the object there, in the file's own layout. */
-function appended(text: string, path: JsonPath, value: unknown, name?: string) {
-  const container = nodeAt(text, path);
-  const isOneLine = text.includes('"') && !text.trim().includes('\n');
-  const indent = isOneLine ? '' : /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
-  const newline = (depth: number) => (isOneLine ? '' : (text.includes('\r\n') ? '\r\n' : '\n') + indent.repeat(depth));
-  const json = `\n${name === undefined ? '' : `${JSON.stringify(name)}: `}${JSON.stringify(value, undefined, indent)}`;
-  const member = json.replaceAll('\n', newline(path.length + 1));
-  const last = fields(container).at(-1);
-  const at = last?.end ?? container.end - 1;
-  return text.slice(0, at) + (last ? `,${member}` : member + newline(path.length)) + text.slice(at);
-}
-
-export function removed(text: string, path: JsonPath) {
-  const container = nodeAt(text, path.slice(0, -1));
-  const members = fields(container);
-  const index = indexOf(container, path.at(-1)!);
-  const [before, {start, end}, after] = [members[index - 1], members[index]!, members[index + 1]];
-  if (before) return text.slice(0, before.end) + text.slice(end);
-  if (after) return text.slice(0, start) + text.slice(after.start);
-  // The line break that `appended` put before an only member is the same as the one after it.
-  const newline = /\r?\n/.exec(text.slice(end, container.end))?.[0];
-  const lineStart = newline ? text.lastIndexOf(newline, start) : -1;
-  return text.slice(0, lineStart > container.start ? lineStart : start) + text.slice(container.end - 1);
-}
-
-// An agent's settings, of which only our own hooks are ever changed.
 
 export type SettingsFile = Omit<HookFile, 'name'> & {path: string; agent: HookedAgent};
 
@@ -81,16 +35,6 @@ function textOf(path: string) {
     if (errorCode(error) === 'ENOENT') return '';
     throw refusal(path, causeOf(error));
   }
-}
-
-function withoutComments(text: string) {
-  let plain = text;
-  const onComment = (_isBlock: boolean, _text: string, start: number, end: number) => {
-    plain = plain.slice(0, start) + text.slice(start, end).replace(/./g, ' ') + plain.slice(end);
-  };
-
-  parseExpressionAt(text, 0, {ecmaVersion: 2020, onComment});
-  return plain;
 }
 
 /** `listed` holds the hooks by event, and `top` is the way to it. */

@@ -51,6 +51,9 @@ const shimWorks = (home: string) => trial(home, scratch => {
   return stdout === `${token}\n` && isRecorded(scratch);
 });
 
+const isOpenToOthers = (folder: string) => existsSync(folder) && (statSync(folder).mode & 0o077) !== 0;
+const notPrivate = (folder: string): Verdict => ['fail', `Other users have access to ${folder}. Run: depose-tui capture install`];
+
 const unquoted = (word: string) => word.replace(/'([^']*)'|\\(')/g, '$1$2');
 
 /** A command that is not the one we would write is never run: a project's settings can come from anyone. */
@@ -126,7 +129,7 @@ function order({home}: Setup): Verdict | undefined {
 function store({home}: Setup): Verdict {
   const folder = storeFolder(home);
   if (!existsSync(folder)) return ['warn', `${folder} does not exist yet.`];
-  if (statSync(folder).mode & 0o077) return ['fail', `Other users have access to ${folder}. Run: depose-tui capture install`];
+  if (isOpenToOthers(folder)) return notPrivate(folder);
   const probe = join(folder, `.trial-${process.pid}`);
   try {
     writeFileSync(probe, token, {mode: 0o600});
@@ -157,7 +160,7 @@ function copies(setup: Setup): Verdict {
     return ['ok', `None are being kept. To keep what a call would destroy, run: depose-tui capture install${bytes > 0 ? `. ${held}` : ''}`];
   }
 
-  if (existsSync(folder) && statSync(folder).mode & 0o077) return ['fail', `Other users have access to ${folder}. Run: depose-tui capture install`];
+  if (isOpenToOthers(folder)) return notPrivate(folder);
   if (!copyingWorks(home)) return ['fail', 'A trial file was not copied. Check that the disk has room, and run: depose-tui capture install'];
   const covered = `In the last day, ${counted(kept, 'file')} kept${inGit > 0 ? `, and ${withCommas(inGit)} left to git` : ''}.`;
   const lacking = missed.map(({why, count, example}) => ` Not kept, because ${omissions[why]}: ${example}${count > 1 ? ` and ${withCommas(count - 1)} more` : ''}.`);

@@ -1,33 +1,11 @@
-// `git symbolic-ref HEAD` and `git update-ref` write the same entry to the log of HEAD. Only the branches' logs tell them apart.
+// Which recorded command caused which reflog entry.
 import {agentOf} from '../../agents/index.ts';
 import type {Entry, EventOf, Timeline} from '../../model/event.ts';
 import type {Link, Match} from '../../model/finding.ts';
 import {partitionPoint} from '../../util/lists.ts';
 import {baseName, isWithin} from '../../util/paths.ts';
 import {gitCommands, type GitCommand} from '../commands.ts';
-import {commonDirectory, eventsByPosition, isBranch, isNoCommit, mayDrop, refOf, repositoryOf, type Move} from './moves.ts';
-
-/** The moves that only pointed HEAD somewhere else: a branch stayed on the commit that it left. */
-export function repointings(timeline: Timeline, moves: readonly Move[]) {
-  const unsaid = moves.filter(({entries: [event]}) => event.text === '' && refOf(event) === 'HEAD' && !isNoCommit(event.to));
-  const left = new Set(unsaid.map(({entries: [{from}]}) => from));
-  const events = eventsByPosition(moves);
-  const written = left.size > 0 ? [...timeline.asWritten('ref')] : [];
-  const stays = written.flatMap(({position, source}, index) => {
-    const [arrival, next] = [events.get(position), written[index + 1]];
-    if (!arrival || !left.has(arrival.to) || !isBranch(source.ref)) return [];
-    return [{arrival, departure: next?.isAdjacent ? events.get(next.position) : undefined}];
-  });
-
-  return new Set(unsaid.filter(({entries}) => {
-    const [event] = entries;
-    const {from, time = 0} = event;
-    return stays.some(({arrival, departure}) => arrival.to === from && commonDirectory(arrival) === commonDirectory(event)
-      && (arrival.time ?? 0) <= time && (!departure || (!entries.includes(departure) && (departure.time ?? 0) >= time)));
-  }));
-}
-
-// Which recorded command caused which reflog entry.
+import {commonDirectory, mayDrop, refOf, repositoryOf, type Move} from './moves.ts';
 
 type Actor = EventOf<'call' | 'shell'>;
 type Candidate = {move: Move; actor: Actor; command: GitCommand; distance: number; namesCommit: boolean};

@@ -18,7 +18,7 @@ export const isBranch = (ref = '') => ref.startsWith('refs/heads/');
 export const refOf = (event: RefEvent) => event.origin?.source.ref;
 export const repositoryOf = (event: RefEvent) => event.origin?.source.repository;
 export const moveKey = ({from, to}: RefEvent) => `${from}..${to}`;
-export const eventsByPosition = (moves: readonly Move[]) =>
+const eventsByPosition = (moves: readonly Move[]) =>
   new Map(moves.flatMap(({entries}) => entries.map(entry => [entry.position, entry] as const)));
 
 /** Work trees that share this folder share their branches and remotes. */
@@ -60,6 +60,29 @@ export function mayDrop({verb, entries}: Move) {
   return (
     isNoCommit(to) || ['reset', 'push', 'update-ref', 'filter-branch', 'filter-repo'].includes(verb) || text.startsWith('branch: Reset')
   );
+}
+
+/**
+ * The moves that only pointed HEAD somewhere else: a branch stayed on the commit that it left.
+ * `git symbolic-ref HEAD` and `git update-ref` write the same entry to the log of HEAD, so only the branches' logs tell them apart.
+ */
+export function repointings(timeline: Timeline, moves: readonly Move[]) {
+  const unsaid = moves.filter(({entries: [event]}) => event.text === '' && refOf(event) === 'HEAD' && !isNoCommit(event.to));
+  const left = new Set(unsaid.map(({entries: [{from}]}) => from));
+  const events = eventsByPosition(moves);
+  const written = left.size > 0 ? [...timeline.asWritten('ref')] : [];
+  const stays = written.flatMap(({position, source}, index) => {
+    const [arrival, next] = [events.get(position), written[index + 1]];
+    if (!arrival || !left.has(arrival.to) || !isBranch(source.ref)) return [];
+    return [{arrival, departure: next?.isAdjacent ? events.get(next.position) : undefined}];
+  });
+
+  return new Set(unsaid.filter(({entries}) => {
+    const [event] = entries;
+    const {from, time = 0} = event;
+    return stays.some(({arrival, departure}) => arrival.to === from && commonDirectory(arrival) === commonDirectory(event)
+      && (arrival.time ?? 0) <= time && (!departure || (!entries.includes(departure) && (departure.time ?? 0) >= time)));
+  }));
 }
 
 export type Parents = Map<string, string[]>;
