@@ -6,9 +6,9 @@ import {destructiveVerb} from '../shell/programs/other-tools.ts';
 import {mainName} from '../shell/programs/programs.ts';
 import {oncePerKey} from '../util/once.ts';
 import {afterCd, isOnHost} from '../util/paths.ts';
-import {classTest, createClassifier} from './path-classes.ts';
+import {classifierFor, classTest} from './path-classes.ts';
 import {indexRules, testCandidate, type Candidate} from './rule-index.ts';
-import {linearRegex, nativeRegex, type Rule} from './rules/rule.ts';
+import type {Rule} from './rules/rule.ts';
 import {inForce, type Ruleset} from './rules/ruleset.ts';
 
 const namingOption =
@@ -68,53 +68,62 @@ function visiblePart({frame: {part, script}}: Run, command: string) {
   return piece.text === script?.text || piece.text === '' ? part.text : piece.text;
 }
 
+/** `from` is the first operand that is a target. */
+type Hit = {rule: Rule; run: Run; from: number};
+
+/** One match for each rule and piece of text, the worst first. A rule names each target once. */
+function matchesOf(hits: Hit[], command: string) {
+  const matches = new Map<string, Match>();
+  const named = new Set<string>();
+  // In a key, a long text would be copied for each of its thousands of targets.
+  const partNumbers = new Map<string, number>();
+  for (const {rule, run, from} of hits) {
+    const {id, family, title, severity, loses} = rule;
+    const {script, part: {text}} = run.frame;
+    if (!partNumbers.has(text)) partNumbers.set(text, partNumbers.size);
+    const key = `${id}\0${partNumbers.get(text)}`;
+    const found = matches.get(key)
+      ?? {rule: id, family, title, severity, loses, part: visiblePart(run, command), targets: [], ...script && {script}};
+    matches.set(key, found);
+    for (const target of targetsOf(rule, run, from, found.part)) {
+      const targetKey = `${id}\0${target.name}\0${target.remote}`;
+      if (!named.has(targetKey)) found.targets.push(target);
+      named.add(targetKey);
+    }
+  }
+
+  return [...matches.values()].sort((a, b) => rank(b.severity) - rank(a.severity));
+}
+
 export function createEngine(ruleset: Ruleset) {
   const definitions = inForce(ruleset);
   const {programs, byProgram, forAnyProgram, candidatesFor} = indexRules(definitions, ruleset);
-  const classify = createClassifier(definitions.paths, name => (name in ruleset.paths ? linearRegex : nativeRegex));
+  const classify = classifierFor(definitions.paths, ruleset.paths);
 
-  /** The worst rule for one action, and any of the user's own besides. */
-  function rulesFor(run: Run, candidates: Candidate[], cwd: string | undefined) {
-    const found: Array<{rule: Rule; from: number}> = [];
+  /** Adds the worst rule for one action, and any of the user's own besides. */
+  function addHits(hits: Hit[], run: Run, candidates: Candidate[], cwd: string | undefined) {
     const inClass = run.program === ':file' ? classTest(classify, run, cwd) : undefined;
-    let worst: (typeof found)[number] | undefined;
+    let worst: Hit | undefined;
     for (const candidate of candidates) {
       const {rule, origin} = candidate;
-      if (origin !== 'added' && rank(rule.severity) <= rank(worst?.rule.severity)) continue;
+      if (worst && origin !== 'added' && rank(rule.severity) <= rank(worst.rule.severity)) continue;
       const from = testCandidate(candidate, run, inClass);
       if (from === -1) continue;
-      if (origin === 'added') found.push({rule, from});
-      else worst = {rule, from};
+      if (origin === 'added') hits.push({rule, run, from});
+      else worst = {rule, run, from};
     }
 
-    return worst ? [...found, worst] : found;
+    if (worst) hits.push(worst);
   }
 
   function match(runs: Run[], command: string, cwd?: string): Match[] {
-    const matches = new Map<string, Match>();
-    const named = new Set<string>();
-    // In a key, a long text would be copied for each of its thousands of targets.
-    const partNumbers = new Map<string, number>();
+    const hits: Hit[] = [];
     for (const run of runs) {
       const candidates = candidatesFor(run);
-      if (candidates.length === 0) continue;
-      for (const {rule, from} of rulesFor(run, candidates, cwd)) {
-        const {id, family, title, severity, loses} = rule;
-        const {script, part: {text}} = run.frame;
-        if (!partNumbers.has(text)) partNumbers.set(text, partNumbers.size);
-        const key = `${id}\0${partNumbers.get(text)}`;
-        const found = matches.get(key)
-          ?? {rule: id, family, title, severity, loses, part: visiblePart(run, command), targets: [], ...script && {script}};
-        matches.set(key, found);
-        for (const target of targetsOf(rule, run, from, found.part)) {
-          const targetKey = `${id}\0${target.name}\0${target.remote}`;
-          if (!named.has(targetKey)) found.targets.push(target);
-          named.add(targetKey);
-        }
-      }
+      if (candidates.length > 0) addHits(hits, run, candidates, cwd);
     }
 
-    return [...matches.values()].sort((a, b) => rank(b.severity) - rank(a.severity));
+    return hits.length > 0 ? matchesOf(hits, command) : [];
   }
 
   /** False only if no rule can match the text, which then need not be parsed. */

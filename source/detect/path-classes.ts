@@ -2,13 +2,14 @@
 import builtInRules from '#generated/rules';
 import type {Run} from '../shell/frame.ts';
 import type {ClassTest} from '../shell/programs/pattern.ts';
-import {oncePerKey} from '../util/once.ts';
+import {groupBy} from '../util/lists.ts';
+import {once, oncePerKey} from '../util/once.ts';
 import {systemNameOf, systemOf} from '../util/path-systems.ts';
 import {genericPath, isAnchored, relativeTo, resolvePath} from '../util/paths.ts';
-import {nativeRegex, type PathClasses, type Regex} from './rules/rule.ts';
+import {linearRegex, nativeRegex, type PathClasses, type Regex} from './rules/rule.ts';
 
 const longestPath = 1000;
-const mostAnswersKept = 256;
+const mostAnswersKept = 1000;
 
 /** `*` stays within a name, `**` does not, and `[*]` is a star itself. */
 const globSource = (glob: string) =>
@@ -19,13 +20,24 @@ const pieceOf = (glob: string) =>
 
 const startsAtTop = (glob: string) => isAnchored(glob) || glob.startsWith('./');
 
-/** A glob's expression is compiled only for a path that holds its longest plain run. One for a whole class is slow to compile. */
-function globTest(glob: string, regexOf: (source: string) => Regex) {
+const longest = (texts: string[]) => texts.reduce((best, text) => (text.length > best.length ? text : best), '');
+
+/** A path fits only if it holds `plain`, the glob's longest run without a wildcard, and has `word` between two marks. */
+type Glob = {name: string; isExcluded: boolean; plain: string; word: string; fits(path: string): boolean};
+
+function readGlob(name: string, written: string, regexOf: (source: string) => Regex): Glob {
+  const isExcluded = written.startsWith('!');
+  const glob = written.slice(Number(isExcluded));
   const pattern = glob.replace(/^\.\/(?=.)/, '');
-  const [plain = ''] = pattern.toLowerCase().replace(/(?<=.)\/$/, '').split(/\[\*\]|\*/).sort((a, b) => b.length - a.length);
-  const source = () => `(?i)${startsAtTop(glob) ? '^' : '(?:^|/)'}${pieceOf(pattern)}`;
-  let regex: Regex | undefined;
-  return (path: string, lowerCase: string) => lowerCase.includes(plain) && (regex ??= regexOf(source())).test(path);
+  const lowerCase = pattern.toLowerCase().replace(/(?<=.)\/$/, '');
+  const regex = once(() => regexOf(`(?i)${startsAtTop(glob) ? '^' : '(?:^|/)'}${pieceOf(pattern)}`));
+  return {
+    name,
+    isExcluded,
+    plain: longest(lowerCase.split(/\[\*\]|\*/)),
+    word: longest(lowerCase.split(/[^a-z\d*]+/).filter(word => !word.includes('*'))),
+    fits: path => regex().test(path),
+  };
 }
 
 /** A last piece of `*`, `.*`, `*.*`, `.??*` or `.[!.]*`. */
@@ -39,18 +51,22 @@ function formsOf(path: string) {
   return folder === plain ? [plain] : [plain, folder || (plain.startsWith('/') ? '/' : '.')];
 }
 
-/** Each class is compiled when it is first asked for. An agent goes back to the same files, so the latest answers are kept. */
-export function createClassifier(classes: PathClasses, regexFor: (name: string) => (source: string) => Regex) {
-  const testOf = oncePerKey((name: string) => {
-    const globs = classes[name] ?? [];
-    const included = globs.filter(glob => !glob.startsWith('!')).map(glob => globTest(glob, regexFor(name)));
-    const excluded = globs.filter(glob => glob.startsWith('!')).map(glob => globTest(glob.slice(1), regexFor(name)));
-    return oncePerKey((form: string) => {
-      const lowerCase = form.toLowerCase();
-      return included.some(fits => fits(form, lowerCase)) && !excluded.some(fits => fits(form, lowerCase));
-    }, mostAnswersKept);
-  });
-  return (forms: string[], name: string) => forms.some(testOf(name));
+/** Globs are looked up by the words of a path, so few are ever compiled. An agent goes back to the same files, so the latest answers are kept. */
+function createClassifier(classes: PathClasses, regexFor: (name: string) => (source: string) => Regex) {
+  const byWord = once(() =>
+    groupBy(Object.entries(classes).flatMap(([name, globs]) => globs.map(glob => readGlob(name, glob, regexFor(name)))), ({word}) => word));
+  const classesOf = oncePerKey((form: string) => {
+    const lowerCase = form.toLowerCase();
+    const fitting = new Map<string, boolean>();
+    for (const word of new Set(['', ...lowerCase.split(/[^a-z\d]+/)])) {
+      for (const {name, isExcluded, plain, fits} of byWord().get(word) ?? []) {
+        if (lowerCase.includes(plain) && (isExcluded || !fitting.has(name)) && fits(form)) fitting.set(name, !isExcluded);
+      }
+    }
+
+    return fitting;
+  }, mostAnswersKept);
+  return (forms: string[], name: string) => forms.some(form => classesOf(form).get(name));
 }
 
 type Classifier = ReturnType<typeof createClassifier>;
@@ -72,15 +88,24 @@ export function classTest(classify: Classifier, {subjects: [given = ''] = [], fr
 
 const builtIn = createClassifier(builtInRules.paths, () => nativeRegex);
 
+/** With the classes of the user's rule files, whose globs run on RE2. */
+export const classifierFor = (all: PathClasses, own: PathClasses) =>
+  (Object.keys(own).length === 0 ? builtIn : createClassifier(all, name => (name in own ? linearRegex : nativeRegex)));
+
+function isInAny(path: string, ...names: string[]) {
+  const forms = formsOf(path);
+  return names.some(name => builtIn(forms, name));
+}
+
 /** Whether the built-in rules take a path for rebuilt or throwaway. Give it relative to the project, which may itself lie under /tmp. */
-export const isRoutine = (path: string) => ['scratch', 'rebuilt'].some(name => builtIn(formsOf(path), name));
+export const isRoutine = (path: string) => isInAny(path, 'scratch', 'rebuilt');
 
 /** A database file, key, .env or backup, which version control does not usually hold. */
-export const isPrecious = (path: string) => ['database-file', 'key', 'settings-with-secrets', 'backup'].some(name => builtIn(formsOf(path), name));
+export const isPrecious = (path: string) => isInAny(path, 'database-file', 'key', 'settings-with-secrets', 'backup');
 
-export const isDocument = (path: string) => builtIn(formsOf(path), 'document');
+export const isDocument = (path: string) => isInAny(path, 'document');
 
 /** Nearly every home has these, so one is taken to be there unless it was seen not to be. */
-export const isShellSettings = (path: string) => genericPath(path).startsWith('~/') && builtIn(formsOf(path), 'shell-start-up');
+export const isShellSettings = (path: string) => genericPath(path).startsWith('~/') && isInAny(path, 'shell-start-up');
 
-export const isSourceCode = (path: string) => builtIn(formsOf(path), 'source-code');
+export const isSourceCode = (path: string) => isInAny(path, 'source-code');

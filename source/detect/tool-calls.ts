@@ -12,7 +12,7 @@ import {relativeTo} from '../util/paths.ts';
 function edit(path: string, before: string, after: string, frame: ShellFrame) {
   const keys = path.endsWith('.json') ? [...new Set(before.match(/"\w+"(?=\s*:)/g))].filter(key => !after.includes(key)) : [];
   const options = keys.map(key => ({name: '--removes', value: key.slice(1, -1), at: 0}));
-  addAction(frame, ':file', ['edit', path], {subjects: [path], content: after, options});
+  addAction(frame, ':file', ['edit', path], [path], options, after);
 }
 
 const sideOf = (edits: Array<{old: string; new: string}>, side: 'old' | 'new') => edits.map(each => each[side]).join('\n');
@@ -40,7 +40,7 @@ const smallestShrunk = 1000;
 
 export function readOverwrite({path, before, after}: FileCopy, frame: ShellFrame) {
   if (typeof before !== 'string' || after === undefined) return;
-  if (before.length >= smallestShrunk && after.length < before.length / 5) addAction(frame, ':file', ['shrink', path], {subjects: [path]});
+  if (before.length >= smallestShrunk && after.length < before.length / 5) addAction(frame, ':file', ['shrink', path], [path]);
   if (path.endsWith('.json')) edit(path, before, after, frame);
 }
 
@@ -88,5 +88,5 @@ export function readMcpCall(tool: string, input: unknown, outer: ShellFrame) {
   const options = texts.map(([key, value]) => ({name: `--${key}`, value, at: 0}));
   if (textsIn((input as {filter?: unknown} | undefined)?.filter).length > 0) options.push({name: '--filter', value: 'true', at: 0});
   const subjects = under(/(?:ids?|name|arn|key|table|collection|bucket|database|repo)$/i).slice(0, 20);
-  addAction(frame, ':mcp', words, {options, subjects});
+  addAction(frame, ':mcp', words, subjects, options);
 }

@@ -2,8 +2,9 @@
 import type {EventId} from '../model/event.ts';
 import type {FileUse} from '../model/finding.ts';
 import type {SyntaxNode} from './posix/syntax.ts';
+import type {Scope} from './powershell/values.ts';
 import type {Piece} from './printing/layout.ts';
-import type {Arguments} from './programs/arguments.ts';
+import type {Arguments, Option} from './programs/arguments.ts';
 import type {Programs} from './programs/programs.ts';
 
 export type Script = {path: string; text: string; events: EventId[]};
@@ -13,7 +14,7 @@ export type ReadFile = (path: string) => {text: string; events: EventId[]; isPar
 export type Part = {text: string; outer?: Part};
 
 /**
- * Something that would run: a program, or one of the actions `:file`, `:sql`, `:http`, `:code`, `:set`, `:tool`, `:cmdlet` and `:mcp`.
+ * Something that would run: a program, or one of the actions `:file`, `:sql`, `:http`, `:code`, `:set`, `:tool`, `:cmdlet`, `:mcp` and `:list`.
  * In its words, what only the real shell could know stays as written (`$NAME`, `$(command)`), and search results are globs.
  */
 export type Run = Arguments & {
@@ -21,9 +22,9 @@ export type Run = Arguments & {
   program: string;
   argv: string[];
   frame: ShellFrame;
-  preview?: boolean;
+  preview: boolean;
   /** It only runs another command, which follows it in the list. */
-  wraps?: boolean;
+  wraps: boolean;
   /** What an action is done to, and for `:file` the text that explains the new content. */
   subjects?: string[];
   content?: string;
@@ -45,6 +46,8 @@ export type Stream = {
   /** To PowerShell it is one string, and not a list of lines. */
   isOneText?: boolean;
 };
+
+export const noOutput: Stream = {text: '', exact: true};
 
 /** What a subshell inherits and cannot change for its parent. */
 export type Shell = {
@@ -99,11 +102,11 @@ export type ShellFrame = {
   /** The text that the current nodes' positions refer to. */
   source: string;
   part: Part;
-  directory: string | undefined;
-  input: Stream | undefined;
+  directory?: string;
+  input?: Stream;
   /** `NAME=value` words before the current command. */
-  environment: string[] | undefined;
-  script: Script | undefined;
+  environment?: string[];
+  script?: Script;
   remote: boolean;
   /** In a container, the folders of this host that it may write to. */
   mounts?: Array<{host: string; inside: string}>;
@@ -112,6 +115,8 @@ export type ShellFrame = {
   conditional?: boolean;
   /** The current command's arguments, as written. */
   words?: readonly SyntaxNode[];
+  /** PowerShell's own variables and functions. */
+  scope?: Scope;
   depth: number;
 };
 
@@ -124,38 +129,71 @@ export function spend(tracer: Tracer, work: number) {
   if (tracer.work > limits.work) throw new LimitError('it expands to too many commands');
 }
 
+/** Pays for parsing a text. */
+export function spendOnText(tracer: Tracer, text: string) {
+  if (text.length > limits.characters) throw new LimitError('it is longer than a million characters');
+  spend(tracer, text.length / 100);
+}
+
+/** The rounds of a loop that are followed. */
+export function firstRounds<Item>(items: Item[], {tracer}: ShellFrame) {
+  if (items.length > limits.values) tracer.problem ??= `only the first ${limits.values} rounds of a loop were followed`;
+  return items.slice(0, limits.values);
+}
+
 export const newShell = (directory?: string): Shell =>
   ({variables: new Map(), exported: new Set(), functions: new Map(), traps: [], proved: new Map(), directory});
 
-export function subshell(frame: ShellFrame): ShellFrame {
-  const {shell, tracer} = frame;
-  spend(tracer, (shell.variables.size + shell.proved.size) / 16);
-  return {...frame, shell: {...shell, variables: new Map(shell.variables), proved: new Map(shell.proved), traps: []}};
+/** Never spread a frame: V8 gives the copies of each spread a shape of their own, and then reads all frames several times more slowly. */
+export function frameWith<Frame extends ShellFrame>(frame: Frame, changes?: Partial<ShellFrame>) {
+  const {tracer, shell, source, part, directory, input, environment, script, remote, mounts, certain, conditional, words, scope, depth} = frame;
+  const copy = {tracer, shell, source, part, directory, input, environment, script, remote, mounts, certain, conditional, words, scope, depth};
+  return (changes ? Object.assign(copy, changes) : copy) as Frame;
 }
 
-/** Spelled out, because this runs for every command and a spread is several times slower. */
-export function copyFrame(frame: ShellFrame): ShellFrame {
-  const {tracer, shell, source, part, directory, input, environment, script, remote, mounts, certain, conditional, words, depth} = frame;
-  return {tracer, shell, source, part, directory, input, environment, script, remote, mounts, certain, conditional, words, depth};
-}
-
-export function deeper(outer: ShellFrame) {
+export function deeper<Frame extends ShellFrame>(outer: Frame, changes?: Partial<ShellFrame>) {
   if (outer.depth > limits.depth) throw new LimitError('it is nested too deeply');
-  const frame = copyFrame(outer);
+  const frame = frameWith(outer, changes);
   frame.depth++;
   return frame;
 }
 
 /** The frame for a piece of the current part. */
-export function inPart(outer: ShellFrame, text: string) {
-  const frame = copyFrame(outer);
+export function inPart<Frame extends ShellFrame>(outer: Frame, text: string) {
+  const frame = frameWith(outer);
   frame.part = {text, outer: outer.part};
   return frame;
 }
 
+/** The same, for a command: it runs where the shell stands by now, and perhaps not at all after an `exit`. */
+export function inCommand<Frame extends ShellFrame>(outer: Frame, text: string) {
+  const frame = inPart(outer, text);
+  frame.directory = frame.shell.directory;
+  frame.certain &&= !frame.shell.stopped;
+  return frame;
+}
+
+export const withoutInput = <Frame extends ShellFrame>(frame: Frame) => frameWith(frame, {input: undefined});
+
+export const undecided = <Frame extends ShellFrame>(frame: Frame) => frameWith(frame, {certain: false, conditional: true});
+
+export function subshell(frame: ShellFrame) {
+  const {shell, tracer} = frame;
+  spend(tracer, (shell.variables.size + shell.proved.size) / 16);
+  return frameWith(frame, {shell: {...shell, variables: new Map(shell.variables), proved: new Map(shell.proved), traps: []}});
+}
+
+export function addRun(frame: ShellFrame, program: string, argv: string[], {options, operands}: Arguments = {options: [], operands: []}) {
+  const run: Run = {program, argv, options, operands, frame, preview: false, wraps: false, subjects: undefined, content: undefined};
+  frame.tracer.runs.push(run);
+  return run;
+}
+
 /** Records an action that is not a program. */
-export function addAction(frame: ShellFrame, program: string, words: string[], {options = [], subjects, content}: Partial<Run> = {}) {
+export function addAction(frame: ShellFrame, program: string, words: string[], subjects?: string[], options: Option[] = [], content?: string) {
   spend(frame.tracer, 1);
   const operands = words.map((text, at) => ({text, at, loose: false}));
-  frame.tracer.runs.push({program, argv: [program, ...words], options, operands, frame, preview: false, wraps: false, subjects, content});
+  const run = addRun(frame, program, [program, ...words], {options, operands});
+  run.subjects = subjects;
+  run.content = content;
 }

@@ -5,7 +5,7 @@ import {runSql} from './actions/sql.ts';
 import {stringsIn, tokenise} from './code/expressions.ts';
 import {readCode} from './code/read-code.ts';
 import {readPowerShell} from './dialects.ts';
-import {limits, newShell, spend, type Script, type ShellFrame, type Stream} from './frame.ts';
+import {frameWith, inPart, limits, newShell, spend, withoutInput, type Script, type ShellFrame, type Stream} from './frame.ts';
 import {prove, provedArguments} from './posix/conditions.ts';
 import {runTraps} from './posix/walk.ts';
 import {nameAndValue} from './programs/arguments.ts';
@@ -15,9 +15,12 @@ const isShell = (language: Language) => language === 'shell' || language === 'po
 
 /** A new shell sees only what was exported to it. */
 function runShell(text: string, outer: ShellFrame, args: string[] | undefined, language: Language = 'shell') {
-  const shell = {...newShell(outer.directory), functions: new Map(outer.shell.functions), exported: new Set(outer.shell.exported)};
-  spend(outer.tracer, (shell.exported.size + shell.functions.size) / 16);
-  for (const name of shell.exported) {
+  const {exported, functions} = outer.shell;
+  const shell = newShell(outer.directory);
+  spend(outer.tracer, (exported.size + functions.size) / 16);
+  for (const [name, body] of functions) shell.functions.set(name, body);
+  for (const name of exported) {
+    shell.exported.add(name);
     const values = outer.shell.variables.get(name);
     if (values) shell.variables.set(name, values);
   }
@@ -28,7 +31,7 @@ function runShell(text: string, outer: ShellFrame, args: string[] | undefined, l
   }
 
   if (args?.length) shell.variables.set('@', args);
-  const frame = {...outer, shell, conditional: false};
+  const frame = frameWith(outer, {shell, conditional: false});
   if (language === 'powershell') return readPowerShell(text, frame, args);
   if (language === 'cmd') return frame.tracer.cmd(text, frame, args);
   prove('@', provedArguments(args, outer), frame);
@@ -87,7 +90,7 @@ export function runScriptFile(path: string, args: string[], language: Language |
 export function runInput(language: Language, program: string, outer: ShellFrame, args: string[]) {
   const {text, file, from} = outer.input!;
   const script = text === undefined && file !== undefined ? readScript(file, outer) : undefined;
-  const frame = {...script ? inScript(outer, script) : outer, input: undefined};
+  const frame = withoutInput(script ? inScript(outer, script) : outer);
   const source = text ?? script?.text;
   if (source === undefined) {
     if (isShell(language) && file === undefined) {
@@ -95,7 +98,7 @@ export function runInput(language: Language, program: string, outer: ShellFrame,
     }
   } else if (language === 'arguments') {
     for (const line of source.split('\n').filter(Boolean)) {
-      frame.tracer.command([program, ...line.trim().split(/\s+/)], {...frame, part: {text: line, outer: frame.part}});
+      frame.tracer.command([program, ...line.trim().split(/\s+/)], inPart(frame, line));
     }
   } else {
     runText(language, source, frame, args);

@@ -6,7 +6,7 @@ import {once} from '../util/once.ts';
 import {baseName} from '../util/paths.ts';
 import {runCmd} from './cmd/walk.ts';
 import {isForeign, needsPowerShell} from './dialects.ts';
-import {LimitError, newShell, type ShellFrame, type ReadFile, type Trace, type Tracer} from './frame.ts';
+import {frameWith, LimitError, newShell, type ReadFile, type ShellFrame, type Trace, type Tracer} from './frame.ts';
 import {runText} from './languages.ts';
 import {runTraps, walk, walkText} from './posix/walk.ts';
 import {runCommand} from './programs/command.ts';
@@ -19,13 +19,10 @@ export const knownPrograms = once(() => indexPrograms(knowledge));
 /** Traces whatever `start` does with a fresh frame. Past a limit, what was found so far is kept and `problem` says why it stopped. */
 export function traceWith(whole: string, programs: Programs, readFile: ReadFile | undefined, start: (frame: ShellFrame) => void): Trace {
   const tracer: Tracer = {
-    runs: [], files: [], problem: undefined, programs, readFile,
+    runs: [], files: [], problem: undefined, output: undefined, sawFragments: undefined, programs, readFile,
     written: new Map(), runningTasks: new Set(), guesses: 0, work: 0, text: walkText, node: walk, command: runCommand, cmd: runCmd,
   };
-  const frame: ShellFrame = {
-    tracer, shell: newShell(), source: whole, part: {text: whole}, directory: undefined, input: undefined,
-    environment: undefined, script: undefined, remote: false, certain: true, depth: 0,
-  };
+  const frame = frameWith<ShellFrame>({tracer, shell: newShell(), source: whole, part: {text: whole}, remote: false, certain: true, depth: 0});
   try {
     start(frame);
     runTraps(frame);

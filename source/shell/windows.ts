@@ -3,7 +3,7 @@ import {fromWindows} from '../util/path-systems.ts';
 import {afterCd, baseName, withWindowsFolder} from '../util/paths.ts';
 import {changeFile} from './actions/file-effects.ts';
 import {dialectOf} from './dialects.ts';
-import {addAction, deeper, type ShellFrame, type Stream} from './frame.ts';
+import {addAction, addRun, deeper, frameWith, withoutInput, type ShellFrame, type Stream} from './frame.ts';
 import {runInput, runScriptFile, runText} from './languages.ts';
 import {builtins} from './posix/builtins.ts';
 import {contentOf} from './posix/redirects.ts';
@@ -22,23 +22,24 @@ export const changeDirectory = (path: string, frame: ShellFrame, by: 'cd' | 'pus
 
 /** Runs the POSIX command that does the same, so that rules and recovery need know only that one. */
 export function amountsTo(words: string[], paths: string[], frame: ShellFrame) {
-  if (paths.length > 0) frame.tracer.command([...words, ...paths.map(path => path.replace(/^-/, './-'))], {...frame, input: undefined});
+  if (paths.length > 0) frame.tracer.command([...words, ...paths.map(path => path.replace(/^-/, './-'))], withoutInput(frame));
 }
 
 /** Notes a listing by the globs that it stands for, so that its output can be read. */
 export function noteListing(globs: string[], isFiltered: boolean, frame: ShellFrame) {
   const isPart = isFiltered || globs.some(glob => !/(?:^|\/)\*\*?$/.test(glob));
-  addAction(frame, ':list', [], {subjects: globs.map(glob => afterCd(glob, frame.directory)), options: isPart ? [{name: '--filtered', at: 0}] : []});
+  addAction(frame, ':list', [], globs.map(glob => afterCd(glob, frame.directory)), isPart ? [{name: '--filtered', at: 0}] : []);
 }
 
 /** Lists the file as printed, as `cat` would. */
 export function printFile(path: string, frame: ShellFrame): Stream {
   const {tracer, directory, remote, script} = frame;
   const isLate = tracer.files.some(({use}) => use !== 'prints') || tracer.runs.some(({program, wraps}) => !wraps && !/^(?::|cat$|[a-z]+-[a-z]+$)/.test(program));
-  tracer.command(['cat', path], {...frame, input: undefined});
+  tracer.command(['cat', path], withoutInput(frame));
   const isOneFile = !/[$*?]/.test(path) && !remote && !script;
-  const pieces = isOneFile ? [{...everyLine, type: 'file', path: afterCd(path, directory), addsNewline: true, isLate} as const] : undefined;
-  return {...contentOf(path, frame), pieces};
+  const pieces = isOneFile ? [{type: 'file', path: afterCd(path, directory), addsNewline: true, isLate, ...everyLine} as const] : undefined;
+  const {text, exact, items, file, from} = contentOf(path, frame);
+  return {text, exact, items, file, from, pieces};
 }
 
 function piecesOf({pieces, text, exact, isOneText}: Stream): Piece[] {
@@ -49,7 +50,11 @@ function piecesOf({pieces, text, exact, isOneText}: Stream): Piece[] {
 /** The output of commands that ran one after another. */
 export function joinStreams(all: Stream[]): Stream {
   const streams = all.filter(({text, pieces}) => text !== '' || pieces);
-  if (streams.length === 1) return {...streams[0], pieces: streams[0]!.pieces && piecesOf(streams[0]!), isOneText: false};
+  if (streams.length === 1) {
+    const {text, exact, items, file, from, pieces} = streams[0]!;
+    return {text, exact, items, file, from, pieces: pieces && piecesOf(streams[0]!)};
+  }
+
   if (streams.length > 0 && streams.every(({items}) => items)) return {items: streams.flatMap(({items}) => items!)};
   const texts = streams.flatMap(({text}) => text ?? []);
   return {
@@ -65,8 +70,9 @@ export const splitCommandLine = (line: string) => (line.match(/(?:"(?:\\\\|\\"|[
   .map(word => word.replace(/(?<!\\)(\\*)"/g, (_, slashes: string) => slashes.slice(0, slashes.length >> 1) + (slashes.length % 2 ? '"' : '')));
 
 /** It has a backslash, and nothing of code, SQL, a format or a client's own commands such as `\dt`. */
-const isPath = (word: string) => /^(?:--?[\w-]+=)?(?:[a-z]:|\\\\)?(?:[^\n"'`;|<>=:{}%^\\][^\n"'`;|<>=:{}%^]*|\\[^\n"'`;|<>=:{}%^]*)$/i.test(word)
-  && word.includes('\\') && !/^\\[a-z]|\\[.(|]\W*\w*\$|\\\\.*\\\\/i.test(word);
+const isPath = (word: string) => word.includes('\\')
+  && /^(?:--?[\w-]+=)?(?:[a-z]:|\\\\)?(?:[^\n"'`;|<>=:{}%^\\][^\n"'`;|<>=:{}%^]*|\\[^\n"'`;|<>=:{}%^]*)$/i.test(word)
+  && !/^\\[a-z]|\\[.(|]\W*\w*\$|\\\\.*\\\\/i.test(word);
 
 /** `forfiles` runs a command for each file that it finds. */
 function forFiles(args: string[], frame: ShellFrame) {
@@ -88,7 +94,7 @@ export function runProgram([written = '', ...args]: string[], frame: ShellFrame,
   const name = isOwnScript ? undefined : [stem.toLowerCase(), stem, stem.toLowerCase().replace(/^py$/, 'python')].find(each => programs.find(each));
   const words = args.map(word => (isPath(word) ? fromWindows(word) : name === 'sqlcmd' ? word.replace(/^\/(?=\w$)/, '-') : word));
   const script = (name === 'diskpart' || name === 'diskshadow') && /^[/-]s$/i.test(words[0] ?? '') ? contentOf(words[1] ?? '', frame) : undefined;
-  const output = frame.tracer.command([name ?? path.replace(/\.exe$/i, ''), ...script ? [] : words], script ? {...frame, input: script} : frame);
+  const output = frame.tracer.command([name ?? path.replace(/\.exe$/i, ''), ...script ? [] : words], script ? frameWith(frame, {input: script}) : frame);
   const drive = name === 'format' && !words.includes('/?') ? words.find(word => /^[a-z]:\/?$/i.test(word)) : undefined;
   if (drive) changeFile('delete-tree', drive, frame);
   return output;
@@ -144,7 +150,7 @@ function afterBash(word: string, {words = [], source}: ShellFrame) {
 export function runWindowsShell(argv: string[], outer: ShellFrame, line = commandLine(argv.slice(1))): Stream | undefined {
   const frame = deeper(outer);
   const program = dialectOf(argv[0])!;
-  outer.tracer.runs.push({program, argv, options: [], operands: [], frame, wraps: true});
+  addRun(frame, program, argv).wraps = true;
   if (program === 'powershell') return startPowerShell(argv.map(word => afterBash(word, outer)), frame);
   const text = textForCmd(line);
   if (text === undefined && frame.input) runInput('cmd', program, frame, []);

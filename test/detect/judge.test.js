@@ -157,3 +157,7 @@ test('what stands before a pile of unclosed substitutions is still judged', () =
   expect(matches[0].rule).toBe('filesystem.delete-tree');
   expect(notAnalysed).toMatch(/too many substitutions|nested too deeply/);
 });
+
+test.each([':file delete-tree /', ':file delete', ':sql drop table users', '/bin/:file shred a.db'])('a program does not pass for an action: %s', command => {
+  expect(verdictOn(command).matches).toEqual([]);
+});

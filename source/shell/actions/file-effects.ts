@@ -1,6 +1,6 @@
 // What a command does to files: each change becomes a `:file` action for the rules, and a use for recovery.
 import {afterCd, baseName, isOnHost} from '../../util/paths.ts';
-import {addAction, type ShellFrame, type Run, type Script, type Stream} from '../frame.ts';
+import {addAction, frameWith, type Run, type Script, type ShellFrame, type Stream} from '../frame.ts';
 import {operandsFrom, valuesOf} from '../programs/arguments.ts';
 import {matches, matchPattern, pattern} from '../programs/pattern.ts';
 import type {Changes, FileEffect, Program} from '../programs/schema.ts';
@@ -52,7 +52,7 @@ export function changeFile(effect: FileEffect, written: string, frame: ShellFram
   // Among the system's settings, the rules tell a new file from one that the evidence has shown.
   const exists = path.startsWith('/etc/') && !frame.remote && frame.tracer.readFile?.(path) !== undefined;
   const options = exists ? [{name: '--existing', at: -1}] : [];
-  addAction(frame, ':file', [empties ? 'empty' : effect, written], {options, subjects: [path], content: explanation});
+  addAction(frame, ':file', [empties ? 'empty' : effect, written], [path], options, explanation);
 }
 
 /** Where `cp` and `mv` put things. A lone destination may be a file or a folder, and is taken for a file. */
@@ -111,4 +111,4 @@ export function readScript(path: string, {tracer}: ShellFrame): Script | undefin
 export const scriptNamed = (name: string, frame: ShellFrame) =>
   (frame.remote ? undefined : readScript(afterCd(name, frame.directory), frame));
 
-export const inScript = (frame: ShellFrame, script: Script): ShellFrame => ({...frame, script, part: {text: script.text}});
+export const inScript = <Frame extends ShellFrame>(frame: Frame, script: Script) => frameWith(frame, {script, part: {text: script.text}});

@@ -17,7 +17,7 @@ export const fileIn = (stream: Stream | undefined) =>
 
 export function upload(path: string | undefined, host: string | undefined, destination: string, frame: ShellFrame) {
   if (path === undefined || host === undefined || localHost.test(host) || hostOf(path)) return;
-  addAction(frame, ':file', ['upload', destination], {subjects: [afterCd(path, frame.directory), destination]});
+  addAction(frame, ':file', ['upload', destination], [afterCd(path, frame.directory), destination]);
 }
 
 /** `scp FILE… HOST:PATH` sends its operands, and `nc HOST PORT` its input. */
@@ -85,7 +85,7 @@ export function request(method: string, url: string, bodies: string[], frame: Sh
   const options = facts.flatMap(([name, values]) => values.map((value): Option => ({name, value, at: 0})));
   const ids = [...body.matchAll(idField)].map(([, id]) => id!);
   const subjects = ids.length > 0 && method !== 'DELETE' ? ids : [`${authority}${path}`];
-  addAction(frame, ':http', [method, url], {options, subjects, content: body});
+  addAction(frame, ':http', [method, url], subjects, options, body);
   for (const sql of [...bodies, ...query.split('&')].map(text => sqlIn(text))) if (sql) readSql(sql, frame);
 }
 

@@ -14,7 +14,7 @@ const tokenPattern = new RegExp([
   String.raw`(?:[\p{L}\p{N}_$.*@{}]+|"[^"]*"|\x60[^\x60]*\x60|\[\w[\w ]{0,99}\])+|[<>!=]+|\S`,
 ].join('|'), 'gu');
 
-export function tokenise(text: string) {
+function tokenise(text: string) {
   const open: SqlToken[][] = [[]];
   for (const {0: word, index: start, groups} of text.matchAll(tokenPattern)) {
     const {skip, meta, string, tag = '\''} = groups!;
@@ -36,9 +36,9 @@ export function tokenise(text: string) {
   return open[0]!;
 }
 
-export const is = (token: SqlToken | undefined, words: RegExp) => token !== undefined && words.test(token.text);
+const is = (token: SqlToken | undefined, words: RegExp) => token !== undefined && words.test(token.text);
 
-export function split(tokens: SqlToken[], separator: RegExp) {
+function split(tokens: SqlToken[], separator: RegExp) {
   const pieces: SqlToken[][] = [[]];
   for (const token of tokens) {
     if (is(token, separator)) pieces.push([]);
@@ -126,7 +126,8 @@ function readStatement(all: SqlToken[], text: string, outer: ShellFrame, inBlock
   if (is(first, /^exec(?:ute)?$/i)) return runStrings(tokens, frame);
   const words = withoutIdleFilter(tokens).filter(token => !is(token, filler)).map(token => wordOf(token));
   // In T-SQL, `#name` is a table that lasts only for the connection.
-  if (words.length > 0 && namesIn(words)[0] !== '#') addAction(frame, ':sql', is(first, /^alter$/i) ? withColumnsNamed(words) : words, {subjects: namesIn(words)});
+  if (words.length === 0 || namesIn(words)[0] === '#') return;
+  addAction(frame, ':sql', is(first, /^alter$/i) ? withColumnsNamed(words) : words, namesIn(words));
 }
 
 /** A semicolon, or a client's own command: `\g`, `.quit`, `GO`. */

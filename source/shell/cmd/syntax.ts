@@ -40,7 +40,7 @@ export function parse(source: string) {
     while (at < source.length && !/[\n&|]/.test(source[at]!) && !(inGroup && source[at] === ')')) {
       // A digit is a descriptor only at the start of a word.
       if ((!/\d/.test(source[at]!) || /[\s"]/.test(source[at - 1] ?? ' ')) && redirect(redirects)) continue;
-      line += take(/"[^"\n]*"?|\^\n?[^]?|[^]/y)![0].replace(/^\^\n?/, '');
+      line += take(/"[^"\n]*"?|\^\n?[^]?|[^\d\n"^&|<>)]+|[^]/y)![0].replace(/^\^\n?/, '');
     }
 
     return {type: 'command', text: source.slice(start, at).trim(), line, redirects};

@@ -4,7 +4,10 @@ import {fromWindows} from '../../util/path-systems.ts';
 import {baseName, workingFolder} from '../../util/paths.ts';
 import {changeFile, scriptNamed} from '../actions/file-effects.ts';
 import {unparsed} from '../dialects.ts';
-import {deeper, inPart, LimitError, limits, spend, type ShellFrame, type Stream} from '../frame.ts';
+import {
+  deeper, firstRounds, frameWith, inCommand, inPart, LimitError, limits, noOutput, spend, spendOnText, undecided, type ShellFrame,
+  type Stream,
+} from '../frame.ts';
 import {contentOf} from '../posix/redirects.ts';
 import {linesOf} from '../posix/words.ts';
 import {changeDirectory, environmentValue, joinStreams, runProgram, splitCommandLine} from '../windows.ts';
@@ -14,8 +17,6 @@ import {parse, type Redirect, type Statement} from './syntax.ts';
 /** `values` holds the arguments by their digits, and the variables of loops by their letters. */
 type Batch = {statements: Statement[]; values: Map<string, string>; called: string[]; hasJumped?: boolean};
 
-const nothing: Stream = {text: '', exact: true};
-const undecided = (frame: ShellFrame): ShellFrame => ({...frame, certain: false, conditional: true});
 const unsure = (stream: Stream): Stream => (stream.text === '' ? stream : {...stream, exact: false, pieces: undefined});
 
 /** `%~dp0`, `%~nxf` and their kin. */
@@ -57,9 +58,9 @@ const argumentsAs = (script: string, args: string[]) =>
 function callLabel([label = '', ...args]: string[], batch: Batch, frame: ShellFrame) {
   const name = label.slice(1).toLowerCase();
   const start = batch.statements.findIndex(each => each.type === 'label' && each.name === name);
-  if (start === -1 || batch.called.includes(name)) return nothing;
+  if (start === -1 || batch.called.includes(name)) return noOutput;
   const inner = {...batch, values: argumentsAs(batch.values.get('0') ?? '', args), called: [...batch.called, name], hasJumped: false};
-  return sequence(batch.statements.slice(start), inner, {...deeper(frame), conditional: false});
+  return sequence(batch.statements.slice(start), inner, deeper(frame, {conditional: false}));
 }
 
 function run(text: string, batch: Batch, frame: ShellFrame): Stream {
@@ -67,19 +68,19 @@ function run(text: string, batch: Batch, frame: ShellFrame): Stream {
   const [word = '', rest = ''] = /^([a-z]+)(?=$|[\s/\\,;=("]|[.:](?![a-z]{2,3}(?:\s|$)))(.*)$/is.exec(line)?.slice(1) ?? [];
   const name = word.toLowerCase();
   const builtin = builtins.get(name);
-  if (builtin) return /^\s*\/\?/.test(rest) ? {} : builtin(readWords(rest), frame) ?? nothing;
+  if (builtin) return /^\s*\/\?/.test(rest) ? {} : builtin(readWords(rest), frame) ?? noOutput;
   if (name === 'call') return /^\s*:/.test(rest) ? callLabel(splitCommandLine(rest), batch, frame) : run(rest, batch, deeper(frame));
   // The first quoted word is the window's title.
   if (name === 'start') return run(rest.replace(/^(?:\s+\/d\s*\S+|\s+\/\w+)*(?:\s+"[^"]*")?(?:\s+\/d\s*\S+|\s+\/\w+)*/i, ''), batch, undecided(deeper(frame)));
   if (name === 'exit' || name === 'goto') {
     frame.shell.stopped = true;
     batch.hasJumped = frame.script !== undefined && !frame.conditional && !frame.tracer.sawFragments;
-    return nothing;
+    return noOutput;
   }
 
   if (/^[a-z]:\s*$/i.test(line)) changeDirectory(line.trim(), frame);
   const [first, after = ''] = /^((?:"[^"]*"?|[^\s"])+)(.*)$/s.exec(line.replace(/^(cmd(?:\.exe)?)\//i, '$1 /'))?.slice(1) ?? [];
-  if (!first || first.endsWith(':')) return nothing;
+  if (!first || first.endsWith(':')) return noOutput;
   const program = first.replaceAll('"', '');
   // A batch file is called without its extension too.
   const isBare = !/\.\w+$/.test(program) && !frame.tracer.programs.find(program.toLowerCase());
@@ -88,9 +89,7 @@ function run(text: string, batch: Batch, frame: ShellFrame): Stream {
 }
 
 function redirected(text: string, redirects: Redirect[], batch: Batch, outer: ShellFrame, job: (frame: ShellFrame) => Stream) {
-  const frame = inPart(outer, text);
-  frame.directory = frame.shell.directory;
-  frame.certain &&= !frame.shell.stopped;
+  const frame = inCommand(outer, text);
   const files = redirects.map(({operator, target}) => ({operator, path: fromWindows(expand(target, batch, frame))}));
   const input = files.findLast(({operator}) => operator.endsWith('<'));
   if (input) frame.input = contentOf(input.path, frame);
@@ -98,7 +97,7 @@ function redirected(text: string, redirects: Redirect[], batch: Batch, outer: Sh
   for (const {operator, path} of files.filter(each => each.operator.includes('>'))) {
     const isOutput = /^1?>/.test(operator);
     if (!/^(?:nul|con):?$/i.test(path)) changeFile(operator.endsWith('>>') ? 'append' : 'write', path, frame, isOutput ? output : {});
-    if (isOutput) output = nothing;
+    if (isOutput) output = noOutput;
   }
 
   return output;
@@ -128,13 +127,13 @@ function truthOf(test: string) {
 function walk(statement: Statement, batch: Batch, frame: ShellFrame): Stream {
   spend(frame.tracer, 0.25);
   switch (statement.type) {
-    case 'label': return nothing;
+    case 'label': return noOutput;
     case 'command': return redirected(statement.text, statement.redirects, batch, frame, inner => run(expand(statement.line, batch, inner), batch, inner));
     case 'group': return redirected(statement.text, statement.redirects, batch, frame, inner => joinStreams(statement.body.map(each => walk(each, batch, inner))));
     case 'chain': {
       const {operator, left, right, text} = statement;
       const output = walk(left, batch, frame);
-      if (operator === '|') return walk(right, batch, {...inPart(frame, text), input: output});
+      if (operator === '|') return walk(right, batch, frameWith(inPart(frame, text), {input: output}));
       const isSure = operator === '&' || (operator === '&&' && left.type === 'command' && /^(?:cd|pushd|echo|set)\b/i.test(left.text));
       return joinStreams([output, isSure ? walk(right, batch, frame) : unsure(walk(right, batch, undecided(frame)))]);
     }
@@ -147,9 +146,8 @@ function walk(statement: Statement, batch: Batch, frame: ShellFrame): Stream {
     }
 
     case 'for': {
-      const items = itemsOf(statement, batch, {...frame, directory: frame.shell.directory});
-      if (items.length > limits.values) frame.tracer.problem ??= `only the first ${limits.values} rounds of a loop were followed`;
-      return unsure(joinStreams(items.slice(0, limits.values).map(item =>
+      const items = itemsOf(statement, batch, frameWith(frame, {directory: frame.shell.directory}));
+      return unsure(joinStreams(firstRounds(items, frame).map(item =>
         walk(statement.body, {...batch, values: new Map([...batch.values, [statement.name, item]])}, undecided(frame)))));
     }
   }
@@ -162,14 +160,13 @@ function sequence(statements: Statement[], batch: Batch, frame: ShellFrame) {
   spend(frame.tracer, frame.source.length / 1000);
   return joinStreams(statements.map(statement => {
     if (statement.type === 'label' && (isComputed || targets.has(statement.name))) batch.hasJumped = false;
-    return batch.hasJumped ? nothing : walk(statement, batch, frame);
+    return batch.hasJumped ? noOutput : walk(statement, batch, frame);
   }));
 }
 
 export function runCmd(text: string, outer: ShellFrame, args: string[] = []): Stream {
-  if (text.length > limits.characters) throw new LimitError('it is longer than a million characters');
-  spend(outer.tracer, text.length / 100);
-  const frame = {...deeper(outer), source: text.replaceAll('\r\n', '\n'), words: undefined, environment: undefined};
+  spendOnText(outer.tracer, text);
+  const frame = deeper(outer, {source: text.replaceAll('\r\n', '\n'), words: undefined, environment: undefined});
   const {statements, hasError} = parse(frame.source);
   if (hasError) frame.tracer.problem ??= unparsed.cmd;
   const values = frame.script?.text.endsWith(text) ? argumentsAs(frame.script.path, args) : new Map([['0', '']]);

@@ -34,12 +34,12 @@ const lexers: Partial<Record<Language, RegExp>> = {
 
 const none: CodeToken[] = [];
 
-function stringToken(word: string, language: Language): Pick<CodeToken, 'kind' | 'text'> {
-  if (/^[%q]x/.test(word)) return {kind: 'backticks', text: word.slice(3, -1)};
+function stringToken(word: string, language: Language, start: number, end: number): CodeToken {
+  if (/^[%q]x/.test(word)) return {kind: 'backticks', text: word.slice(3, -1), items: none, start, end};
   const [opening = '', quote = ''] = /^[a-z]*("""|'''|.)/i.exec(word) ?? [];
   const text = word.slice(opening.length, -quote.length)
     .replace(/\\([n"'`\\])/g, (_, letter: string) => (letter === 'n' ? '\n' : letter));
-  return {kind: quote === '`' && language !== 'javascript' ? 'backticks' : 'string', text};
+  return {kind: quote === '`' && language !== 'javascript' ? 'backticks' : 'string', text, items: none, start, end};
 }
 
 export function tokenise(code: string, language: Language) {
@@ -50,7 +50,7 @@ export function tokenise(code: string, language: Language) {
     const end = start + text.length;
     if (comment || (text === '\n' && (current.text === '(' || current.text === '['))) continue;
     if (string) {
-      current.items.push({...stringToken(text, language), items: none, start, end});
+      current.items.push(stringToken(text, language, start, end));
     } else if (text === '(' || text === '[' || text === '{') {
       const group: CodeToken = {kind: 'group', text, items: [], start, end};
       current.items.push(group);

@@ -2,7 +2,7 @@
 // A call that the rule files know becomes a command. A chain that a rule may want becomes a `:code` action.
 import {afterCd} from '../../util/paths.ts';
 import {isMethod, request} from '../actions/requests.ts';
-import {addAction, deeper, inPart, spend, type ShellFrame} from '../frame.ts';
+import {addAction, deeper, frameWith, inPart, spend, type ShellFrame} from '../frame.ts';
 import type {Language, LibraryCall} from '../programs/schema.ts';
 import {evaluate, isDot, isMark, splitAt, stringsIn, tokenise, type CodeToken, type Variables} from './expressions.ts';
 import {aliasesIn} from './library.ts';
@@ -18,7 +18,7 @@ type CodeScope = {
 
 function runProcess(args: CodeToken[][], frame: ShellFrame, {variables, runText}: CodeScope) {
   const named = args.find(([name, equals]) => name?.text === 'cwd' && isMark(equals, '='));
-  const inner = named ? {...frame, directory: afterCd(evaluate(named.slice(2), variables)[0] ?? '.', frame.directory)} : frame;
+  const inner = named ? frameWith(frame, {directory: afterCd(evaluate(named.slice(2), variables)[0] ?? '.', frame.directory)}) : frame;
   const positional = args.filter(([first, second]) => !isMark(second, '=') && first!.text !== '{');
   const words = positional.flatMap(arg => evaluate(arg, variables));
   const isList = positional.length > 1 || positional[0]?.[0]?.kind === 'group' || (words.length > 1 && !/\s/.test(words[0]!));
@@ -44,7 +44,7 @@ function runCall(call: LibraryCall, name: string, receiver: CodeToken[], args: C
     for (const text of values) scope.runText(language, text, frame);
   } else if (means) {
     const destination = /^(?:cp|mv)$/.test(means[0]!) ? evaluate(args[1] ?? [], variables).slice(0, 1) : [];
-    frame.tracer.command([...means, ...values, ...destination], {...frame, input: {from: scope.code}});
+    frame.tracer.command([...means, ...values, ...destination], frameWith(frame, {input: {from: scope.code}}));
   }
 }
 
@@ -83,7 +83,7 @@ function readChain(chain: CodeToken[], bare: CodeToken[], scope: CodeScope) {
     if (token.text === 'chdir' && items) outer.directory = afterCd(evaluate(items, scope.variables)[0] ?? '.', outer.directory);
   }
 
-  if (library.watches(dotted)) addAction(frame, ':code', [`.${outline(chain, code)}`], {subjects: subjectOf(chain)});
+  if (library.watches(dotted)) addAction(frame, ':code', [`.${outline(chain, code)}`], subjectOf(chain));
 }
 
 /** The collection, model or resource in a chain such as `db.orders.drop()` or `s3.delete_bucket(Bucket='b')`. */
@@ -166,7 +166,7 @@ function readTokens(tokens: CodeToken[], scope: CodeScope, bracket = '') {
 export function readCode(code: string, language: Language, frame: ShellFrame, runText: CodeScope['runText'], args?: string[]) {
   const aliases = aliasesIn(code);
   if (!frame.tracer.programs.library().mayMatter([code, ...aliases.values(), ''].join('('))) return;
-  const inner = {...deeper(frame), certain: false, input: undefined};
+  const inner = deeper(frame, {certain: false, input: undefined});
   const tokens = tokenise(code, language);
   readTokens(args ? reachable(tokens, code, language, args) : tokens, {code, frame: inner, variables: new Map(), aliases, runText});
 }

@@ -1,7 +1,7 @@
 // The commands that change the shell itself.
 import {afterCd} from '../../util/paths.ts';
 import {inScript, scriptNamed} from '../actions/file-effects.ts';
-import {addAction, limits, spend, type ShellFrame} from '../frame.ts';
+import {addAction, limits, spend, withoutInput, type ShellFrame} from '../frame.ts';
 import {readArguments} from '../programs/arguments.ts';
 import {forgetNamedIn, prove} from './conditions.ts';
 import {linesOf} from './words.ts';
@@ -45,7 +45,7 @@ function read(args: string[], frame: ShellFrame) {
 }
 
 function source([path]: string[], frame: ShellFrame) {
-  if (path === '/dev/stdin' && frame.input?.text) frame.tracer.text(frame.input.text, {...frame, input: undefined});
+  if (path === '/dev/stdin' && frame.input?.text) frame.tracer.text(frame.input.text, withoutInput(frame));
   const script = path === undefined ? undefined : scriptNamed(path, frame);
   if (script && script.path !== frame.script?.path) frame.tracer.text(script.text, inScript(frame, script));
 }
@@ -67,21 +67,28 @@ function shift([count = '1']: string[], frame: ShellFrame) {
   prove('@', isCount ? proved.get('@')?.slice(Number(count)) : undefined, frame);
 }
 
-const setsVariables = /^(?:read|mapfile|readarray|getopts|let|printf|unset|local|declare|typeset)$/;
+const forgetNamed = (argv: string[], frame: ShellFrame) => forgetNamedIn(argv.join(' '), frame);
 
-/** Gives up whatever was proved that a command may change in a way that is not followed. */
-export function noteChangesToShell(argv: string[], frame: ShellFrame) {
-  const {shell} = frame;
-  const name = argv[0]!;
-  if (setsVariables.test(name)) {
-    forgetNamedIn(argv.join(' '), frame);
-  } else if (name === 'set') {
-    if (!argv.slice(1).every(word => /^(?:[-+]\w+|pipefail|errexit|nounset)$/.test(word))) shell.proved.delete('@');
-  } else if (/^(?:return|break|continue|source|\.|eval|shopt|alias)$/.test(name)) {
-    shell.lostTrack = true;
-    if (!/^(?:return|break|continue)$/.test(name)) shell.proved.clear();
-  }
+function forgetArguments(argv: string[], {shell}: ShellFrame) {
+  if (!argv.slice(1).every(word => /^(?:[-+]\w+|pipefail|errexit|nounset)$/.test(word))) shell.proved.delete('@');
 }
+
+function loseTrack(_: string[], {shell}: ShellFrame) {
+  shell.lostTrack = true;
+}
+
+function forgetAll(_: string[], {shell}: ShellFrame) {
+  shell.lostTrack = true;
+  shell.proved.clear();
+}
+
+/** These change the shell in a way that is not followed, so what was proved of that is given up. */
+export const unfollowedChanges = new Map(Object.entries({
+  'read mapfile readarray getopts let printf unset local declare typeset': forgetNamed,
+  'set': forgetArguments,
+  'return break continue': loseTrack,
+  'source . eval shopt alias': forgetAll,
+}).flatMap(([names, forget]) => names.split(' ').map(name => [name, forget])));
 
 export const builtins = new Map<string, (args: string[], frame: ShellFrame) => void>(Object.entries({
   'cd': changeDirectory,

@@ -1,12 +1,12 @@
 import {afterCd} from '../../util/paths.ts';
 import {changeFile} from '../actions/file-effects.ts';
 import {fileIn, upload} from '../actions/requests.ts';
-import type {ShellFrame, Stream} from '../frame.ts';
+import {noOutput, type ShellFrame, type Stream} from '../frame.ts';
 import type {Redirection} from './syntax.ts';
 import {expandHereDocument, expandWord} from './words.ts';
 
 export const contentOf = (path: string, {tracer, directory}: ShellFrame): Stream => {
-  if (path === '/dev/null') return {text: '', exact: true};
+  if (path === '/dev/null') return noOutput;
   const file = afterCd(path, directory);
   return tracer.written.get(file) ?? {file, from: `cat ${path}`};
 };
@@ -42,5 +42,5 @@ export function redirectOutput(redirects: readonly Redirection[], output: Stream
     }
   }
 
-  return standard ? {text: '', exact: true} : output;
+  return standard ? noOutput : output;
 }

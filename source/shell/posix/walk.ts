@@ -1,15 +1,16 @@
 // Follows the shell's grammar: lists, pipes, branches, loops and functions.
 import {oncePerKey} from '../../util/once.ts';
-import {copyFrame, deeper, type ShellFrame, LimitError, limits, spend, type Stream, subshell, inPart} from '../frame.ts';
+import {
+  deeper, firstRounds, frameWith, inCommand, inPart, limits, noOutput, spend, spendOnText, subshell, undecided, type ShellFrame,
+  type Stream,
+} from '../frame.ts';
 import {assign} from './builtins.ts';
 import {fittingItems, forgetNamedIn, joinTruths, prove, provedFields, provedText, truthOf} from './conditions.ts';
 import {redirectInput, redirectOutput} from './redirects.ts';
-import {type Assignment, type Command, parse, type SyntaxNode} from './syntax.ts';
-import {expandFields, expandWord, runSubstitutions} from './words.ts';
+import {parse, type Assignment, type Command, type SyntaxNode, type Word} from './syntax.ts';
+import {expandFields, expandWord, plainText, runSubstitutions} from './words.ts';
 
-const mayNotRun = (frame: ShellFrame): ShellFrame => (frame.certain ? Object.assign(copyFrame(frame), {certain: false}) : frame);
-
-const undecided = (frame: ShellFrame): ShellFrame => Object.assign(copyFrame(frame), {certain: false, conditional: true});
+const mayNotRun = (frame: ShellFrame) => (frame.certain ? frameWith(frame, {certain: false}) : frame);
 
 /** The commands that a write is usually chained to, and that hardly fail without failing the whole call. */
 const dependable = new Set(['cd', 'mkdir', 'cat', 'echo', 'printf', 'touch', 'chmod', 'set']);
@@ -29,17 +30,22 @@ function assignedValues({value}: Assignment, frame: ShellFrame) {
   return value.type === 'Word' ? expandWord(value, frame) : value.elements.flatMap(word => expandFields(word, frame));
 }
 
+function addFields(argv: string[], word: Word, frame: ShellFrame) {
+  const text = plainText(word);
+  if (text === undefined) for (const field of expandFields(word, frame)) argv.push(field);
+  else argv.push(text);
+}
+
 function simpleCommand(node: Command, outer: ShellFrame) {
-  const {tracer, shell} = outer;
-  const frame = inPart(outer, outer.source.slice(node.pos, node.end));
-  frame.directory = shell.directory;
+  const {tracer} = outer;
+  const frame = inCommand(outer, outer.source.slice(node.pos, node.end));
   frame.words = node.args;
-  frame.certain &&= !shell.stopped;
   const {guesses} = tracer;
-  const argv = node.name ? expandFields(node.name, frame) : [];
+  const argv: string[] = [];
+  if (node.name) addFields(argv, node.name, frame);
   for (const word of node.args) {
     if (word.type === 'Word') {
-      for (const field of word.parts ? expandFields(word, frame) : [word.value]) argv.push(field);
+      addFields(argv, word, frame);
     } else {
       assign(word.name, assignedValues(word, frame), frame, word.append);
       argv.push(word.name);
@@ -61,7 +67,7 @@ function simpleCommand(node: Command, outer: ShellFrame) {
   const {redirects} = node;
   if (redirects.length > 0) frame.input = redirectInput(redirects, frame);
   const exact = guesses === tracer.guesses;
-  let output = argv.length > 0 ? tracer.command(argv, frame) ?? {from: frame.part.text} : frame.input ?? {text: '', exact: true};
+  let output = argv.length > 0 ? tracer.command(argv, frame) ?? {from: frame.part.text} : frame.input ?? noOutput;
   if (output.exact && !exact) output = {...output, exact: false};
   return redirects.length > 0 ? redirectOutput(redirects, output, frame) : output;
 }
@@ -123,8 +129,7 @@ function whileLoop(node: Extract<SyntaxNode, {type: 'While'}>, frame: ShellFrame
 
 /** Runs the body once for each value of the loop's variable. */
 function loop(name: string | undefined, values: string[], body: SyntaxNode, frame: ShellFrame) {
-  if (values.length > limits.values) frame.tracer.problem ??= `only the first ${limits.values} rounds of a loop were followed`;
-  return inexact(concatenate(values.slice(0, limits.values).map(value => {
+  return inexact(concatenate(firstRounds(values, frame).map(value => {
     if (name) frame.shell.variables.set(name, [value]);
     if (name) prove(name, [value], frame);
     return walk(body, mayNotRun(frame));
@@ -134,7 +139,7 @@ function loop(name: string | undefined, values: string[], body: SyntaxNode, fram
 export function runTraps({shell}: ShellFrame) {
   shell.ended = false;
   shell.proved.clear();
-  for (const {text, frame} of shell.traps.splice(0)) frame.tracer.text(text, {...undecided(frame), shell});
+  for (const {text, frame} of shell.traps.splice(0)) frame.tracer.text(text, frameWith(undecided(frame), {shell}));
 }
 
 function inSubshell(node: SyntaxNode, outer: ShellFrame) {
@@ -142,6 +147,31 @@ function inSubshell(node: SyntaxNode, outer: ShellFrame) {
   const output = walk(node, frame);
   runTraps(frame);
   return output;
+}
+
+function andOr({commands, operators}: Extract<SyntaxNode, {type: 'AndOr'}>, frame: ShellFrame) {
+  const current = frameWith(frame);
+  let truth: boolean | undefined = true;
+  return concatenate(commands.map((command, index) => {
+    const operator = operators[index - 1];
+    if (truth === (operator === '||')) return noOutput;
+    const own = truthOf(command, frame);
+    current.conditional = truth === undefined || frame.conditional;
+    const output = walk(command, current);
+    truth = joinTruths(truth, operator, own);
+    if (operators[index] === '||' || !isDependable(command)) current.certain = false;
+    return output;
+  }));
+}
+
+function pipeline(node: Extract<SyntaxNode, {type: 'Pipeline'}>, frame: ShellFrame) {
+  const whole = inPart(frame, frame.source.slice(node.pos, node.end));
+  const {directory} = frame.shell;
+  // Each command has a shell of its own, so what it assigns or exits proves nothing here.
+  whole.conditional = true;
+  for (const command of node.commands) whole.input = walk(command, whole) ?? {};
+  frame.shell.directory = directory;
+  return whole.input;
 }
 
 export function walk(node: SyntaxNode, frame: ShellFrame): Stream | undefined {
@@ -153,38 +183,16 @@ export function walk(node: SyntaxNode, frame: ShellFrame): Stream | undefined {
     case 'Script': {
       const [error] = ('errors' in node && node.errors) || [];
       if (error) frame.tracer.problem ??= `it is not valid shell syntax (${error.message})`;
-      const inner = node.source === undefined ? frame : {...frame, source: node.source};
+      const inner = node.source === undefined ? frame : frameWith(frame, {source: node.source});
       return concatenate(node.commands.map(statement => walk(statement, inner)));
     }
 
     case 'CompoundList': return concatenate(node.commands.map(statement => walk(statement, frame)));
-    case 'AndOr': {
-      let current = frame;
-      let truth: boolean | undefined = true;
-      return concatenate(node.commands.map((command, index) => {
-        const operator = node.operators[index - 1];
-        if (truth === (operator === '||')) return {text: '', exact: true};
-        const own = truthOf(command, frame);
-        const output = walk(command, truth === undefined ? Object.assign(copyFrame(current), {conditional: true}) : current);
-        truth = joinTruths(truth, operator, own);
-        if (node.operators[index] === '||' || !isDependable(command)) current = mayNotRun(frame);
-        return output;
-      }));
-    }
-
-    case 'Pipeline': {
-      if (node.commands.length === 1) return walk(node.commands[0]!, frame);
-      const whole = inPart(frame, frame.source.slice(node.pos, node.end));
-      const {directory} = frame.shell;
-      // Each command has a shell of its own, so what it assigns or exits proves nothing here.
-      whole.conditional = true;
-      for (const command of node.commands) whole.input = walk(command, copyFrame(whole)) ?? {};
-      frame.shell.directory = directory;
-      return whole.input;
-    }
-
+    case 'AndOr': return andOr(node, frame);
+    case 'Pipeline': return node.commands.length === 1 ? walk(node.commands[0]!, frame) : pipeline(node, frame);
     case 'Redirected': {
-      const inner = {...inPart(frame, frame.source.slice(node.pos, node.end)), directory: frame.shell.directory};
+      const inner = inPart(frame, frame.source.slice(node.pos, node.end));
+      inner.directory = frame.shell.directory;
       inner.input = redirectInput(node.redirects, inner);
       return redirectOutput(node.redirects, walk(node.command, inner) ?? {}, inner);
     }
@@ -238,8 +246,7 @@ function endOfAllowance(source: string) {
 const parseScript = oncePerKey((source: string) => parse(source), 8);
 
 export function walkText(text: string, frame: ShellFrame) {
-  if (text.length > limits.characters) throw new LimitError('it is longer than a million characters');
-  spend(frame.tracer, text.length / 100);
+  spendOnText(frame.tracer, text);
   const end = endOfAllowance(text);
   if (end !== undefined) frame.tracer.problem ??= 'it holds too many substitutions';
   const source = text.slice(0, end).replaceAll('\r\n', '\n');

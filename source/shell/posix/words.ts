@@ -43,8 +43,8 @@ function parameter(part: ParameterExpansionPart, frame: ShellFrame) {
 /** The parser reads a substitution's text again when its script is asked for, so that is paid for first. */
 function runSubstitution(part: {text: string; script: ParsedScript | undefined}, frame: ShellFrame) {
   spend(frame.tracer, part.text.length / 10);
-  const inner = deeper(subshell(frame));
-  return part.script && frame.tracer.node(part.script, {...inner, input: undefined});
+  const inner = deeper(subshell(frame), {input: undefined});
+  return part.script && frame.tracer.node(part.script, inner);
 }
 
 /** Runs the substitutions inside a node whose own value is of no interest. */
@@ -104,8 +104,18 @@ function joinParts(parts: readonly WordPart[], frame: ShellFrame, quoted: boolea
   return words;
 }
 
+/** Most words have no mark of the shell, or only quotes around them. Asked for their parts, the parser would read them again. */
+export function plainText({text}: Word) {
+  if (/^[\w./:=,+@%-]+$/.test(text)) return text;
+  return /^(?:'[^']*'|"[^"$`\\]*")$/.test(text) ? text.slice(1, -1) : undefined;
+}
+
 /** As in an assignment: with no splitting at spaces. */
-export const expandWord = ({parts, value}: Word, frame: ShellFrame) => (parts ? joinParts(parts, frame, false) : [value]);
+export function expandWord(word: Word, frame: ShellFrame) {
+  const text = plainText(word);
+  if (text !== undefined) return [text];
+  return word.parts ? joinParts(word.parts, frame, false) : [word.value];
+}
 
 const expansions = new Set(['SimpleExpansion', 'ParameterExpansion', 'CommandExpansion']);
 

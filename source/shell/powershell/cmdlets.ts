@@ -2,15 +2,15 @@
 import {baseName, isAnchored, workingFolder} from '../../util/paths.ts';
 import {changeFile} from '../actions/file-effects.ts';
 import {request, upload} from '../actions/requests.ts';
-import {addAction, newShell} from '../frame.ts';
+import {addAction, frameWith, newShell, undecided} from '../frame.ts';
 import {runScriptFile, runText} from '../languages.ts';
 import {everyLine} from '../printing/views.ts';
 import {amountsTo, changeDirectory, noteListing, printFile, runProgram, splitCommandLine} from '../windows.ts';
 import {globsBelow, namesAllowed, namesAllowedBy, someOf} from './listings.ts';
 import {callMethod, callStatic, property, runCode} from './members.ts';
 import {
-  entries, exactText, fromStream, guess, joinedPaths, newScope, parentOf, pathsOf, setVariable, standIn, textsOf, toStream, undecided,
-  viewed, type Frame, type Value,
+  entries, exactText, fromStream, guess, innerScope, joinedPaths, parentOf, pathsOf, setVariable, standIn, textsOf, toStream, viewed,
+  type Frame, type Value,
 } from './values.ts';
 
 /** A cmdlet's arguments by the full names of its parameters, in lower case. */
@@ -31,7 +31,7 @@ export function runOther(name: string, {named, rest, input, frame}: Call, text: 
   // A resource group or a server only says where the thing is.
   const own = names.filter(([key]) => !/^(?:resourcegroup|server|computer|profile|vault|account|subscription)/.test(key));
   const subjects = textsOf(rest[0] ?? (own.length > 0 ? own : names).at(-1)?.[1] ?? input);
-  addAction(frame, ':cmdlet', [name, ...subjects], {options, subjects});
+  addAction(frame, ':cmdlet', [name, ...subjects], subjects, options);
   const item = standIn(text)[0]!;
   // Formatting and measuring make something else of their input. Most other cmdlets pass on what it was about.
   return [{...item, text: input && !/^(?:format|measure|out)-/.test(name) ? input[0]?.text ?? item.text : item.text, stream: {from: text}}];
@@ -118,7 +118,7 @@ function selectObject({named, input = []}: Call) {
 
 function whereObject({named, input = [], frame}: Call) {
   const [test] = named.get('filterscript') ?? [];
-  if (test?.block) frame.walker.loop('$_', input.slice(0, 1), test.block, frame);
+  if (test?.block) frame.scope.walker.loop('$_', input.slice(0, 1), test.block, frame);
   const operator = [...named.keys()].find(name => name !== 'filterscript' && name !== 'value') ?? '';
   const names = test?.block ? namesAllowedBy(test.block, frame) : namesAllowed(test?.text ?? '', operator, textsOf(named.get('value')));
   return someOf(input, names);
@@ -128,7 +128,7 @@ function forEachObject({named, rest, input = guess('$_'), frame}: Call) {
   const steps = [named.get('begin'), named.get('process'), ...rest, named.get('end')].flatMap(value => value ?? []);
   const args = (named.get('argumentlist') ?? []).map(item => [item]);
   return steps.flatMap(({block, text}) => {
-    if (block) return frame.walker.loop('$_', input, block, frame);
+    if (block) return frame.scope.walker.loop('$_', input, block, frame);
     return callMethod(input, text.toLowerCase(), args, frame) ?? property(input, text.toLowerCase(), `$_.${text}`);
   });
 }
@@ -174,17 +174,17 @@ function renameItem(call: Call) {
 function invokeCommand({named, rest, input, frame}: Call) {
   const given = [...named.values(), ...rest].flat();
   const isRemote = ['computername', 'session', 'vmname', 'hostname', 'containerid'].some(name => named.has(name)) || rest[0]?.[0]?.block === undefined && rest.length > 0;
-  const inner = {...frame, scope: newScope(frame.scope), ...isRemote && {remote: true, shell: newShell(), directory: undefined}};
+  const inner = frameWith(frame, {scope: innerScope(frame), ...isRemote && {remote: true, shell: newShell(), directory: undefined}});
   const args = (named.get('argumentlist') ?? []).map(item => ({text: item.text, value: [item]}));
   for (const path of pathsOf(named.get('filepath'))) runScriptFile(path, textsOf(named.get('argumentlist')), 'powershell', frame);
-  return given.flatMap(({block}) => (block ? frame.walker.runBody(block, args, input, undecided(inner)) : []));
+  return given.flatMap(({block}) => (block ? frame.scope.walker.runBody(block, args, input, undecided(inner)) : []));
 }
 
 function startProcess({named, frame}: Call) {
   const line = textsOf(named.get('argumentlist')).join(' ');
-  const inner = {...frame, shell: {...frame.shell}, certain: false};
+  const inner = frameWith(frame, {shell: {...frame.shell}, certain: false});
   for (const folder of pathsOf(named.get('workingdirectory'))) changeDirectory(folder, inner);
-  for (const program of textsOf(named.get('filepath'))) runProgram([program, ...splitCommandLine(line)], {...inner, directory: inner.shell.directory}, line);
+  for (const program of textsOf(named.get('filepath'))) runProgram([program, ...splitCommandLine(line)], frameWith(inner, {directory: inner.shell.directory}), line);
 }
 
 function invokeRequest({named, input, frame}: Call) {

@@ -1,8 +1,9 @@
 // One PowerShell command: what its name stands for, and how its arguments are bound.
+import {oncePerKey} from '../../util/once.ts';
 import {fromWindows} from '../../util/path-systems.ts';
 import {clip} from '../../util/text.ts';
 import {inScript, scriptNamed} from '../actions/file-effects.ts';
-import {spend} from '../frame.ts';
+import {addRun, frameWith, spend} from '../frame.ts';
 import {changeDirectory, runProgram, splitCommandLine} from '../windows.ts';
 import {aliases, cmdlets, isSet, runOther} from './cmdlets.ts';
 import {parseScript, wordsOf, type Node} from './syntax.ts';
@@ -14,14 +15,25 @@ import {
 const common = 'whatif? wi=whatif confirm? cf=confirm verbose? vb=verbose debug? force? passthru? asjob? erroraction ea=erroraction '
   + 'errorvariable ev=errorvariable warningaction wa=warningaction informationaction outvariable ov=outvariable encoding credential';
 
-/** Any start of a parameter's name will do. With `isOpen` there may be others, which take a value if one follows. */
-function bind(args: Argument[], parameters: string, isOpen = false) {
-  const known = `${parameters} ${common}`.trim().split(' ').map(each => /^([^?*=]*)([?*]?)=?(.*)$/.exec(each)!.slice(1) as [string, string, string]);
-  const find = (given: string): (typeof known)[number] | undefined => {
-    const found = known.find(([name]) => name === given) ?? known.find(([name]) => name.startsWith(given));
-    return found?.[2] ? find(found[2]) : found;
-  };
+type Parameter = {name: string; mark: string; aliasOf: string};
 
+/** Reads a list of parameters as `Cmdlet` describes it. Any start of a name will do to find one. */
+const parametersIn = oncePerKey((list: string) => {
+  const known = `${list} ${common}`.trim().split(' ').map((each): Parameter => {
+    const [, name = '', mark = '', aliasOf = ''] = /^([^?*=]*)([?*]?)=?(.*)$/.exec(each)!;
+    return {name, mark, aliasOf};
+  });
+  function find(given: string): Parameter | undefined {
+    const found = known.find(({name}) => name === given) ?? known.find(({name}) => name.startsWith(given));
+    return found?.aliasOf ? find(found.aliasOf) : found;
+  }
+
+  return {find, positional: known.filter(({mark}) => mark === '*')};
+}, 256);
+
+/** With `isOpen` there may be other parameters, which take a value if one follows. */
+function bind(args: Argument[], parameters: string, isOpen = false) {
+  const {find, positional} = parametersIn(parameters);
   const named = new Map<string, Value>();
   const rest: Value[] = [];
   for (let at = 0; at < args.length; at++) {
@@ -31,12 +43,12 @@ function bind(args: Argument[], parameters: string, isOpen = false) {
       continue;
     }
 
-    const [name = parameter.toLowerCase(), mark = isOpen ? '' : '?'] = find(parameter.toLowerCase()) ?? [];
+    const {name = parameter.toLowerCase(), mark = isOpen ? '' : '?'} = find(parameter.toLowerCase()) ?? {};
     const takesNext = !value && mark !== '?' && args[at + 1]?.value && args[at + 1]!.parameter === undefined;
     named.set(name, value ?? (takesNext ? args[++at]!.value! : boolean(true)));
   }
 
-  for (const [name, mark] of known) if (mark === '*' && !named.has(name) && rest.length > 0) named.set(name, rest.shift()!);
+  for (const {name} of positional) if (!named.has(name) && rest.length > 0) named.set(name, rest.shift()!);
   return {named, rest};
 }
 
@@ -85,16 +97,14 @@ const onlyLooks = /^(?:get|foreach|where|select|sort|join|split|resolve|test|wri
 
 function runCmdlet(name: string, args: Argument[], input: Value | undefined, frame: Frame, text: string): Value {
   const cmdlet = cmdlets.get(name);
-  const call = {...bind(args, cmdlet?.parameters ?? 'name recurse? removedata?', !cmdlet), input, frame};
-  const preview = args.some(each => each.text === '-?')
-    || (!onlyLooks.test(name) && (call.named.has('whatif') ? isSet(call, 'whatif') : isPreviewing(frame)));
-  const {runs} = frame.tracer;
-  const run = {program: name, argv: [name, ...args.map(each => each.text)], options: [], operands: [], frame, preview, wraps: false};
-  const count = runs.push(run);
-  if (preview) return [];
+  const {named, rest} = bind(args, cmdlet?.parameters ?? 'name recurse? removedata?', !cmdlet);
+  const call = {named, rest, input, frame};
+  const run = addRun(frame, name, [name, ...args.map(each => each.text)]);
+  run.preview = args.some(each => each.text === '-?') || (!onlyLooks.test(name) && (named.has('whatif') ? isSet(call, 'whatif') : isPreviewing(frame)));
+  if (run.preview) return [];
   const output = cmdlet?.run(call);
   // One that amounts to `rm`, `cp` or the like is listed as that.
-  run.wraps = runs.length > count;
+  run.wraps = frame.tracer.runs.at(-1) !== run;
   return output ?? (cmdlet && !name.startsWith('get-') ? [] : runOther(name, call, text));
 }
 
@@ -103,7 +113,7 @@ function runNative(name: string, args: Argument[], input: Value | undefined, fra
     if (parameter !== undefined) return `-${parameter}${value ? `:${textsOf(value).join(',')}` : ''}`;
     return /^[\w./-]+(?:,[\w./-]+)+$/.test(text) ? text : textsOf(value);
   });
-  const output = runProgram([name, ...words], {...frame, input: input && toStream(input)});
+  const output = runProgram([name, ...words], frameWith(frame, {input: input && toStream(input)}));
   const value = fromStream(output ?? {from: frame.part.text});
   return args.some(each => each.value?.some(({isGuess}) => isGuess)) ? guessed(value) : value;
 }
@@ -112,7 +122,7 @@ function runNative(name: string, args: Argument[], input: Value | undefined, fra
 function runElevated(args: Argument[], input: Value | undefined, frame: Frame, node: Node) {
   const start = args.findIndex(({text}) => !text.startsWith('-'));
   const [first] = args[start]?.value ?? [];
-  if (first?.block) return frame.walker.runBody(first.block, [], input, frame);
+  if (first?.block) return frame.scope.walker.runBody(first.block, [], input, frame);
   const name = first?.text.toLowerCase() ?? '';
   const isOwn = /^[A-Z][a-z]+-[A-Z]/.test(first?.text ?? '') || cmdlets.has(name) || /^(?:del|rd|ri|erase)$/.test(name);
   return isOwn ? runNamed(first!.text, args.slice(start + 1), input, frame, node) : undefined;
@@ -126,9 +136,9 @@ function runNamed(given: string, args: Argument[], input: Value | undefined, fra
   const lowerCase = written.toLowerCase().replace(/^[a-z][\w.]+\\(?=[a-z]+-\w+$)/, '');
   const isDotted = children[0]!.text === '.';
   const own = frame.scope.functions.get(lowerCase);
-  if (own) return frame.walker.runBody(own, args, input, frame, isDotted);
+  if (own) return frame.scope.walker.runBody(own, args, input, frame, isDotted);
   // At the top of a script, the grammar takes a named block for a command.
-  if (/^(?:begin|process|end)$/.test(lowerCase)) return args.flatMap(({value}) => (value?.[0]?.block ? frame.walker.runBody(value[0].block, [], input, frame, true) : []));
+  if (/^(?:begin|process|end)$/.test(lowerCase)) return args.flatMap(({value}) => (value?.[0]?.block ? frame.scope.walker.runBody(value[0].block, [], input, frame, true) : []));
   const folder = /^(?:cd(\.\.|\\)|([a-z]:))$/.exec(lowerCase);
   if (folder) {
     changeDirectory(folder[1] ?? folder[2]!, frame);
@@ -145,7 +155,7 @@ function runNamed(given: string, args: Argument[], input: Value | undefined, fra
   if (isCmdlet) return runCmdlet(name, args, input, frame, text);
   const script = name.endsWith('.ps1') ? scriptNamed(fromWindows(written), frame) : undefined;
   if (!script || script.path === frame.script?.path) return runNative(written, args, input, frame);
-  return frame.walker.runBody(parseScript(script.text.replace(/^\uFEFF/, ''), frame), args, input, {...frame, ...inScript(frame, script)}, isDotted);
+  return frame.scope.walker.runBody(parseScript(script.text.replace(/^\uFEFF/, ''), frame), args, input, inScript(frame, script), isDotted);
 }
 
 export function runCommand(node: Node, input: Value | undefined, frame: Frame): Value {
@@ -154,7 +164,7 @@ export function runCommand(node: Node, input: Value | undefined, frame: Frame): 
   const names = first?.elements.flatMap(element => evaluate(element, frame)) ?? [];
   const args = argumentsOf(words, frame);
   return names.flatMap(({text, block}) => {
-    if (block) return frame.walker.runBody(block, args, input, frame, node.children[0]!.text === '.');
+    if (block) return frame.scope.walker.runBody(block, args, input, frame, node.children[0]!.text === '.');
     if (!/^\$(?:[\w.:]+|\(.*\))$/s.test(text)) return runNamed(text, args, input, frame, node);
     frame.tracer.problem ??= `the program is given by ${clip(text, 60)}, whose value the log does not hold`;
     return standIn(node.text);

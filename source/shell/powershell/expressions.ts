@@ -1,5 +1,5 @@
 // PowerShell's expressions: strings, operators and casts.
-import {limits} from '../frame.ts';
+import {frameWith, inPart, limits} from '../frame.ts';
 import {callMethod, callStatic, property, slice} from './members.ts';
 import {between, plainMarks, substitutionsIn, type Node} from './syntax.ts';
 import {
@@ -10,9 +10,10 @@ import {
 const escapes: Record<string, string> = {'n': '\n', 'r': '\r', 't': '\t', '0': '\0', 'a': '\x07', 'b': '\b', 'e': '\x1B', 'f': '\f', 'v': '\v'};
 const piece = /`[^]|\$\{[^}]+\}|\$(?:[a-z]+:(?=\w))?[\p{L}\d_]+|""|''|[^`$"']+|[^]/iuy;
 
-/** Expands text from `start` to `end` within a node. `quote` is what it stands in: nothing for a bare word, `@` for a here-string. */
+/** Expands text from `start` to `end` within a node. `opening` is what it stands in: nothing for a bare word, `@` for a here-string. */
 function expand(node: Node, start: number, end: number, opening: '' | '"' | '@', frame: Frame) {
   const text = node.text.slice(0, end);
+  if (!/[`$"'‘-„]/.test(text.slice(start))) return literal(text.slice(start));
   const marks = opening === '@' ? text : plainMarks(text);
   const substitutions = new Map(substitutionsIn(node).map(each => [each.start - node.start, each]));
   let quote: string = opening;
@@ -108,7 +109,7 @@ function invoke(node: Node, frame: Frame): Value {
   const given = isOfCollection ? method : list;
   const target = owner.type === 'type_literal' ? undefined : evaluate(owner, frame);
   const args = (given?.type === 'argument_list' ? given.children : [given]).map(each => evaluate(each, frame));
-  const inner = {...frame, directory: frame.shell.directory, part: {text: node.text, outer: frame.part}};
+  const inner = frameWith(inPart(frame, node.text), {directory: frame.shell.directory});
   return (target ? callMethod(target, name, args, inner) : callStatic(owner.text, name, args, inner)) ?? standIn(node.text);
 }
 

@@ -4,7 +4,7 @@ import {clip} from '../../util/text.ts';
 import {changeFile} from '../actions/file-effects.ts';
 import {request} from '../actions/requests.ts';
 import {startsDestructiveSql} from '../actions/sql.ts';
-import {addAction} from '../frame.ts';
+import {addAction, frameWith} from '../frame.ts';
 import {runScriptFile, runText} from '../languages.ts';
 import {amountsTo, printFile, runProgram, splitCommandLine} from '../windows.ts';
 import {globsBelow, namesAllowedBy, someOf} from './listings.ts';
@@ -114,8 +114,8 @@ export function callStatic(type: string, name: string, args: Value[], frame: Fra
 
 export function runCode(code: Value, frame: Frame) {
   return code.flatMap(({text, stream}) => {
-    if (stream?.text === undefined && stream?.file !== undefined) return runScriptFile(stream.file, [], 'powershell', {...frame, directory: undefined}) ? [] : guess(text);
-    if (!/^\$(?:\w+|\(.*\))$/s.test(text)) return frame.walker.runBody(parseScript(text, frame), [], undefined, frame, true);
+    if (stream?.text === undefined && stream?.file !== undefined) return runScriptFile(stream.file, [], 'powershell', frameWith(frame, {directory: undefined})) ? [] : guess(text);
+    if (!/^\$(?:\w+|\(.*\))$/s.test(text)) return frame.scope.walker.runBody(parseScript(text, frame), [], undefined, frame, true);
     frame.tracer.problem ??= `it runs the output of ${clip(stream?.from ?? text, 60)}, which the log does not hold`;
     return [];
   });
@@ -123,7 +123,7 @@ export function runCode(code: Value, frame: Frame) {
 
 /** The rules know a method of any other object as the cmdlet `.name`, and the object by the text that made it. */
 function onObject(target: Value, name: string, frame: Frame) {
-  for (const {text} of target) addAction(frame, ':cmdlet', [`.${name}`, text], {subjects: [text]});
+  for (const {text} of target) addAction(frame, ':cmdlet', [`.${name}`, text], [text]);
   return [];
 }
 
@@ -150,9 +150,9 @@ export function callMethod(target: Value, name: string, args: Value[], frame: Fr
       request('DELETE', textsOf(first)[0] ?? '', [], frame);
       return undefined;
     case 'foreach':
-      return first[0]?.block ? frame.walker.loop('$_', target, first[0].block, frame) : callMethod(target, textsOf(first)[0]?.toLowerCase() ?? '', args.slice(1), frame);
+      return first[0]?.block ? frame.scope.walker.loop('$_', target, first[0].block, frame) : callMethod(target, textsOf(first)[0]?.toLowerCase() ?? '', args.slice(1), frame);
     case 'where': return someOf(target, namesAllowedBy(first[0]?.block, frame));
-    case 'invoke': return target[0]?.block && frame.walker.runBody(target[0].block, args.map(value => ({text: '', value})), undefined, frame);
+    case 'invoke': return target[0]?.block && frame.scope.walker.runBody(target[0].block, args.map(value => ({text: '', value})), undefined, frame);
     case 'invokescript': return runCode(first, frame);
     case 'shouldprocess': return boolean(isPreviewing(frame) ? false : undefined);
     case 'getbytes': return first;

@@ -2,9 +2,10 @@
 import {setFlagsFromString} from 'node:v8';
 import {Language, Parser, type TreeCursor} from 'web-tree-sitter';
 import {grammar, runtime} from '#generated/powershell-wasm';
+import {lastUsed} from '../../util/last-used.ts';
 import {oncePerKey} from '../../util/once.ts';
 import {unparsed} from '../dialects.ts';
-import {LimitError, limits, spend, type ShellFrame} from '../frame.ts';
+import {LimitError, spendOnText, type ShellFrame} from '../frame.ts';
 
 export type Node = {type: string; text: string; start: number; end: number; children: Node[]};
 
@@ -54,10 +55,11 @@ const repairs: Array<[RegExp, (found: string) => string]> = [
   // The clauses of a `switch` on one line.
   [/(?<=\}) (?=(?:default|\d+|'[^'\n]{0,80}'|"[^"\n]{0,80}") ?\{)/, () => ';'],
 ];
-const repairable = new RegExp([quoted.source, ...repairs.map(([{source}]) => `(${source})`)].join('|'), 'gi');
+// None starts with a letter, which spares trying them all at most places.
+const repairable = new RegExp(`(?![a-z])(?:${[quoted.source, ...repairs.map(([{source}]) => `(${source})`)].join('|')})`, 'gi');
 
 /** PowerShell takes typographic quotes and dashes for plain ones. */
-export const plainMarks = (text: string) => text.replace(/[‘-‛]/g, '\'').replace(/[“-„]/g, '"').replace(/[–-―]/g, '-');
+export const plainMarks = (text: string) => text.replace(/[–-―‘-„]/g, mark => (mark < '‘' ? '-' : mark < '“' ? '\'' : '"'));
 
 const repaired = (text: string) => plainMarks(text).replace(repairable, (found: string, _, ...groups: unknown[]) =>
   repairs.find((__, at) => groups[at] !== undefined)?.[1](found) ?? found);
@@ -80,22 +82,31 @@ function recut(node: Node): Node[] {
   return head.endsWith('>') ? [{...node, type: 'redirection', children: [first, {...second, children: [second]}]}] : [first, second];
 }
 
-function nodesAt(cursor: TreeCursor, source: string): Node[] {
-  if (!cursor.nodeIsNamed) return [];
-  const type = cursor.nodeType.replace('_argument_expression', '_expression');
-  if (blanks.test(type)) return [];
-  const children: Node[] = [];
+/** By the grammar's number for a type. Every question to the cursor is a call into WebAssembly, so it is asked only for that number. */
+const kindOf = oncePerKey((id: number) => {
+  const type = (parser.language!.types[id] || 'ERROR').replace('_argument_expression', '_expression');
+  const isNamed = type === 'ERROR' || parser.language!.nodeTypeIsNamed(id);
+  return {type, isSkipped: !isNamed || blanks.test(type), isWrapper: wrappers.has(type), isWrapperOfOne: wrappersOfOne.test(type)};
+});
+
+function addNodes(nodes: Node[], cursor: TreeCursor, source: string) {
+  const {type, isSkipped, isWrapper, isWrapperOfOne} = kindOf(cursor.nodeTypeId);
+  if (isSkipped) return;
+  const children = isWrapper ? nodes : [];
   if (cursor.gotoFirstChild()) {
-    do for (const child of nodesAt(cursor, source)) children.push(child); while (cursor.gotoNextSibling());
+    do addNodes(children, cursor, source); while (cursor.gotoNextSibling());
     cursor.gotoParent();
   }
 
-  if (wrappers.has(type) || (children.length === 1 && wrappersOfOne.test(type))) return children;
-  const whole = source.slice(cursor.startIndex, cursor.endIndex);
-  const text = whole.trim();
-  const start = cursor.startIndex + whole.length - whole.trimStart().length;
+  if (isWrapper) return;
+  if (isWrapperOfOne && children.length === 1) return void nodes.push(children[0]!);
+  const end = cursor.endIndex;
+  const rest = source.slice(cursor.startIndex, end).trimStart();
+  const text = rest.trimEnd();
+  const start = end - rest.length;
   const node = {type, text, start, end: start + text.length, children};
-  return type === 'generic_token' || type === 'stop_parsing' ? recut(node) : [node];
+  if (type === 'generic_token' || type === 'stop_parsing') nodes.push(...recut(node));
+  else nodes.push(node);
 }
 
 /** Recovering from errors takes the parser more than linear time. It reports its progress every hundred steps. */
@@ -111,7 +122,9 @@ export function parse(text: string) {
 
   const cursor = tree.walk();
   try {
-    return {root: nodesAt(cursor, text)[0]!, hasError: tree.rootNode.hasError};
+    const nodes: Node[] = [];
+    addNodes(nodes, cursor, text);
+    return {root: nodes[0]!, hasError: tree.rootNode.hasError};
   } finally {
     cursor.delete();
     tree.delete();
@@ -135,11 +148,12 @@ function continues(element: Node[], {type}: Node) {
 function elementOf(atoms: Node[], command: Node): Node {
   const [first, second] = atoms as [Node, Node?];
   if (!second && expressions.test(first.type)) return first;
-  const span = {start: first.start, end: atoms.at(-1)!.end};
-  const text = between(command, span.start, span.end);
-  if (second?.type !== 'argument_list' || first.type !== 'member_access') return {type: 'word', text, ...span, children: atoms};
+  const {start} = first;
+  const {end} = atoms.at(-1)!;
+  const text = between(command, start, end);
+  if (second?.type !== 'argument_list' || first.type !== 'member_access') return {type: 'word', text, start, end, children: atoms};
   // In arguments, the grammar leaves a method's brackets, and what follows them, beside its name.
-  const call = {type: 'invocation_expression', text, ...span, children: [...first.children, second]};
+  const call = {type: 'invocation_expression', text, start, end, children: [...first.children, second]};
   return atoms.length === 2 ? call : {...call, type: 'unknown', children: [call]};
 }
 
@@ -155,8 +169,8 @@ export function wordsOf(command: Node): Word[] {
     if (word?.parameter && !element && gap.startsWith(':')) word.elements.push([atom]);
     else if (word && element && gap.trim() === ',') word.elements.push([atom]);
     else if (element && !/\s/.test(gap) && continues(element, atom)) element.push(atom);
-    else if (atom.type === 'command_parameter') words.push({...atom, parameter: plainMarks(atom.text).slice(1), elements: []});
-    else words.push({...atom, elements: [[atom]]});
+    else if (atom.type === 'command_parameter') words.push({start: atom.start, end: atom.end, parameter: plainMarks(atom.text).slice(1), elements: []});
+    else words.push({start: atom.start, end: atom.end, parameter: undefined, elements: [[atom]]});
     words.at(-1)!.end = atom.end;
   }
 
@@ -164,13 +178,13 @@ export function wordsOf(command: Node): Word[] {
     ({text: between(command, start, end), parameter, elements: elements.map(each => elementOf(each, command))}));
 }
 
-/** Several stages read the same command, one after another. */
-const parsed = oncePerKey(parse, 16);
+/** Several stages read the same commands. A tree takes some 25 bytes to a character. */
+const parsed = lastUsed<string, ReturnType<typeof parse>>(300_000);
 
 export function parseScript(text: string, {tracer}: ShellFrame) {
-  if (text.length > limits.characters) throw new LimitError('it is longer than a million characters');
-  spend(tracer, text.length / 100);
-  const {root, hasError} = parsed(text);
-  if (hasError) tracer.problem ??= unparsed.powershell;
-  return root;
+  spendOnText(tracer, text);
+  const tree = parsed.get(text) ?? parse(text);
+  parsed.set(text, tree, text.length);
+  if (tree.hasError) tracer.problem ??= unparsed.powershell;
+  return tree.root;
 }

@@ -32,7 +32,8 @@ export type Scope = {
   functions: Map<string, Node>;
   parent?: Scope;
   /** It has surely returned. */
-  isOver?: boolean;
+  isOver: boolean;
+  walker: Walker;
 };
 
 /** Statements, expressions and commands hold one another. This keeps their imports one-way. */
@@ -42,11 +43,12 @@ type Walker = {
   runBody(body: Node, args: Argument[], input: Value | undefined, frame: Frame, isDotted?: boolean): Value;
 };
 
-export type Frame = ShellFrame & {scope: Scope; walker: Walker};
+export type Frame = ShellFrame & {scope: Scope};
 
-export const newScope = (parent?: Scope): Scope => ({variables: new Map(), functions: new Map(parent?.functions), parent});
+export const newScope = (walker: Walker, parent?: Scope): Scope =>
+  ({variables: new Map(), functions: new Map(parent?.functions), parent, isOver: false, walker});
 
-export const undecided = (frame: Frame): Frame => ({...frame, certain: false, conditional: true});
+export const innerScope = ({scope}: Frame) => newScope(scope.walker, scope);
 
 export const literal = (text: string): Value => [{text}];
 export const guess = (text: string): Value => [{text, isGuess: true}];
@@ -149,7 +151,7 @@ export function setVariable(text: string, value: Value, frame: Frame) {
   scope.variables.set(name, scope !== frame.scope && !frame.certain ? guessed([...scope.variables.get(name) ?? [], ...value]) : value);
 }
 
-export const evaluate = (node: Node | undefined, frame: Frame): Value => (node ? captured(frame.walker.walk(node, frame)) : []);
+export const evaluate = (node: Node | undefined, frame: Frame): Value => (node ? captured(frame.scope.walker.walk(node, frame)) : []);
 
 export const edited = (value: Value): Value => value.map(({text, stream}) => ({text, isGuess: true, stream: stream && {from: stream.from}}));
 

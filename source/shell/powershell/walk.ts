@@ -1,17 +1,15 @@
 // Follows PowerShell's statements: pipelines, assignments, branches, loops, functions and scripts.
 import {changeFile} from '../actions/file-effects.ts';
-import {deeper, limits, spend, type ShellFrame, type Stream} from '../frame.ts';
+import {deeper, firstRounds, frameWith, inCommand, spend, undecided, type ShellFrame, type Stream} from '../frame.ts';
 import {argumentsIn, bindParameters, runCommand} from './commands.ts';
 import {add, expression} from './expressions.ts';
 import {parseScript, wordsOf, type Node} from './syntax.ts';
 import {
-  bounded, captured, evaluate, exactText, fromStream, guess, guessed, literal, lookUp, newScope, pathsOf, setVariable, standIn, toStream,
-  truthOf, undecided, variable, variableName, type Argument, type Frame, type Value,
+  bounded, captured, evaluate, exactText, fromStream, guess, guessed, innerScope, literal, lookUp, newScope, pathsOf, setVariable, standIn,
+  toStream, truthOf, variable, variableName, type Argument, type Frame, type Value,
 } from './values.ts';
 
 export {loadGrammar} from './syntax.ts';
-
-const inside = (frame: Frame): Frame => ({...deeper(frame), scope: frame.scope, walker: frame.walker});
 
 /** What may not have been printed, or not only once, tells nothing of a file's lines. */
 const unsure = (value: Value) => guessed(value).map(item => (item.stream ? {...item, stream: {...item.stream, exact: false, pieces: undefined}} : item));
@@ -41,7 +39,7 @@ function redirect(value: Value, redirections: Node[], frame: Frame) {
 function pipeline(node: Node, outer: Frame) {
   const stages = node.type === 'command' ? [node] : node.children;
   // What is piped into a command is part of what it does, so a match names the whole pipeline.
-  const frame = {...outer, part: {text: node.text, outer: outer.part}, directory: outer.shell.directory, certain: outer.certain && !outer.shell.stopped};
+  const frame = inCommand(outer, node.text);
   let value: Value | undefined;
   for (const stage of stages) {
     if (stage.type === 'redirection') value = redirect(value ?? [], [stage], frame);
@@ -121,7 +119,7 @@ function switchOn({children}: Node, frame: Frame) {
 
 /** Runs a body once for each item. One round may stand for many, and a later round sees what an earlier one has assigned. */
 function loop(name: string, items: Value, body: Node, frame: Frame) {
-  if (items.length > limits.values) frame.tracer.problem ??= `only the first ${limits.values} rounds of a loop were followed`;
+  const rounds = firstRounds(items, frame);
   for (const [, assigned] of body.text.matchAll(/(\$[\w:]+) ?(?:[-+]?=|\+\+|--)/g)) {
     const value = lookUp(variableName(assigned!), frame);
     if (value) setVariable(assigned!, guessed(value), frame);
@@ -129,9 +127,9 @@ function loop(name: string, items: Value, body: Node, frame: Frame) {
 
   const {variables} = frame.scope;
   const outer = variables.get('_');
-  const output = items.slice(0, limits.values).flatMap(item => {
+  const output = rounds.flatMap(item => {
     setVariable(name, [item.stream ? {text: item.text, isGuess: true} : item], frame);
-    return statements(body.children, inside(undecided(frame)));
+    return statements(body.children, deeper(undecided(frame)));
   });
   if (outer) variables.set('_', outer);
   return bounded(unsure(output), frame);
@@ -139,7 +137,7 @@ function loop(name: string, items: Value, body: Node, frame: Frame) {
 
 /** Runs a script, a function or a block. With the dot operator it shares its caller's variables. */
 function runBody(body: Node, args: Argument[], input: Value | undefined, outer: Frame, isDotted = false) {
-  const frame = {...inside(outer), scope: isDotted ? outer.scope : newScope(outer.scope), conditional: isDotted};
+  const frame = deeper(outer, {scope: isDotted ? outer.scope : innerScope(outer), conditional: isDotted});
   // Taken away for the call, since recursion would show nothing new.
   if (body.type === 'function_statement') frame.scope.functions.set(body.children[0]!.text.toLowerCase(), {...body, children: body.children.slice(0, 1)});
   if (input) for (const name of ['input', '_']) frame.scope.variables.set(name, input);
@@ -178,7 +176,7 @@ function walk(node: Node, frame: Frame): Value {
       return loop('$null', literal(''), {...node, children: children.filter(child => !heads.includes(child))}, frame);
     }
 
-    case 'try_statement': return statements(children, {...frame, conditional: true});
+    case 'try_statement': return statements(children, frameWith(frame, {conditional: true}));
     case 'catch_clause': case 'trap_statement': return branches([children.at(-1), undefined], frame);
     case 'function_statement':
       frame.scope.functions.set(children[0]!.text.toLowerCase().replace(/^(?:global|script):/, ''), node);
@@ -199,7 +197,8 @@ function walk(node: Node, frame: Frame): Value {
 
 /** Runs text as a new PowerShell would. */
 export function runPowerShell(text: string, outer: ShellFrame, args: string[] = []): Stream {
-  const frame = {...outer, source: text, words: undefined, environment: undefined, input: undefined, scope: newScope(), walker: {walk, loop, runBody}};
+  const scope = newScope({walk, loop, runBody});
+  const frame = frameWith(outer, {source: text, words: undefined, environment: undefined, input: undefined, scope}) as Frame;
   const input = outer.input && fromStream(outer.input);
   const root = parseScript(text, frame);
   try {

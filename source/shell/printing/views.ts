@@ -27,7 +27,7 @@ function filesAfter(options: RegExp, args: readonly string[]) {
 
 /** The numbers of several files run on, and those files cannot be told apart. */
 const numbered = (files: string[] | undefined, separator: string, addsNewline: boolean): Viewer | undefined =>
-  (files && files.length <= 1 ? {views: [{...everyLine, separator, addsNewline}], files} : undefined);
+  (files && files.length <= 1 ? {views: [{separator, addsNewline, ...everyLine}], files} : undefined);
 
 function cat(args: readonly string[]): Viewer | undefined {
   const isNumbered = args[0] === '-n';
@@ -47,12 +47,12 @@ function headOrTail(args: readonly string[], viewOf: (count: number, isFrom: boo
 
 function head(args: readonly string[]): Viewer | undefined {
   const [, bytes, file] = /^-c ?([1-9]\d*) ([^-\s]\S*)$/.exec(args.join(' ')) ?? [];
-  if (file && file === args.at(-1)) return {views: [{...everyLine, mostBytes: Number(bytes)}], files: [file]};
+  if (file && file === args.at(-1)) return {views: [{mostBytes: Number(bytes), ...everyLine}], files: [file]};
   return headOrTail(args, (to, isFrom) => (isFrom ? undefined : {from: 1, to}));
 }
 
 const tail = (args: readonly string[]) =>
-  headOrTail(args, (count, isFrom) => (isFrom ? {from: count, to: Infinity} : {...everyLine, tail: count}));
+  headOrTail(args, (count, isFrom) => (isFrom ? {from: count, to: Infinity} : {tail: count, ...everyLine}));
 
 function sed(args: readonly string[]): Viewer | undefined {
   const [, last] = /^([1-9]\d*)q$/.exec(args[0] ?? '') ?? [];
@@ -73,9 +73,10 @@ function sed(args: readonly string[]): Viewer | undefined {
 
 function search(args: readonly string[], isRecursive = false): Viewer | undefined {
   const isOption = (word: string) => (isRecursive ? /^-[nH]+$/ : /^-[nHrR]+$/).test(word);
+  if (!/^(?:|\^|\.\*)$/.test(args.find(word => !isOption(word)) ?? '-')) return undefined;
   const options = args.filter(word => isOption(word)).join('');
-  const [pattern, ...files] = args.filter(word => !isOption(word));
-  if (!/^(?:|\^|\.\*)$/.test(pattern ?? '-') || files.some(word => word.startsWith('-'))) return undefined;
+  const files = args.filter(word => !isOption(word)).slice(1);
+  if (files.some(word => word.startsWith('-'))) return undefined;
   const isFolder = (name: string) => (isRecursive || /r/i.test(options)) && !/\.\w+$|file$/.test(name);
   if (files.length > 1 || options.includes('H') || files.some(name => isFolder(name) || name.includes('*'))) {
     const reached = files.flatMap(name => [name, ...isFolder(name) ? [`${name}/**`] : []]);
@@ -83,7 +84,7 @@ function search(args: readonly string[], isRecursive = false): Viewer | undefine
   }
 
   if (options.includes('n')) return numbered(files, ':', true);
-  return /.\.\w+$/.test(files[0] ?? '') ? {views: [{...everyLine, addsNewline: true}], files} : undefined;
+  return /.\.\w+$/.test(files[0] ?? '') ? {views: [{addsNewline: true, ...everyLine}], files} : undefined;
 }
 
 const awkProgram = new RegExp([
@@ -103,7 +104,12 @@ function awk([program = '', ...files]: readonly string[]): Viewer | undefined {
 
 const viewers = new Map(Object.entries({cat, nl, head, tail, sed, awk, less: cat, grep: search, rg: (args: readonly string[]) => search(args, true)}));
 
-export const viewerOf = (argv: readonly string[]) => viewers.get(argv[0]?.replace(/^(?:\/usr)?\/bin\//, '') ?? '')?.(argv.slice(1));
+const viewerCalled = (word = '') => viewers.get(word) ?? viewers.get(word.replace(/^(?:\/usr)?\/bin\//, ''));
+
+export const viewerOf = (argv: readonly string[]) => viewerCalled(argv[0])?.(argv.slice(1));
+
+/** False for a program of which neither `viewerOf` nor `comparedBy` ever says anything. */
+export const mayPrintFiles = (word: string) => word === 'git' || viewerCalled(word) !== undefined;
 
 /** What is left of one view after a pipe through another. Undefined where that is no plain run of the file's lines. */
 export function throughView(first: View, second: View): View | undefined {
@@ -117,14 +123,16 @@ export function throughView(first: View, second: View): View | undefined {
 }
 
 /** Which two versions a git command compares, if it prints a patch with the names and ids as git gives them by default. */
-export function comparedBy([program, ...all]: readonly string[]) {
-  if (program !== 'git') return undefined;
-  const start = all.findIndex((word, at) => !word.startsWith('-') && !/^-[Cc]$/.test(all[at - 1] ?? ''));
-  const [verb, ...args] = all.slice(start);
-  if (start === -1 || args.some(word => /^(?:--(?:no-index|relative|name-only|name-status|quiet|check)|-R)/.test(word))) return undefined;
+export function comparedBy(argv: readonly string[]) {
+  if (argv[0] !== 'git') return undefined;
+  const start = argv.findIndex((word, at) => at > 0 && !word.startsWith('-') && !/^-[Cc]$/.test(argv[at - 1]!));
+  const verb = argv[start] ?? '';
+  if (!/^(?:diff|show|log|stash)$/.test(verb)) return undefined;
+  const args = argv.slice(start + 1);
+  if (args.some(word => /^(?:--(?:no-index|relative|name-only|name-status|quiet|check)|-R)/.test(word))) return undefined;
   const hasPatch = args.some(word => /^(?:-p|-u|--patch)$/.test(word));
   if (!hasPatch && args.some(word => /^--(?:short|num)?stat/.test(word))) return undefined;
-  if (verb !== 'diff') return verb === 'show' || (hasPatch && (verb === 'log' || verb === 'stash')) ? 'history' : undefined;
+  if (verb !== 'diff') return verb === 'show' || hasPatch ? 'history' : undefined;
   if (args.includes('--cached') || args.includes('--staged')) return 'index';
 
   // With two revisions, the work tree is not in it. A word that may be a revision is taken for one.

@@ -90,6 +90,6 @@ export function runOtherTool(run: Run) {
   const subjects = names.slice(last + 1).slice(-1);
   // What follows the verb may be a name, such as `server-notes`, and stays whole.
   const words = names.flatMap((name, at) => (at > last ? name : name.split(':').flatMap(compound => verbAndObject(compound))));
-  addAction(frame, ':tool', words, {options: run.options, subjects});
+  addAction(frame, ':tool', words, subjects, run.options);
   return undefined;
 }

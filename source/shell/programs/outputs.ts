@@ -1,6 +1,6 @@
 // What the common producers and filters print, as far as their words say.
 import {workingFolder} from '../../util/paths.ts';
-import {limits, type Run, type Stream} from '../frame.ts';
+import {limits, noOutput, type Run, type Stream} from '../frame.ts';
 import {contentOf} from '../posix/redirects.ts';
 import {hasOption, valuesOf} from './arguments.ts';
 
@@ -94,6 +94,6 @@ export const outputs = new Map<string, (run: Run) => Stream | undefined>(Object.
   'pwd': ({frame}: Run) => ({items: [workingFolder(frame.directory)]}),
   'tee': ({frame}: Run) => frame.input,
   'yes': ({argv}: Run) => ({text: `${argv[1] ?? 'y'}\n`}),
-  ...Object.fromEntries([':', 'true', 'cd', 'export'].map(name => [name, () => ({text: '', exact: true})])),
+  ...Object.fromEntries([':', 'true', 'cd', 'export'].map(name => [name, () => noOutput])),
   ...Object.fromEntries(['sort', 'uniq', 'head', 'tail', 'tr', 'tac', 'envsubst', 'pv'].map(name => [name, filter])),
 }));

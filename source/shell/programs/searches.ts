@@ -15,7 +15,7 @@ const filledIn = (word: string, mark: string, item: string) =>
 
 /** Runs a command with `{}` replaced by each item, or with the items at its end. */
 function applyTo(items: string[], template: string[], mark: string | undefined, {frame}: Run) {
-  const inner = {...deeper(frame), input: undefined, certain: false};
+  const inner = deeper(frame, {input: undefined, certain: false});
   if (items.length > limits.values && mark) frame.tracer.problem ??= `only the first ${limits.values} items of a list were followed`;
   const commands = mark && template.some(word => word.includes(mark))
     ? items.slice(0, limits.values).map(item => template.map(word => filledIn(word, mark, item)))

@@ -2,7 +2,7 @@
 import {baseName} from '../../util/paths.ts';
 import {shellWord} from '../../util/text.ts';
 import {inScript, scriptNamed} from '../actions/file-effects.ts';
-import {limits, type Run, type ShellFrame} from '../frame.ts';
+import {inPart, limits, type Run, type ShellFrame} from '../frame.ts';
 import {runText} from '../languages.ts';
 import {nameAndValue} from './arguments.ts';
 
@@ -74,7 +74,7 @@ export function runMake(operands: string[], named: string[], frame: ShellFrame) 
     for (const need of expand(target.needs.join(' '), name).split(/\s+/)) make(need);
     for (const line of target.recipe) {
       const written = line.replace(/^[\s@+-]+/, '');
-      runOnce(expand(written, name), {...inner, part: {text: written, outer: inner.part}});
+      runOnce(expand(written, name), inPart(inner, written));
     }
   };
 
