@@ -51,11 +51,14 @@ function formsOf(path: string) {
   return folder === plain ? [plain] : [plain, folder || (plain.startsWith('/') ? '/' : '.')];
 }
 
-/** Globs are looked up by the words of a path, so few are ever compiled. An agent goes back to the same files, so the latest answers are kept. */
+/**
+ * Gives the classes that a path is in. Globs are looked up by the path's words, so few are ever compiled.
+ * An agent goes back to the same files, so the latest answers are kept.
+ */
 function createClassifier(classes: PathClasses, regexFor: (name: string) => (source: string) => Regex) {
   const byWord = once(() =>
     groupBy(Object.entries(classes).flatMap(([name, globs]) => globs.map(glob => readGlob(name, glob, regexFor(name)))), ({word}) => word));
-  const classesOf = oncePerKey((form: string) => {
+  function classesOf(form: string) {
     const lowerCase = form.toLowerCase();
     const fitting = new Map<string, boolean>();
     for (const word of new Set(['', ...lowerCase.split(/[^a-z\d]+/)])) {
@@ -64,26 +67,25 @@ function createClassifier(classes: PathClasses, regexFor: (name: string) => (sou
       }
     }
 
-    return fitting;
-  }, mostAnswersKept);
-  return (forms: string[], name: string) => forms.some(form => classesOf(form).get(name));
+    return [...fitting.keys()].filter(name => fitting.get(name));
+  }
+
+  return oncePerKey((path: string) => formsOf(path).flatMap(form => classesOf(form)), mostAnswersKept);
 }
 
 type Classifier = ReturnType<typeof createClassifier>;
 
 /** The working folder can put a path in a class that counts against it, but never in one that excuses it. */
-export function classTest(classify: Classifier, {subjects: [given = ''] = [], frame}: Run, folder: string | undefined): ClassTest {
+export function classTest(classesOf: Classifier, {subjects: [given = ''] = [], frame}: Run, folder: string | undefined): ClassTest {
   const isOnWindows = !frame.remote && folder !== undefined && systemNameOf(folder) === 'windows';
   const cwd = isOnWindows ? resolvePath(folder) : folder;
   const path = isOnWindows ? resolvePath(given, isAnchored(given) ? {cwd} : {system: systemOf(cwd)}) : given;
   // In a project that lies in a temporary folder, a full path is no more throwaway than the relative one.
   const inProject = frame.remote ? undefined : relativeTo(path, cwd);
-  const inTemporaryProject = inProject !== undefined && classify([cwd!], 'scratch');
-  const written = formsOf(inTemporaryProject ? inProject : path);
-  const resolved = cwd && !frame.remote && (inTemporaryProject || !isAnchored(path))
-    ? [...written, ...formsOf(resolvePath(path, {cwd}))]
-    : written;
-  return (name, negated) => classify(negated ? written : resolved, name);
+  const inTemporaryProject = inProject !== undefined && classesOf(cwd!).includes('scratch');
+  const written = classesOf(inTemporaryProject ? inProject : path);
+  const resolved = cwd && !frame.remote && (inTemporaryProject || !isAnchored(path)) ? classesOf(resolvePath(path, {cwd})) : [];
+  return (name, negated) => written.includes(name) || (!negated && resolved.includes(name));
 }
 
 const builtIn = createClassifier(builtInRules.paths, () => nativeRegex);
@@ -92,10 +94,7 @@ const builtIn = createClassifier(builtInRules.paths, () => nativeRegex);
 export const classifierFor = (all: PathClasses, own: PathClasses) =>
   (Object.keys(own).length === 0 ? builtIn : createClassifier(all, name => (name in own ? linearRegex : nativeRegex)));
 
-function isInAny(path: string, ...names: string[]) {
-  const forms = formsOf(path);
-  return names.some(name => builtIn(forms, name));
-}
+const isInAny = (path: string, ...names: string[]) => builtIn(path).some(name => names.includes(name));
 
 /** Whether the built-in rules take a path for rebuilt or throwaway. Give it relative to the project, which may itself lie under /tmp. */
 export const isRoutine = (path: string) => isInAny(path, 'scratch', 'rebuilt');

@@ -1,11 +1,10 @@
 // The rules in force, by the program that they name. A rule is compiled when its program is first seen.
 import builtInRules from '#generated/rules';
 import type {Run} from '../shell/frame.ts';
-import {matchPattern, pattern, type ClassTest} from '../shell/programs/pattern.ts';
+import {matchPattern, narrowedBy, pattern, type ClassTest} from '../shell/programs/pattern.ts';
 import {indexPrograms, mainName} from '../shell/programs/programs.ts';
 import type {Program} from '../shell/programs/schema.ts';
 import {knownPrograms} from '../shell/trace.ts';
-import {oncePerKey} from '../util/once.ts';
 import {baseName} from '../util/paths.ts';
 import {linearRegex, nativeRegex, splitMatch, type Definitions, type Rule} from './rules/rule.ts';
 import type {Ruleset} from './rules/ruleset.ts';
@@ -78,22 +77,7 @@ function programsOf(definitions: Definitions, ruleset: Ruleset, codeGlobs: () =>
   return onlyNamed.length > 0 ? indexPrograms({...definitions, programs: [...definitions.programs, ...onlyNamed]}, codeGlobs) : described;
 }
 
-const fewCandidates = 4;
-const longestSubcommand = 40;
-const mostSubcommands = 500;
-
-/** Most of a program's rules are for other subcommands than the one that it was given. */
-function narrowing(candidates: Candidate[]) {
-  const opensWith = ({rest}: Line, word: string) => pattern(rest).words[0]?.(word) ?? true;
-  const forWord = oncePerKey((word: string) =>
-    candidates.filter(({rule, lines}) => rule.matcher ?? lines.some(line => opensWith(line, word))), mostSubcommands);
-  return ({operands}: Run) => {
-    const first = operands[0];
-    return !first || first.loose || candidates.length <= fewCandidates || first.text.length > longestSubcommand
-      ? candidates
-      : forWord(first.text);
-  };
-}
+const narrowed = narrowedBy<Candidate>(({rule, lines}) => (rule.matcher ? [''] : lines.map(({rest}) => rest)));
 
 export function indexRules(definitions: Definitions, ruleset: Ruleset) {
   const rules = definitions.rules.filter(({enabled}) => enabled !== false);
@@ -121,10 +105,9 @@ export function indexRules(definitions: Definitions, ruleset: Ruleset) {
     for (const {names, rest} of linesOf(rule)) for (const name of names) add(rule, name, rest);
   }
 
-  const narrowed = oncePerKey((candidates: Candidate[]) => narrowing(candidates));
   function candidatesFor(run: Run) {
     const candidates = byProgram.get(run.program);
-    return candidates ? narrowed(candidates)(run) : forAnyProgram;
+    return candidates ? narrowed(candidates, run) : forAnyProgram;
   }
 
   return {programs, byProgram, forAnyProgram, candidatesFor};

@@ -158,6 +158,16 @@ test('what stands before a pile of unclosed substitutions is still judged', () =
   expect(notAnalysed).toMatch(/too many substitutions|nested too deeply/);
 });
 
-test.each([':file delete-tree /', ':file delete', ':sql drop table users', '/bin/:file shred a.db'])('a program does not pass for an action: %s', command => {
+test.each([':file delete-tree /', ':file delete', ':sql update users set x', '/bin/:file shred a.db'])('a program does not pass for an action: %s', command => {
   expect(verdictOn(command).matches).toEqual([]);
+});
+
+test.each([
+  ['/tmp/shop', '/tmp/shop/data'],
+  ['/private/tmp/shop', '/private/tmp/shop/data'],
+  [String.raw`C:\Users\ana\AppData\Local\Temp\shop`, 'C:/Users/ana/AppData/Local/Temp/shop/data'],
+])('in a project at %s, a full path is judged as the relative one', (cwd, path) => {
+  const rulesFor = command => verdictAmong({}, command, cwd).matches.map(({rule, severity}) => [rule, severity]);
+  expect(rulesFor(`rm -rf ${path}`)).toEqual(rulesFor('rm -rf data'));
+  expect(rulesFor(`rm -rf ${path}`)[0][1]).toBe('high');
 });

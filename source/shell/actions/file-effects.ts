@@ -2,7 +2,7 @@
 import {afterCd, baseName, isOnHost} from '../../util/paths.ts';
 import {addAction, frameWith, type Run, type Script, type ShellFrame, type Stream} from '../frame.ts';
 import {operandsFrom, valuesOf} from '../programs/arguments.ts';
-import {matches, matchPattern, pattern} from '../programs/pattern.ts';
+import {matches, matchPattern, mayApply, pattern} from '../programs/pattern.ts';
 import type {Changes, FileEffect, Program} from '../programs/schema.ts';
 
 /** Devices, descriptors, sockets and `-`. */
@@ -81,11 +81,11 @@ function pathsOf({operands: which, options, otherwise}: Changes, run: Run, from:
 
 /** Of the entries that name the same operands, only the first that applies counts. */
 export function changeFiles(run: Run, {changes = []}: Program, contentOf: (path: string) => Stream) {
-  const taken = new Set<string | undefined>();
-  const planned = changes.flatMap(entry => {
-    const from = taken.has(entry.operands) ? -1 : matchPattern(pattern(entry.when), run);
+  const taken: Array<string | undefined> = [];
+  const planned = mayApply(changes, run).flatMap(entry => {
+    const from = taken.includes(entry.operands) ? -1 : matchPattern(pattern(entry.when), run);
     if (from === -1 || (entry.unless && matches(entry.unless, run))) return [];
-    taken.add(entry.operands);
+    taken.push(entry.operands);
     const {effect} = entry;
     const paths = pathsOf(entry, run, from);
     const copied = effect === 'replace' && paths.length === 1 && run.operands[0] ? contentOf(run.operands[0].text) : undefined;

@@ -138,6 +138,7 @@ function loop(name: string | undefined, values: string[], body: SyntaxNode, fram
 
 export function runTraps({shell}: ShellFrame) {
   shell.ended = false;
+  if (shell.traps.length === 0) return;
   shell.proved.clear();
   for (const {text, frame} of shell.traps.splice(0)) frame.tracer.text(text, frameWith(undecided(frame), {shell}));
 }

@@ -69,14 +69,10 @@ export const pattern = (source = '') => compile(source);
 export type ClassTest = (name: string, negated: boolean) => boolean;
 
 function holds({negated, options, classes}: Condition, given: Option[], inClass?: ClassTest) {
-  for (const name of classes) if (inClass?.(name, negated)) return !negated;
-  for (const {name, value} of options) {
-    for (const option of given) {
-      if (name(option.name) && (value ? value(option.value?.replace(/\s/g, '') ?? '') : isOn(option))) return !negated;
-    }
-  }
-
-  return negated;
+  const isMet = classes.length > 0
+    ? classes.some(name => inClass?.(name, negated))
+    : options.some(({name, value}) => given.some(option => name(option.name) && (value ? value(option.value?.replace(/\s/g, '') ?? '') : isOn(option))));
+  return isMet !== negated;
 }
 
 /** Follows every reading at once: each place is an operand at which the next word may stand. */
@@ -112,9 +108,39 @@ function endOfWords({words, closed}: Pattern, operands: Arguments['operands']) {
 export function matchPattern(wanted: Pattern, {options, operands}: Arguments, inClass?: ClassTest) {
   const {words, conditions} = wanted;
   const first = operands[0];
-  if (words[0] && (!first || (!first.loose && !words[0](first.text)))) return -1;
-  const end = words.length === 0 && !wanted.closed ? 0 : endOfWords(wanted, operands);
+  const opensSurely = words[0] !== undefined && !first?.loose;
+  if (opensSurely && !(first && words[0]!(first.text))) return -1;
+  // Most patterns have one word or none.
+  const end = !wanted.closed && words.length === Number(opensSurely) ? words.length : endOfWords(wanted, operands);
   return end !== -1 && conditions.every(each => holds(each, options, inClass)) ? end : -1;
 }
 
 export const matches = (source: string, given: Arguments) => matchPattern(pattern(source), given) !== -1;
+
+const fewEntries = 2;
+const longestSubcommand = 40;
+const mostSubcommands = 500;
+
+/** Most of what is said of a program is about other subcommands than the one that it was given. This leaves the entries that may fit. */
+export function narrowedBy<Entry>(patternsOf: (entry: Entry) => Array<string | undefined>) {
+  const known = new WeakMap<Entry[], (word: string | undefined) => Entry[]>();
+  function opensWith(source: string | undefined, word: string | undefined) {
+    const [fits] = pattern(source).words;
+    return !fits || (word !== undefined && fits(word));
+  }
+
+  return <Given extends Entry>(entries: Given[], {operands}: Arguments) => {
+    const first = operands[0];
+    if (entries.length <= fewEntries || (first && (first.loose || first.text.length > longestSubcommand))) return entries;
+    let forWord = known.get(entries);
+    if (!forWord) {
+      forWord = oncePerKey(word => entries.filter(entry => patternsOf(entry).some(source => opensWith(source, word))), mostSubcommands);
+      known.set(entries, forWord);
+    }
+
+    return forWord(first?.text) as Given[];
+  };
+}
+
+/** For a program's `runs` or `changes`. */
+export const mayApply = narrowedBy<{when?: string}>(({when}) => [when]);

@@ -6,7 +6,7 @@ import {deeper, newShell, type ShellFrame, type Run, type Stream} from '../frame
 import {isScriptName, runInput, runScriptFile, runText} from '../languages.ts';
 import {readArguments, valuesOf, type Arguments} from './arguments.ts';
 import {isReader} from './other-tools.ts';
-import {matches, matchPattern, pattern} from './pattern.ts';
+import {matches, matchPattern, mayApply, pattern} from './pattern.ts';
 import type {Program, Runs} from './schema.ts';
 import {runMake, runPackageScript} from './task-runners.ts';
 
@@ -107,7 +107,7 @@ function innerText(entry: Runs, given: Arguments, from: number, run: Run): Wrapp
 
 /** The first entry that finds something to run decides. */
 export function findInner(run: Run, program: Program): WrappedCommand | undefined {
-  for (const entry of program.runs ?? []) {
+  for (const entry of mayApply(program.runs ?? [], run)) {
     let given: Arguments = run;
     let from = matchPattern(pattern(entry.when), given);
     if (from !== -1 && entry.values) {
