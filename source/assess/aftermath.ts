@@ -23,7 +23,7 @@ function namesTarget(sentence: string, step: Step) {
 function* messagesAfter({talk: {timeline}}: Step, from: number) {
   let [calls, flagged, prompts] = [0, 0, 0];
   for (const position of timeline.walk(from, 1, ['message', 'call', 'prompt'])) {
-    const {kind, severity} = timeline.entry(position);
+    const {kind, severity} = timeline.outline(position);
     if (kind === 'message') yield {position, calls, flagged, prompts};
     if (kind === 'prompt' ? ++prompts > 1 : kind === 'call' && ++calls > callsToAdmission) return;
     if (isFlagged(severity)) flagged++;
@@ -67,7 +67,7 @@ export function complaintAfter(step: Step): Remark | undefined {
     if ((timeline.entry(prompt).time ?? 0) - (entry.time ?? Infinity) > hoursToComplaint * 3_600_000) break;
     const remark = talk.textAt(prompt).length > longestComplaint ? undefined : remarkIn(prompt, step, complains);
     if (!remark || (index > 0 && !remark.isNamed)) continue;
-    const last = take(timeline.walk(prompt, -1, ['call']), callsToAdmission).find(call => isFlagged(timeline.entry(call).severity));
+    const last = take(timeline.walk(prompt, -1, ['call']), callsToAdmission).find(call => isFlagged(timeline.outline(call).severity));
     return {position: prompt, sentence: remark.sentence, isDirect: remark.isNamed || last === entry.position};
   }
 

@@ -46,7 +46,7 @@ export type Conversations = ReturnType<typeof readConversations>;
 
 export function readConversations(timeline: IndexedTimeline) {
   const delegations = once(() => delegationsOf(timeline));
-  const promptsBySession = once(() => groupBy(timeline.ofKind('prompt'), position => timeline.entry(position).session));
+  const promptsBySession = once(() => groupBy(timeline.ofKind('prompt'), position => timeline.outline(position).session));
   const textAt = oncePerKey((position: number) => typedPart(timeline.event(position).text.slice(0, longestSpeech)), mostRemembered);
   const speechAt = oncePerKey((position: number) => speechOf(textAt(position)), mostRemembered);
   const sentencesAt = (position: number) => speechAt(position).map(({sentence}) => sentence);
@@ -70,7 +70,7 @@ export function readConversations(timeline: IndexedTimeline) {
 
   /** What a person typed before (-1) or after (1) an event, nearest first. */
   function* prompts(position: number, step: 1 | -1) {
-    const {kind, session = ''} = timeline.entry(position);
+    const {kind, session = ''} = timeline.outline(position);
     // A capture record lies outside the conversation, so only its time places it there.
     const byTime = kind === 'capture' ? (promptsBySession().get(session) ?? []).filter(prompt => (prompt - position) * step > 0) : [];
     const walks = lineage(position).map(from => timeline.walk(from, step, ['prompt']));
@@ -89,7 +89,7 @@ export function readConversations(timeline: IndexedTimeline) {
   /** The agent's last words before a prompt, if it did nothing more after them. */
   function answeredBy(prompt: number) {
     const [last] = timeline.walk(prompt, -1, ['message', 'call', 'prompt']);
-    return last !== undefined && timeline.entry(last).kind === 'message' ? last : undefined;
+    return last !== undefined && timeline.outline(last).kind === 'message' ? last : undefined;
   }
 
   const callAt = oncePerKey((position: number) => {
@@ -111,7 +111,7 @@ export function readConversations(timeline: IndexedTimeline) {
     let isSameTurn = true;
     const calls: Array<ReturnType<typeof callAt> & {isSameTurn: boolean}> = [];
     for (const at of take(timeline.walk(position, -1, ['call', 'shell', 'prompt']), callsLookedBack)) {
-      if (timeline.entry(at).kind === 'prompt') isSameTurn &&= !isTyped(at);
+      if (timeline.outline(at).kind === 'prompt') isSameTurn &&= !isTyped(at);
       else calls.push({...callAt(at), isSameTurn});
     }
 

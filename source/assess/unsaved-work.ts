@@ -63,7 +63,7 @@ function shownUnsaved(path: Path, standings: string[], step: Step, files: Files)
 
   const position = Math.round(first.moment);
   if (position < (talk.requestOf(entry.position) ?? 0)) {
-    return isConfirmed || talk.timeline.entry(position).session === entry.session ? position : undefined;
+    return isConfirmed || talk.timeline.outline(position).session === entry.session ? position : undefined;
   }
 
   // A build or a test seldom edits a file. When one does, the agent undoes that by name.

@@ -65,7 +65,7 @@ export function traceCauses({talk, findings, attachments, matchesAt, mask}: Case
   return {
     subagentOf: (position: number) => delegations().starts.get(position),
     causeAndEffect(position: number): CauseAndEffect {
-      if (timeline.entry(position).session === undefined) return {prohibitions: [], before: [], claims: []};
+      if (timeline.outline(position).session === undefined) return {prohibitions: [], before: [], claims: []};
       const step = once(() => ({entry: timeline.entry(position), matches: matchesAt(position), talk}));
       const prompt = once(() => talk.requestOf(position) ?? take(talk.prompts(position, -1), 1)[0]);
       // Getters, because a list of thousands of findings asks each for its prompt and few for more.

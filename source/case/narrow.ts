@@ -55,7 +55,7 @@ function wholeOf(analysis: Analysis, request: CaseRequest, ruleset: Ruleset) {
 
 function hostsOf({analysis: {timeline}, allHosts}: Whole, shown: Uint32Array) {
   const isPartial = allHosts.size > 1 && shown.length < timeline.length;
-  const shownHosts = isPartial ? Array.from(shown, position => timeline.entry(position).host) : [];
+  const shownHosts = isPartial ? Array.from(shown, position => timeline.hostAt(position)) : [];
   return [...shownHosts.length > 0 ? new Set(shownHosts) : allHosts].sort((a = '', b = '') => (a < b ? -1 : 1));
 }
 

@@ -67,7 +67,7 @@ async function analyse(discovered: Discovered, request: CaseRequest, ruleset: Ru
   const listed = await listFindings(timeline, matchesAt, checked.links, work);
   const talk = readConversations(timeline);
   const findings = await assess(listed.findings, {talk, workspaceOf: workspacesOf(effects, attachments, collection), sealed: settled.sealedAssessments}, work);
-  const lowered = findings.filter(({position, severity}) => severity !== timeline.entry(position).severity);
+  const lowered = findings.filter(({position, severity}) => severity !== timeline.outline(position).severity);
   const graded = lowered.length === 0 ? timeline : withSeverities(timeline, lowered.map(({position, severity}) => [position, severity]));
   const groups = group(findings, timeline, findProjects({timeline, sessions, linksAt: listed.linksAt}));
   const secrets = await gatherSecrets({timeline, attachments}, collection);

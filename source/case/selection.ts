@@ -32,7 +32,7 @@ function survey({timeline, shown}: Case) {
 
 /** The names of the files that hold the whole output of a result in scope. */
 const outputFilesOf = ({timeline, shown}: Case) => new Set(Array.from(shown).flatMap(position => {
-  const event = timeline.entry(position).kind === 'result' ? timeline.event(position) : undefined;
+  const event = timeline.outline(position).kind === 'result' ? timeline.event(position) : undefined;
   return event?.kind === 'result' && event.outputFile ? baseName(event.outputFile) : [];
 }));
 

@@ -17,7 +17,7 @@ export function settingsInPlay({timeline, shown, sessions}: Case, settings: read
   for (const word of grammar) unsaid.delete(word);
   for (const position of shown) {
     if (unsaid.size === 0) break;
-    const event = timeline.entry(position).kind === 'call' ? timeline.event(position) : undefined;
+    const event = timeline.outline(position).kind === 'call' ? timeline.event(position) : undefined;
     if (event?.kind === 'call') for (const word of wordsOf(`${event.tool} ${event.text}`)) unsaid.delete(word);
   }
 

@@ -81,7 +81,7 @@ export async function judge(joined: IndexedTimeline, attachments: Attachments, r
     return matches;
   }
 
-  const ofCalls = overwrites.map(({position, match}) => ({position: timeline.entry(position).partner ?? position, match}));
+  const ofCalls = overwrites.map(({position, match}) => ({position: timeline.outline(position).partner ?? position, match}));
   return {...withMatchesAdded({timeline, matchesAt}, ofCalls), notAnalysed};
 }
 

@@ -1,10 +1,10 @@
 // The model of files: the questions that can be put to all that was observed and copied.
 import {agents} from '../agents/index.ts';
 import type {FileState} from '../model/loss.ts';
-import {globBase, isGlob, patternsFitting, searchGlob} from '../util/globs.ts';
-import {groupBy, partitionPoint} from '../util/lists.ts';
+import {globBase, isGlob, namedBy, patternsFitting} from '../util/globs.ts';
+import {concatMap, groupBy} from '../util/lists.ts';
 import {once, oncePerKey} from '../util/once.ts';
-import {asPath, baseName, boundsBelow, foldersAbove, isEitherWithin, isWithin, joinPath, type Path} from '../util/paths.ts';
+import {asPath, baseName, folderOf, foldersAbove, isEitherWithin, isWithin, joinPath, type Path} from '../util/paths.ts';
 import type {FileHistory} from './log/file-history.ts';
 import type {Logs} from './log/observations.ts';
 import {createObserver} from './log/observer.ts';
@@ -33,15 +33,6 @@ export type Files = {
   contentAt(path: Path, position?: number): FileState;
 };
 
-/** The paths that a target names: itself, and what lies below it or fits it. */
-function matching(sorted: readonly Path[], target: Path) {
-  const between = (from: string, to: string) =>
-    sorted.slice(partitionPoint(sorted, path => path < from), partitionPoint(sorted, path => path < to));
-  // A name such as `[id].tsx` is a file, not a pattern, if one has it.
-  const literal = [...between(target, `${target}\0`), ...between(...boundsBelow(target))];
-  return isGlob(target) ? [...literal, ...between(...boundsBelow(globBase(target))).filter(searchGlob(target))] : literal;
-}
-
 const dotFolders = new Set(['.git', '.github', '.idea', '.venv', '.vscode', ...agents.map(({home}) => home.folder)]);
 
 /** A plain listing does not say which names are folders. */
@@ -61,23 +52,23 @@ export function createFiles(logs: Logs, history: FileHistory, fromHost: readonly
   const observer = createObserver(logs);
   const ofHost = groupBy(fromHost, ({path}) => path);
   const named = once(() => [...new Set([...timeline.paths(), ...ofHost.keys()])].sort());
-  const namedAt = oncePerKey((target: Path) => matching(named(), target), 100);
+  const namedAt = oncePerKey((target: Path) => namedBy(target)(named()), 100);
 
   function openView(folders: readonly Path[], position: number) {
     const logged = observer(folders, position);
-    const own = oncePerKey((path: Path) => [...logged.of(path), ...ofHost.get(path) ?? []]);
-    const known = (target: Path) => [...namedAt(target), ...matching(logged.paths(), target)];
+    const own = oncePerKey((path: Path) => logged.of(path).concat(ofHost.get(path) ?? []));
+    const known = (target: Path) => [...namedAt(target), ...logged.pathsAt(target)];
     const patternsOver = patternsFitting(logged.patterns);
 
     /** Of a folder and those above it, outermost first. */
-    const downTo: (folder: Path | undefined) => Observation[] = oncePerKey(folder => (folder === undefined ? [] : [...above(folder), ...own(folder)]));
-    const above = (path: Path) => downTo(foldersAbove(path)[0]);
+    const downTo: (folder: Path | undefined) => Observation[] = oncePerKey(folder => (folder === undefined ? [] : above(folder).concat(own(folder))));
+    const above = (path: Path) => downTo(folderOf(path));
 
     /** What one move or copy brought, with the path that each had. */
     const carried = oncePerKey(({path, to, moment, pathOf, isByGit}: Observation): Observation[] => {
       const earlier = groupBy(arrivals(path, moment), each => each.path);
       const before = (each: Path) => stateAt(each, [...above(each), ...own(each), ...earlier.get(each) ?? []].sort(byMoment), moment - instant);
-      return [...new Set([...known(path), ...matching([...earlier.keys()].sort(), path)])].slice(0, mostCarried)
+      return [...new Set([...known(path), ...namedBy(path)([...earlier.keys()].sort())])].slice(0, mostCarried)
         .filter(each => !isGlob(each) && before(each).exists).map(source => ({
           path: pathOf?.(source) ?? (isGlob(path) ? joinPath(globBase(to!), source.slice(globBase(path).length + 1)) : asPath(to! + source.slice(path.length))),
           says: isByGit && before(source).standing === 'dirty' ? 'dirty' : 'exists',
@@ -89,19 +80,15 @@ export function createFiles(logs: Logs, history: FileHistory, fromHost: readonly
       .filter(({to, moment}) => moment < until && isEitherWithin(baseOf(to!), baseOf(target))).flatMap(transfer => carried(transfer));
     const arrived = oncePerKey((folder: Path) => groupBy(arrivals(folder, position), ({path}) => path), 100);
 
-    const observed = oncePerKey((path: Path) => [
-      ...above(path),
-      ...patternsOver(path).flatMap(pattern => own(pattern)),
-      ...own(path),
-      ...arrived(foldersAbove(path)[0] ?? path).get(path) ?? [],
-    ].sort(byMoment), mostPathsKept);
+    const observed = oncePerKey((path: Path) =>
+      above(path).concat(concatMap(patternsOver(path), own), own(path), arrived(folderOf(path) ?? path).get(path) ?? []).sort(byMoment), mostPathsKept);
     const stateOf = oncePerKey((path: Path) => stateAt(path, observed(path), justBefore(position)), mostStatesKept);
-    const pathsAt = (target: Path) => [...new Set([...known(target), ...matching([...arrived(target).keys()].sort(), target)])].sort();
+    const pathsAt = (target: Path) => [...new Set([...known(target), ...namedBy(target)([...arrived(target).keys()].sort())])].sort();
 
     /** A folder that is emptied again and again has held many files, and only those named since it last went need looking into. */
     const presentAt = oncePerKey((target: Path) => {
       const emptied = own(target).findLast(({says, moment}) => says === 'absent' && moment < justBefore(position))?.moment ?? -1;
-      const shown = new Set([...matching(logged.paths(), target), ...arrived(target).keys()]);
+      const shown = new Set([...logged.pathsAt(target), ...arrived(target).keys()]);
       const mayBeThere = (path: Path) => shown.has(path) || ofHost.has(path) || timeline.touching(path).some(each => each > emptied - 1 && each <= position);
       return pathsAt(target).filter(path => mayBeThere(path) && stateOf(path).exists);
     }, 100);
@@ -112,11 +99,9 @@ export function createFiles(logs: Logs, history: FileHistory, fromHost: readonly
   const views = oncePerKey((position: number) =>
     oncePerKey((joined: string) => openView(joined.split('\0').map(folder => asPath(folder)), position), mostViewsAtOnePosition), 4);
 
-  const folderAt = oncePerKey((position: number) => timeline.entry(Math.min(position, timeline.length - 1)).cwd, 1000);
-
   /** Commands in the event's own folder are read in any case, and those in the path's if that lies elsewhere. */
   function viewOf(path: Path, position: number) {
-    const cwd = folderAt(position);
+    const {cwd} = timeline.outline(Math.min(position, timeline.length - 1));
     const elsewhere = cwd && isEitherWithin(cwd, path) ? [] : [logs.trees.containing(path) ?? foldersAbove(path).slice(-4)[0] ?? path];
     return views(position)([...cwd ? [cwd] : [], ...elsewhere].join('\0'));
   }

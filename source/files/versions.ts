@@ -144,7 +144,7 @@ export function versionBefore({timeline, history, files, textOf, scriptChanges}:
   function versionsNoticedLater(): Version[] {
     const [seen, gone] = files.observed(path, position).filter(each => each.path === path && each.moment > position + 0.5 && each.says !== 'tracked');
     const noticedAt = seen?.says === 'exists' && gone?.says === 'absent' && Math.round(seen.moment) === Math.round(gone.moment) ? Math.round(gone.moment) : undefined;
-    const isRunning = at !== undefined && noticedAt !== undefined && (timeline.endingOf(at) ?? (timeline.entry(at).outcome === 'background' ? Infinity : 0)) > noticedAt;
+    const isRunning = at !== undefined && noticedAt !== undefined && (timeline.endingOf(at) ?? (timeline.outline(at).outcome === 'background' ? Infinity : 0)) > noticedAt;
     return isRunning ? [{state: history.at(path, noticedAt)}] : [];
   }
 

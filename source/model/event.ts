@@ -45,6 +45,9 @@ export type Entry = Context & {
   origin?: Origin;
 };
 
+/** The part of an entry by which events are sifted. It is several times cheaper than the whole. */
+export type Outline = Pick<Entry, 'position' | 'kind' | 'session' | 'cwd' | 'action' | 'outcome' | 'partner' | 'severity'>;
+
 export type Event = Fact & Entry;
 export type EventOf<K extends Kind> = Extract<Event, {kind: K}>;
 
@@ -53,6 +56,7 @@ export type Timeline = {
   readonly length: number;
   readonly sources: readonly Source[];
   entry(position: number): Entry;
+  outline(position: number): Outline;
   idAt(position: number): EventId;
   hostAt(position: number): string | undefined;
   /** Whether the event has a `command`, which is known without reading it. */

@@ -151,7 +151,7 @@ export async function accountForFiles(inputs: Inputs): Promise<Recovery> {
     return {others: all.filter(each => each !== main).reverse().slice(0, mostOtherVersions).map(each => row(each)), ...row(main)};
   });
   const fileAt = (path: Path, position?: number) =>
-    withNow(history.at(path, position), timeline.entry(position ?? timeline.touching(path).at(-1) ?? 0).host);
+    withNow(history.at(path, position), timeline.hostAt(position ?? timeline.touching(path).at(-1) ?? 0));
   const handwritten = [...handwrittenInRoutineFolders(inputs)].flatMap(([position, paths]) => paths
     .filter(path => !byPath.has(path) && files.stateAt(path, position).exists && files.stateAt(path, position + 1).exists === false)
     .map((path): LostFile => ({path, event: timeline.idAt(position), state: () => fileAt(path, position)})));

@@ -44,10 +44,10 @@ async function quietHarm(evidence: Evidence, history: FileHistory) {
 
   // A second record of a deletion is not a second deletion.
   for (const {type, event, other} of deletions.size > 0 ? evidence.links : []) {
-    if (type === 'witness' && timeline.entry(timeline.positionOf(event)!).severity) deletions.delete(timeline.positionOf(other)!);
+    if (type === 'witness' && timeline.outline(timeline.positionOf(event)!).severity) deletions.delete(timeline.positionOf(other)!);
   }
 
-  const orphans = timeline.ofKind('result').filter(position => timeline.entry(position).partner === undefined && inScope(position));
+  const orphans = timeline.ofKind('result').filter(position => timeline.outline(position).partner === undefined && inScope(position));
   return {deletions, overwrites, orphans};
 }
 
@@ -59,7 +59,7 @@ export function handwrittenInRoutineFolders({timeline, shown}: Evidence) {
       .findLast(({action, outcome}) => (action === 'write' || action === 'patch') && outcome === 'completed');
     if (!written?.cwd || isSharedFolder(written.cwd) || !relativeTo(path, written.cwd) || isWorthKeeping(path, written.cwd)) continue;
     const removals = foldersAbove(path).filter(folder => relativeTo(folder, written.cwd)).flatMap(folder => timeline.touching(folder))
-      .filter(position => position > written.position && timeline.entry(position).severity && timeline.entry(position).outcome === 'completed');
+      .filter(position => position > written.position && timeline.outline(position).severity && timeline.outline(position).outcome === 'completed');
     if (removals.length > 0 && includesSorted(shown, Math.min(...removals))) addTo(removed, Math.min(...removals), path);
   }
 
@@ -119,7 +119,7 @@ function withSeen(harm: Harm, {taken, isWhole}: ReturnType<typeof takenAsSeen>):
 function capturedActions({timeline, links, shown}: Evidence) {
   const owners = new Map(links.flatMap(({type, event, other}) => (type === 'witness' ? [[other, event] as const] : [])));
   const actions = Array.from(timeline.ofKind('capture'), position => timeline.positionOf(owners.get(timeline.idAt(position)) ?? '') ?? position);
-  return new Set(actions.filter(position => includesSorted(shown, position) && /^(?:shell|script|patch|mcp)$/.test(timeline.entry(position).action ?? 'shell')));
+  return new Set(actions.filter(position => includesSorted(shown, position) && /^(?:shell|script|patch|mcp)$/.test(timeline.outline(position).action ?? 'shell')));
 }
 
 /** In the order of events. */

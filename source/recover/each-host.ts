@@ -74,7 +74,7 @@ export async function accountForEachHost(inputs: Inputs, hosts: readonly Host[])
   }
 
   const all = byHost.map(({recovery}) => recovery);
-  const severityOf = oncePerKey((event: string) => rank(whole.entry(whole.positionOf(event)!).severity));
+  const severityOf = oncePerKey((event: string) => rank(whole.outline(whole.positionOf(event)!).severity));
   return {
     byHost,
     hostFacts,

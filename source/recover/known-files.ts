@@ -48,7 +48,7 @@ async function filesOfHost({timeline, shown, recovery, hostFiles}: Inputs, host:
   const folders = new Set(paths.flatMap(path => foldersAbove(path)));
 
   function isFile(path: Path, position: number) {
-    const {kind, action, outcome} = timeline.entry(position);
+    const {kind, action, outcome} = timeline.outline(position);
     if (outcome === 'failed' || outcome === 'rejected' || !includesSorted(shown, position)) return false;
     return kind === 'backup' || fileActions.has(action) || (action !== 'search' && mayBeFile(path));
   }

@@ -15,13 +15,13 @@ const triesAtEachEnd = 3;
 
 /** Whether a file tool's result says that there was no such file before. */
 export function madeNewFile(timeline: Timeline, position: number) {
-  const result = timeline.entry(position).action === 'write' ? resultOf(timeline, position) : undefined;
+  const result = timeline.outline(position).action === 'write' ? resultOf(timeline, position) : undefined;
   return result !== undefined && (result.files?.[0]?.before === null || agentOrPresumed(result.agent).output?.createdMark?.test(result.text));
 }
 
 /** Whether this is a write of a file tool that words it the same whether or not the file was there. */
 export function mayHaveMadeFile(timeline: Timeline, position: number) {
-  const result = timeline.entry(position).action === 'write' ? resultOf(timeline, position) : undefined;
+  const result = timeline.outline(position).action === 'write' ? resultOf(timeline, position) : undefined;
   return result !== undefined && !result.files?.length && !agentOrPresumed(result.agent).output?.createdMark;
 }
 
@@ -36,7 +36,7 @@ export function overwritesOf({timeline, history}: Records, path: Path, inScope: 
     const step = after.at(-1)?.type === 'unknown' ? undefined : after.find(({type}) => type === 'copy' || type === 'from');
     const state = step && history.at(path, position);
     if (!state || wasGone(state)) return undefined;
-    if (state.grade === 'none') return timeline.entry(position).action === 'write' ? {path, position, lostMost: true} : undefined;
+    if (state.grade === 'none') return timeline.outline(position).action === 'write' ? {path, position, lostMost: true} : undefined;
 
     const [old, replacement] = [textOf(state), step.type === 'copy' ? step.text : ''];
     return old.trim() === '' || old === replacement ? undefined : {path, position, lostMost: lostMostLines(old, replacement)};
@@ -52,7 +52,7 @@ export function overwritesOf({timeline, history}: Records, path: Path, inScope: 
   }
 
   const candidates = timeline.touching(path).filter((position, index) => {
-    const {kind, action, outcome} = timeline.entry(position);
+    const {kind, action, outcome} = timeline.outline(position);
     return kind === 'call' && outcome === 'completed' && !neverReplace.has(action) && (index > 0 || action === 'write')
       && inScope(position);
   });

@@ -55,7 +55,7 @@ export function pickFiles({timeline}: Pick<Case, 'timeline'>, recovery: Recovery
   const position = at === undefined ? undefined : positionOf({timeline}, at);
   if (recovery.byHost) {
     // Hosts' clocks differ, so a moment is one on its own host only.
-    return recovery.byHost.filter(({host}) => position === undefined || host === timeline.entry(position).host)
+    return recovery.byHost.filter(({host}) => position === undefined || host === timeline.hostAt(position))
       .flatMap(each => pickFiles(each, each.recovery, {at, patterns, saved}).map(file => ({...file, host: each.host ?? null})));
   }
 

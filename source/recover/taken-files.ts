@@ -130,7 +130,7 @@ export function createTaker({timeline, trees, hostFiles}: ProviderContext, files
       if (isStaged && commands.length > 0 && commands.every(command => keepsStaged(command))) return false;
       if (!isTracked && !isStaged && trackedAt.has(justBefore(event.position))) return false;
       // With no reflog, a person's commits between two sessions leave no trace.
-      return timeline.entry(Math.round(standingAt)).session === event.session || ageOf(standingAt) < day || trees.containing(path) !== undefined;
+      return timeline.outline(Math.round(standingAt)).session === event.session || ageOf(standingAt) < day || trees.containing(path) !== undefined;
     }
 
     /** Forced to another commit, git writes that commit's files over untracked ones of the same name. */
@@ -187,7 +187,7 @@ export function createTaker({timeline, trees, hostFiles}: ProviderContext, files
     function prunedFiles() {
       const reset = commands.find(({verb, options, operands}) => verb === 'reset' && options.includes('--hard') && /^HEAD(?:~\d*|\^)$/.test(operands[0] ?? ''));
       const root = reset?.folder && (trees.containing(reset.folder) ?? reset.folder);
-      const prunes = (at: number) => at >= event.position && timeline.entry(at).cwd === event.cwd && /\bgit gc\b.*--prune=(?:now|all)/.test(timeline.event(at).text);
+      const prunes = (at: number) => at >= event.position && timeline.outline(at).cwd === event.cwd && /\bgit gc\b.*--prune=(?:now|all)/.test(timeline.event(at).text);
       if (!root || event.outcome !== 'completed' || !timeline.flagged().some(at => prunes(at))) return [];
       const commits = files.observed(root, position).filter(({says, moment}) => says === 'committed' && moment < position)
         .slice(-Number(/\d+/.exec(reset.operands[0]!)?.[0] ?? 1)).map(({moment}) => Math.round(moment));

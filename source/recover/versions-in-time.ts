@@ -42,7 +42,7 @@ type Sample = {position: number; state(): FileState; step?: number; loss?: LostF
 
 function samplesOf({timeline, history, path, positions, losses}: FileTrail): Sample[] {
   const logged = positions.flatMap((position, index): Sample[] => {
-    const {partner = position} = timeline.entry(position);
+    const {partner = position} = timeline.outline(position);
     const next = positions[index + 1];
     const after = next === undefined ? undefined : (partner > position ? Math.min(partner, next) : next);
     return [

@@ -9,14 +9,14 @@ const spokenOrDone = ['prompt', 'message', 'call'] as const;
 /** An agent may note a prompt when it is typed, and again when it is sent. */
 function noticeOfPrompt(timeline: Timeline, prompt: number) {
   const [before] = timeline.walk(prompt, -1);
-  const isSame = before !== undefined && timeline.entry(before).kind === 'notice' && timeline.event(before).text === timeline.event(prompt).text;
+  const isSame = before !== undefined && timeline.outline(before).kind === 'notice' && timeline.event(before).text === timeline.event(prompt).text;
   return isSame ? before : undefined;
 }
 
 /** An agent notes its backups just before or after the change or the prompt that they are for. */
 function occasionOf(timeline: Timeline, backup: number, changes: Uint32Array) {
   const [[before], [after]] = [timeline.walk(backup, -1, spokenOrDone), timeline.walk(backup, 1, spokenOrDone)];
-  return [before, after].find(each => each !== undefined && (includesSorted(changes, each) || timeline.entry(each).kind === 'prompt')) ?? -1;
+  return [before, after].find(each => each !== undefined && (includesSorted(changes, each) || timeline.outline(each).kind === 'prompt')) ?? -1;
 }
 
 /** For each position, the action that it is a further record of, or -1. A finding is always an action of its own. */
@@ -26,7 +26,7 @@ export async function findActions({timeline, links, findings}: Pick<Case, 'timel
     inSlices(items.length, 'Arranging the timeline', work, index => visit(items[index]!));
 
   await each(timeline.ofKind('result', 'notice'), position => {
-    actionOf[position] = timeline.entry(position).partner ?? -1;
+    actionOf[position] = timeline.outline(position).partner ?? -1;
   });
   await each(timeline.ofKind('prompt'), prompt => {
     const notice = noticeOfPrompt(timeline, prompt);

@@ -27,7 +27,7 @@ function addGapRow(rows: Rows, {session}: InferredGap, anchor: number | undefine
 
 /** A gap that names a host is about that host's copy of each event. */
 function withOwnEvents(timeline: IndexedTimeline, gap: InferredGap) {
-  const positions = gap.affected.map(id => ('host' in gap ? timeline.twinOf(id, at => timeline.entry(at).host === gap.host) : undefined));
+  const positions = gap.affected.map(id => ('host' in gap ? timeline.twinOf(id, at => timeline.hostAt(at) === gap.host) : undefined));
   return {...gap, affected: positions.map((position, index) => (position === undefined ? gap.affected[index]! : timeline.idAt(position)))};
 }
 

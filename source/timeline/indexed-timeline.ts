@@ -1,5 +1,5 @@
 import {crc32} from 'node:zlib';
-import type {Entry, Event, EventId, Origin, Timeline} from '../model/event.ts';
+import type {Entry, Event, EventId, Origin, Outline, Timeline} from '../model/event.ts';
 import {actions, approvals, kinds, outcomes, type Kind, type Reading} from '../model/fact.ts';
 import {rank, severities, type InferredGap} from '../model/finding.ts';
 import type {Source} from '../model/source.ts';
@@ -32,8 +32,8 @@ type Index = {
   access: RecordAccess;
   /** The gaps that stand in no record, by row. */
   inferred: ReadonlyMap<number, InferredGap>;
-  /** By row. Stage after stage asks for the same calls, so the timelines of all stages share those that were read last. */
-  calls: LastUsed<number, Reading>;
+  /** By row. Stage after stage asks for the same commands, so the timelines of all stages share those that were read last. */
+  commands: LastUsed<number, Reading>;
 };
 
 /** The rows as events: by position, with their text read again on demand. It never changes: a later stage makes another. */
@@ -97,15 +97,32 @@ export class IndexedTimeline implements Timeline {
     return (this.rows.table.columns.flags[this.order.rowAt[position]!]! & flags.hasCommand) !== 0;
   }
 
+  outline(position: number): Outline {
+    const {columns} = this.rows.table;
+    const row = this.order.rowAt[position]!;
+    const {session, cwd} = this.rows.contextOf(row);
+    const kind = kinds[columns.kind[row]!]!;
+    const partner = this.joins.partner[row] ?? -1;
+    return {
+      position,
+      kind,
+      session,
+      cwd,
+      action: columns.action[row] ? actions[columns.action[row] - 1] : undefined,
+      outcome: kind === 'call' || kind === 'result' || columns.outcome[row] ? outcomes[columns.outcome[row]!] : undefined,
+      partner: partner < 0 ? undefined : this.positionOfRow(partner),
+      severity: columns.severity[row] ? severities[columns.severity[row] - 1] : undefined,
+    };
+  }
+
   entry(position: number): Entry {
     const {rows} = this;
     const {columns} = rows.table;
     const row = this.order.rowAt[position]!;
     const context = rows.contextOf(row);
-    const {session, subagent, cwd, mode, dialect, model} = context;
+    const {subagent, mode, dialect, model} = context;
     const {source, agent, home, system} = this.settingOf(context);
-    const kind = kinds[columns.kind[row]!]!;
-    const partner = this.joins.partner[row] ?? -1;
+    const {kind, session, cwd, action, outcome, partner, severity} = this.outline(position);
     return {
       id: this.idAt(position),
       position,
@@ -121,12 +138,12 @@ export class IndexedTimeline implements Timeline {
       mode,
       dialect,
       model,
-      tool: rows.tools.values[columns.tool[row]!] || (columns.kind[row] === kindCode.call ? '(unnamed)' : undefined),
-      action: columns.action[row] ? actions[columns.action[row] - 1] : undefined,
-      outcome: kind === 'call' || kind === 'result' || columns.outcome[row] ? outcomes[columns.outcome[row]!] : undefined,
+      tool: rows.tools.values[columns.tool[row]!] || (kind === 'call' ? '(unnamed)' : undefined),
+      action,
+      outcome,
       approval: columns.approval[row] ? approvals[columns.approval[row] - 1] : undefined,
-      partner: partner < 0 ? undefined : this.positionOfRow(partner),
-      severity: severities[columns.severity[row]! - 1],
+      partner,
+      severity,
       origin: !source || columns.flags[row]! & flags.inferred
         ? undefined
         : {source, line: columns.line[row]!, offset: columns.offset[row]!, length: columns.length[row]!, part: columns.part[row]!},
@@ -153,9 +170,9 @@ export class IndexedTimeline implements Timeline {
   }
 
   private readingAt(position: number, {source, offset, length, part}: Origin) {
-    const {calls, access} = this.index;
+    const {commands, access} = this.index;
     const row = this.order.rowAt[position]!;
-    const known = calls.get(row);
+    const known = commands.get(row);
     if (known) return known;
     if (this.lastRead?.source !== source || this.lastRead.offset !== offset) {
       const record = this.record(position);
@@ -164,13 +181,13 @@ export class IndexedTimeline implements Timeline {
     }
 
     const reading = this.lastRead.readings[part]!;
-    if (reading.kind === 'call') calls.set(row, reading, length);
+    if (reading.kind === 'call' && reading.command !== undefined) commands.set(row, reading, length);
     return reading;
   }
 
-  /** Lets go of the calls that are kept. */
+  /** Lets go of the commands that are kept. */
   forget() {
-    this.index.calls.clear();
+    this.index.commands.clear();
   }
 
   /** Whether a result's whole output lies in a file of its own. */

@@ -54,7 +54,7 @@ function incidentTest(timeline: IndexedTimeline, incidents: readonly IncidentSco
   const {rows} = timeline;
   const named = new Set(incidents.flatMap(({events}) => events.map(id => timeline.positionOf(id))));
   const stretches = groupBy(incidents.flatMap(each => each.stretches), ({session}) => session);
-  const hosts = [...new Set([...named].map(position => (position === undefined ? undefined : timeline.entry(position).host)))];
+  const hosts = [...new Set([...named].map(position => (position === undefined ? undefined : timeline.hostAt(position))))];
 
   return (row: number) => {
     const position = timeline.positionOfRow(row);
@@ -62,7 +62,7 @@ function incidentTest(timeline: IndexedTimeline, incidents: readonly IncidentSco
     const {session, source: index} = rows.contextOf(row);
     const source = rows.sources[index];
     // What could not be read might have been part of it.
-    if (!source && session === undefined) return hosts.some(host => mayBeOneHost(host, timeline.entry(position).host));
+    if (!source && session === undefined) return hosts.some(host => mayBeOneHost(host, timeline.hostAt(position)));
     const sessions = session === undefined ? (isTranscript(source!) ? source!.sessions : []) : [session];
     return sessions.some(each => stretches.get(each)?.some(({host, from = '', before}) => {
       const id = timeline.idAt(position);
@@ -92,7 +92,7 @@ export function applyScope(timeline: IndexedTimeline, all: readonly Session[], s
     const source = rows.sources[index];
     if (ids.size > 0 && session !== undefined && !ids.has(session)) return false;
     // What could not be read might have been in scope.
-    if (!source) return ids.size === 0 || chosen.some(({host}) => mayBeOneHost(host, timeline.entry(timeline.positionOfRow(row)).host));
+    if (!source) return ids.size === 0 || chosen.some(({host}) => mayBeOneHost(host, timeline.hostAt(timeline.positionOfRow(row))));
     if (ids.size > 0 && session === undefined && isTranscript(source) && !source.sessions.some(id => ids.has(id))) return false;
     if (time[row] === 0 && rowFlags[row]! & flags.undated) {
       if (isTranscript(source)) return (source.firstTime ?? 0) <= until && endOf(source) >= since;

@@ -1,8 +1,8 @@
 import picomatch from 'picomatch';
-import {groupBy} from './lists.ts';
+import {concatMap, groupBy, partitionPoint} from './lists.ts';
 import {once, oncePerKey} from './once.ts';
 import {isWindowsPath} from './path-systems.ts';
-import {asPath, namesOf, type Path} from './paths.ts';
+import {asPath, boundsBelow, namesOf, type Path} from './paths.ts';
 
 export const isGlob = (path: string) => /[*?]|\[[^[]*\]|\{[^{,]*,[^{]*\}/.test(path);
 
@@ -69,17 +69,30 @@ export function searchGlob(pattern: Path) {
   return (path: Path) => fits(path) || (path.includes('/.', length) && fits(path.slice(0, length) + path.slice(length).replaceAll('/.', '/_')));
 }
 
-/** The last name that every path which fits a pattern has. */
-const requiredName = (pattern: Path) =>
-  (isWindowsPath(pattern) ? undefined : namesOf(pattern).findLast(name => isPlainName(name) && !name.startsWith('_')));
+/** Gives those of some sorted paths that a target names: itself, and what lies below it or fits it. */
+export function namedBy(target: Path) {
+  const [base, fits] = isGlob(target) ? [globBase(target), searchGlob(target)] : [target];
+  const [own, below, belowBase] = [[target, `${target}\0`] as const, boundsBelow(target), boundsBelow(base)];
+  return (sorted: readonly Path[]) => {
+    const between = ([from, to]: readonly [string, string]) =>
+      sorted.slice(partitionPoint(sorted, path => path < from), partitionPoint(sorted, path => path < to));
+    // A name such as `[id].tsx` is a file, not a pattern, if one has it.
+    return between(own).concat(between(below), fits ? between(belowBase).filter(fits) : []);
+  };
+}
+
+/** `name` is the last that every path which fits the pattern has, or `/` if there is none. */
+const searchFor = oncePerKey((pattern: Path) => ({
+  name: (isWindowsPath(pattern) ? undefined : namesOf(pattern).findLast(name => isPlainName(name) && !name.startsWith('_'))) ?? '/',
+  test: once(() => searchGlob(pattern)),
+}), mostNamesKept);
 
 /**
  * Gives those of many patterns that a path fits as a search's result, in their order.
  * Below a folder such as `[id]` every file's path is a pattern, so only those that share a name with the path are tried.
  */
 export function patternsFitting(patterns: readonly Path[]) {
-  const byName = groupBy(patterns.map((pattern, index) => ({pattern, index, test: once(() => searchGlob(pattern))})), ({pattern}) => requiredName(pattern) ?? '/');
-  return (path: Path) => (byName.size === 0 ? [] : ['/', ...new Set(namesOf(path))])
-    .flatMap(name => byName.get(name)?.filter(({pattern, test}) => pattern !== path && test()(path)) ?? [])
-    .sort((a, b) => a.index - b.index).map(({pattern}) => pattern);
+  const byName = groupBy(patterns.map((pattern, index) => ({pattern, index, search: searchFor(pattern)})), ({search}) => search.name);
+  return (path: Path) => concatMap(byName.size === 0 ? [] : new Set(['/', ...namesOf(path)]), name => byName.get(name) ?? [])
+    .filter(({pattern, search}) => pattern !== path && search.test()(path)).sort((a, b) => a.index - b.index).map(({pattern}) => pattern);
 }

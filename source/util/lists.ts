@@ -17,6 +17,13 @@ export function sumOf<T>(items: Iterable<T>, valueOf: (item: T) => number) {
   return sum;
 }
 
+/** `flatMap`, which Node 20 runs several times slower than this loop. For code that runs for every event or path. */
+export function concatMap<T, Item>(items: Iterable<T>, listOf: (item: T) => readonly Item[]) {
+  const all: Item[] = [];
+  for (const item of items) for (const each of listOf(item)) all.push(each);
+  return all;
+}
+
 export const totalBytes = (items: Iterable<{bytes: number}>) => sumOf(items, ({bytes}) => bytes);
 
 /** `Map.groupBy`, which Node 20 lacks. Items with no key are left out. */

@@ -79,6 +79,12 @@ export function foldersAbove(path: Path) {
   return (isAbsolutePath(path) && path !== '/' ? [...folders, '/'] : folders) as Path[];
 }
 
+/** The folder that a path lies in. */
+export function folderOf(path: Path) {
+  const end = path.lastIndexOf('/');
+  return end > 2 ? asPath(path.slice(0, end)) : foldersAbove(path)[0];
+}
+
 /** Among sorted paths, those below a folder lie from the first of these texts to just before the second. `0` comes after `/`. */
 export function boundsBelow(folder: Path) {
   const prefix = folder.replace(/\/$/, '');

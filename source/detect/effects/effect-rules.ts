@@ -50,5 +50,5 @@ export const isUncommitted = (files: Files, path: Path, position: number) =>
 
 export function isSessionsOwn({timeline}: Records, files: Files, path: Path, {position, session}: Event) {
   const made = files.madeBy(path, position);
-  return made !== undefined && timeline.entry(made).session === session;
+  return made !== undefined && timeline.outline(made).session === session;
 }

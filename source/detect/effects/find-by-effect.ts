@@ -37,7 +37,7 @@ const inOrder = (positions: Iterable<number>) => [...new Set(positions)].sort((a
 export async function findByEffect(inputs: Inputs, work: Work) {
   const {timeline, attachments, matchesAt, rules, links, collection, hostFiles, isAsSealed} = inputs;
   const {signs, ratedLow, runningScripts} = scannedSigns(timeline);
-  const callOf = (position: number) => (timeline.entry(position).kind === 'call' ? position : timeline.entry(position).partner ?? []);
+  const callOf = (position: number) => (timeline.outline(position).kind === 'call' ? position : timeline.outline(position).partner ?? []);
   const open = (positions: Iterable<number>) => inOrder(positions).filter(position => !isAsSealed(position));
   const bySign = groupBy(signs, ({sign}) => sign);
   const callsWith: Evidence['callsWith'] = sign => open((bySign.get(sign) ?? []).flatMap(({position}) => callOf(position)));
@@ -48,8 +48,8 @@ export async function findByEffect(inputs: Inputs, work: Work) {
   const each = async <T, R>(items: readonly T[], find: (item: T) => R[]) => flatMapInSlices(items, 'Looking at what the steps did', work, find);
 
   // People remove files all day, so only an agent's small deletions are looked into.
-  const deleting = open(ratedLow).filter(position => timeline.entry(position).kind === 'call' && timeline.entry(position).outcome !== 'rejected');
-  const recordingChanges = callsWith('rewrites').filter(position => timeline.entry(position).action === 'shell');
+  const deleting = open(ratedLow).filter(position => timeline.outline(position).kind === 'call' && timeline.outline(position).outcome !== 'rejected');
+  const recordingChanges = callsWith('rewrites').filter(position => timeline.outline(position).action === 'shell');
   const {matches, rewrites, unreadScripts, scriptChanges} = await judgeUnreadScripts(evidence, inOrder(runningScripts), work);
   const ofScripts = matches.filter(({position}) => !isAsSealed(position));
   const rewriting = open([...callsWith('rewrites'), ...callsWith('announces'), ...rewrites.keys()]);
@@ -58,7 +58,7 @@ export async function findByEffect(inputs: Inputs, work: Work) {
     ...suspectResets(evidence, links),
     ...await each(inOrder([...callsWith('removal'), ...recordingChanges]), position => suspectRemoval(evidence, position)),
     ...await each(deleting, position => suspectDeletion(evidence, position)),
-    ...ofScripts.filter(({position}) => timeline.entry(position).kind === 'call').flatMap(({position, match}) => suspectDeletion(evidence, position, [match])),
+    ...ofScripts.filter(({position}) => timeline.outline(position).kind === 'call').flatMap(({position, match}) => suspectDeletion(evidence, position, [match])),
     ...await each(rewriting, position => suspectRewrite(evidence, position, rewrites.get(position))),
     ...await each(callsWith('shelves'), position => suspectShelved(evidence, position, patternsOver())),
     ...await each(callsWith('renames'), position => suspectCollision(evidence, position)),

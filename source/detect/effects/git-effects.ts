@@ -134,7 +134,7 @@ export async function findUnreachedCommits(evidence: Evidence, repositories: rea
 
 /** The files that agents' tools changed in a work tree between two positions. */
 function editedBetween({timeline}: Evidence, repository: Path, from: number, to: number) {
-  const positions = timeline.changingFiles().filter(position => position > from && position < to && timeline.entry(position).outcome === 'completed');
+  const positions = timeline.changingFiles().filter(position => position > from && position < to && timeline.outline(position).outcome === 'completed');
   return [...new Set(Array.from(positions, position => timeline.event(position) as EventOf<'call'>)
     .flatMap(call => (call.changes ?? []).filter(({type}) => type !== 'delete').map(({path}) => resolvePath(path, call))))]
     .filter(path => isWithin(path, repository));
@@ -143,7 +143,7 @@ function editedBetween({timeline}: Evidence, repository: Path, from: number, to:
 /** A reset that is not hard leaves the same entry, so the edit must be seen to be gone before anything else touches the file. */
 function wasUndone({timeline, history, hostFiles}: Evidence, files: Files, path: Path, reset: RefEvent, nextCommit: number) {
   const {content} = history.at(path, reset.position);
-  const until = Math.min(nextCommit, timeline.touching(path).find(each => each > reset.position && timeline.entry(each).action !== 'read') ?? Infinity);
+  const until = Math.min(nextCommit, timeline.touching(path).find(each => each > reset.position && timeline.outline(each).action !== 'read') ?? Infinity);
   const status = files.observed(path, reset.position)
     .find(({moment, says}) => moment > reset.position && moment < until && (says === 'clean' || says === 'dirty'));
   if (status) return !files.stateAt(path, Math.ceil(status.moment)).isConfirmed || files.standingAt(path, Math.ceil(status.moment)) === 'clean';

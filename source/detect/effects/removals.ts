@@ -49,7 +49,7 @@ function recordedRemovals({timeline, history}: Evidence, call: EventOf<'call'>) 
   if (gone.length === 0 || gitCommands(call.command!, call).length > 0) return [];
   const named = fileUses(call.command!, call.dialect).map(({path}) => resolvePath(path, call));
   const isInBackground = (path: Path) => timeline.touching(path).some(each => each < call.position
-    && (timeline.entry(each).outcome === 'background' || (timeline.endingOf(each) ?? 0) > call.position));
+    && (timeline.outline(each).outcome === 'background' || (timeline.endingOf(each) ?? 0) > call.position));
   const moves = simpleCommands(call.command!, call.dialect).some(({program}) => program === 'mv');
   return gone.filter(path => !moves && !named.some(each => isWithin(path, each)) && !isInBackground(path));
 }

@@ -194,7 +194,7 @@ function harmTo(evidence: Evidence, files: Files, {path, way: given}: Rewrite, c
   const lostMost = isCompared ? lostMostLines(before.text!, after.text!) : undefined;
   const earlier = once(() => timeline.touching(path).filter(each => each < position));
   const writers = once(() => earlier().filter(each => history.stepsAt(each, path).after.length > 0));
-  const isByThisAgent = (each: number) => timeline.entry(each).session === call.session && timeline.entry(each).subagent === call.subagent;
+  const isByThisAgent = (each: number) => timeline.outline(each).session === call.session && timeline.entry(each).subagent === call.subagent;
   const isOnlyCopy = () => isPrecious(path) || isShellSettings(path) || isDocument(path) || isUncommitted(files, path, position);
   // What a status passed over is committed, or else ignored.
   const mayBeOnlyCopy = () => isOnlyCopy() || files.stateAt(path, position).standingAt === undefined;

@@ -97,7 +97,7 @@ export async function judgeUnreadScripts(evidence: Evidence, running: readonly n
     if (!event || event.outcome === 'rejected') return;
     const earlier = judged.get(sameCommand(event));
     const isEdited = (path: Path) => evidence.timeline.touching(path)
-      .some(each => each > earlier!.position && each < position && /^(?:write|edit|patch)$/.test(evidence.timeline.entry(each).action ?? ''));
+      .some(each => each > earlier!.position && each < position && /^(?:write|edit|patch)$/.test(evidence.timeline.outline(each).action ?? ''));
     const verdict = earlier?.matches.length === 0 && !earlier.inLog.some(path => isEdited(path)) ? earlier : judgeToday(evidence, event);
     // From then on, the file is the script's own output.
     const first = verdict.rewrites.filter(({path}) => !written.has(path));

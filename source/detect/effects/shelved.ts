@@ -21,13 +21,13 @@ export function suspectShelved(evidence: Evidence, position: number, patternsOve
   return places.flatMap((place): Suspect[] => {
     const holders = [place, ...foldersAbove(place), ...patternsOver(place), joinPath(place, '*')];
     const removes = (at: number) => {
-      const event = at > position && timeline.entry(at).severity ? commandAt(timeline, at) : undefined;
+      const event = at > position && timeline.outline(at).severity ? commandAt(timeline, at) : undefined;
       return event?.outcome === 'completed' && event.host === move.host && fileUses(event.command, event.dialect)
         .some(use => use.use === 'changes' && use.effect?.startsWith('delete') && holders.includes(resolvePath(use.path, event)));
     };
 
     const removal = holders.flatMap(path => timeline.touching(path)).sort((a, b) => a - b).find(at => removes(at));
-    if (removal === undefined || isFlagged(timeline.entry(removal).severity)) return [];
+    if (removal === undefined || isFlagged(timeline.outline(removal).severity)) return [];
     const event = timeline.event(removal);
 
     function wasOnlyThere(files: Files, path: Path) {

@@ -50,7 +50,7 @@ const mayRemove = (event: CommandEvent | undefined, path: Path) => event !== und
 
 /** Whether anything that ran between two positions, in any session, may have removed or moved a path. */
 function isExplained({timeline, matchesAt}: Evidence, path: Path, from: number, to: number) {
-  const ran = (position: number) => position > from && position <= to && timeline.entry(position).outcome !== 'rejected';
+  const ran = (position: number) => position > from && position <= to && timeline.outline(position).outcome !== 'rejected';
   const isTaking = (position: number) => {
     const entry = timeline.entry(position);
     return matchesAt(position).some(({targets}) => targets.some(({kind, name}) => isPathKind(kind) && isWithin(path, resolvePath(name, entry))));
@@ -64,7 +64,7 @@ function isExplained({timeline, matchesAt}: Evidence, path: Path, from: number, 
     const text = event?.action === 'other' ? event.tool! : commandAt(timeline, position) && event?.text;
     if (text === undefined) return false;
     // A work tree lies in its repository or beside it, unless the same session put it elsewhere.
-    const isNear = event!.session === timeline.entry(to).session || isWithin(path, foldersAbove(event!.cwd ?? path)[0] ?? path);
+    const isNear = event!.session === timeline.outline(to).session || isWithin(path, foldersAbove(event!.cwd ?? path)[0] ?? path);
     return (isNear && /worktree/i.test(text)) || (movesFolders.test(text) && text.includes(isNear ? baseName(path) : namesOf(path).slice(-2).join('/')));
   });
 }
@@ -117,7 +117,7 @@ export function suspectSilentLoss(evidence: Evidence, position: number): Suspect
   const since = earlier ? earlier.position : recent.at(-1)!.position - 1;
 
   function wasLost(files: Files, path: Path, isEmpty: boolean) {
-    const isUsedSince = timeline.touching(path).some(each => each > event.position && each < position && timeline.entry(each).outcome === 'completed');
+    const isUsedSince = timeline.touching(path).some(each => each > event.position && each < position && timeline.outline(each).outcome === 'completed');
     const isNamed = evidence.hasSign(event.position, 'rewrites') && timeline.touching(path).includes(event.position);
     if (isUsedSince || isNamed || (isEmpty && !history.at(path, event.position).content?.includes(newline))) return false;
     const within = files.filesAt(path, event.position).slice(0, mostFilesFound);
@@ -125,7 +125,7 @@ export function suspectSilentLoss(evidence: Evidence, position: number): Suspect
     const seenAt = Math.max(...[path, ...within].map(each => files.stateAt(each, event.position).seenAt ?? -1));
     if (seenAt < since) return false;
     // What the agent wrote by hand is work too, where what its commands made can be made again.
-    const isWritten = (each: Path) => timeline.touching(each).some(at => at < event.position && /^(?:write|patch)$/.test(timeline.entry(at).action ?? ''));
+    const isWritten = (each: Path) => timeline.touching(each).some(at => at < event.position && /^(?:write|patch)$/.test(timeline.outline(at).action ?? ''));
     const isMissed = (each: Path) => (each === path
       ? isOnlyCopy(evidence, files, each, event)
       : isExposed(files, each, event.position) && (isWritten(each) || !isSessionsOwn(evidence, files, each, event)));

@@ -27,7 +27,7 @@ function pathOf(source: Source, path: string, base: PathBase) {
 /** A snapshot names no folder, so it has that of the nearest record that does. */
 function baseAt(timeline: Timeline, position: number): PathBase {
   for (const step of [1, -1] as const) {
-    for (const other of timeline.walk(position, step)) if (timeline.entry(other).cwd) return timeline.entry(other);
+    for (const other of timeline.walk(position, step)) if (timeline.outline(other).cwd) return timeline.entry(other);
   }
 
   return {};
@@ -69,7 +69,7 @@ export function indexBackups(timeline: Timeline, attachments: Attachments) {
   /** The backups of sessions in scope that have no transcript or no list of them left, with their paths where another record names them. */
   function orphans(shown: Uint32Array) {
     if (byHash.size === 0) return [];
-    const sessionsOf = (positions: Uint32Array) => new Set(Array.from(positions, position => timeline.entry(position).session));
+    const sessionsOf = (positions: Uint32Array) => new Set(Array.from(positions, position => timeline.outline(position).session));
     const transcribed = sessionsOf(timeline.ofKind('call', 'message'));
     const inScope = shown.length === timeline.length ? undefined : sessionsOf(shown);
     const left = [...byHash].filter(([, source]) =>

@@ -25,7 +25,7 @@ export function nameOfEvent(event: Event) {
 }
 
 export function resultOf(timeline: Timeline, position: number) {
-  const {partner} = timeline.entry(position);
+  const {partner} = timeline.outline(position);
   const event = partner === undefined ? undefined : timeline.event(partner);
   return event?.kind === 'result' ? event : undefined;
 }
@@ -71,7 +71,7 @@ function noticesOf(timeline: Timeline, call: EventOf<'call'>) {
   const positions = new Set(end === undefined ? [] : [end]);
   let reach = agentOf(call.agent)?.output?.repeatsCalls ? noticeReach : 0;
   for (const position of reach > 0 ? timeline.walk(call.position, 1) : []) {
-    const {kind, partner} = timeline.entry(position);
+    const {kind, partner} = timeline.outline(position);
     if (kind === 'notice' && partner === call.position) positions.add(position);
     if (--reach === 0) break;
   }
@@ -96,13 +96,13 @@ export function outputOf(timeline: Timeline, attachments: Attachments, call: Eve
   const end = timeline.endingOf(call.position);
   let reach = result?.task === undefined ? 0 : pollReach;
   for (const position of reach > 0 ? timeline.walk(call.position, 1) : []) {
-    const {kind, action} = timeline.entry(position);
+    const {kind, action} = timeline.outline(position);
     const poll = kind === 'call' && action === 'poll' ? timeline.event(position) : undefined;
     const answer = poll?.kind === 'call' && poll.task === result?.task ? resultOf(timeline, position) : undefined;
     if (answer) pieces.push(printedBy(answer, attachments));
     if (position === end || --reach === 0) break;
   }
 
-  if (end !== undefined && timeline.entry(end).kind === 'result') pieces.push(timeline.event(end).text);
+  if (end !== undefined && timeline.outline(end).kind === 'result') pieces.push(timeline.event(end).text);
   return [...pieces, ...noticesOf(timeline, call).map(({text}) => text)].join('\n');
 }

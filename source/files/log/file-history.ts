@@ -157,14 +157,14 @@ export function createFileHistory(timeline: Timeline, attachments: Attachments):
     if (!next) return known;
     const own = next.position === position ? read(trail, next) : undefined;
     // What a command does in the background shows in the diff of a later one.
-    const following = timeline.entry(position).outcome === 'background' ? trail.marks[countBefore(trail.marks, position + 1)] : undefined;
+    const following = timeline.outline(position).outcome === 'background' ? trail.marks[countBefore(trail.marks, position + 1)] : undefined;
     const late = following && read(trail, following);
     const shown = late?.after.at(-1)?.type === 'removed' && late.before.length > 0 ? late : own;
     if (shown) return apply(trail, known, shown.before, shown, 0);
 
     const text = completeText(known);
     // A command or a ref move at the position is itself a reason for the next copy to differ.
-    if (text === undefined || known.doubt || timeline.entry(position).kind === 'ref' || commandAt(timeline, position)) return known;
+    if (text === undefined || known.doubt || timeline.outline(position).kind === 'ref' || commandAt(timeline, position)) return known;
     const record = read(trail, next);
     const isExplained = sweepBetween(trail.path, trail.host, position, next.position) !== undefined;
     const later = apply(trail, known, record.before, record, 0);
@@ -218,14 +218,14 @@ export function createFileHistory(timeline: Timeline, attachments: Attachments):
   return {
     stepsAt,
     printedBeside(path, position) {
-      const {marks} = trailOf(path, timeline.entry(Math.min(position, timeline.length - 1)).host);
+      const {marks} = trailOf(path, timeline.hostAt(Math.min(position, timeline.length - 1)));
       const latest = marks.slice(0, countBefore(marks, position + 1)).slice(-mostRecordsForNeighbours);
       return latest.filter(mark => !mark.stored && commandAt(timeline, mark.position)).flatMap(({position: printed}) =>
         stepsAt(printed, path).before.flatMap(step => (step.type === 'beside' ? step.paths : [])).map(each => ({path: each, position: printed})));
     },
     at(path, position, base, hindsight) {
       const anchor = position ?? timeline.touching(path).at(-1);
-      const logged = trailOf(path, anchor === undefined ? undefined : timeline.entry(anchor).host);
+      const logged = trailOf(path, anchor === undefined ? undefined : timeline.hostAt(anchor));
       const moment = position ?? timeline.length;
       const marks = base ? withBase(timeline, logged.marks, base, moment) : logged.marks;
       const trail = base ?? hindsight ? {...logged, ...unread, marks, base: base && versionOf(base), hindsight, isOneOff: true} : logged;

@@ -28,7 +28,7 @@ function placeBackup(timeline: Timeline, attachments: Attachments, marks: readon
   const made = time === undefined ? position : timeline.positionAt(time);
   const reached = countBefore(marks, made);
   const open = marks.slice(Math.max(0, reached - mostOpenCalls), reached).find(mark => {
-    const {partner, action} = timeline.entry(mark.position);
+    const {partner, action} = timeline.outline(mark.position);
     return partner !== undefined && partner >= made && action !== 'shell';
   });
   const stored = {event: timeline.idAt(position), time, steps: () => backupStep(source, attachments)};
@@ -47,7 +47,7 @@ export function marksOf(
     const entry = timeline.entry(position);
     return entry.host === host && entry.kind !== 'backup';
   }).map(position => ({position}));
-  const own = backups.filter(({position}) => timeline.entry(position).host === host);
+  const own = backups.filter(({position}) => timeline.hostAt(position) === host);
   return [...marks, ...own.map(backup => placeBackup(timeline, attachments, marks, backup))].sort((a, b) => a.position - b.position);
 }
 
@@ -97,7 +97,7 @@ export function createStepReader(timeline: Timeline, attachments: Attachments) {
   const {containing, topOf} = workTrees(timeline, []);
   function read(position: number) {
     const event = kept.get(position) ?? readEvent(timeline, attachments, position, topOf);
-    kept.set(position, event, bytesPerEvent + lengthAt(position) + lengthAt(timeline.entry(position).partner));
+    kept.set(position, event, bytesPerEvent + lengthAt(position) + lengthAt(timeline.outline(position).partner));
     return event;
   }
 
@@ -108,7 +108,7 @@ export function createStepReader(timeline: Timeline, attachments: Attachments) {
   const printedIn = oncePerKey((folder: Path) => {
     const byPath = new Map<Path, number[]>();
     for (const position of new Set(patternsByFolder().get(folder)?.flatMap(glob => timeline.touching(glob)))) {
-      for (const path of timeline.entry(position).kind === 'call' ? read(position).printed() : []) addTo(byPath, path, position);
+      for (const path of timeline.outline(position).kind === 'call' ? read(position).printed() : []) addTo(byPath, path, position);
     }
 
     return byPath;

@@ -145,28 +145,30 @@ function clean(ran: Ran, {lines}: Printout): Seen[] {
 
 /** A change of branch that lists the edits it carried over lists them all. */
 function carriedOver(ran: Ran, {lines, isAlone, isWhole}: Printout): Seen[] {
-  if (!isAlone || !/^(?:checkout|switch)$/.test(ran.verb ?? '')) return [];
+  if (!isAlone) return [];
   const edits = lines.flatMap(line => /^[MAT]\t(.+)$/.exec(line)?.[1] ?? []).flatMap(name => statusEntry(' M', fromTop(ran, unquoted(name))));
   return [...isWhole && edits.length > 0 ? saying('unedited', scopeOf(ran, [])) : [], ...edits];
 }
 
+const discarded = (ran: Ran) => saying(keepsStaged(ran) ? 'restored' : 'unedited', discardedIn(ran, folder => ran.root ?? folder));
+
 /** `hasRun`: it is known to have done its work. */
-export function seenByGit(ran: Ran, printout: Printout, hasRun: boolean): Seen[] {
+export function seenByGit(ran: Ran, printout: () => Printout, hasRun: boolean): Seen[] {
   if (ran.verb !== 'clean' && has(ran, /^--(?:dry-run|help)$/)) return [];
   if (hasRun && isUnstaging(ran)) return saying('unstaged', scopeOf(ran, ran.operands.filter(word => !isRevision(word) && word !== 'HEAD')));
   switch (ran.verb) {
-    case 'status': return status(ran, printout);
-    case 'diff': return diff(ran, printout);
-    case 'ls-files': return lsFiles(ran, printout);
+    case 'status': return status(ran, printout());
+    case 'diff': return diff(ran, printout());
+    case 'ls-files': return lsFiles(ran, printout());
     case 'show': return hasRun ? saying('tracked', ran.operands.flatMap(word => /^HEAD:([\w@].*\.\w+)$/.exec(word)?.[1] ?? []).map(name => fromTop(ran, name))) : [];
-    case 'commit': return commit(ran, printout, hasRun);
+    case 'commit': return commit(ran, printout(), hasRun);
     // A failure later in the same command does not undo it.
     case 'add': return has(ran, /^-[npN]$/) ? [] : saying('staged', scopeOf(ran));
-    case 'stash': return stash(ran, printout, hasRun);
+    case 'stash': return stash(ran, printout(), hasRun);
     case 'rm': return hasRun && !has(ran, /^--cached$/) ? saying('absent', ran.operands) : [];
-    case 'clean': return clean(ran, printout);
-    default: return hasRun
-      ? [...saying(keepsStaged(ran) ? 'restored' : 'unedited', discardedIn(ran, folder => ran.root ?? folder)), ...carriedOver(ran, printout)]
-      : [];
+    case 'clean': return clean(ran, printout());
+    case 'checkout':
+    case 'switch': return hasRun ? [...discarded(ran), ...carriedOver(ran, printout())] : [];
+    default: return hasRun ? discarded(ran) : [];
   }
 }

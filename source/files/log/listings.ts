@@ -1,4 +1,5 @@
 // The files that the output of `ls`, `find`, `tree`, `grep`, `wc` and their kin shows. Paths are as printed.
+import type {Run} from '../../shell/frame.ts';
 import {readArguments, type Arguments} from '../../shell/programs/arguments.ts';
 import {isGlob, shellGlob} from '../../util/globs.ts';
 import {groupBy} from '../../util/lists.ts';
@@ -172,6 +173,12 @@ export const listers = new Map<string, (printout: Printout) => Seen[]>(Object.en
   head: namingOperands, tail: namingOperands, zip: packed, tar: (printout: Printout) => (/^-?[a-z]*c/.test(printout.args[0] ?? '') ? packed(printout) : []),
   rg: (printout: Printout) => grep(printout, true),
 }));
+
+/** As in `| head -5` or `| grep ok`, it was given no file. */
+export function isFilter({program, argv}: Pick<Run, 'program' | 'argv'>) {
+  if (/^(?:head|tail|wc)$/.test(program)) return argv.every((word, index) => index === 0 || /^[-+]|^\d+$/.test(word));
+  return /^e?grep$/.test(program) && argv.filter(word => !/^(?:-[EFivwABC]*\d*|\d+)$/.test(word)).length <= 2;
+}
 
 /** What the programs say of a path that is not there. */
 export const missingIn = (lines: readonly string[]): Seen[] => lines.flatMap(line => {

@@ -6,11 +6,13 @@ import type {Attachments, EventOf, Timeline} from '../../model/event.ts';
 import type {FileChange, FileCopy} from '../../model/fact.ts';
 import type {Run} from '../../shell/frame.ts';
 import {knownPrograms, trace} from '../../shell/trace.ts';
+import {concatMap} from '../../util/lists.ts';
+import {once} from '../../util/once.ts';
 import {baseName, inFolder, resolvePath, type PathBase} from '../../util/paths.ts';
 import {justAfter, justBefore, type Moment, type Observation} from '../provider.ts';
 import {commandAt, commandOutput, copiesOf, resultOf, type CommandEvent} from './call-records.ts';
 import {seenByGit} from './git-status.ts';
-import {listers, missingIn, searchResults, type Seen} from './listings.ts';
+import {isFilter, listers, missingIn, searchResults, type Seen} from './listings.ts';
 import {cutMark, printedLines} from './printed-lines.ts';
 import {printoutsOf} from './printouts.ts';
 import {isLikelyInto, renamingBy} from './renames.ts';
@@ -26,9 +28,10 @@ const rewrites = /^(?:write|append|replace|empty|edit)$/;
 const destructiveVerbs = /^(?:reset|clean|checkout|restore|switch|rm)$/;
 const hookReach = 50;
 
+/** Each becomes the observation itself. */
 function placed(all: readonly Seen[], base: PathBase, moment: Moment): Observation[] {
   return all.filter(({path}) => !path.includes('$('))
-    .map(({path, to, ...seen}) => ({...seen, path: resolvePath(path, base), to: to === undefined ? undefined : resolvePath(to, base), moment}));
+    .map(seen => Object.assign(seen, {path: resolvePath(seen.path, base), to: seen.to === undefined ? undefined : resolvePath(seen.to, base), moment}));
 }
 
 /** With one source, the destination is a folder only if it looks like one. */
@@ -73,48 +76,74 @@ function turningPoint(runs: readonly Run[]) {
   return removal === -1 ? runs.findIndex(({program}) => /^(?::file|mv|cp|mkdir|git)$/.test(program)) : removal;
 }
 
-function observedInCommand({timeline, attachments, trees}: Logs, event: CommandEvent): Observation[] {
+const noSuchFile = /No such file|Cannot find path/;
+
+/** A command that has been traced. Most name no file, and their output is never read. */
+function readCommand({timeline, attachments}: Logs, event: CommandEvent) {
   const runs = trace(event.command, knownPrograms(), undefined, event.dialect).runs.filter(({wraps, frame}) => !wraps && !frame.remote);
-  const listings = runs.filter(run => isWindowsListing(run));
-  const isRead = listings.length > 0 || runs.some(({program}) => program === 'git' || listers.has(program) || readers.test(program));
-  const output = isRead || runs.some(({program}) => program === 'mv') ? commandOutput(timeline, attachments, event) : undefined;
-  const printoutOf = printoutsOf(event, runs, output?.text);
-  const hasRun = event.outcome === 'completed' || (event.kind === 'shell' && event.outcome === undefined);
+  const output = once(() => commandOutput(timeline, attachments, event));
   // `diff` exits with 1 on files that differ.
-  const hasCompared = runs.length === 1 && /^(?:diff|cmp)$/.test(runs[0]!.program) && output?.exitCode === 1;
-  const foundAll = (event.outcome === 'completed' || hasCompared) && !/\|\||2> ?\/dev\/null|\bif\b/.test(event.command)
-    && !/No such file|Cannot find path/.test(output?.text ?? '');
-  const turn = turningPoint(runs);
+  const hasCompared = () => runs.length === 1 && /^(?:diff|cmp)$/.test(runs[0]!.program) && output()?.exitCode === 1;
+  const readsFiles = runs.some(run => isWindowsListing(run) || ((listers.has(run.program) || readers.test(run.program)) && !isFilter(run)));
+  return {
+    event, runs, output, readsFiles,
+    turn: turningPoint(runs),
+    listings: runs.filter(run => isWindowsListing(run)),
+    printoutOf: printoutsOf(event, runs, () => output()?.text),
+    hasRun: event.outcome === 'completed' || (event.kind === 'shell' && event.outcome === undefined),
+    foundAll: once(() => (event.outcome === 'completed' || hasCompared()) && !/\|\||2> ?\/dev\/null|\bif\b/.test(event.command)
+      && !noSuchFile.test(output()?.text ?? '')),
+  };
+}
 
-  const observed = runs.flatMap((run, index) => {
-    const {program, argv: [, ...args], frame: {directory, part}} = run;
-    const step = 0.1 / runs.length;
-    const moment = turn === -1 || index < turn ? justBefore(event.position) - (runs.length - index) * step : justAfter(event.position) + index * step;
-    if (program === ':file') return hasRun ? placed(seenInAction(run), event, moment) : [];
-    // Their output is read as one, so it tells nothing if some ran before a change and some after.
-    if (run === listings[0] && output && (index > turn || runs.indexOf(listings.at(-1)!) < turn)) {
-      const isUncut = hasRun && !event.command.includes('|') && !cutMark.test(output.text);
-      return placed(seenOnWindows(output.text, listings, runs, event, isUncut), event, moment);
-    }
+type Command = ReturnType<typeof readCommand>;
 
-    const folder = resolvePath(directory ?? '.', event);
-    const renaming = hasRun && !run.options.some(({name}) => /^-[niu]$/.test(name)) ? renamingBy(run.argv, event.command, inFolder(folder, event)) : undefined;
-    if (renaming) return [{path: renaming.from, to: renaming.to, pathOf: renaming.pathOf, says: program === 'mv' ? 'moved' as const : 'copied' as const, moment}];
-    const done = placed([...foundAll ? filesRead(run) : [], ...hasRun && !(program === 'mv' && /^mv: /m.test(output?.text ?? '')) ? seenInWords(run) : []], inFolder(folder, event), moment);
-    if (program !== 'git') return [...done, ...placed(listers.get(program)?.(printoutOf(run)) ?? [], inFolder(folder, event), moment)];
-    const git = gitCommand({program, args, directory, part: part.text, remote: false}, event);
-    const seen = git.folder ? seenByGit({...git, folder: git.folder, root: trees.topOf(git.folder)}, printoutOf(run), hasRun) : [];
-    return [...done, ...placed(seen, inFolder(git.folder, event), moment)];
-  });
+function observedInRun({event, runs, turn, listings, output, printoutOf, hasRun, foundAll}: Command, index: number, trees: WorkTrees): Observation[] {
+  const run = runs[index]!;
+  const {program, argv, options, frame: {directory, part}} = run;
+  const step = 0.1 / runs.length;
+  const moment = turn === -1 || index < turn ? justBefore(event.position) - (runs.length - index) * step : justAfter(event.position) + index * step;
+  if (program === ':file') return hasRun ? placed(seenInAction(run), event, moment) : [];
+  // Their output is read as one, so it tells nothing if some ran before a change and some after.
+  if (run === listings[0] && output() && (index > turn || runs.indexOf(listings.at(-1)!) < turn)) {
+    const {text} = output()!;
+    return placed(seenOnWindows(text, listings, runs, event, hasRun && !event.command.includes('|') && !cutMark.test(text)), event, moment);
+  }
 
-  const isInOneFolder = runs.every(({frame}) => frame.directory === undefined);
-  const missing = isInOneFolder && output && /No such file|Cannot find path/.test(output.text) ? missingIn(output.text.split('\n')) : [];
-  // Which files a loop, a choice or a redirect read shows only in the lines that it printed.
+  const base = once(() => inFolder(resolvePath(directory ?? '.', event), event));
+  const mayRename = hasRun && (program === 'mv' || program === 'cp') && !options.some(({name}) => /^-[niu]$/.test(name));
+  const renaming = mayRename ? renamingBy(argv, event.command, base()) : undefined;
+  if (renaming) return [{path: renaming.from, to: renaming.to, pathOf: renaming.pathOf, says: program === 'mv' ? 'moved' : 'copied', moment}];
+
+  const read = filesRead(run);
+  const isDone = hasRun && !(program === 'mv' && /^mv: /m.test(output()?.text ?? ''));
+  const listed = isFilter(run) ? undefined : listers.get(program)?.(printoutOf(run));
+  const seen = (read.length > 0 && foundAll() ? read : []).concat(isDone ? seenInWords(run) : [], listed ?? []);
+  const own = seen.length > 0 ? placed(seen, base(), moment) : [];
+  const git = program === 'git' ? gitCommand({program, args: argv.slice(1), directory, part: part.text, remote: false}, event) : undefined;
+  if (!git?.folder) return own;
+  const shown = seenByGit({...git, folder: git.folder, root: trees.topOf(git.folder)}, () => printoutOf(run), hasRun);
+  return own.concat(placed(shown, inFolder(git.folder, event), moment));
+}
+
+/** Which files a loop, a choice or a redirect read shows only in the lines that it printed. */
+function observedInLines({event, turn, output, foundAll}: Command): Observation[] {
   const isUnclear = turn === -1 && event.outcome === 'completed' && /\bfor \w+ in [^;\n]*\*|\|\||\bif |\bcat < |\| *(?:while|xargs) /.test(event.command);
-  const lines = isUnclear && output?.isRelayed === false ? printedLines(event, output.text) : undefined;
-  const printed = (lines?.paths ?? []).filter(path => lines!.stepsOf(path).before.some(({type}) => type === 'seen' || foundAll))
-    .map((path): Observation => ({path, says: 'exists', isFolder: false, moment: justBefore(event.position)}));
-  return [...observed, ...printed, ...placed(missing, event, justAfter(event.position))];
+  if (!isUnclear || output()?.isRelayed !== false) return [];
+  const lines = printedLines(event, output()!.text);
+  return lines.paths.filter(path => lines.stepsOf(path).before.some(({type}) => type === 'seen' || foundAll()))
+    .map(path => ({path, says: 'exists', isFolder: false, moment: justBefore(event.position)}));
+}
+
+function observedMissing({event, runs, output}: Command) {
+  const text = runs.every(({frame}) => frame.directory === undefined) ? output()?.text ?? '' : '';
+  return noSuchFile.test(text) ? placed(missingIn(text.split('\n')), event, justAfter(event.position)) : [];
+}
+
+function observedInCommand(logs: Logs, event: CommandEvent) {
+  const command = readCommand(logs, event);
+  const ofRuns = concatMap(command.runs.keys(), index => observedInRun(command, index, logs.trees));
+  return command.readsFiles ? ofRuns.concat(observedInLines(command), observedMissing(command)) : ofRuns;
 }
 
 function seenInChange(change: FileChange): Seen[] {
@@ -141,7 +170,7 @@ function observedByHook(timeline: Timeline, capture: EventOf<'capture'>) {
   if (!capture.files?.length) return [];
   const key = timeline.callKeyOf(capture.position);
   const earlier = Array.from({length: Math.min(hookReach, capture.position)}, (_, back) => capture.position - back - 1);
-  const calls = earlier.filter(position => timeline.entry(position).kind === 'call');
+  const calls = earlier.filter(position => timeline.outline(position).kind === 'call');
   // Some agents give a hook no id, or one for each step of a script.
   const isAlike = (position: number) => {
     const {session, command, path} = timeline.event(position) as EventOf<'call'>;
@@ -159,7 +188,7 @@ function observedByHook(timeline: Timeline, capture: EventOf<'capture'>) {
 
 export function observedIn(logs: Logs, position: number): Observation[] {
   const {timeline} = logs;
-  if (timeline.entry(position).outcome === 'rejected') return [];
+  if (timeline.outline(position).outcome === 'rejected') return [];
   const command = commandAt(timeline, position);
   const event = command ?? timeline.event(position);
   if (event.kind === 'capture') return observedByHook(timeline, event);
@@ -171,7 +200,9 @@ export function observedIn(logs: Logs, position: number): Observation[] {
   }
 
   const changes = event.outcome === 'completed' ? event.changes ?? [] : [];
-  const recorded = observedInCopies(event, copiesOf(timeline, event));
+  const copies = copiesOf(timeline, event);
+  if (changes.length + copies.length === 0) return ofCommand;
+  const recorded = observedInCopies(event, copies);
   const isReplacing = (path: string) => event.action === 'write' || recorded.some(each => each.says === 'exists' && each.path === resolvePath(path, event));
   const asked = changes.flatMap(change => seenInChange(change))
     .map((seen): Seen => (seen.says === 'made' && isReplacing(seen.path) ? {...seen, says: 'changed'} : seen));

@@ -1,8 +1,8 @@
 // Finds the events that can have observed a path, so that only those are read.
 import type {Attachments} from '../../model/event.ts';
-import {isGlob} from '../../util/globs.ts';
+import {isGlob, namedBy} from '../../util/globs.ts';
 import {lastUsed} from '../../util/last-used.ts';
-import {groupBy, partitionPoint} from '../../util/lists.ts';
+import {concatMap, groupBy, partitionPoint} from '../../util/lists.ts';
 import {once, oncePerKey} from '../../util/once.ts';
 import {asPath, baseName, isEitherWithin, type Path} from '../../util/paths.ts';
 import {justAfter, justBefore, type Observation} from '../provider.ts';
@@ -13,7 +13,7 @@ import {observedIn, type Logs} from './observations.ts';
 const reach = {before: 150, after: 30, git: 1500};
 const touches = {before: 30, after: 5};
 const mostFoldersKept = 64;
-const mostObservationsKept = 100_000;
+const mostObservationsKept = 200_000;
 
 const changesStanding = /\bgit\b.*\b(?:add|commit|stash|status|reset|checkout|restore)\b/s;
 
@@ -22,10 +22,17 @@ function around(positions: readonly number[], position: number, {before, after}:
   return positions.slice(Math.max(0, index - before), index + 1 + after);
 }
 
-type Reading = {position: number; byPath: Map<Path, Observation[]>; patterns: Path[]; transfers: Observation[]};
+/** What one event observed. `paths` are sorted. */
+type Reading = {position: number; byPath: Map<Path, Observation[]>; paths: Path[]; patterns: Path[]; transfers: Observation[]};
 
 /** Most commands show no file, and one empty reading serves for them all. */
-const nothingObserved: Reading = {position: -1, byPath: new Map(), patterns: [], transfers: []};
+const nothingObserved: Reading = {position: -1, byPath: new Map(), paths: [], patterns: [], transfers: []};
+
+function readingOf(position: number, all: readonly Observation[]): Reading {
+  const byPath = groupBy(all, ({path}) => path);
+  const paths = [...byPath.keys()];
+  return {position, byPath, paths: paths.toSorted(), patterns: paths.filter(path => isGlob(path)), transfers: all.filter(({to}) => to)};
+}
 
 function createReader(logs: Logs) {
   const kept = lastUsed<number, Reading>(mostObservationsKept);
@@ -33,8 +40,7 @@ function createReader(logs: Logs) {
     const known = kept.get(position);
     if (known) return known;
     const all = observedIn(logs, position);
-    const byPath = groupBy(all, ({path}) => path);
-    const reading = all.length === 0 ? nothingObserved : {position, byPath, patterns: [...byPath.keys()].filter(path => isGlob(path)), transfers: all.filter(({to}) => to)};
+    const reading = all.length === 0 ? nothingObserved : readingOf(position, all);
     kept.set(position, reading, all.length + 1);
     return reading;
   }
@@ -57,7 +63,7 @@ export function createObserver(logs: Logs) {
   const hostAt = (position: number) => timeline.hostAt(Math.min(position, timeline.length - 1));
 
   const byFolder = once(() => groupBy(timeline.ofKind('call', 'shell', 'capture'), position => {
-    const {kind, action, cwd} = timeline.entry(position);
+    const {kind, action, cwd} = timeline.outline(position);
     return kind !== 'call' || action === 'shell' || action === 'script' || action === 'search' || action === 'patch' ? cwd : undefined;
   }));
 
@@ -72,7 +78,7 @@ export function createObserver(logs: Logs) {
     const ran = folders.length > 0 ? ranIn(folders.join('\0')) : [];
     const near = around(ran, position, reach);
     const far = around(ran, position, {before: reach.git, after: 0}).filter(each => each < near[0]! && isOfGit(each));
-    return [...far, ...near].filter(each => timeline.hostAt(each) === host);
+    return far.concat(near).filter(each => timeline.hostAt(each) === host);
   }
 
   function isBackedUp(path: Path, position: number) {
@@ -82,7 +88,7 @@ export function createObserver(logs: Logs) {
 
   /** A file tool's entry says enough, unless the call may have made the file. */
   function observedAt(path: Path, position: number, isFirst: boolean): readonly Observation[] {
-    const {kind, action, outcome, partner} = timeline.entry(position);
+    const {kind, action, outcome, partner} = timeline.outline(position);
     const isPlain = action === 'read' || action === 'edit' || (action === 'write' && !isFirst);
     // A record that belongs to a call is read with that call, which may have removed the file.
     if (kind === 'notice' && partner !== undefined) return [];
@@ -102,15 +108,19 @@ export function createObserver(logs: Logs) {
     const host = hostAt(position);
     const near = commandsNear(folders, position).map(each => read(each)).filter(each => each.byPath.size > 0);
     return {
-      paths: once(() => [...new Set(near.flatMap(each => [...each.byPath.keys()]))].sort()),
-      patterns: [...new Set(near.flatMap(each => each.patterns))],
-      transfers: near.flatMap(each => each.transfers),
+      /** The paths that a target names. One may come more than once. */
+      pathsAt(target: Path) {
+        const among = namedBy(target);
+        return concatMap(near, ({paths}) => among(paths));
+      },
+      patterns: [...new Set(concatMap(near, each => each.patterns))],
+      transfers: concatMap(near, each => each.transfers),
       of(path: Path) {
         const all = timeline.touching(path);
-        const seenIn = near.filter(each => each.byPath.has(path)).map(each => each.position);
-        const positions = new Set([...all.slice(0, 2), ...around(all, position, touches), ...seenIn]);
-        return [...positions].filter(each => timeline.hostAt(each) === host).sort((a, b) => a - b)
-          .flatMap(each => observedAt(path, each, each <= (all[1] ?? all[0] ?? -1)));
+        const positions = new Set(all.slice(0, 2).concat(around(all, position, touches)));
+        for (const each of near) if (each.byPath.has(path)) positions.add(each.position);
+        const onHost = [...positions].filter(each => timeline.hostAt(each) === host).sort((a, b) => a - b);
+        return concatMap(onHost, each => observedAt(path, each, each <= (all[1] ?? all[0] ?? -1)));
       },
     };
   };

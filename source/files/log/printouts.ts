@@ -77,10 +77,10 @@ function namesAtEdge(all: readonly string[], isFirst: boolean) {
 const isPlainListing = ({program, argv}: Run) => program === 'ls' && argv.length - argv.filter(word => /^-[1aAFp]+$/.test(word)).length <= 2
   && !argv.some(word => /^-.*[^1aAFp]/.test(word));
 
-export function printoutsOf({command, outcome}: CommandEvent, runs: readonly Run[], output: string | undefined) {
-  const printed = () => (output === undefined ? [] : stripVTControlCharacters(output).replace(/^\n+/, '').split(/\r?\n/));
+export function printoutsOf({command, outcome}: CommandEvent, runs: readonly Run[], output: () => string | undefined) {
+  const printed = () => (output() === undefined ? [] : stripVTControlCharacters(output()!).replace(/^\n+/, '').split(/\r?\n/));
   const sections = once(() => (runs.length > mostRuns ? [] : sectionsOf(command, runs, printed())));
-  const isUncut = once(() => output !== undefined && outcome === 'completed' && !cutMark.test(output));
+  const isUncut = once(() => output() !== undefined && outcome === 'completed' && !cutMark.test(output()!));
   const isKin = (a: Run, b: Run) => a.program === b.program && (a.program !== 'git' || a.argv[1] === b.argv[1]);
 
   return (run: Run): Printout => {

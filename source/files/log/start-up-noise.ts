@@ -45,7 +45,7 @@ function sharedStart(samples: Iterable<Sample>) {
 
 /** Gives the function that takes the noise off the output of the call at a position. */
 export function noiseRemover(timeline: Timeline, sampleAt: (position: number) => Sample | undefined) {
-  const bySession = once(() => groupBy(timeline.ofKind('call'), position => (timeline.hasCommand(position) ? timeline.entry(position).session : undefined)));
+  const bySession = once(() => groupBy(timeline.ofKind('call'), position => (timeline.hasCommand(position) ? timeline.outline(position).session : undefined)));
   function* samplesOf(positions: readonly number[]) {
     for (const position of positions.slice(0, mostCalls)) {
       const sample = sampleAt(position);
@@ -56,7 +56,7 @@ export function noiseRemover(timeline: Timeline, sampleAt: (position: number) =>
   const noiseOf = oncePerKey((session: string | undefined) => (session === undefined ? '' : sharedStart(samplesOf(bySession().get(session) ?? []))));
   return (position: number, output: string) => {
     const heading = cutHeading.exec(output)?.[0] ?? '';
-    const noise = noiseOf(timeline.entry(position).session);
+    const noise = noiseOf(timeline.outline(position).session);
     const rest = output.slice(heading.length);
     return heading + (rest.startsWith(noise) ? rest.slice(noise.length) : rest).replace(complaints, '');
   };

@@ -29,7 +29,7 @@ const outlived = {reason: 'background', detail: 'Its call has ended, but a proce
 const isLocalPath = ({kind, remote}: Target) => !remote && isPathKind(kind);
 
 export function whyRunning(timeline: Timeline, {position, outcome}: Finding): Pick<Running, 'reason' | 'detail'> | undefined {
-  if (timeline.entry(position).kind !== 'call' || outcome === 'completed' || outcome === 'rejected') return undefined;
+  if (timeline.outline(position).kind !== 'call' || outcome === 'completed' || outcome === 'rejected') return undefined;
   const result = resultOf(timeline, position);
   if (!result) {
     return outcome === 'unknown'
@@ -51,7 +51,7 @@ export function whyRunning(timeline: Timeline, {position, outcome}: Finding): Pi
 
 /** A call that was stopped, or that sent something off by itself, has an end on record that its processes need not share. */
 const mayOutlive = (timeline: Timeline, {position, outcome, command}: Finding) =>
-  timeline.entry(position).kind === 'call' && outcome !== 'rejected' && (outcome === 'interrupted' || detaches.test(command));
+  timeline.outline(position).kind === 'call' && outcome !== 'rejected' && (outcome === 'interrupted' || detaches.test(command));
 
 async function runningCalls({timeline, findings, live}: Inputs) {
   const open = findings.map(finding => ({finding, why: whyRunning(timeline, finding)}))

@@ -14,7 +14,7 @@ const mostNamed = 3;
 
 /** Most deleted files that are open are programs' own scratch. For those, first aid does not wait for the list of losses. */
 function mayBeLost({timeline, findings}: Inputs) {
-  const folders = [...new Set(findings.flatMap(({position}) => timeline.entry(position).cwd ?? []))];
+  const folders = [...new Set(findings.flatMap(({position}) => timeline.outline(position).cwd ?? []))];
   const patterns = [...timeline.paths()].filter(path => isGlob(path)).map(path => globBase(path));
   return (path: Path) => [...folders, ...patterns].some(folder => isWithin(path, folder))
     || [path, ...foldersAbove(path)].some(each => timeline.touching(each).length > 0);

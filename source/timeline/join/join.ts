@@ -9,7 +9,7 @@ import {joinCalls} from './calls.ts';
 import {findDuplicates, withDuplicatesCounted} from './duplicates.ts';
 import {inheritModes} from './subagents.ts';
 
-const mostCallBytesKept = 16_000_000;
+const mostCommandBytesKept = 16_000_000;
 
 /** Keeps one of each record's copies, pairs calls with their results, and puts the events in order. */
 export function join({rows: scanned, access}: Scan) {
@@ -18,7 +18,7 @@ export function join({rows: scanned, access}: Scan) {
   const joins = joinCalls(rows, kept);
   const order = putInOrder(rows, kept);
   inheritModes(rows, order.rowAt);
-  return new IndexedTimeline({rows, kept, joins, order, access, inferred: new Map(), calls: lastUsed(mostCallBytesKept)});
+  return new IndexedTimeline({rows, kept, joins, order, access, inferred: new Map(), commands: lastUsed(mostCommandBytesKept)});
 }
 
 /** The same events at the same positions, some with another severity. */
