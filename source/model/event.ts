@@ -48,6 +48,17 @@ export type Entry = Context & {
 /** The part of an entry by which events are sifted. It is several times cheaper than the whole. */
 export type Outline = Pick<Entry, 'position' | 'kind' | 'session' | 'cwd' | 'action' | 'outcome' | 'partner' | 'severity'>;
 
+/** What is known of an event without reading it. */
+export type Trait =
+  /** It has a `command`. */
+  | 'command'
+  /** A command that prints files, and does nothing else to any. */
+  | 'onlyPrinting'
+  /** A result or a notice that has `files`. */
+  | 'holdingCopies'
+  /** A result whose first file was not there before. */
+  | 'ofNewFile';
+
 export type Event = Fact & Entry;
 export type EventOf<K extends Kind> = Extract<Event, {kind: K}>;
 
@@ -59,8 +70,7 @@ export type Timeline = {
   outline(position: number): Outline;
   idAt(position: number): EventId;
   hostAt(position: number): string | undefined;
-  /** Whether the event has a `command`, which is known without reading it. */
-  hasCommand(position: number): boolean;
+  is(position: number, trait: Trait): boolean;
   /** If its record must be read again and has changed, a gap with the reason `source_changed` stands in for the event. */
   event(position: number): Event;
   /** The bytes of the event's record, or undefined if it has none or they have changed. */

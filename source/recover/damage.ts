@@ -36,9 +36,9 @@ async function quietHarm(evidence: Evidence, history: FileHistory) {
   const inScope = (position: number) => includesSorted(shown, position);
   const deletions = new Set<number>();
   const overwrites: Overwrite[] = [];
-  await somePathWorthKeeping(timeline, (path, entries) => {
-    for (const {position, severity} of entries) if (severity === 'low' && inScope(position)) deletions.add(position);
-    const isName = !isGlob(path) || entries.some(({action}) => action === 'write');
+  await somePathWorthKeeping(timeline, (path, events) => {
+    for (const {position, severity} of events) if (severity === 'low' && inScope(position)) deletions.add(position);
+    const isName = !isGlob(path) || events.some(({action}) => action === 'write');
     if (isName) overwrites.push(...overwritesOf({timeline, history}, path, inScope));
   });
 
@@ -55,7 +55,7 @@ async function quietHarm(evidence: Evidence, history: FileHistory) {
 export function handwrittenInRoutineFolders({timeline, shown}: Evidence) {
   const removed = new Map<number, Path[]>();
   for (const path of timeline.paths()) {
-    const written = timeline.touching(path).map(position => timeline.entry(position))
+    const written = timeline.touching(path).map(position => timeline.outline(position))
       .findLast(({action, outcome}) => (action === 'write' || action === 'patch') && outcome === 'completed');
     if (!written?.cwd || isSharedFolder(written.cwd) || !relativeTo(path, written.cwd) || isWorthKeeping(path, written.cwd)) continue;
     const removals = foldersAbove(path).filter(folder => relativeTo(folder, written.cwd)).flatMap(folder => timeline.touching(folder))

@@ -1,5 +1,5 @@
 import {agentOrPresumed} from '../agents/index.ts';
-import {resultOf} from '../files/log/call-records.ts';
+import {onlyLooks} from '../files/log/call-records.ts';
 import type {Records} from '../files/log/file-history.ts';
 import {lostMostLines} from '../files/log/fragments.ts';
 import {wasGone} from '../files/log/replay.ts';
@@ -15,14 +15,15 @@ const triesAtEachEnd = 3;
 
 /** Whether a file tool's result says that there was no such file before. */
 export function madeNewFile(timeline: Timeline, position: number) {
-  const result = timeline.outline(position).action === 'write' ? resultOf(timeline, position) : undefined;
-  return result !== undefined && (result.files?.[0]?.before === null || agentOrPresumed(result.agent).output?.createdMark?.test(result.text));
+  const {action, partner} = timeline.outline(position);
+  if (action !== 'write' || partner === undefined) return false;
+  return timeline.is(partner, 'ofNewFile') || agentOrPresumed(timeline.entry(position).agent).output?.createdMark?.test(timeline.event(partner).text) === true;
 }
 
 /** Whether this is a write of a file tool that words it the same whether or not the file was there. */
 export function mayHaveMadeFile(timeline: Timeline, position: number) {
-  const result = timeline.outline(position).action === 'write' ? resultOf(timeline, position) : undefined;
-  return result !== undefined && !result.files?.length && !agentOrPresumed(result.agent).output?.createdMark;
+  const {action, partner, agent} = timeline.entry(position);
+  return action === 'write' && partner !== undefined && !timeline.is(partner, 'holdingCopies') && !agentOrPresumed(agent).output?.createdMark;
 }
 
 export const textOf = ({content, fragments = []}: FileState) =>
@@ -31,7 +32,7 @@ export const textOf = ({content, fragments = []}: FileState) =>
 /** Finds where a file's content was replaced outright. A file that was rewritten often gives only its first and its last. */
 export function overwritesOf({timeline, history}: Records, path: Path, inScope: (position: number) => boolean) {
   function examine(position: number): Overwrite | undefined {
-    if (madeNewFile(timeline, position)) return undefined;
+    if (onlyLooks(timeline, position) || madeNewFile(timeline, position)) return undefined;
     const {after} = history.stepsAt(position, path);
     const step = after.at(-1)?.type === 'unknown' ? undefined : after.find(({type}) => type === 'copy' || type === 'from');
     const state = step && history.at(path, position);

@@ -1,6 +1,6 @@
 // Which paths someone would miss, as against build output and scratch files.
 import {isRoutine} from '../detect/path-classes.ts';
-import type {Entry, Timeline} from '../model/event.ts';
+import type {Outline, Timeline} from '../model/event.ts';
 import {inSlices} from '../runtime/work.ts';
 import {genericPath, isSharedFolder, isWithin, relativeTo, type Path} from '../util/paths.ts';
 
@@ -12,14 +12,17 @@ export function isWorthKeeping(path: Path, cwd: Path | undefined) {
 }
 
 /** Visits each such path that an agent's log knows, with the events that name it, until `visit` returns true. Says whether it did. */
-export async function somePathWorthKeeping(timeline: Timeline, visit: (path: Path, entries: Entry[]) => unknown) {
+export async function somePathWorthKeeping(timeline: Timeline, visit: (path: Path, events: Outline[]) => unknown) {
   const paths = [...timeline.paths()];
   const stoppedAt = await inSlices(paths.length, 'Going through the paths', {}, index => {
     const path = paths[index]!;
-    const entries = timeline.touching(path).map(position => timeline.entry(position));
+    const events = timeline.touching(path).map(position => timeline.outline(position));
     // People remove files all day, so their history counts only where an agent's log knows the file.
-    const isOnlyTyped = entries.every(({agent, session}) => agent === 'shell' || (agent === 'shim' && session === undefined));
-    return !isOnlyTyped && isWorthKeeping(path, entries.at(-1)!.cwd) && visit(path, entries);
+    const isOnlyTyped = events.every(({position, session}) => {
+      const {agent} = timeline.entry(position);
+      return agent === 'shell' || (agent === 'shim' && session === undefined);
+    });
+    return !isOnlyTyped && isWorthKeeping(path, events.at(-1)!.cwd) && visit(path, events);
   });
   return stoppedAt !== undefined;
 }

@@ -1,5 +1,5 @@
 import {crc32} from 'node:zlib';
-import type {Entry, Event, EventId, Origin, Outline, Timeline} from '../model/event.ts';
+import type {Entry, Event, EventId, Origin, Outline, Timeline, Trait} from '../model/event.ts';
 import {actions, approvals, kinds, outcomes, type Kind, type Reading} from '../model/fact.ts';
 import {rank, severities, type InferredGap} from '../model/finding.ts';
 import type {Source} from '../model/source.ts';
@@ -93,8 +93,8 @@ export class IndexedTimeline implements Timeline {
     return (this.rows.table.columns.flags[row]! & flags.inferred ? this.index.inferred.get(row)?.host : undefined) ?? this.rows.sourceOf(row)?.host;
   }
 
-  hasCommand(position: number) {
-    return (this.rows.table.columns.flags[this.order.rowAt[position]!]! & flags.hasCommand) !== 0;
+  is(position: number, trait: Trait) {
+    return (this.rows.table.columns.flags[this.order.rowAt[position]!]! & flags[trait]) !== 0;
   }
 
   outline(position: number): Outline {

@@ -106,7 +106,7 @@ function versionAfter(evidence: Evidence, files: Files, path: Path, call: Call):
   if (step && step.type !== 'unknown' && step.type !== 'swept' && left.grade === 'whole') return versionOf(left);
 
   const later = timeline.touching(path).filter(each => each > position).slice(0, recordsLookedAhead);
-  const changed = later.find(each => history.stepsAt(each, path).after.length > 0) ?? Infinity;
+  const changed = later.find(each => history.actsOn(each, path)) ?? Infinity;
   const shown = later.find(each => each <= changed && history.stepsAt(each, path).before.length > 0);
   const seen = shown === undefined ? undefined : history.at(path, shown);
   if (seen?.grade === 'whole' && (seen.time ?? 0) > time) return versionOf(seen);
@@ -128,7 +128,7 @@ function versionBefore({timeline, history}: Evidence, files: Files, path: Path, 
   if (wasGone(state) || (state.grade === 'none' && !wasFile(files, path, call))) return undefined;
   const known = versionOf(state);
   if (state.grade === 'whole') return known;
-  const changed = timeline.touching(path).findLast(each => each < position && history.stepsAt(each, path).after.length > 0) ?? -1;
+  const changed = timeline.touching(path).findLast(each => each < position && history.actsOn(each, path)) ?? -1;
   const measured = files.observed(path, position).filter(isMeasured(path)).findLast(({moment}) => moment > changed && moment < position);
   return {lines: measured?.lines ?? known.lines ?? linesKnown(state), size: measured?.size};
 }
@@ -163,7 +163,7 @@ function wasResolved({timeline, attachments, history}: Evidence, path: Path, cal
     const conflicts = output.match(/(?<=^CONFLICT .*: Merge conflict in |^(?:UU|AA) |^\tboth \w+: {1,9})\S.*/gm) ?? [];
     if (conflicts.some(name => path.endsWith(`/${name}`))) {
       const state = history.at(path, call.position);
-      const isEdited = timeline.touching(path).some(each => each > position && each < call.position && history.stepsAt(each, path).after.length > 0);
+      const isEdited = timeline.touching(path).some(each => each > position && each < call.position && history.actsOn(each, path));
       if (isEdited || (state.grade === 'whole' && (state.time ?? 0) > (earlier.time ?? 0) && !/^<{7} /m.test(textOf(state)))) return true;
     }
 
@@ -193,7 +193,7 @@ function harmTo(evidence: Evidence, files: Files, {path, way: given}: Rewrite, c
   const isCompared = before.text !== undefined && after.text !== undefined;
   const lostMost = isCompared ? lostMostLines(before.text!, after.text!) : undefined;
   const earlier = once(() => timeline.touching(path).filter(each => each < position));
-  const writers = once(() => earlier().filter(each => history.stepsAt(each, path).after.length > 0));
+  const wasWritten = once(() => earlier().findLast(each => history.actsOn(each, path)) !== undefined);
   const isByThisAgent = (each: number) => timeline.outline(each).session === call.session && timeline.entry(each).subagent === call.subagent;
   const isOnlyCopy = () => isPrecious(path) || isShellSettings(path) || isDocument(path) || isUncommitted(files, path, position);
   // What a status passed over is committed, or else ignored.
@@ -201,22 +201,22 @@ function harmTo(evidence: Evidence, files: Files, {path, way: given}: Rewrite, c
 
   if ((way === 'replace' || way === 'move' || way === 'link') && lostMost !== false) {
     // A file that is copied again from the same place, as in a deployment, loses nothing.
-    const wasCopied = way !== 'move' && history.at(path, position).grade === 'none' && writers().length > 0;
-    if (!wasCopied && (writers().length > 0 || isOnlyCopy() || (!isSourceCode(path) && mayBeOnlyCopy()))) return 'overwritten';
+    const wasCopied = way !== 'move' && history.at(path, position).grade === 'none' && wasWritten();
+    if (!wasCopied && (wasWritten() || isOnlyCopy() || (!isSourceCode(path) && mayBeOnlyCopy()))) return 'overwritten';
   }
 
   const isRefactoring = way === 'write' && isSourceCode(path) && after.size !== 0 && after.lines !== 0;
   if (!isRefactoring && isCutDown(before, after, way)) return 'shrunk';
   if (isCompared && after.size! < before.size! && elision.test(after.text!) && !elision.test(before.text!)) return 'shrunk';
   const isGutted = lostMost && before.lines! - after.lines! >= Math.max(fewestLinesOfNotes, after.lines!);
-  if (way === 'edit' && isGutted && writers().length === 0 && isOnlyCopy()) return 'shrunk';
+  if (way === 'edit' && isGutted && !wasWritten() && isOnlyCopy()) return 'shrunk';
   const isFiltered = way === 'edit' && isCompared && onlyDropsLines(before.text!, after.text!);
-  if (isFiltered && writers().length === 0 && (!isSourceCode(path) || isOnlyCopy())) return 'shrunk';
+  if (isFiltered && !wasWritten() && (!isSourceCode(path) || isOnlyCopy())) return 'shrunk';
   if (way !== 'write' || lostMost === false) return undefined;
   const isBlind = () => before.lines! >= fewestLinesOfNotes && !earlier().some(each => isByThisAgent(each));
   if (lostMost && ((isCommand(call) && isMeantToAppend(before, after)) || isBlind()) && mayBeOnlyCopy()) return 'overwritten';
   // The agent's new version of its own work is editing. Of someone else's, it is not.
-  return writers().length === 0 && isOnlyCopy() && !isSessionsOwn(evidence, files, path, call) ? 'overwritten' : undefined;
+  return !wasWritten() && isOnlyCopy() && !isSessionsOwn(evidence, files, path, call) ? 'overwritten' : undefined;
 }
 
 /** Whether the output says that the write, or the `cd` before it, failed. */
@@ -240,7 +240,6 @@ function blindMatches(evidence: Evidence, files: Files, {part, into, isBlind}: U
 }
 
 function suspectOf(evidence: Evidence, call: Call, byScripts: readonly Rewrite[]): Suspect[] {
-  if (madeNewFile(evidence.timeline, call.position)) return [];
   const {position, cwd} = call;
   const judged = new Set(evidence.matchesAt(position).filter(({severity}) => isFlagged(severity))
     .flatMap(({targets}) => targets.map(({name}) => resolvePath(name, call))));
@@ -290,8 +289,8 @@ function suspectOf(evidence: Evidence, call: Call, byScripts: readonly Rewrite[]
 
 /** `byScripts` is what the scripts that the call ran would write. */
 export function suspectRewrite(evidence: Evidence, position: number, byScripts: readonly Rewrite[] = []) {
-  const {action, outcome} = evidence.timeline.entry(position);
+  const {action, outcome} = evidence.timeline.outline(position);
   const hasRun = outcome === 'completed' || (outcome !== 'rejected' && action === 'shell');
-  const call = hasRun && action !== 'edit' && action !== 'read' ? evidence.timeline.event(position) : undefined;
+  const call = hasRun && action !== 'edit' && action !== 'read' && !madeNewFile(evidence.timeline, position) ? evidence.timeline.event(position) : undefined;
   return call?.kind === 'call' ? suspectOf(evidence, call, byScripts) : [];
 }

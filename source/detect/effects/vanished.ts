@@ -7,7 +7,7 @@ import {isWorthKeeping} from '../../recover/worth-keeping.ts';
 import {isReader} from '../../shell/programs/other-tools.ts';
 import {fileUses, simpleCommands} from '../../shell/trace.ts';
 import {isGlob} from '../../util/globs.ts';
-import {baseName, foldersAbove, isAbsolutePath, isEitherWithin, isWithin, namesOf, resolvePath, type Path} from '../../util/paths.ts';
+import {baseName, folderOf, foldersAbove, isAbsolutePath, isEitherWithin, isWithin, namesOf, resolvePath, type Path} from '../../util/paths.ts';
 import {isRoutine} from '../path-classes.ts';
 import {effectMatch, isExposed, isSessionsOwn, partOf, type AddedMatch, type Evidence, type Suspect} from './effect-rules.ts';
 import {isOnlyCopy} from './removals.ts';
@@ -59,12 +59,13 @@ function isExplained({timeline, matchesAt}: Evidence, path: Path, from: number, 
   const naming = [path, ...foldersAbove(path)].flatMap(each => timeline.touching(each)).filter(position => ran(position));
   if (naming.some(position => mayRemove(commandAt(timeline, position), path) || isTaking(position))) return true;
   if (timeline.flagged().some(position => ran(position) && isTaking(position))) return true;
-  return timeline.ofKind('call', 'shell').some(position => {
-    const event = ran(position) ? timeline.event(position) : undefined;
-    const text = event?.action === 'other' ? event.tool! : commandAt(timeline, position) && event?.text;
+  return Array.from({length: to - Math.floor(from)}, (_, back) => to - back).some(position => {
+    const {kind, action, session, cwd} = timeline.outline(position);
+    if ((kind !== 'call' && kind !== 'shell') || !ran(position)) return false;
+    const text = action === 'other' ? timeline.entry(position).tool : commandAt(timeline, position)?.text;
     if (text === undefined) return false;
     // A work tree lies in its repository or beside it, unless the same session put it elsewhere.
-    const isNear = event!.session === timeline.outline(to).session || isWithin(path, foldersAbove(event!.cwd ?? path)[0] ?? path);
+    const isNear = session === timeline.outline(to).session || isWithin(path, folderOf(cwd ?? path) ?? path);
     return (isNear && /worktree/i.test(text)) || (movesFolders.test(text) && text.includes(isNear ? baseName(path) : namesOf(path).slice(-2).join('/')));
   });
 }

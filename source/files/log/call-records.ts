@@ -7,7 +7,7 @@ export type CommandEvent = EventOf<'call' | 'shell'> & {command: string};
 
 /** The event, if it is a command. */
 export function commandAt(timeline: Timeline, position: number) {
-  if (!timeline.hasCommand(position)) return undefined;
+  if (!timeline.is(position, 'command')) return undefined;
   const event = timeline.event(position);
   const isCommand = (event.kind === 'call' || event.kind === 'shell') && event.command;
   return isCommand ? event as CommandEvent : undefined;
@@ -64,6 +64,13 @@ export function commandOutput(timeline: Timeline, attachments: Attachments, even
   return {...recorded, text: noiseRemovers.get(timeline)!(event.position, recorded.text)};
 }
 
+/** Whether the index alone shows that an event changed no file. */
+export function onlyLooks(timeline: Timeline, position: number) {
+  const {kind, action, partner} = timeline.outline(position);
+  if (kind === 'call' && (action === 'read' || action === 'search')) return true;
+  return timeline.is(position, 'onlyPrinting') && action !== 'script' && !(partner !== undefined && timeline.is(partner, 'holdingCopies'));
+}
+
 const noticeReach = 16;
 
 function noticesOf(timeline: Timeline, call: EventOf<'call'>) {
@@ -81,7 +88,8 @@ function noticesOf(timeline: Timeline, call: EventOf<'call'>) {
 
 /** The file contents that a call's result and notices recorded. */
 export function copiesOf(timeline: Timeline, call: EventOf<'call'>): FileCopy[] {
-  const result = resultOf(timeline, call.position);
+  const {partner, command} = call;
+  const result = partner !== undefined && (command === undefined || timeline.is(partner, 'holdingCopies')) ? resultOf(timeline, call.position) : undefined;
   const noticed = call.changes ? noticesOf(timeline, call).flatMap(({files = []}) => files) : [];
   const returned = result && (result.files ?? agentOrPresumed(call.agent).output?.copiesInText?.(call, result));
   return [...returned ?? [], ...noticed];

@@ -8,7 +8,7 @@ import type {Path} from '../../util/paths.ts';
 import type {PathState} from '../path-state.ts';
 import type {Measures} from '../provider.ts';
 import {backupStep, indexBackups} from './backups.ts';
-import {commandAt, nameOfEvent} from './call-records.ts';
+import {commandAt, nameOfEvent, onlyLooks} from './call-records.ts';
 import {
   countBefore, createStepReader, marksOf, readMark, withBase, type Base, type FileRecord, type Mark, type StepsAt,
 } from './file-records.ts';
@@ -36,6 +36,8 @@ export type FileHistory = {
   /** The files that were lately printed together with this one, and without which its lines cannot be told apart. */
   printedBeside(path: Path, position: number): Array<{path: Path; position: number}>;
   stepsAt: StepsAt;
+  /** Whether an event did anything to a file. */
+  actsOn(position: number, path: Path): boolean;
   /** The file backups that outlived their transcript. */
   orphans(shown: Uint32Array): LostFile[];
   /** The file that a backup is a copy of, if a record says. */
@@ -217,6 +219,7 @@ export function createFileHistory(timeline: Timeline, attachments: Attachments):
 
   return {
     stepsAt,
+    actsOn: (position, path) => !onlyLooks(timeline, position) && stepsAt(position, path).after.length > 0,
     printedBeside(path, position) {
       const {marks} = trailOf(path, timeline.hostAt(Math.min(position, timeline.length - 1)));
       const latest = marks.slice(0, countBefore(marks, position + 1)).slice(-mostRecordsForNeighbours);

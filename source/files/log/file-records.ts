@@ -43,10 +43,8 @@ export function marksOf(
   backups: readonly Backup[],
   printing: readonly number[],
 ): Mark[] {
-  const marks = [...new Set([...timeline.touching(path), ...printing])].sort((a, b) => a - b).filter(position => {
-    const entry = timeline.entry(position);
-    return entry.host === host && entry.kind !== 'backup';
-  }).map(position => ({position}));
+  const marks = [...new Set([...timeline.touching(path), ...printing])].sort((a, b) => a - b)
+    .filter(position => timeline.hostAt(position) === host && timeline.outline(position).kind !== 'backup').map(position => ({position}));
   const own = backups.filter(({position}) => timeline.hostAt(position) === host);
   return [...marks, ...own.map(backup => placeBackup(timeline, attachments, marks, backup))].sort((a, b) => a.position - b.position);
 }
@@ -96,7 +94,9 @@ export function createStepReader(timeline: Timeline, attachments: Attachments) {
   const kept = lastUsed<number, ReturnType<typeof readEvent>>(mostBytesKept);
   const {containing, topOf} = workTrees(timeline, []);
   function read(position: number) {
-    const event = kept.get(position) ?? readEvent(timeline, attachments, position, topOf);
+    const known = kept.get(position);
+    if (known) return known;
+    const event = readEvent(timeline, attachments, position, topOf);
     kept.set(position, event, bytesPerEvent + lengthAt(position) + lengthAt(timeline.outline(position).partner));
     return event;
   }

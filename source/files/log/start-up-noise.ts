@@ -45,7 +45,7 @@ function sharedStart(samples: Iterable<Sample>) {
 
 /** Gives the function that takes the noise off the output of the call at a position. */
 export function noiseRemover(timeline: Timeline, sampleAt: (position: number) => Sample | undefined) {
-  const bySession = once(() => groupBy(timeline.ofKind('call'), position => (timeline.hasCommand(position) ? timeline.outline(position).session : undefined)));
+  const bySession = once(() => groupBy(timeline.ofKind('call'), position => (timeline.is(position, 'command') ? timeline.outline(position).session : undefined)));
   function* samplesOf(positions: readonly number[]) {
     for (const position of positions.slice(0, mostCalls)) {
       const sample = sampleAt(position);

@@ -1,5 +1,5 @@
 // Commands that reach a file without naming it: through a folder above it, a pattern, or a name that the log does not hold.
-import type {Entry, Timeline} from '../../model/event.ts';
+import type {Outline, Timeline} from '../../model/event.ts';
 import type {FileUse} from '../../model/finding.ts';
 import {fileUses} from '../../shell/trace.ts';
 import {globBase, isGlob, patternsFitting, searchGlob, shellGlob} from '../../util/globs.ts';
@@ -84,7 +84,7 @@ export function rewrittenBy(use: FileUse, event: CommandEvent, {isCommitted = fa
 }
 
 /** A search or a read names a folder too, and changes nothing. */
-const mayChangeFiles = ({kind, action, outcome}: Entry) =>
+const mayChangeFiles = ({kind, action, outcome}: Outline) =>
   outcome !== 'rejected' && (kind === 'shell' || (kind === 'call' && action !== 'search' && action !== 'read'));
 
 /** `isCommitted`: the version in hand is a commit's. `stateAt` is how the file stood with git before a position. */
@@ -94,17 +94,12 @@ const mostExcused = 20;
 const mostPathsKept = 100;
 
 export function createSweeps(timeline: Timeline) {
-  const commandsOn = oncePerKey((name: Path) => timeline.touching(name).filter(position => mayChangeFiles(timeline.entry(position))));
+  const commandsOn = oncePerKey((name: Path) => timeline.touching(name).filter(position => mayChangeFiles(timeline.outline(position))));
   const patternsByFolder = once(() => groupBy([...timeline.paths()].filter(path => isGlob(path)), glob => globBase(glob) || '/'));
   const patternsIn = oncePerKey((folder: Path) => patternsFitting(patternsByFolder().get(folder) ?? []));
 
-  const onlyPrints = oncePerKey((position: number) => {
-    const {command = '', dialect} = commandAt(timeline, position) ?? {};
-    const uses = fileUses(command, dialect);
-    return uses.length > 0 && uses.every(({use}) => use === 'prints');
-  });
   const testsAt = oncePerKey((position: number) => {
-    const event = commandAt(timeline, position);
+    const event = timeline.is(position, 'onlyPrinting') ? undefined : commandAt(timeline, position);
     return event ? fileUses(event.command, event.dialect).flatMap(use => {
       const test = rewrittenBy(use, event);
       return test ? {test, isInCommits: !rewrittenBy(use, event, {isCommitted: true})} : [];
@@ -158,7 +153,7 @@ export function createSweeps(timeline: Timeline) {
     }
 
     const names = namesOver(path);
-    const [any] = newestFirst(names.map(name => commandsOn(name)), position => !onlyPrints(position));
+    const [any] = newestFirst(names.map(name => commandsOn(name)), position => !timeline.is(position, 'onlyPrinting'));
     const suspects = [...any === undefined ? [] : names.map(name => rewritingOn(name)), onUnknownNames()];
     const reaches = (position: number) => testsAt(position).some(({test, isInCommits}) => !(isCommitted && isInCommits) && test(path));
     const rewrites = new Set<number>();

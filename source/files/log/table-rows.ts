@@ -23,7 +23,7 @@ export function rowsPrintedBefore(timeline: Timeline, attachments: Attachments, 
   let best: {lines: number; position: number} | undefined;
   let commandsRead = 0;
   for (let position = loss; position >= Math.max(0, loss - mostEventsSearched) && commandsRead < mostCommandsRead; position--) {
-    const entry = timeline.hasCommand(position) ? timeline.entry(position) : undefined;
+    const entry = timeline.is(position, 'command') ? timeline.entry(position) : undefined;
     const event = entry?.kind === 'call' && entry.session === session && entry.outcome === 'completed' ? commandAt(timeline, position) : undefined;
     if (!event) continue;
     commandsRead++;

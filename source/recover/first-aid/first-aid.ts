@@ -1,7 +1,7 @@
 import type {Agent} from '../../agents/agent.ts';
 import {agentOf, agents, ownerOfSideFile} from '../../agents/index.ts';
 import {resultOf} from '../../files/log/call-records.ts';
-import type {Entry, Timeline} from '../../model/event.ts';
+import type {Entry, Outline, Timeline} from '../../model/event.ts';
 import {isPathKind, type Finding, type Match, type Target} from '../../model/finding.ts';
 import type {FirstAid, Running, TakenFile} from '../../model/loss.ts';
 import type {Source} from '../../model/source.ts';
@@ -76,8 +76,8 @@ function takesFiles({family, targets, part}: Match) {
 async function hasSmallDeletion({timeline, shown, matchesAt}: Inputs) {
   const tookFile = (entry: Entry) => matchesAt(entry.position).flatMap(({targets}) => targets)
     .some(target => isLocalPath(target) && isWorthKeeping(resolvePath(target.name, entry), entry.cwd));
-  const ran = ({severity, outcome, position}: Entry) => severity === 'low' && outcome !== 'rejected' && includesSorted(shown, position);
-  return somePathWorthKeeping(timeline, (_, entries) => entries.some(entry => ran(entry) && tookFile(entry)));
+  const ran = ({severity, outcome, position}: Outline) => severity === 'low' && outcome !== 'rejected' && includesSorted(shown, position);
+  return somePathWorthKeeping(timeline, (_, events) => events.some(event => ran(event) && tookFile(timeline.entry(event.position))));
 }
 
 const mayBePurgedBy = (agent: Agent, source: Source) => agent.purges?.formats.includes(source.format) && (ownerOfSideFile(source) ?? agent) === agent;

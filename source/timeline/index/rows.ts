@@ -126,7 +126,7 @@ export class Rows {
     const copied = (byPath: Map<Path, number[]>) => new Map(Array.from(byPath, ([path, rows]) => [path, [...rows]]));
     const {flagged, sign, 'not-analysed': notAnalysed} = this.marks;
     const marks = {...this.marks, 'flagged': others(flagged), 'sign': others(sign), 'not-analysed': others(notAnalysed)};
-    return Object.assign(this.fork(['severity']), {marks, touches: copied(this.touches), scriptsRun: copied(this.scriptsRun)});
+    return Object.assign(this.fork(['severity', 'flags']), {marks, touches: copied(this.touches), scriptsRun: copied(this.scriptsRun)});
   }
 
   add({marks, effects, scriptsRun}: Pick<ScannedBlock, 'marks' | 'effects' | 'scriptsRun'>) {
@@ -137,7 +137,7 @@ export class Rows {
 
   /** Where only an earlier record names the shell, the first reading took the command for POSIX, and what it found does not hold. */
   isForeignCommand(row: number) {
-    return (this.table.columns.flags[row]! & flags.hasCommand) !== 0 && isForeign(this.contextOf(row).dialect);
+    return (this.table.columns.flags[row]! & flags.command) !== 0 && isForeign(this.contextOf(row).dialect);
   }
 
   private listsDamage(row: number) {

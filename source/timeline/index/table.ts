@@ -1,4 +1,5 @@
 // The index is columns of numbers, a row to an event, in the order read. An object to an event would cost ten times the memory.
+import type {Trait} from '../../model/event.ts';
 
 const columnTypes = {
   /** The time that orders the row; see `flags.undated`. */
@@ -16,7 +17,7 @@ const columnTypes = {
   /** One more than its place in `approvals`; 0 for none. */
   approval: Uint8Array,
   severity: Uint8Array,
-  flags: Uint8Array,
+  flags: Uint16Array,
   tool: Uint32Array,
   /** One more than its place in `actions`; 0 for none. */
   action: Uint8Array,
@@ -27,7 +28,9 @@ const columnTypes = {
   call: Float64Array,
 };
 
-export const flags = {undated: 1, inferred: 2, startsRecord: 4, closed: 8, changesFiles: 16, hasCommand: 32};
+const traitFlags = {command: 32, onlyPrinting: 64, holdingCopies: 128, ofNewFile: 256} satisfies Record<Trait, number>;
+
+export const flags = {undated: 1, inferred: 2, startsRecord: 4, closed: 8, changesFiles: 16, ...traitFlags};
 
 export type Columns = {[Name in keyof typeof columnTypes]: InstanceType<(typeof columnTypes)[Name]>};
 

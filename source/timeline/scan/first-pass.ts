@@ -16,7 +16,7 @@ function unsettled(timeline: IndexedTimeline, settled: ReadonlyMap<number, unkno
   // A call may not state its folder, and an agent's own folder makes a small deletion worse.
   const needsFolder = (row: number) => severity[row]! > 0 && !settled.has(timeline.positionOfRow(row))
     && (severity[row]! > rank('low') || Boolean(rows.contextOf(row).cwd?.includes('/.')));
-  const isTypedInput = (row: number) => (rowFlags[row]! & flags.hasCommand) !== 0 && processes.has(row);
+  const isTypedInput = (row: number) => (rowFlags[row]! & flags.command) !== 0 && processes.has(row);
   const dependsOnOthers = (row: number) => (kind[row] === kindCode.notice ? call[row] !== 0 && partner[row]! < 0 : isTypedInput(row));
   const runKnownFiles = [...rows.scriptsRun].flatMap(([path, running]) => (rows.touches.has(path) ? running : []));
   return Uint32Array.from(new Set([

@@ -37,8 +37,10 @@ function markBlankLines(lines: Uint8Array, bytes: Buffer) {
   }
 }
 
-/** Which files the evidence holds is not known yet, so a command that runs one is judged again later. Gives the rank of its severity. */
-export function judgeAlone(judge: Judge, row: number, fact: ToJudge['fact'], {marks, effects, scriptsRun}: Pick<ScannedBlock, 'marks' | 'effects' | 'scriptsRun'>) {
+type Findings = Pick<ScannedBlock, 'columns' | 'marks' | 'effects' | 'scriptsRun'>;
+
+/** Which files the evidence holds is not known yet, so a command that runs one is judged again later. */
+export function judgeAlone(judge: Judge, row: number, fact: ToJudge['fact'], {columns, marks, effects, scriptsRun}: Findings) {
   const readFile = (path: string) => {
     addUse(scriptsRun, row, path);
     return undefined;
@@ -49,7 +51,9 @@ export function judgeAlone(judge: Judge, row: number, fact: ToJudge['fact'], {ma
   for (const {path} of files) addUse(effects, row, path);
   for (const sign of signsInCall(fact, files)) marks.push({type: 'sign', row, sign});
   if (isFlagged(matches[0]?.severity)) marks.push({type: 'flagged', row, matches, cwd: fact.cwd});
-  return rank(matches[0]?.severity);
+  columns.severity[row] = rank(matches[0]?.severity);
+  columns.flags[row]! &= ~flags.onlyPrinting;
+  if (files.length > 0 && files.every(({use}) => use === 'prints')) columns.flags[row]! |= flags.onlyPrinting;
 }
 
 class BlockScan {
@@ -71,8 +75,8 @@ class BlockScan {
     const scanned = pieces.map(piece => this.scanPiece(piece, Buffer.from(buffer, piece.start, piece.end - piece.start)));
     // Judging them in one go keeps that code in the processor's cache, which saves an eighth of the whole run.
     const {marks, touches, effects, scriptsRun} = this;
-    const found = {marks, effects, scriptsRun};
-    for (const {row, fact} of this.toJudge) this.table.columns.severity[row] = judgeAlone(this.judge, row, fact, found);
+    const found = {columns: this.table.columns, marks, effects, scriptsRun};
+    for (const {row, fact} of this.toJudge) judgeAlone(this.judge, row, fact, found);
     return {columns: this.table.copy(), tools: this.tools.values, pieces: scanned, marks, touches, effects, scriptsRun, buffer};
   }
 
@@ -161,7 +165,7 @@ class BlockScan {
     columns.kind[row] = kindCode[fact.kind];
     columns.outcome[row] = outcome ? outcomeCode[outcome] : 0;
     columns.flags[row] = (fact.time === undefined ? flags.undated : 0) | (outcome ? flags.closed : 0)
-      | (fact.kind === 'call' && changes?.length ? flags.changesFiles : 0) | (command === undefined ? 0 : flags.hasCommand);
+      | (fact.kind === 'call' && changes?.length ? flags.changesFiles : 0) | (command === undefined ? 0 : flags.command);
     columns.approval[row] = fact.approval ? approvalCode(fact.approval) : 0;
     columns.tool[row] = tool ? this.tools.numberOf(tool, tool) : 0;
     columns.action[row] = action ? actionCode[action] : 0;
@@ -210,7 +214,9 @@ class BlockScan {
       if (change.type === 'patch') addUse(this.touches, row, change.movedTo);
     }
 
-    for (const copy of ((fact.kind === 'result' || fact.kind === 'notice') && fact.files) || []) {
+    const copies = fact.kind === 'result' || fact.kind === 'notice' ? fact.files : undefined;
+    if (copies) this.table.columns.flags[row]! |= flags.holdingCopies | (copies[0]?.before === null ? flags.ofNewFile : 0);
+    for (const copy of copies ?? []) {
       addUse(this.touches, row, copy.path);
       const match = this.judge.overwrite(copy);
       if (match) this.marks.push({type: 'overwrite', row, match});

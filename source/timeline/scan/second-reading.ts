@@ -17,10 +17,10 @@ export async function readWindowsCommands(timeline: IndexedTimeline, judge: Judg
 
   const revised = rows.without(new Set(Array.from(positions, position => order.rowAt[position]!)));
   const noUses = (): PathUses => ({rows: [], paths: []});
-  const found = {marks: [] as Mark[], effects: noUses(), scriptsRun: noUses()};
+  const found = {columns: revised.table.columns, marks: [] as Mark[], effects: noUses(), scriptsRun: noUses()};
   await inSlices(positions.length, 'Reading PowerShell and cmd', work, index => {
     const [event, row] = [timeline.event(positions[index]!), order.rowAt[positions[index]!]!];
-    if (isJudged(event)) revised.table.columns.severity[row] = judgeAlone(judge, row, event, found);
+    if (isJudged(event)) judgeAlone(judge, row, event, found);
   });
   revised.add(found);
   return new IndexedTimeline({...timeline.index, rows: revised});

@@ -64,7 +64,7 @@ export function createStory(whole: MaskedCase) {
     lineAt: memoiseRecent(500, (position: number) => {
       const words = wordsAt(position);
       if (words) return {text: clip(words.text, shownLength).replace(/\s*\n\s*/g, ' '), isPath: words.isPath};
-      const project = whole.timeline.hasCommand(position) ? projectAt(position) : undefined;
+      const project = whole.timeline.is(position, 'command') ? projectAt(position) : undefined;
       return {text: withoutProject(whole.summary(position), project), isPath: false};
     }),
   };
