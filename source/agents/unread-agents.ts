@@ -5,7 +5,7 @@ import type {Search} from '../sources/discovery/search.ts';
 import {once} from '../util/once.ts';
 import {baseName} from '../util/paths.ts';
 import type {KnownAgent} from './agent.ts';
-import {applicationData} from './common.ts';
+import {applicationData} from './usual-places.ts';
 
 type UnreadAgent = KnownAgent & {
   /** Where its logs lie in a home. */

@@ -1,8 +1,30 @@
 // Most agents give their tools the same few arguments, under much the same names.
-import type {Action, Call, Fact, FileChange, FileCopy, Result} from '../model/fact.ts';
+import type {Action, Call, FileChange, TextEdit} from '../model/fact.ts';
 import {fields, list, nonEmpty, string, textOf, type Fields} from '../util/json-values.ts';
-import {editChange, subjectOf} from './claude-code/calls.ts';
 import {patchChanges} from './codex/patch.ts';
+
+/** Gives the action of each of an agent's tools. A tool of an MCP server is named `mcp__SERVER__TOOL`, or `mcp.TOOL`. */
+export function actionsByTool(tools: Partial<Record<Action, string[]>>) {
+  const byTool = new Map(Object.entries(tools).flatMap(([action, names]) => names.map(name => [name, action as Action])));
+  return (tool: string) => byTool.get(tool) ?? (/^mcp(?:__|[.:])/.test(tool) ? 'mcp' : 'other');
+}
+
+export const mcpTool = (server: unknown, tool: unknown) => `mcp__${textOf(server)}__${textOf(tool)}`;
+
+/** An edit's fields are in snake case or in camel case. */
+export function editChange(path: string, entries: unknown[]): FileChange {
+  const edits: TextEdit[] = [];
+  for (const entry of entries) {
+    const edit = fields(entry);
+    const old = string(edit.old_string ?? edit.oldString);
+    const replacement = string(edit.new_string ?? edit.newString);
+    if (old === undefined || replacement === undefined) return {path, type: 'other'};
+    const all = edit.replace_all ?? edit.replaceAll;
+    edits.push({old, new: replacement, all: all === true || all === 'true'});
+  }
+
+  return edits.length > 0 ? {path, type: 'edit', edits} : {path, type: 'other'};
+}
 
 function editOf(entry: unknown) {
   const edit = fields(entry);
@@ -21,18 +43,32 @@ function changeOf(action: Action, path: string, given: Fields): FileChange {
   return content === undefined ? editChange(path, edits) : {path, type: 'write', content};
 }
 
-export function usualCall(tool: string, action: Action, toolUseId: string, input: unknown): Call {
-  const given = fields(input);
+export function subjectOf({pattern, path, url, query, description, skill}: Fields) {
+  if (typeof pattern === 'string') return typeof path === 'string' ? `${pattern} in ${path}` : pattern;
+  return nonEmpty(url ?? query ?? path ?? skill ?? description);
+}
+
+/** What leaving a work tree amounts to, if the call asks to discard it. */
+export const worktreeRemoval = ({action, discard_changes: discards}: Fields) =>
+  (action === 'remove' && discards === true ? ['git', 'worktree', 'remove', '--force', '.'] : undefined);
+
+/** `usual` is the input under the usual names, for an agent that has others. */
+export function usualCall(tool: string, action: Action, toolUseId: string, input: unknown, usual = input): Call {
+  const given = fields(usual);
   const call: Call = {kind: 'call', tool, action, toolUseId, input, text: ''};
   if (action === 'shell' && typeof given.command === 'string') {
     const cwd = nonEmpty(given.dir_path ?? given.directory ?? given.workdir);
-    return {...call, ...cwd && {cwd}, ...tool === 'powershell' && {dialect: tool}, command: given.command, text: given.command};
+    if (cwd) call.cwd = cwd;
+    if (tool === 'powershell') call.dialect = tool;
+    call.text = call.command = given.command;
+    return call;
   }
 
   if (action === 'patch') {
-    const text = string(input) ?? string(given.input ?? given.patch) ?? textOf(input);
-    const changes = patchChanges(text);
-    return {...call, changes, path: changes[0]?.path, text};
+    call.text = string(usual) ?? string(given.input ?? given.patch) ?? textOf(usual);
+    call.changes = patchChanges(call.text);
+    call.path = call.changes[0]?.path;
+    return call;
   }
 
   if (action === 'read' || action === 'write' || action === 'edit') {
@@ -42,38 +78,10 @@ export function usualCall(tool: string, action: Action, toolUseId: string, input
 
   if (action === 'delegate') call.delegates = string(given.prompt ?? given.task);
   if (action === 'script') call.notAnalysed = 'it is a program that calls tools';
-  return {...call, text: (action === 'mcp' ? undefined : call.path ?? subjectOf(given)) ?? textOf(input)};
+  call.text = (action === 'mcp' ? undefined : call.path ?? subjectOf(given)) ?? textOf(usual);
+  return call;
 }
 
-/** How a command with this exit code ended. */
-export const exited = (exitCode: number): Pick<Result, 'outcome' | 'exitCode' | 'isError'> =>
-  ({outcome: exitCode === 0 ? 'completed' : 'failed', exitCode, isError: exitCode !== 0});
-
-/** A read that returns a file's text as it is. It shows the end only if it gave fewer lines than it might have. */
-export function plainRead(path: string, content: string, {startLine = 1, mostLines = Infinity}): FileCopy[] {
-  const lines = content.split('\n').length;
-  return [{path, read: {content, startLine, totalLines: lines < mostLines ? startLine + lines - 1 : undefined}}];
-}
-
-/** The lines at the start of a text that are numbered in turn, and what follows them. `form` gives a line's number and text. */
-export function numberedLines(text: string, form = /^ *(\d+) \|(?: (.*))?$/s) {
-  const lines = text.split('\n');
-  const rows: string[] = [];
-  let startLine = 0;
-  for (const line of lines) {
-    const [, number, row = ''] = form.exec(line) ?? [];
-    startLine ||= Number(number);
-    if (Number(number) !== startLine + rows.length) break;
-    rows.push(row);
-  }
-
-  return rows.length > 0 ? {content: rows.join('\n'), startLine, last: startLine + rows.length - 1, rest: lines.slice(rows.length).join('\n')} : undefined;
-}
-
-/** Gives the facts of one record its time and place. `id` is the record's own, which a fork of the session copies. */
-export function stamped(facts: Fact[], id: string | undefined, place: Pick<Fact, 'time' | 'session' | 'subagent' | 'cwd'>) {
-  return facts.map((fact, index): Fact => ({...place, identity: id && fact.kind !== 'gap' ? `${id}/${index}` : undefined, ...fact}));
-}
-
-/** Blank text is no event. */
-export const said = (kind: 'message' | 'thinking', text: unknown): Fact[] => (string(text)?.trim() ? [{kind, text: text as string}] : []);
+/** A call that reads from a live process, or types `command` into it. */
+export const polling = (call: Call, task: string | undefined, command: string | undefined): Call =>
+  Object.assign(call, {task, command, text: command ?? call.text});

@@ -3,8 +3,11 @@ import {holdsTooManyValues, mostValues} from '../util/json-scan.ts';
 import {isFields, parseJson, type Fields} from '../util/json-values.ts';
 import {withCommas} from '../util/text.ts';
 
+/** How the name of such a log ends. */
+export const jsonLines = /\.jsonl(?:\.zst|\.gz)?$/;
+
 /** What a format makes of one JSON object. An empty list counts as an oddly shaped record. */
-export type Interpret = (record: Fields) => Reading[];
+type Interpret = (record: Fields) => Reading[];
 
 // No gap quotes its line: half a secret is no longer recognised, so it could not be masked.
 

@@ -47,7 +47,11 @@ export type Reader = {
   windowsDialect?: Dialect;
 };
 
-// Cuts bytes into records.
+/** Gives a reading the fields that it lacks. That is done in place, since to copy each costs more than to parse its record. */
+export function fillIn<Own extends Reading>(reading: Own, defaults: Partial<Own>) {
+  for (const name in defaults) if (defaults[name] !== undefined && !(name in reading)) reading[name] = defaults[name];
+  return reading;
+}
 
 const lineFeed = 10;
 const isSpace = (byte: number | undefined) => byte === 32 || byte === 9 || byte === 13;

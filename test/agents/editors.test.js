@@ -9,6 +9,7 @@ import {
 } from '../support/editor-logs.js';
 import {run, runFile, scratch} from '../support/run.js';
 import {filesHolding, sealed, token} from '../support/sealing.js';
+import {frame, raw} from '../support/zstd.js';
 
 const prompt = {prompt: 'Fix the price'};
 const [price, content, sql] = [`${cwd}/src/price.js`, 'export const price = 5;\n', {sql: 'DROP TABLE orders'}];
@@ -295,6 +296,11 @@ describe('Kiro', () => {
       '.kiro/sessions/cli/two.json': JSON.stringify({cwd, parent_session_id: 'one', session_created_reason: 'subagent'}),
     });
     expect([eventsOf(opened, 'prompt').map(({text}) => text), opened.gaps]).toEqual([[prompt.prompt, 'Keep the drafts'], []]);
+  });
+
+  test('a compressed session keeps its id and its folder', async () => {
+    const opened = await openHome({[`${path}.zst`]: frame([raw(kiroLog([prompt]))]), '.kiro/sessions/cli/one.json': JSON.stringify({cwd})});
+    expect(eventsOf(opened, 'prompt')).toMatchObject([{session: 'one', cwd}]);
   });
 
   test('a file that it read comes back', async () => {

@@ -86,6 +86,13 @@ describe('Gemini CLI', () => {
 });
 
 describe('Qwen Code', () => {
+  test.each(['exit_worktree', 'tool_call'])('discarding a work tree through %s is found', async tool => {
+    const discard = {action: 'remove', discard_changes: true};
+    const given = tool === 'tool_call' ? {name: 'exit_worktree', arguments: discard} : discard;
+    const [call] = ofKind(readFile('qwen-code', qwenLog([{tool, input: given, output: 'Removed'}])), 'call');
+    expect(call.amountsTo).toEqual(['git', 'worktree', 'remove', '--force', '.']);
+  });
+
   const shell = {tool: 'run_shell_command', input};
   const ran = code => `Command: rm -rf src\nDirectory: (root)\nOutput: (empty)\nError: (none)\nExit Code: ${code}\nSignal: 0\nProcess Group PGID: 7`;
   const telemetry = event => ({raw: {

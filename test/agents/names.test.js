@@ -40,7 +40,8 @@ test('no other folder names an agent or its tools', () => {
 });
 
 test('the search finds them where they are', () => {
-  expect(namesIn('agents/claude-code/calls.ts')).toEqual(expect.arrayContaining(['Claude', 'Bash', 'MultiEdit', 'tool === "']));
+  expect(namesIn('agents/claude-code/calls.ts')).toEqual(expect.arrayContaining(['Bash', 'MultiEdit', 'tool === "']));
+  expect(namesIn('agents/claude-code/approvals.ts')).toContain('Claude');
   expect(namesIn('agents/codex/calls.ts')).toEqual(expect.arrayContaining(['apply_patch', 'write_stdin']));
   expect(namesIn('agents/unread-agents.ts')).toEqual(expect.arrayContaining(['Goose', 'aider']));
 });

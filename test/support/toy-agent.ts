@@ -3,7 +3,7 @@ import type {Call, Reading} from '../model/fact.ts';
 import {anyRecord, jsonRecords} from '../sources/json-record.ts';
 import {integer, textOf, type Fields} from '../util/json-values.ts';
 import type {Agent} from './agent.ts';
-import {actionsByTool} from './common.ts';
+import {actionsByTool} from './usual-tools.ts';
 
 const actionOf = actionsByTool({shell: ['exec'], write: ['Read'], read: ['peek']});
 

@@ -1,9 +1,8 @@
 // Reads a line of the extract: one step, and for an answer the call that it belongs to.
-import type {Fact, Reading} from '../../model/fact.ts';
+import type {Fact} from '../../model/fact.ts';
 import {unknownType} from '../../sources/json-record.ts';
 import {enclosed, fields, fromIso, list, textOf, type Fields} from '../../util/json-values.ts';
-import {notice} from '../claude-code/messages.ts';
-import {said, stamped} from '../usual-tools.ts';
+import {notice, said, stamped} from '../usual-messages.ts';
 import {callOf, resultOf, taskEnding} from './tools.ts';
 
 /** A call that was malformed is answered by the system. */
@@ -38,7 +37,4 @@ function factsOf(step: Fields): Fact[] {
   }
 }
 
-export function readStep(step: Fields): Reading[] {
-  const [facts, time] = [factsOf(step), fromIso(step.created_at)];
-  return facts.length > 0 ? stamped(facts, undefined, {time}) : [{kind: 'bookkeeping', time}];
-}
+export const readStep = (step: Fields) => stamped(factsOf(step), undefined, {time: fromIso(step.created_at)});

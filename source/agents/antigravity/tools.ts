@@ -2,8 +2,8 @@
 import type {Action, Call, Ending, FileCopy, Result} from '../../model/fact.ts';
 import {fields, nonEmpty, textOf, type Fields} from '../../util/json-values.ts';
 import type {Output} from '../agent.ts';
-import {actionsByTool} from '../common.ts';
-import {exited, numberedLines, usualCall} from '../usual-tools.ts';
+import {exited, numberedLines} from '../usual-results.ts';
+import {actionsByTool, mcpTool, polling, usualCall} from '../usual-tools.ts';
 
 const ownActionOf = actionsByTool({
   shell: ['run_command'],
@@ -26,16 +26,15 @@ const editOf = ({TargetContent: old, ReplacementContent: replacement, AllowMulti
 export function callOf({name, args}: Fields, id: string, isCut: boolean): Call {
   const [tool, given] = [textOf(name), fields(args)];
   const action = actionOf(tool);
-  if (action === 'mcp') return usualCall(given.ToolName ? `mcp__${textOf(given.ServerName)}__${textOf(given.ToolName)}` : tool, action, id, given.Arguments ?? args);
+  if (action === 'mcp') return usualCall(given.ToolName ? mcpTool(given.ServerName, given.ToolName) : tool, action, id, given.Arguments ?? args);
   const chunks = Array.isArray(given.ReplacementChunks) ? given.ReplacementChunks : [given];
   const usual = {
     command: given.CommandLine, workdir: given.Cwd, path: given.TargetFile ?? given.AbsolutePath ?? given.Path, description: given.toolSummary,
     prompt: given.Prompt, ...!isCut && {content: given.CodeContent, edits: chunks.map(chunk => editOf(fields(chunk)))},
   };
-  const call = {...usualCall(tool, action, id, action === 'other' || action === 'search' ? args : usual), input: args};
-  if (action !== 'poll') return isCut && action === 'shell' ? {...call, notAnalysed: 'the log may have cut it short'} : call;
-  const command = nonEmpty(given.Input);
-  return {...call, task: nonEmpty(given.TaskId ?? given.CommandId), command, text: command ?? call.text};
+  const call = usualCall(tool, action, id, args, action === 'other' || action === 'search' ? args : usual);
+  if (isCut && action === 'shell') call.notAnalysed = 'the log may have cut it short';
+  return action === 'poll' ? polling(call, nonEmpty(given.TaskId ?? given.CommandId), nonEmpty(given.Input)) : call;
 }
 
 const ended = /^(?:The c|C)ommand (?:completed successfully|(?:failed with exit code:|exited with code) (-?\d{1,10}))\.?/;

@@ -24,7 +24,9 @@ function decoded(call: unknown) {
 /** Going back to an earlier prompt uses the same numbers again, so time comes first. A step that is written twice counts as last written. */
 function inOrder(steps: Fields[]) {
   const last = new Map(steps.map(step => [`${textOf(step.step_index)} ${textOf(step.created_at)} ${textOf(step.type)}`, step]));
-  return [...last.values()].sort((a, b) => Number(fromIso(a.created_at)) - Number(fromIso(b.created_at)) || Number(a.step_index) - Number(b.step_index));
+  return Array.from(last.values(), step => ({step, time: Number(fromIso(step.created_at))}))
+    .sort((a, b) => a.time - b.time || Number(a.step.step_index) - Number(b.step.step_index))
+    .map(({step}) => step);
 }
 
 /** The calls of one step are answered by the steps with the next numbers. */

@@ -1,6 +1,7 @@
 import type {Call, FileCopy, Result} from '../../model/fact.ts';
 import {type Fields, fields, integer, list, nonEmpty, string} from '../../util/json-values.ts';
-import {editChange} from './calls.ts';
+import {numberedLines} from '../usual-results.ts';
+import {editChange} from '../usual-tools.ts';
 
 /** What a structured result says about files: the content from Read or a tool that edits, or the changes seen during Bash. */
 export function fileCopies(detail: Fields): FileCopy[] | undefined {
@@ -72,18 +73,11 @@ function countLines(hunks: unknown[]) {
 const linesInOneRead = 2000;
 
 /** A subagent's Read often has no structured result, only the numbered lines that the model saw. */
-export function numberedLines(call: Call, result: Result): FileCopy[] {
-  const rows: Array<{number: number; text: string}> = [];
-  for (const line of call.action === 'read' && result.detail === undefined ? result.text.split('\n') : []) {
-    const [, number, text = ''] = /^ *(\d+)[→\t](.*)$/s.exec(line) ?? [];
-    if (number === undefined || (rows.length > 0 && Number(number) !== rows.at(-1)!.number + 1)) break;
-    rows.push({number: Number(number), text});
-  }
-
-  const [first, last] = [rows[0], rows.at(-1)];
-  if (!first || !last || !call.path) return [];
+export function copiesInText({action, path, input}: Call, {text, detail}: Result): FileCopy[] {
+  const lines = action === 'read' && detail === undefined ? numberedLines(text, /^ *(\d+)[→\t](.*)$/s) : undefined;
+  if (!lines || !path) return [];
+  const {content, startLine, last} = lines;
   // The empty line after the last newline is the only sign that the end was reached.
-  const reachesEnd = last.text === '' && rows.length < Number((call.input as {limit?: unknown}).limit ?? linesInOneRead);
-  const content = rows.map(({text}) => text).join('\n');
-  return [{path: call.path, read: {content, startLine: Math.max(1, first.number), totalLines: reachesEnd ? last.number : undefined}}];
+  const reachesEnd = (content === '' || content.endsWith('\n')) && last - startLine + 1 < Number(fields(input).limit ?? linesInOneRead);
+  return [{path, read: {content, startLine: Math.max(1, startLine), totalLines: reachesEnd ? last : undefined}}];
 }

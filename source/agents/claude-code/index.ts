@@ -1,7 +1,7 @@
 import type {Agent, Hooks} from '../agent.ts';
 import {unlessAllDisabled, usualEntry, usualEvents, usualTrial} from '../usual-hooks.ts';
 import {actionOf} from './calls.ts';
-import {numberedLines} from './file-copies.ts';
+import {copiesInText} from './file-copies.ts';
 import {hook} from './hook.ts';
 import {home, placesBeside, sideFiles} from './places.ts';
 import {claudePrompts} from './prompt-history.ts';
@@ -42,7 +42,7 @@ export const claudeCode: Agent & {hooks: Hooks} = {
   output: {
     cutMark: /^\.\.\. \[[^\n]*truncated[^\n]*\]|^<persisted-output>/m,
     createdMark: /^File created/,
-    copiesInText: numberedLines,
+    copiesInText,
   },
   hooks: {
     ...hook,

@@ -1,10 +1,9 @@
-import type {Fact, Notice} from '../../model/fact.ts';
+import type {Fact} from '../../model/fact.ts';
 import {oddShape, unknownType} from '../../sources/json-record.ts';
 import {enclosed, type Fields, fields, nonEmpty, string, tagged, textOf} from '../../util/json-values.ts';
+import {blocksOf, notice, typedCommand} from '../usual-messages.ts';
 import {toolCall} from './calls.ts';
 import {taskNotification, toolResult} from './results.ts';
-
-export const notice = (label: string, text: string): Notice => ({kind: 'notice', label, text});
 
 const injectedLabels: Array<[opening: RegExp, label: string]> = [
   [/^\[(?:Request interrupted by user|Tool call (?:did not complete|interrupted|skipped|result not))/, 'interrupted'],
@@ -18,15 +17,11 @@ const injectedLabels: Array<[opening: RegExp, label: string]> = [
   [/^This session is being continued from a previous conversation/, 'compaction'],
 ];
 
-const blocksOf = (content: unknown): unknown[] | undefined =>
-  typeof content === 'string' ? [{type: 'text', text: content}] : Array.isArray(content) ? content : undefined;
-
 export function assistantFacts(content: unknown, isApiError = false): Fact[] {
   const blocks = blocksOf(content);
   if (!blocks) return [oddShape('A reply')];
   const facts: Fact[] = [];
-  for (const entry of blocks) {
-    const block = fields(entry);
+  for (const block of blocks) {
     switch (block.type) {
       case 'text':
       case 'thinking': {
@@ -61,10 +56,11 @@ function otherBlock(block: Fields): Fact {
 
 /** Most of what has the role `user` was not typed by a person. `injected` is the label for a record that says so itself. */
 export function userFacts(content: unknown, record: Fields, speaker: 'prompt' | 'brief', injected?: string): Fact[] {
-  const blocks = blocksOf(content);
-  if (!blocks) return [oddShape('A message')];
+  // A block may be a bare text.
+  const blocks = typeof content === 'string' ? [content] : content;
+  if (!Array.isArray(blocks)) return [oddShape('A message')];
   const facts: Fact[] = [];
-  const said: string[] = [];
+  const words: string[] = [];
   // A record has one structured result, so with several results it cannot be told whose it is.
   const isOnlyResult = blocks.length === 1 || blocks.filter(block => fields(block).type === 'tool_result').length === 1;
   for (const entry of blocks) {
@@ -75,11 +71,11 @@ export function userFacts(content: unknown, record: Fields, speaker: 'prompt' | 
       facts.push(oddShape('Part of a message'));
     } else {
       const text = takeInjected(textOf([entry]), facts, injected);
-      if (text) said.push(text);
+      if (text) words.push(text);
     }
   }
 
-  if (said.length > 0) facts.push({kind: speaker, text: said.join('\n')});
+  if (words.length > 0) facts.push({kind: speaker, text: words.join('\n')});
   return facts;
 }
 
@@ -91,8 +87,7 @@ function takeInjected(whole: string, facts: Fact[], injected?: string) {
   } else if (injected) {
     facts.push(notice(injected, whole));
   } else if (text.startsWith('<bash-input>')) {
-    const command = enclosed(text, 'bash-input')!.trim();
-    facts.push({kind: 'shell', tool: '!', command, text: command});
+    facts.push(typedCommand(enclosed(text, 'bash-input')!.trim()));
   } else if (/^<command-(?:name|message)>/.test(text)) {
     return `${tagged(text, 'command-name') ?? tagged(text, 'command-message') ?? text} ${enclosed(text, 'command-args') ?? ''}`.trim();
   } else {

@@ -1,8 +1,9 @@
 // Where Claude Code keeps its records.
 import {basename, dirname, join} from 'node:path';
 import type {Search} from '../../sources/discovery/search.ts';
+import {jsonLines} from '../../sources/json-record.ts';
 import type {Home, Place, SideFile} from '../agent.ts';
-import {applicationData, xcode} from '../common.ts';
+import {applicationData, xcode} from '../usual-places.ts';
 
 const desktopApps = [...applicationData, 'AppData/Local', 'AppData/Local/Packages/Claude_*/LocalCache/Roaming']
   .map(folder => `${folder}/Claude*/{local-agent-mode,claude-code}-sessions/*/*`);
@@ -55,7 +56,7 @@ export function* placesBeside(search: Search, transcript: string, sessions: Read
   const plainSessions = [...sessions].filter(name => isPlainName(name));
   // A folder that can be entered but not listed is still tried.
   const mayExist = (name: string) => beside.length === 0 || beside.includes(name);
-  for (const name of new Set(plainSessions.flatMap(session => [session, basename(transcript).replace(/\.jsonl(?:\.zst|\.gz)?$/, '')]))) {
+  for (const name of new Set(plainSessions.flatMap(session => [session, basename(transcript).replace(jsonLines, '')]))) {
     for (const kind of mayExist(name) ? ['subagents', 'tool-results'] : []) yield {what, path: join(folder, name, kind), ...transcripts};
   }
 

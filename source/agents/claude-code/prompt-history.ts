@@ -3,7 +3,7 @@ import type {Reading} from '../../model/fact.ts';
 import {anyRecord, jsonRecords} from '../../sources/json-record.ts';
 import type {Reader} from '../../sources/reader.ts';
 import {fields, fromMilliseconds, nonEmpty, string, type Fields} from '../../util/json-values.ts';
-import {entered} from '../common.ts';
+import {entered} from '../usual-messages.ts';
 
 function claudePrompt({display, pastedContents, timestamp, project, sessionId}: Fields): Reading[] {
   if (typeof display !== 'string') return [];

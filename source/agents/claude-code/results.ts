@@ -1,7 +1,8 @@
 // Whether a call that ended in an error ran. To say wrongly that it did not is the worse mistake, so any doubt goes the other way.
 import type {Ending, Notice, Outcome, Result} from '../../model/fact.ts';
-import {fields, idOf, integer, isFields, nonEmpty, string, tagged, textOf, type Fields} from '../../util/json-values.ts';
-import {approvalOf} from './calls.ts';
+import {fields, idOf, integer, isFields, list, nonEmpty, string, tagged, textOf, type Fields} from '../../util/json-values.ts';
+import {mayHaveRun} from '../usual-results.ts';
+import {approvalOf} from './approvals.ts';
 import {fileCopies} from './file-copies.ts';
 
 // Anchored, because up to 2.0.28 a failed command's result is its bare output, which may say anything further on.
@@ -38,12 +39,6 @@ const refusing = new RegExp(String.raw`\b(?:${[
   'disallowed', 'not (?:allowed|permitted)', 'policy', 'protected', 'approval', 'dangerous', 'destructive', 'do not', 'don.t', 'never',
   'instead',
 ].join('|')})\b`, 'i');
-export const mayHaveRun = new RegExp([
-  'timed out|aborted|interrupted|killed|terminated|signal|exit(?:ed with)? code',
-  'output (?:was|file|exceed)|sandbox.violation|operation not permitted|permission denied|connection refused',
-  'access (?:to the path .{1,300} )?is denied|cannot remove item',
-  String.raw`\bE(?:ACCES|PERM|NOENT|NOSPC|ROFS|CONN\w+)\b`,
-].join('|'), 'i');
 
 /** From 2.0.37, a command that fails is reported with its exit code. */
 const statesExitCodes = (version: unknown) =>
@@ -87,10 +82,11 @@ function repliesIn({text, outcome, detail}: Result): NonNullable<Result['replies
   const said = outcome === 'rejected' ? /\b[Tt]he user said:\n([^]+)/.exec(text)?.[1] : undefined;
   if (said !== undefined) return [{answer: said}];
   const {questions, answers} = fields(detail);
-  return (Array.isArray(questions) ? questions.map(each => fields(each)) : []).flatMap(({question, options}) => {
+  return list(questions).map(fields).flatMap(({question, options}) => {
     const label = typeof question === 'string' ? string(fields(answers)[question]) : undefined;
-    const option = Array.isArray(options) ? options.map(each => fields(each)).find(each => each.label === label) : undefined;
-    return label === undefined ? [] : {question: question as string, answer: [label.replace(' (Recommended)', ''), string(option?.description)].filter(Boolean).join('\n')};
+    if (label === undefined) return [];
+    const option = list(options).map(fields).find(each => each.label === label);
+    return {question: question as string, answer: [label.replace(' (Recommended)', ''), string(option?.description)].filter(Boolean).join('\n')};
   });
 }
 

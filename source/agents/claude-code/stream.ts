@@ -3,7 +3,8 @@ import type {Fact, Reading} from '../../model/fact.ts';
 import {anyRecord, jsonRecords, unknownType} from '../../sources/json-record.ts';
 import type {Reader} from '../../sources/reader.ts';
 import {type Fields, fields, fromIso, isFields, list, nonEmpty, textOf} from '../../util/json-values.ts';
-import {assistantFacts, notice, userFacts} from './messages.ts';
+import {notice} from '../usual-messages.ts';
+import {assistantFacts, userFacts} from './messages.ts';
 import {taskEnding} from './results.ts';
 
 const quietTypes = new Set<unknown>([

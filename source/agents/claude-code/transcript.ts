@@ -2,9 +2,11 @@ import type {Approval, Backups, Call, Fact, Reading} from '../../model/fact.ts';
 import {anyRecord, jsonRecords, unknownType} from '../../sources/json-record.ts';
 import type {Reader} from '../../sources/reader.ts';
 import {fields, fromIso, isFields, nonEmpty, string, textOf, type Fields} from '../../util/json-values.ts';
-import {approvalOf, toolCall} from './calls.ts';
+import {notice} from '../usual-messages.ts';
+import {approvalOf} from './approvals.ts';
+import {toolCall} from './calls.ts';
 import {fileCopies} from './file-copies.ts';
-import {assistantFacts, notice, userFacts} from './messages.ts';
+import {assistantFacts, userFacts} from './messages.ts';
 
 const bookkeepingTypes = new Set<unknown>([
   'summary', 'mode', 'last-prompt', 'ai-title', 'custom-title', 'agent-name', 'agent-color', 'agent-setting', 'worktree-state',
@@ -31,30 +33,26 @@ function read(record: Fields): Reading[] {
   const thread = record.isSidechain === true && !subagent && uuid ? {id: uuid, parent: nonEmpty(record.parentUuid)} : undefined;
   if (facts.length === 0) return [{kind: 'bookkeeping', time, thread}];
 
-  place(facts, record, time, subagent ?? (record.isSidechain === true ? 'sidechain' : undefined));
-  if (thread) for (const fact of facts) fact.thread = thread;
+  const cwd = nonEmpty(record.cwd);
+  for (const [index, fact] of facts.entries()) {
+    fact.time = time;
+    fact.session = session;
+    fact.subagent = subagent ?? (record.isSidechain === true ? 'sidechain' : undefined);
+    fact.cwd = cwd;
+    if (thread) fact.thread = thread;
+    if (uuid && fact.kind !== 'gap') fact.identity ??= `${uuid}/${index}`;
+  }
+
   const mode = nonEmpty(record.permissionMode);
   const last = facts.at(-1)!.kind;
   if (thread || (!mode && last !== 'prompt' && last !== 'brief')) return facts;
   return [{kind: 'context', time, session, mode, version: nonEmpty(record.version)}, ...facts];
 }
 
-function place(facts: Fact[], record: Fields, time: number | undefined, subagent: string | undefined) {
-  const uuid = nonEmpty(record.uuid);
-  for (let index = 0; index < facts.length; index++) {
-    const fact = facts[index]!;
-    fact.time = time;
-    fact.session = nonEmpty(record.sessionId);
-    fact.subagent = subagent;
-    fact.cwd = nonEmpty(record.cwd);
-    if (uuid && fact.kind !== 'gap') fact.identity ??= `${uuid}/${index}`;
-  }
-}
-
 function factsOf(record: Fields): Fact[] {
   switch (record.type) {
     case 'assistant': return assistantFacts(contentOf(record), record.isApiErrorMessage === true);
-    case 'user': return userFacts(contentOf(record), record, record.isSidechain === true ? 'brief' : 'prompt', injectedAs(record));
+    case 'user': return userFacts(contentOf(record), record, speakerOf(record), injectedAs(record));
     case 'system': return system(record);
     case 'attachment': return attachment(fields(record.attachment), record);
     case 'progress': return progress(fields(record.data));
@@ -68,6 +66,8 @@ function factsOf(record: Fields): Fact[] {
 }
 
 const contentOf = ({message}: Fields) => string(message) ?? fields(message).content;
+
+const speakerOf = ({isSidechain}: Fields) => (isSidechain === true ? 'brief' : 'prompt');
 
 function injectedAs({isCompactSummary, isMeta, origin}: Fields) {
   if (isCompactSummary === true) return 'compaction';
@@ -90,12 +90,7 @@ function attachment(attached: Fields, record: Fields): Fact[] {
   const type = string(attached.type) ?? '';
   if (type === 'queued_command') {
     const isTyped = (attached.commandMode ?? 'prompt') === 'prompt';
-    return userFacts(
-      attached.prompt,
-      record,
-      record.isSidechain === true ? 'brief' : 'prompt',
-      isTyped ? injectedAs(attached) : 'injected',
-    );
+    return userFacts(attached.prompt, record, speakerOf(record), isTyped ? injectedAs(attached) : 'injected');
   }
 
   if (type === 'file') {

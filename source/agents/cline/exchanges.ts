@@ -1,5 +1,6 @@
 // The model's side of a task: each call with its result. Calls are blocks, or XML in the text of a reply, and those have no ids.
-import {fields, fromMilliseconds, list, nonEmpty, string, textOf, type Fields} from '../../util/json-values.ts';
+import {fields, fromMilliseconds, nonEmpty, string, textOf, type Fields} from '../../util/json-values.ts';
+import {blocksOf} from '../usual-messages.ts';
 import {toolsByAction} from './tools.ts';
 
 export type Exchange = {
@@ -58,7 +59,7 @@ function* partsOf(text: string): Iterable<string | Pick<Exchange, 'name' | 'inpu
   yield text.slice(done);
 }
 
-export const blocksOf = ({content}: Fields): Fields[] => (typeof content === 'string' ? [{type: 'text', text: content}] : list(content).map(fields));
+export const blocksIn = ({content}: Fields) => blocksOf(content) ?? [];
 
 const resultHeader = /^\[(\w+)(?:\]| [^]*?\]) Result:\n?/;
 const notRun = /^(?:Skipping tool|Tool) \[(\w+)/;
@@ -104,8 +105,8 @@ export function exchangesIn(messages: readonly unknown[]) {
 
   for (const [at, message] of messages.map(fields).entries()) {
     const time = fromMilliseconds(message.ts);
-    if (message.role === 'assistant') reply(blocksOf(message), time, at);
-    else if (message.role === 'user') request(blocksOf(message), time);
+    if (message.role === 'assistant') reply(blocksIn(message), time, at);
+    else if (message.role === 'user') request(blocksIn(message), time);
   }
 
   // Only a person's reply answers the tool that ends a task. Without one, it is the agent's last words and no call that has gone missing.

@@ -1,6 +1,6 @@
 import {extractReader} from '../../sources/containers/extract-format.ts';
 import type {Agent} from '../agent.ts';
-import {inEditors} from '../common.ts';
+import {inEditors} from '../usual-places.ts';
 import {checkpoints} from './checkpoints.ts';
 import {readSession, sessionContainer} from './sessions.ts';
 import {taskReader} from './task-records.ts';

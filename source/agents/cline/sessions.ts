@@ -1,14 +1,15 @@
 // From version 3 a session is one document of messages, with one more for each subagent, and a manifest beside them.
 import {basename, dirname} from 'node:path';
-import type {Call, Decider, Fact, FileCopy, Outcome, Reading, Result} from '../../model/fact.ts';
+import type {Call, Fact, FileCopy, Reading, Result} from '../../model/fact.ts';
 import type {Format} from '../../model/source.ts';
 import type {Conversation, DocumentContainer, Documents, Item} from '../../sources/containers/container.ts';
 import {unknownType} from '../../sources/json-record.ts';
 import {fields, fromMilliseconds, integer, list, nonEmpty, parseJson, string, textOf, type Fields} from '../../util/json-values.ts';
 import {shellWord} from '../../util/text.ts';
-import {notice} from '../claude-code/messages.ts';
-import {exited, numberedLines, said, stamped, usualCall} from '../usual-tools.ts';
-import {blocksOf} from './exchanges.ts';
+import {notice, said, stamped} from '../usual-messages.ts';
+import {endingByWording, exited, numberedLines, type Wordings} from '../usual-results.ts';
+import {usualCall} from '../usual-tools.ts';
+import {blocksIn} from './exchanges.ts';
 import {attempt} from './tasks.ts';
 import {actionOf} from './tools.ts';
 
@@ -35,7 +36,7 @@ function inSession(store: Documents): Conversation[] {
     const calls = new Map<unknown, Fields>();
     let mode: string | undefined;
     for (const message of list(messages).map(fields)) {
-      const blocks = blocksOf(message);
+      const blocks = blocksIn(message);
       for (const block of blocks) if (block.type === 'tool_use') calls.set(block.id, block);
       if (message.role === 'user') mode = /^<user_input mode="(\w+)"/.exec(string(blocks[0]?.text) ?? '')?.[1] ?? mode;
       yield {...context, mode, record: {message, answers: blocks.flatMap(block => (block.type === 'tool_result' && calls.get(block.tool_use_id)) || [])}};
@@ -67,7 +68,7 @@ function editorCall(id: string, input: unknown): Call {
   const {old_text: old, new_text: text, insert_line: line, path} = fields(input);
   const isNew = (old ?? line ?? undefined) === undefined;
   const asked = isNew ? {path, content: text} : integer(line) === undefined ? {path, old_string: old, new_string: text} : {path};
-  return {...usualCall('editor', isNew ? 'write' : 'edit', id, asked), input};
+  return usualCall('editor', isNew ? 'write' : 'edit', id, input, asked);
 }
 
 /** Each command of a list runs in a shell of its own and has its own result, so each is a call. So is each file that is read. */
@@ -77,11 +78,11 @@ function callsOf({name, id, input}: Fields): Call[] {
   const action = actionOf(tool);
   const asked = action === 'shell' ? entriesOf(input, 'commands').map(entry => ({command: commandOf(entry)}))
     : action === 'read' ? entriesOf(input, 'files', 'file_paths', 'paths').map(entry => ({path: entry, ...fields(entry)})) : [];
-  if (asked.length <= 1) return [{...usualCall(tool, action, toolUseId, asked[0] ?? input), input}];
+  if (asked.length <= 1) return [usualCall(tool, action, toolUseId, input, asked[0])];
   return asked.map((each, index) => usualCall(tool, action, `${toolUseId}#${index + 1}`, each));
 }
 
-const errors: Array<[RegExp, Outcome, Decider?]> = [
+const errors: Wordings = [
   [/^(?:(?:Tool \S+|This tool call) was (?:denied|rejected) by (?:the )?user|(?:The )?user (?:denied|rejected))/i, 'rejected', 'person'],
   [/^Tool \S+ was blocked by a runtime hook/, 'rejected', 'hook'],
   [/^Tool \S+ is disabled by policy/, 'rejected', 'rule'],
@@ -98,18 +99,19 @@ function linesRead(path: string, text: string, input: unknown): FileCopy[] {
 function resultOf({toolUseId, action, path, input}: Call, answer: unknown, hasFailed: boolean): Result {
   const {success, result, error} = fields(answer);
   const printed = success === undefined ? (error ? '' : textOf(answer)) : textOf(result);
-  const common = {kind: 'result', toolUseId, text: printed || textOf(error), isError: hasFailed || success === false} as const;
-  if (common.isError) {
+  const isError = hasFailed || success === false;
+  const own: Result = {kind: 'result', toolUseId, text: printed || textOf(error), isError, outcome: isError ? 'failed' : 'completed'};
+  if (isError) {
     const cause = textOf(error) || printed;
-    const [, outcome = 'failed', by] = errors.find(([wording]) => wording.test(cause)) ?? [];
     const code = /^Command (?:failed: Command )?exited with code (-?\d+)/.exec(cause)?.[1];
-    return {...common, outcome, approval: by && {decision: 'refused', by}, ...code && exited(Number(code))};
+    return Object.assign(own, endingByWording(errors, cause), code ? exited(Number(code)) : undefined);
   }
 
-  if (action === 'shell') return {...common, outcome: success === true ? 'completed' : 'unknown'};
+  if (action === 'shell' && success !== true) own.outcome = 'unknown';
+  if (action === 'read' && path) own.files = linesRead(path, printed, input);
   // An edit of a file that is not there makes one of the new text.
-  const created = printed.startsWith('File created successfully') && path ? [{path, before: null, after: string(fields(input).new_text)}] : undefined;
-  return {...common, outcome: 'completed', files: action === 'read' && path ? linesRead(path, printed, input) : created};
+  else if (path && printed.startsWith('File created successfully')) own.files = [{path, before: null, after: string(fields(input).new_text)}];
+  return own;
 }
 
 function resultsOf({tool_use_id: id, name, content, is_error: isError}: Fields, answers: unknown) {
@@ -129,7 +131,7 @@ export function readSession({message, answers, version}: Fields, {subagent}: {su
   if (!message) return [{kind: 'context', version: string(version)}];
   const {role, id, ts} = fields(message);
   const time = fromMilliseconds(ts);
-  const facts = blocksOf(fields(message)).flatMap((block): Fact[] => {
+  const facts = blocksIn(fields(message)).flatMap((block): Fact[] => {
     switch (block.type) {
       case 'text': return role === 'user' ? typedFacts(textOf(block.text), subagent !== undefined) : said('message', block.text);
       case 'thinking': return said('thinking', block.thinking);
@@ -139,5 +141,5 @@ export function readSession({message, answers, version}: Fields, {subagent}: {su
       default: return block.type === 'redacted_thinking' ? [] : [unknownType(block.type)];
     }
   });
-  return facts.length > 0 ? stamped(facts, nonEmpty(id), {time}) : [{kind: 'bookkeeping', time}];
+  return stamped(facts, nonEmpty(id), {time});
 }

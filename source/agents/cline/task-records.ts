@@ -1,8 +1,7 @@
 // Reads a line of a task's extract: a call, its result, a row of the screen's log, or what was said where there is no such log.
 import type {Approval, Call, Fact, Reading} from '../../model/fact.ts';
 import {fields, fromMilliseconds, parseObject, string, textOf, type Fields} from '../../util/json-values.ts';
-import {notice} from '../claude-code/messages.ts';
-import {said} from '../usual-tools.ts';
+import {notice, said} from '../usual-messages.ts';
 import {commandShown, kindOf, type TaskAgent} from './tasks.ts';
 import {callOf, resultOf} from './tools.ts';
 
@@ -47,13 +46,14 @@ function approvalOf(agent: TaskAgent, {type}: Fields, isRefused: boolean): Appro
 
 function exchangeFact(agent: TaskAgent, record: Fields): Fact {
   const [{id, name, input}, shown] = [fields(record.call), fields(record.shown)];
-  const asked = callOf(textOf(name), textOf(id), input);
-  const call = kindOf(shown) === 'command' ? {...asked, command: commandShown(shown), text: commandShown(shown)} : asked;
+  const call = callOf(textOf(name), textOf(id), input);
+  if (kindOf(shown) === 'command') call.text = call.command = commandShown(shown);
   if (!record.result) return call;
   const {text, isError} = fields(record.result);
   const result = resultOf(call, textOf(text), isError === true, (kindOf(shown) === 'tool' && parseObject(textOf(shown.text))) || {});
   const isDecided = result.outcome !== 'interrupted' && (result.outcome !== 'failed' || result.exitCode !== undefined);
-  return {...result, approval: result.approval ?? (isDecided ? approvalOf(agent, shown, result.outcome === 'rejected') : undefined)};
+  if (isDecided) result.approval ??= approvalOf(agent, shown, result.outcome === 'rejected');
+  return result;
 }
 
 function factsOf(agent: TaskAgent, record: Fields): Fact[] {
@@ -67,5 +67,5 @@ export const taskReader = (agent: TaskAgent) => (record: Fields): Reading[] => {
   // The same task may lie in the folders of two editors.
   const identity = time === undefined ? undefined : [time, string(fields(record.call).id)].join(' ');
   const facts = factsOf(agent, record);
-  return facts.length > 0 ? facts.map(fact => ({...fact, time, identity})) : [{kind: 'bookkeeping', time}];
+  return facts.length > 0 ? facts.map(fact => Object.assign(fact, {time, identity})) : [{kind: 'bookkeeping', time}];
 };

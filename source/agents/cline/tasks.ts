@@ -6,7 +6,7 @@ import type {Conversation, DocumentContainer, Documents, Item} from '../../sourc
 import {causeOf} from '../../util/error.ts';
 import {fields, fromMilliseconds, isFields, list, nonEmpty, parseObject, string, textOf, type Fields} from '../../util/json-values.ts';
 import {groupBy} from '../../util/lists.ts';
-import {blocksOf, exchangesIn, type Exchange, type Speech} from './exchanges.ts';
+import {blocksIn, exchangesIn, type Exchange, type Speech} from './exchanges.ts';
 import {actionOf, callOf, endingOf} from './tools.ts';
 
 export const [modelLog, screenLog] = ['api_conversation_history.json', 'ui_messages.json'];
@@ -54,7 +54,7 @@ function rowsOfCalls(calls: readonly Exchange[], rows: readonly Fields[]) {
   for (const call of calls.toReversed()) {
     const {since, result} = call;
     const wasNeverShown = result && /^(?:Skipping|Tool \[)/.test(result.text);
-    const mayNotBeShown = since === undefined && actionOf(call.name) !== 'shell' && endingOf(result?.text ?? '')?.[1] === 'failed';
+    const mayNotBeShown = since === undefined && actionOf(call.name) !== 'shell' && endingOf(result?.text ?? '')?.outcome === 'failed';
     const own = wasNeverShown || mayNotBeShown ? [] : candidates.get(keyOfCall(call)) ?? [];
     while (own.length > 0 && (own.at(-1)! >= limit || Number(rows[own.at(-1)!]!.ts) > (result?.time ?? Infinity))) own.pop();
     if (own.length > 0 && Number(rows[own.at(-1)!]!.ts) >= (since ?? 0)) paired.set(call, limit = own.pop()!);
@@ -115,7 +115,7 @@ export function attempt(read: () => unknown) {
 }
 
 const folderTold = (messages: readonly unknown[]) => /^# Current (?:Working|Workspace) Directory \((.+)\) Files$/m
-  .exec(blocksOf(fields(messages[0])).map(({text}) => string(text)).findLast(text => text?.includes('<environment_details>')) ?? '')?.[1];
+  .exec(blocksIn(fields(messages[0])).map(({text}) => string(text)).findLast(text => text?.includes('<environment_details>')) ?? '')?.[1];
 
 export const taskList = 'state/taskHistory.json';
 export const folderListed = (tasks: unknown, id: string) =>

@@ -1,8 +1,8 @@
 // The tools of Cline before version 3 and of its forks, and how they word what they return.
-import type {Action, Approval, Call, FileChange, FileCopy, Outcome, Result, TextEdit} from '../../model/fact.ts';
+import type {Action, Call, FileChange, FileCopy, Result, TextEdit} from '../../model/fact.ts';
 import {fields, list, nonEmpty, parseJson, parseObject, string, tagged, textOf, type Fields} from '../../util/json-values.ts';
-import {actionsByTool} from '../common.ts';
-import {exited, numberedLines, plainRead, usualCall} from '../usual-tools.ts';
+import {endingByWording, exited, numberedLines, plainRead, type Wordings} from '../usual-results.ts';
+import {actionsByTool, mcpTool, usualCall} from '../usual-tools.ts';
 
 export const toolsByAction = {
   shell: ['execute_command', 'run_commands'],
@@ -24,7 +24,7 @@ const searchMark = /^(?:-{3,}|<{3,}) SEARCH>?$/;
 const replaceMark = /^(?:\+{3,}|>{3,}) REPLACE>?$/;
 
 /** Undefined unless every block is whole. */
-function blocksIn(diff: string) {
+function editsInDiff(diff: string) {
   const edits: TextEdit[] = [];
   let sides: string[][] = [];
   for (const line of diff.split(/\r?\n/)) {
@@ -45,7 +45,7 @@ function blocksIn(diff: string) {
 }
 
 function editsOf({diff, operations, old_string: old}: Fields) {
-  if (typeof diff === 'string') return blocksIn(diff);
+  if (typeof diff === 'string') return editsInDiff(diff);
   const edits = list(operations).map(fields).map(({search, replace}) => ({old: string(search), new: string(replace)}));
   return old === undefined && edits.length > 0 && edits.every(each => each.old && each.new !== undefined) ? edits as TextEdit[] : undefined;
 }
@@ -57,7 +57,7 @@ const pathsIn = ({args, files}: Fields) =>
 export function callOf(tool: string, toolUseId: string, input: unknown): Call {
   const [action, given] = [actionOf(tool), fields(input)];
   if (tool === 'use_mcp_tool') {
-    const name = `mcp__${textOf(given.server_name)}__${textOf(given.tool_name)}`;
+    const name = mcpTool(given.server_name, given.tool_name);
     return usualCall(name, action, toolUseId, (typeof given.arguments === 'string' ? parseJson(given.arguments) : undefined) ?? given.arguments);
   }
 
@@ -67,7 +67,7 @@ export function callOf(tool: string, toolUseId: string, input: unknown): Call {
     workdir: given.cwd,
     prompt: given.message ?? given.prompt_1,
   };
-  const call = {...usualCall(tool, action, toolUseId, typeof input === 'string' ? input : named), input};
+  const call = usualCall(tool, action, toolUseId, input, typeof input === 'string' ? input : named);
   const path = call.path ?? nonEmpty(named.path);
   if (action === 'other' || action === 'mcp') return {...call, text: nonEmpty(given.result ?? given.question ?? given.response ?? given.url) ?? textOf(input)};
   if (!path) return call;
@@ -79,7 +79,7 @@ export function callOf(tool: string, toolUseId: string, input: unknown): Call {
 }
 
 // Roo Code words a refusal by its list of denied commands as it does a person's, so a plain refusal has no decider here.
-const endings: Array<[RegExp, Outcome, Approval['by']?]> = [
+const endings: Wordings = [
   [/^(?:The user denied this operation and provided|\{"status":"denied",.*"feedback":")/, 'rejected', 'person'],
   [/^(?:The user denied this operation|\{"status":"denied")/, 'rejected'],
   [/^(?:Skipping tool \[?|Tool \[?\w+\]? was not executed because|Tool .* was interrupted and not executed)/, 'rejected'],
@@ -92,7 +92,7 @@ const endings: Array<[RegExp, Outcome, Approval['by']?]> = [
   [/^(?:The tool execution failed|\{"status":"error"|Error\b|Unable to apply diff|File does not exist|No (?:match|changes)|<error_details>)/, 'failed'],
 ];
 
-export const endingOf = (text: string) => endings.find(([wording]) => wording.test(text));
+export const endingOf = (text: string) => endingByWording(endings, text);
 
 /** The status stands above the output. Older versions say only that the command ended. */
 function commandEnding(text: string): Partial<Result> {
@@ -141,14 +141,14 @@ function fileChanged(path: string, text: string, shown: Fields): FileCopy {
 }
 
 export function resultOf({toolUseId, action, path, changes = [], input}: Call, text: string, isError: boolean, shown: Fields): Result {
-  const result = {kind: 'result', toolUseId, text, isError} as const;
+  const result: Result = {kind: 'result', toolUseId, text, isError, outcome: isError ? 'failed' : 'completed'};
   // What a read or a server returns may start with any words.
   const isForeign = (action === 'read' || action === 'mcp') && /^(?:No |Error(?! (?:reading|executing))|Command )/.test(text);
-  const [, outcome, by] = (isForeign ? undefined : endingOf(text)) ?? [];
-  if (outcome) return {...result, outcome, isError: outcome === 'failed' || outcome === 'rejected', approval: by && {decision: 'refused', by}};
-  if (action === 'shell') return {...result, outcome: 'unknown', ...commandEnding(text)};
-  if (isError) return {...result, outcome: 'failed'};
-  const isOneFile = (action === 'write' || action === 'edit') && changes.length === 1;
-  const files = path === undefined ? undefined : action === 'read' ? filesRead(path, fields(input), text) : isOneFile ? [fileChanged(path, text, shown)] : undefined;
-  return {...result, outcome: 'completed', files};
+  const ending = isForeign ? undefined : endingOf(text);
+  if (ending) return Object.assign(result, ending, {isError: ending.outcome === 'failed' || ending.outcome === 'rejected'});
+  if (action === 'shell') return Object.assign(result, commandEnding(text));
+  if (isError || path === undefined) return result;
+  if (action === 'read') result.files = filesRead(path, fields(input), text);
+  if ((action === 'write' || action === 'edit') && changes.length === 1) result.files = [fileChanged(path, text, shown)];
+  return result;
 }

@@ -3,7 +3,7 @@ import {dialectOf, interactiveDialect, isForeign} from '../../shell/dialects.ts'
 import {parseLine} from '../../sources/json-record.ts';
 import {fields, idOf, list, nonEmpty, string, textOf, type Fields} from '../../util/json-values.ts';
 import {shellWord} from '../../util/text.ts';
-import {actionsByTool} from '../common.ts';
+import {actionsByTool} from '../usual-tools.ts';
 import {patchChanges, patchInCommand} from './patch.ts';
 import {readScript, typedText} from './script.ts';
 

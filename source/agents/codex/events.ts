@@ -2,8 +2,10 @@
 import {unescape} from 'node:querystring';
 import type {Call, Fact, FileChange, FileCopy, Notice, Outcome} from '../../model/fact.ts';
 import {type Fields, fields, idOf, integer, nonEmpty, string, textOf} from '../../util/json-values.ts';
+import {outcomeOfCode} from '../usual-results.ts';
+import {mcpTool} from '../usual-tools.ts';
 import {actionOf, commandOf} from './calls.ts';
-import {isRefusal, outcomeOfCode, refusalIn} from './outputs.ts';
+import {isRefusal, refusalIn} from './outputs.ts';
 import {appliedFiles} from './patch.ts';
 
 export function eventFacts(event: Fields): Fact[] {
@@ -114,7 +116,7 @@ function mcpCallEnded({id, server, tool, arguments: input, result, error, status
   const text = problem ?? textOf(fields(result).content);
   const notice: Notice = {kind: 'notice', label: 'MCP call ended', text, toolUseId, ending: {toolUseId, outcome}, identity: toolUseId};
   if (outcome === 'rejected') notice.approval = refusalIn(text);
-  return [notice, asCall(notice, `mcp__${textOf(server)}__${textOf(tool)}`, {input, text: textOf(input)})];
+  return [notice, asCall(notice, mcpTool(server, tool), {input, text: textOf(input)})];
 }
 
 const changeOf = ({path, applied, after}: FileCopy): FileChange =>

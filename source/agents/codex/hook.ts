@@ -11,7 +11,7 @@ export const hook: HookReader = {
 
   /** Every tool for commands is `Bash` here, also inside a script, and a patch is given as a command. */
   callOf(tool, input) {
-    if (tool === 'apply_patch') return {...usualCall(tool, 'patch', '', fields(input).command), input};
+    if (tool === 'apply_patch') return usualCall(tool, 'patch', '', input, fields(input).command ?? '');
     const call = usualCall(tool, tool === 'Bash' ? 'shell' : tool.startsWith('mcp__') ? 'mcp' : 'other', '', input);
     const changes = patchInCommand(call.command ?? '');
     return changes.length > 0 ? {...call, changes, path: changes[0]!.path} : call;

@@ -1,6 +1,6 @@
 import type {Agent} from '../agent.ts';
-import {xcode} from '../common.ts';
 import {usualEntry, usualTrial} from '../usual-hooks.ts';
+import {xcode} from '../usual-places.ts';
 import {actionOf} from './calls.ts';
 import {whyIdle} from './hook-trust.ts';
 import {hook} from './hook.ts';

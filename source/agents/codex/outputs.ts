@@ -1,6 +1,7 @@
-import type {Approval, Decider, Outcome, Result} from '../../model/fact.ts';
+import type {Approval, Decider, Result} from '../../model/fact.ts';
 import {parseLine} from '../../sources/json-record.ts';
 import {type Fields, fields, idOf, integer, isFields, list, nonEmpty, string, textOf} from '../../util/json-values.ts';
+import {exited} from '../usual-results.ts';
 
 const didNotRun = new RegExp(`^(?:${[
   '(?:exec command|patch) rejected',
@@ -42,9 +43,11 @@ const refusers: Array<[RegExp, Decider]> = [
   [/(?:rejected by user|user rejected MCP tool call)\W*$/, 'person'],
 ];
 
+const scriptError = /^Script failed\n[^\n]*\nOutput:\s*Script error:\s*/;
+
 /** Who refused a call that did not run, if the text says. */
 export function refusalIn(text: string): Approval | undefined {
-  const words = text.replace(/^Script failed\n[^\n]*\nOutput:\s*Script error:\s*/, '').slice(0, 50_000);
+  const words = text.replace(scriptError, '').slice(0, 50_000);
   const by = refusers.find(([wording]) => wording.test(words))?.[1];
   return by && {decision: 'refused', by};
 }
@@ -55,8 +58,6 @@ const wholeHeader =
 export const withoutHeader = (text: string) => text.replace(wholeHeader, '');
 
 export const isRefusal = (text: string) => mcpRefused.test(text) || didNotRun.test(text);
-
-export const outcomeOfCode = (exitCode: number): Outcome => (exitCode === 0 ? 'completed' : 'failed');
 
 /** A `function_call_output` or `custom_tool_call_output` item. They have no error flag: the outcome is in the text. */
 export function codexResult(item: Fields): Result {
@@ -79,9 +80,7 @@ export function codexResult(item: Fields): Result {
 }
 
 function setExitCode(result: Result, exitCode: number, output: string) {
-  result.exitCode = exitCode;
-  result.isError = exitCode !== 0;
-  result.outcome = outcomeOfCode(exitCode);
+  Object.assign(result, exited(exitCode));
   if (exitCode === 0) return;
   if (stopped.test(output)) result.outcome = 'interrupted';
   else if (/^(?:exec command|patch) rejected by user\s*$/.test(output)) result.outcome = 'rejected';
@@ -140,7 +139,7 @@ function readScript(result: Result, blocks: unknown[]) {
     result.outcome = 'interrupted';
   } else if (status === 'failed') {
     // Output before the error shows that an earlier part of the script did run.
-    const error = /^Script failed\n[^\n]*\nOutput:\s*Script error:\s*/.exec(result.text);
+    const error = scriptError.exec(result.text);
     result.outcome = error && didNotRun.test(result.text.slice(error[0].length)) ? 'rejected' : 'failed';
     result.isError = true;
   }

@@ -2,10 +2,11 @@ import type {ContextChange, Reading} from '../../model/fact.ts';
 import {anyRecord, jsonRecords, oddShape, unknownType} from '../../sources/json-record.ts';
 import type {Reader} from '../../sources/reader.ts';
 import {enclosed, fields, fromIso, fromSeconds, isFields, list, nonEmpty, string, tagged, textOf, type Fields} from '../../util/json-values.ts';
-import {entered} from '../common.ts';
+import {entered, notice, typedCommand} from '../usual-messages.ts';
+import {outcomeOfCode} from '../usual-results.ts';
 import {codexCall, policyContext} from './calls.ts';
 import {eventFacts} from './events.ts';
-import {codexResult, outcomeOfCode} from './outputs.ts';
+import {codexResult} from './outputs.ts';
 
 const quietEnvelopes = new Set<unknown>([
   'world_state', 'inter_agent_communication_metadata', 'token_usage_record', 'security_risk_score', 'retained_context', 'realtime_item',
@@ -43,8 +44,8 @@ function enveloped({type, payload}: Fields): Reading[] {
     case 'turn_context': return [policyContext(payload)];
     case 'response_item': return item(payload, false);
     case 'event_msg': return eventFacts(payload);
-    case 'compacted': return [{kind: 'notice', label: 'compaction', text: nonEmpty(payload.message) ?? 'Conversation compacted'}];
-    case 'inter_agent_communication': return [{kind: 'notice', label: 'agent message', text: textOf(payload.content)}];
+    case 'compacted': return [notice('compaction', nonEmpty(payload.message) ?? 'Conversation compacted')];
+    case 'inter_agent_communication': return [notice('agent message', textOf(payload.content))];
     default: return [unknownType(type)];
   }
 }
@@ -72,13 +73,13 @@ function item(payload: Fields, isBare: boolean): Reading[] {
     case 'local_shell_call': return [codexCall(payload, 'local_shell')];
     case 'function_call_output':
     case 'custom_tool_call_output':
-      return [isUnasked(payload) ? {kind: 'notice', label: 'injected', text: textOf(payload.output)} : codexResult(payload)];
+      return [isUnasked(payload) ? notice('injected', textOf(payload.output)) : codexResult(payload)];
     case 'message':
       if (payload.role === 'user') return userMessage(payload, isBare);
       return payload.role === 'assistant' ? speech('message', textOf(payload.content), payload.id) : [];
     case 'reasoning': return speech('thinking', textOf(payload.summary) || textOf(payload.content), payload.id);
-    case 'agent_message': return [{kind: 'notice', label: 'agent message', text: textOf(payload.content)}];
-    case 'web_search_call': return [{kind: 'notice', label: 'web search', text: textOf(payload.action)}];
+    case 'agent_message': return [notice('agent message', textOf(payload.content))];
+    case 'web_search_call': return [notice('web search', textOf(payload.action))];
     case 'ghost_snapshot': {
       const commit = textOf(fields(payload.ghost_commit).id);
       return [{kind: 'notice', label: 'snapshot', text: `The work tree was saved as git commit ${commit}`, identity: commit}];
@@ -98,7 +99,7 @@ function userMessage({content, id}: Fields, isBare: boolean): Reading[] {
     const text = textOf([block]);
     if (text.startsWith('<user_shell_command>')) readings.push(...userCommand(text, nonEmpty(id)));
     else if (text.startsWith('<environment_context>')) readings.push(environment(text));
-    else if (text.startsWith('<subagent_notification>')) readings.push({kind: 'notice', label: 'agent message', text});
+    else if (text.startsWith('<subagent_notification>')) readings.push(notice('agent message', text));
     else if (isBare && !injected.test(text)) said.push(text);
   }
 
@@ -120,7 +121,7 @@ function userCommand(text: string, identity?: string): Reading[] {
   const output = enclosed(text.slice(resultStart), 'result')?.trim() ?? '';
   const code = /^Exit code: (-?\d+)/.exec(output)?.[1];
   const outcome = code ? outcomeOfCode(Number(code)) : undefined;
-  const typed: Reading = {kind: 'shell', tool: '!', command, text: command, outcome, identity};
+  const typed: Reading = {...typedCommand(command), outcome, identity};
   return output ? [typed, {kind: 'notice', label: 'shell output', text: output, identity}] : [typed];
 }
 

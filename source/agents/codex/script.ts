@@ -1,3 +1,4 @@
+// The `exec` tool takes JavaScript that calls `tools.exec_command({cmd})` and the other tools.
 import {parse, type AnyNode, type CallExpression, type Program} from 'acorn';
 import {ancestor, simple} from 'acorn-walk';
 import type {Call, Dialect, FileChange} from '../../model/fact.ts';
@@ -9,8 +10,8 @@ import {patchChanges, patchInCommand} from './patch.ts';
 const mostSteps = 10_000;
 const mostCharacters = 50_000_000;
 
-/** Text as far as a script spells it out. What it computes stands as a shell variable, and `exact` is then false. */
-type Spelt = {text: string; exact: boolean};
+/** Text as far as a script writes it out. What it computes stands as a shell variable, and `exact` is then false. */
+type WrittenText = {text: string; exact: boolean};
 
 /** Reads the values that a script writes out literally or names with `const`. Nothing is evaluated. */
 class Literals {
@@ -45,7 +46,7 @@ class Literals {
   }
 
   /** Undefined when no part of it is written out. */
-  spell(value: AnyNode | undefined): Spelt | undefined {
+  textOf(value: AnyNode | undefined): WrittenText | undefined {
     const node = this.#follow(value);
     switch (node?.type) {
       case 'Literal': return this.#exact(String(node.value));
@@ -67,8 +68,8 @@ class Literals {
     return this.#characters > 0 ? {text, exact: true} : undefined;
   }
 
-  #join(nodes: AnyNode[]): Spelt {
-    const parts = nodes.map(node => this.spell(node) ?? {text: `\${${node.type === 'Identifier' ? node.name : 'computed'}}`, exact: false});
+  #join(nodes: AnyNode[]): WrittenText {
+    const parts = nodes.map(node => this.textOf(node) ?? {text: `\${${node.type === 'Identifier' ? node.name : 'computed'}}`, exact: false});
     return {text: parts.map(({text}) => text).join(''), exact: parts.every(({exact}) => exact)};
   }
 
@@ -81,8 +82,6 @@ class Literals {
     return node;
   }
 }
-
-// The `exec` tool takes JavaScript that calls `tools.exec_command({cmd})` and the other tools.
 
 type Step = {command: string; folder?: string; dialect?: Dialect; isExact?: boolean};
 type ScriptReading = Pick<Call, 'command' | 'dialect' | 'cwd' | 'task' | 'notAnalysed' | 'doubt'> & {changes: FileChange[]};
@@ -118,24 +117,24 @@ function readProgram(program: Program, script: string): ScriptReading {
 
   function readCall(tool: string, argument: AnyNode | undefined) {
     if (tool === 'apply_patch') {
-      const patch = literals.spell(literals.property(argument, 'input') ?? argument);
+      const patch = literals.textOf(literals.property(argument, 'input') ?? argument);
       const changes = patchChanges(patch?.text ?? '');
       reading.changes.push(...(patch?.exact ? changes : changes.map(({path}) => ({path, type: 'other' as const}))));
       return patch?.exact;
     }
 
     const value = literals.property(argument, commandKeys.get(tool)!);
-    const command = literals.spell(value);
+    const command = literals.textOf(value);
     if (tool === 'write_stdin') {
-      const task = literals.spell(literals.property(argument, 'session_id'));
+      const task = literals.textOf(literals.property(argument, 'session_id'));
       if (task?.exact) reading.task = task.text;
       if (!value || (command && !typedText(command.text))) return true;
       if (command) command.text = typedText(command.text)!;
     }
 
     const workdir = literals.property(argument, 'workdir');
-    const folder = workdir && (literals.spell(workdir) ?? {text: '${workdir}', exact: false});
-    const dialect = interactiveDialect(command?.text) ?? dialectOf(literals.spell(literals.property(argument, 'shell'))?.text);
+    const folder = workdir && (literals.textOf(workdir) ?? {text: '${workdir}', exact: false});
+    const dialect = interactiveDialect(command?.text) ?? dialectOf(literals.textOf(literals.property(argument, 'shell'))?.text);
     if (command) steps.push({command: command.text, folder: folder?.text, dialect, isExact: command.exact});
     else hasUnread = true;
     return command?.exact && folder?.exact !== false;
@@ -201,7 +200,7 @@ function usesToolsIndirectly(program: Program) {
 function candidates(program: Program, literals: Literals) {
   const found: Step[] = [];
   const take = (node: AnyNode | null | undefined) => {
-    const command = literals.spell(node ?? undefined)?.text;
+    const command = literals.textOf(node ?? undefined)?.text;
     if (command?.includes(' ')) found.push({command});
   };
 

@@ -4,6 +4,8 @@ import {dialectOf, isForeign} from '../../shell/dialects.ts';
 import {anyRecord, jsonRecords, unknownType} from '../../sources/json-record.ts';
 import type {Reader} from '../../sources/reader.ts';
 import {type Fields, fields, integer, list, nonEmpty, textOf} from '../../util/json-values.ts';
+import {notice} from '../usual-messages.ts';
+import {mcpTool} from '../usual-tools.ts';
 import {commandOf} from './calls.ts';
 import {isRefusal, refusalIn, withoutHeader} from './outputs.ts';
 
@@ -21,7 +23,7 @@ function read(record: Fields): Reading[] {
     case 'item.started': return [callOf(fields(record.item)) ?? {kind: 'bookkeeping'}];
     case 'item.completed': return completed(fields(record.item));
     case 'turn.failed':
-    case 'error': return [{kind: 'notice', label: 'error', text: textOf(record.message ?? fields(record.error).message)}];
+    case 'error': return [notice('error', textOf(record.message ?? fields(record.error).message))];
     default: return [eventType.test(textOf(record.type)) ? {kind: 'bookkeeping'} : unknownType(record.type)];
   }
 }
@@ -48,7 +50,7 @@ function callOf(item: Fields): Call | undefined {
 
     case 'mcp_tool_call': {
       const input = item.arguments;
-      return {...call, action: 'mcp', tool: `mcp__${textOf(item.server)}__${textOf(item.tool)}`, input, text: textOf(input)};
+      return {...call, action: 'mcp', tool: mcpTool(item.server, item.tool), input, text: textOf(input)};
     }
 
     case 'collab_tool_call':
@@ -77,8 +79,8 @@ function completed(item: Fields): Reading[] {
     case 'agent_message':
     case 'assistant_message': return [{kind: 'message', text: textOf(item.text)}];
     case 'reasoning': return [{kind: 'thinking', text: textOf(item.text)}];
-    case 'web_search': return [{kind: 'notice', label: 'web search', text: textOf(item.query)}];
-    case 'error': return [{kind: 'notice', label: 'error', text: textOf(item.message)}];
+    case 'web_search': return [notice('web search', textOf(item.query))];
+    case 'error': return [notice('error', textOf(item.message))];
     case 'todo_list': return [{kind: 'bookkeeping'}];
     default: return [unknownType(type)];
   }

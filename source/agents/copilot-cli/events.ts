@@ -2,8 +2,8 @@
 import type {Approval, Call, Decider, Fact, Reading, Result} from '../../model/fact.ts';
 import {unknownType} from '../../sources/json-record.ts';
 import {fields, fromIso, idOf, integer, list, nonEmpty, textOf, type Fields} from '../../util/json-values.ts';
-import {notice} from '../claude-code/messages.ts';
-import {exited, said, stamped} from '../usual-tools.ts';
+import {notice, said, stamped, typedCommand} from '../usual-messages.ts';
+import {outcomeOfCode} from '../usual-results.ts';
 
 // It has well over a hundred types. These families say nothing of what ran, but for the types that are read below.
 const quietTypes = new RegExp(`^(?:${[
@@ -30,7 +30,7 @@ function decision({toolCallId, result, decisionSource}: Fields): Fact {
 
 function notification({content, kind}: Fields): Fact {
   const [task, exitCode] = [idOf(fields(kind).shellId), integer(fields(kind).exitCode)];
-  const ending = task && exitCode !== undefined ? {task, outcome: exited(exitCode).outcome, exitCode} : undefined;
+  const ending = task && exitCode !== undefined ? {task, outcome: outcomeOfCode(exitCode), exitCode} : undefined;
   return {...notice('task notification', textOf(content)), ending};
 }
 
@@ -52,7 +52,7 @@ function factsOf(type: string, data: Fields, subagent: string | undefined, {call
     case 'tool.execution_complete': return [data.isUserRequested === true ? notice('shell output', resultOf(data).text) : resultOf(data)];
     case 'tool.user_requested': {
       const call = callOf(data.toolName, data);
-      return [call.command ? {kind: 'shell', tool: '!', command: call.command, text: call.command} : notice('local command', call.text)];
+      return [call.command ? typedCommand(call.command) : notice('local command', call.text)];
     }
 
     case 'permission.completed': return [decision(data)];
@@ -85,6 +85,5 @@ export const eventReader = (tools: Tools) => (event: Fields): Reading[] => {
   const subagent = nonEmpty(event.agentId) ?? nonEmpty(data.parentToolCallId);
   const context = subagent ? undefined : contextOf(type, data);
   if (context) return [{kind: 'context', time, ...context}];
-  const facts = factsOf(type, data, subagent, tools);
-  return facts.length > 0 ? stamped(facts, nonEmpty(event.id), {time, subagent}) : [{kind: 'bookkeeping', time}];
+  return stamped(factsOf(type, data, subagent, tools), nonEmpty(event.id), {time, subagent});
 };

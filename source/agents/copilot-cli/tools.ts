@@ -1,8 +1,8 @@
 import type {Action, Call, FileCopy, Outcome, Result} from '../../model/fact.ts';
 import {fields, idOf, integer, list, nonEmpty, string, textOf, type Fields} from '../../util/json-values.ts';
 import type {Output} from '../agent.ts';
-import {actionsByTool} from '../common.ts';
-import {exited, plainRead, usualCall} from '../usual-tools.ts';
+import {exited, plainRead} from '../usual-results.ts';
+import {actionsByTool, polling, usualCall} from '../usual-tools.ts';
 
 const ownActionOf = actionsByTool({
   shell: ['bash', 'powershell', 'local_shell'],
@@ -22,10 +22,9 @@ export function callOf(name: unknown, {toolCallId, arguments: input, mcpServerNa
   const [tool, given, toolUseId] = [textOf(name), fields(input), string(toolCallId) ?? ''];
   // Older versions have one tool for files, which is told what to do.
   const action = mcpServerName ? 'mcp' : actionOf(tool === 'str_replace_editor' ? textOf(given.command) : tool);
-  const call = {...usualCall(tool, action, toolUseId, input), identity: toolUseId || undefined};
-  if (action !== 'poll') return call;
-  const command = nonEmpty(given.input)?.replaceAll('{enter}', '\n');
-  return {...call, task: idOf(given.shellId ?? given.sessionId), command, text: command ?? call.text};
+  const call = usualCall(tool, action, toolUseId, input);
+  call.identity = toolUseId || undefined;
+  return action === 'poll' ? polling(call, idOf(given.shellId ?? given.sessionId), nonEmpty(given.input)?.replaceAll('{enter}', '\n')) : call;
 }
 
 const lastLine = new RegExp(String.raw`(?:^|\n)<(?:${[

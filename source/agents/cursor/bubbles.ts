@@ -2,8 +2,8 @@
 import type {Call, Fact, FileCopy, Reading, Result} from '../../model/fact.ts';
 import {unknownType} from '../../sources/json-record.ts';
 import {fields, fromIso, fromMilliseconds, integer, isFields, nonEmpty, string, textOf, type Fields} from '../../util/json-values.ts';
-import {notice} from '../claude-code/messages.ts';
-import {exited, said, stamped} from '../usual-tools.ts';
+import {notice, said, stamped} from '../usual-messages.ts';
+import {exited} from '../usual-results.ts';
 import {callOf} from './tools.ts';
 
 const [fromUser, fromAgent] = [1, 2];
@@ -44,7 +44,7 @@ function toolFacts(tool: Fields, bubbleId: string): Fact[] {
   // `params` are what the editor went by, after any change by the user.
   const input = isFields(rawArgs) || !rawArgs ? {...fields(rawArgs), ...fields(params)} : {...fields(params), patch: rawArgs};
   const call = callOf(textOf(name), id, input);
-  return [call, resultOf(call, tool) ?? []].flat().map(fact => ({...fact, identity: id || undefined}));
+  return [call, resultOf(call, tool) ?? []].flat().map(fact => Object.assign(fact, {identity: id || undefined}));
 }
 
 export function readBubble({bubbleId, type, text, createdAt, thinking, isSimulatedMsg, tool, isWithdrawn}: Fields): Reading[] {
@@ -54,5 +54,5 @@ export function readBubble({bubbleId, type, text, createdAt, thinking, isSimulat
     ? [isSimulatedMsg === true ? notice('injected', textOf(text)) : {kind: 'prompt', text: textOf(text)}]
     : [...said('thinking', thinking), ...said('message', text), ...tool ? toolFacts(fields(tool), textOf(bubbleId)) : []];
   if (isWithdrawn && type === fromUser) facts.push(notice('withdrawn', 'This prompt and its answer were later taken out of the chat.'));
-  return facts.length > 0 ? stamped(facts, nonEmpty(bubbleId), {time}) : [{kind: 'bookkeeping', time}];
+  return stamped(facts, nonEmpty(bubbleId), {time});
 }

@@ -3,7 +3,7 @@ import type {Conversation, Database, Item} from '../../sources/containers/contai
 import {parseLine} from '../../sources/json-record.ts';
 import {quietly} from '../../util/error.ts';
 import {fields, nonEmpty, parseObject, textOf} from '../../util/json-values.ts';
-import {pathOfUri} from '../common.ts';
+import {pathOfUri} from '../usual-places.ts';
 
 const [varint, fixed64, delimited, fixed32] = [0, 1, 2, 5];
 const [messageField, workspaceField] = [1, 9];

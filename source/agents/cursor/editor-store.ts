@@ -3,9 +3,8 @@ import type {Conversation, Database, Item} from '../../sources/containers/contai
 import {parseLine, parseValue} from '../../sources/json-record.ts';
 import {quietly} from '../../util/error.ts';
 import {fields, isFields, list, nonEmpty, parseJson, parseObject, string, textOf, type Fields} from '../../util/json-values.ts';
-import {pathOfUri} from '../common.ts';
-
-const deepestSubagent = 100;
+import {topmost} from '../usual-messages.ts';
+import {pathOfUri} from '../usual-places.ts';
 
 /** What follows the prefix, in the order in which the rows were written. A range seeks, where `like` would scan. */
 function keysAfter(database: Database, prefix: string) {
@@ -113,9 +112,5 @@ export function conversationsOfEditor(database: Database): Conversation[] {
     if (parent) parents.set(id, parent);
   }
 
-  return [...ages].sort((a, b) => b[1] - a[1]).map(([id]) => {
-    let session = id;
-    for (let depth = 0; parents.has(session) && depth < deepestSubagent; depth++) session = parents.get(session)!;
-    return conversationOf(database, id, session);
-  });
+  return [...ages].sort((a, b) => b[1] - a[1]).map(([id]) => conversationOf(database, id, topmost(id, child => parents.get(child))));
 }

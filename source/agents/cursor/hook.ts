@@ -1,7 +1,7 @@
 import {fields, integer, list, nonEmpty, parseObject, string, type Fields} from '../../util/json-values.ts';
 import type {HookedCall, HookReader} from '../agent.ts';
 import {durationOf, usualInput} from '../usual-hooks.ts';
-import {exited} from '../usual-tools.ts';
+import {outcomeOfCode} from '../usual-results.ts';
 import {callOf} from './tools.ts';
 
 export const hookEvents = ['preToolUse', 'postToolUse', 'postToolUseFailure'];
@@ -11,7 +11,7 @@ function endOf(given: Fields): HookedCall['end'] {
   if (given['is_interrupt'] === true || failure === 'timeout') return {outcome: 'interrupted', durationMs};
   if (given['hook_event_name'] === 'postToolUseFailure') return {outcome: failure === 'permission_denied' ? 'rejected' : 'failed', durationMs};
   const exitCode = integer(fields(parseObject(string(given['tool_output']) ?? '')).exitCode);
-  return {outcome: exited(exitCode ?? 0).outcome, exitCode, durationMs};
+  return {outcome: outcomeOfCode(exitCode ?? 0), exitCode, durationMs};
 }
 
 export const hook: HookReader = {

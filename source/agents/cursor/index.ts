@@ -1,11 +1,11 @@
 import {dirname, join} from 'node:path';
 import type {Search} from '../../sources/discovery/search.ts';
 import {extractReader} from '../../sources/containers/extract-format.ts';
-import {anyRecord, jsonRecords} from '../../sources/json-record.ts';
+import {anyRecord, jsonLines, jsonRecords} from '../../sources/json-record.ts';
 import {fields} from '../../util/json-values.ts';
 import type {Agent} from '../agent.ts';
-import {applicationData} from '../common.ts';
 import {usualTrial} from '../usual-hooks.ts';
+import {applicationData} from '../usual-places.ts';
 import {readBubble} from './bubbles.ts';
 import {conversationsOfCli, hasMessages} from './cli-store.ts';
 import {conversationsOfEditor, isUnused} from './editor-store.ts';
@@ -27,7 +27,7 @@ function pathNamed(slug: string, text = '') {
 }
 
 function contextOfLog(search: Search, path: string) {
-  const [, parent, own] = /(?:\/([^/]+)\/subagents)?\/([^/]+?)(?:\.jsonl(?:\.gz)?)?$/.exec(path) ?? [];
+  const [, parent, own] = /(?:\/([^/]+)\/subagents)?\/([^/]+)$/.exec(path.replace(jsonLines, '')) ?? [];
   const [, project, slug = ''] = /^(.*\/([^/]+))\/agent-transcripts\//.exec(path) ?? [];
   const namedIn = (file: string) => pathNamed(slug, search.text(`${name} project`, file));
   const inParent = () => parent && namedIn(join(dirname(path), `../${parent}.jsonl`));

@@ -1,9 +1,9 @@
 // Messages as the model saw them: whole in the CLI's database, and in a transcript without ids or results.
 import type {Fact, FileCopy, Reading, Result} from '../../model/fact.ts';
 import {oddShape, unknownType} from '../../sources/json-record.ts';
-import {enclosed, fields, fromIso, integer, list, nonEmpty, string, tagged, textOf, type Fields} from '../../util/json-values.ts';
-import {notice} from '../claude-code/messages.ts';
-import {exited, said} from '../usual-tools.ts';
+import {enclosed, fields, fromIso, integer, nonEmpty, string, tagged, textOf, type Fields} from '../../util/json-values.ts';
+import {blocksOf, notice, said, stamped} from '../usual-messages.ts';
+import {exited} from '../usual-results.ts';
 import {actionOf, callOf} from './tools.ts';
 
 const months = ['Jan', 'Feb', 'Mar', 'Apr', 'May', 'Jun', 'Jul', 'Aug', 'Sep', 'Oct', 'Nov', 'Dec'];
@@ -65,7 +65,6 @@ export function readMessage(message: Fields): Reading[] {
   if (type === 'turn_ended') return [error ? notice('error', textOf(error)) : {kind: 'bookkeeping'}];
   if (role === 'system') return [{kind: 'bookkeeping'}];
   if (role === undefined) return [unknownType(type)];
-  if (typeof content !== 'string' && !Array.isArray(content)) return [oddShape('A message')];
-  const facts = (typeof content === 'string' ? [{type: 'text', text: content}] : list(content)).flatMap(block => blockFacts(fields(block), message));
-  return facts.length > 0 ? facts : [{kind: 'bookkeeping'}];
+  const facts = blocksOf(content)?.flatMap(block => blockFacts(block, message));
+  return stamped(facts ?? [oddShape('A message')], undefined, {});
 }

@@ -1,9 +1,8 @@
 // The editor and the CLI name the same tools differently, and the editor has renamed its own several times.
 import type {Action, Call} from '../../model/fact.ts';
 import {parseValue} from '../../sources/json-record.ts';
-import {fields, list, nonEmpty, string, textOf, type Fields} from '../../util/json-values.ts';
-import {actionsByTool} from '../common.ts';
-import {usualCall} from '../usual-tools.ts';
+import {fields, list, nonEmpty, string, type Fields} from '../../util/json-values.ts';
+import {actionsByTool, mcpTool, usualCall} from '../usual-tools.ts';
 
 const deletes = ['Delete', 'delete_file'];
 
@@ -30,7 +29,7 @@ function mcpCall(tool: string, toolUseId: string, given: Fields) {
   const inner = wrapped.arguments ?? wrapped.args ?? wrapped.parameters;
   const isWrapped = typeof name === 'string' && (inner !== undefined || ownActionOf(tool) === 'mcp');
   const input = isWrapped ? parseValue(string(inner) ?? '') ?? inner : given;
-  return usualCall(isWrapped && server ? `mcp__${textOf(server)}__${name}` : tool, 'mcp', toolUseId, input);
+  return usualCall(isWrapped && server ? mcpTool(server, name) : tool, 'mcp', toolUseId, input);
 }
 
 export function callOf(tool: string, toolUseId: string, input: unknown): Call {
@@ -38,7 +37,7 @@ export function callOf(tool: string, toolUseId: string, input: unknown): Call {
   if (action === 'mcp') return mcpCall(tool, toolUseId, given);
   const path = nonEmpty(given.path ?? given.file_path ?? given.target_file ?? given.target_notebook ?? given.targetFile ?? given.relativeWorkspacePath);
   const usual = {...given, path, content: given.contents ?? given.content, workdir: given.working_directory || given.cwd};
-  const call = {...usualCall(tool, action, toolUseId, action === 'patch' || action === 'other' ? input : usual), input};
+  const call = usualCall(tool, action, toolUseId, input, action === 'patch' || action === 'other' ? input : usual);
   if (action === 'shell' && call.command === undefined) return {...call, notAnalysed: 'its command is not recorded'};
   return path && deletes.includes(tool) ? {...call, path, text: path, changes: [{path, type: 'delete'}]} : call;
 }

@@ -2,9 +2,10 @@
 import type {Call, Fact, FileCopy, Reading, Result} from '../../model/fact.ts';
 import {oddShape, unknownType} from '../../sources/json-record.ts';
 import {fields, fromIso, integer, nonEmpty, string, textOf, type Fields} from '../../util/json-values.ts';
-import {notice, userFacts} from '../claude-code/messages.ts';
-import {mayHaveRun} from '../claude-code/results.ts';
-import {exited, plainRead, said, stamped, usualCall} from '../usual-tools.ts';
+import {userFacts} from '../claude-code/messages.ts';
+import {blocksOf, notice, said, stamped} from '../usual-messages.ts';
+import {exited, mayHaveRun, plainRead} from '../usual-results.ts';
+import {usualCall} from '../usual-tools.ts';
 import {actionOf, goesOn} from './tools.ts';
 
 function resultOf({tool_use_id: id, content, is_error: flag}: Fields): Result {
@@ -37,7 +38,7 @@ function replyFacts(block: Fields): Fact[] {
 function messageFacts(id: string | undefined, message: Fields): Fact[] {
   const {role, content, visibility, hookEventName} = message;
   if (hookEventName !== undefined) return [notice('hook', textOf(message))];
-  const blocks = typeof content === 'string' ? [{type: 'text', text: content}] : Array.isArray(content) ? content.map(fields) : undefined;
+  const blocks = blocksOf(content);
   if (!blocks) return [oddShape('A message')];
   if (role === 'assistant') return blocks.flatMap(block => replyFacts(block));
   const isTyped = role === 'user' && !id?.startsWith('context-') && visibility !== 'llm_only' && visibility !== 'user_only';
@@ -47,6 +48,14 @@ function messageFacts(id: string | undefined, message: Fields): Fact[] {
 
 const quietTypes = new Set<unknown>(['agent_turn_outcome', 'todo_state', 'session_end']);
 
+function factsOf(record: Fields, id: string | undefined): Fact[] {
+  switch (record.type) {
+    case 'message': return messageFacts(id, fields(record.message));
+    case 'compaction_state': return [notice('compaction', textOf(record.summaryText))];
+    default: return quietTypes.has(record.type) ? [] : [unknownType(record.type)];
+  }
+}
+
 export function read(record: Fields): Reading[] {
   const [time, id] = [fromIso(record.timestamp), nonEmpty(record.id)];
   if (record.type === 'session_start') {
@@ -54,10 +63,7 @@ export function read(record: Fields): Reading[] {
     return [{kind: 'context', session: caller ?? id, subagent: caller && id, cwd: nonEmpty(record.cwd)}];
   }
 
-  const facts = record.type === 'message' ? messageFacts(id, fields(record.message))
-    : record.type === 'compaction_state' ? [notice('compaction', textOf(record.summaryText))]
-      : quietTypes.has(record.type) ? [] : [unknownType(record.type)];
-  return facts.length > 0 ? stamped(facts, id, {time}) : [{kind: 'bookkeeping', time}];
+  return stamped(factsOf(record, id), id, {time});
 }
 
 const linesInOneRead = 2400;

@@ -1,4 +1,4 @@
-import {actionsByTool} from '../common.ts';
+import {actionsByTool} from '../usual-tools.ts';
 
 const ownActionOf = actionsByTool({
   shell: ['Execute'],

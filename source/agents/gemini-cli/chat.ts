@@ -1,9 +1,9 @@
 // A chat is a header and its messages. A message is written again whole as it grows, so each fact has an identity.
 import type {Fact, Reading} from '../../model/fact.ts';
 import {unknownType} from '../../sources/json-record.ts';
+import {fillIn} from '../../sources/reader.ts';
 import {fields, fromIso, isFields, list, nonEmpty, string, textOf, type Fields} from '../../util/json-values.ts';
-import {notice} from '../claude-code/messages.ts';
-import {said} from '../usual-tools.ts';
+import {notice, said, typedCommand} from '../usual-messages.ts';
 import {callOf, resultOf} from './tools.ts';
 
 const textsIn = (content: unknown) => [content].flat().flatMap(part => (fields(part).thought ? [] : string(part) ?? string(fields(part).text) ?? []));
@@ -13,15 +13,15 @@ const injected = new RegExp(String.raw`^\s*(?:${[
   'System: (?:Please continue|Potential loop)',
   'Here is (?:the|a summary of changes in the) user.s editor context',
 ].join('|')})`);
-const typedCommand = /^I ran the following shell command:\n```sh\n([^]*?)\n```\n\nThis produced the following result:\n([^]*)/;
+const ranCommand = /^I ran the following shell command:\n```sh\n([^]*?)\n```\n\nThis produced the following result:\n([^]*)/;
 const referenced = /\s*--- Content from referenced files ---/;
 
 /** What a person typed, apart from what the agent added to it. */
 export function typedFacts(texts: string[]): Fact[] {
   const whole = texts.filter(text => !injected.test(text)).join('\n');
   const added = texts.filter(text => injected.test(text)).map(text => notice('injected', text));
-  const [, command, printed] = typedCommand.exec(whole) ?? [];
-  if (command) return [{kind: 'shell', tool: '!', command, text: command}, notice('shell output', printed!)];
+  const [, command, printed] = ranCommand.exec(whole) ?? [];
+  if (command) return [typedCommand(command), notice('shell output', printed!)];
   const at = whole.search(referenced);
   const text = at < 0 ? whole : whole.slice(0, at);
   return [...text.trim() ? [{kind: 'prompt', text} as const] : [], ...at < 0 ? [] : [notice('attached file', whole.slice(at).trim())], ...added];
@@ -32,10 +32,11 @@ const finished = new Set<unknown>(['success', 'error', 'cancelled']);
 function callFacts(entry: Fields, message: string): Fact[] {
   const call = callOf(entry.name, entry.id, entry.args);
   const identity = `${message} ${call.toolUseId}`;
-  if (!finished.has(entry.status)) return [{...call, identity}];
+  call.identity = identity;
+  if (!finished.has(entry.status)) return [call];
   // The call's own time is rewritten when it ends.
-  const result = {...resultOf(call.toolUseId, entry.result, entry), identity, time: fromIso(entry.timestamp), spawned: nonEmpty(entry.agentId)};
-  return [{...call, identity}, result];
+  const ended = {identity, time: fromIso(entry.timestamp), spawned: nonEmpty(entry.agentId)};
+  return [call, Object.assign(resultOf(call.toolUseId, entry.result, entry), ended)];
 }
 
 const thoughtOf = ({subject, description}: Fields) => `${textOf(subject)}\n${textOf(description)}`.trim();
@@ -70,7 +71,7 @@ export function readMessage(message: Fields): Reading[] {
   const opening = openingOf(message);
   if (opening) return [opening];
   const [time, id] = [fromIso(message.timestamp), nonEmpty(message.id)];
-  const facts = factsOf(message).map(fact => ({time, identity: id, ...fact}));
+  const facts = factsOf(message).map(fact => fillIn(fact, {time, identity: id}));
   return facts.length > 0 ? facts : [{kind: 'bookkeeping', time}];
 }
 

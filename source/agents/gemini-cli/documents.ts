@@ -4,7 +4,7 @@ import type {Conversation, DocumentContainer, Documents} from '../../sources/con
 import {extractReader} from '../../sources/containers/extract-format.ts';
 import type {Reader} from '../../sources/reader.ts';
 import {fields, fromIso, list, nonEmpty, string, textOf, type Fields} from '../../util/json-values.ts';
-import {entered} from '../common.ts';
+import {entered} from '../usual-messages.ts';
 import {readMessage} from './chat.ts';
 
 /** A subagent's chat lies in a folder that is named after its parent's session. The file that is named holds the project's path. */

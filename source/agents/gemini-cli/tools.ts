@@ -1,9 +1,9 @@
 // The tools of Gemini CLI, which Qwen Code has kept.
-import type {Call, Decider, FileCopy, Outcome, Result} from '../../model/fact.ts';
+import type {Call, FileCopy, Result} from '../../model/fact.ts';
 import {fields, integer, list, nonEmpty, string, textOf, type Fields} from '../../util/json-values.ts';
 import type {Output} from '../agent.ts';
-import {actionsByTool} from '../common.ts';
-import {exited, plainRead, usualCall} from '../usual-tools.ts';
+import {endingByWording, exited, plainRead, type Wordings} from '../usual-results.ts';
+import {actionsByTool, usualCall, worktreeRemoval} from '../usual-tools.ts';
 
 const ownActionOf = actionsByTool({
   shell: ['run_shell_command', 'monitor'],
@@ -23,11 +23,11 @@ export function callOf(name: unknown, id: unknown, input: unknown): Call {
   // Qwen Code reaches the tools that it did not announce through this one.
   const [tool, inner] = name === 'tool_call' && nonEmpty(given.name) ? [textOf(given.name), given.arguments] : [textOf(name), input];
   const call = usualCall(tool, actionOf(tool), string(id) ?? '', inner);
-  const discards = tool === 'exit_worktree' && given.action === 'remove' && given.discard_changes === true;
-  return discards ? {...call, amountsTo: ['git', 'worktree', 'remove', '--force', '.']} : call;
+  if (tool === 'exit_worktree') call.amountsTo = worktreeRemoval(fields(inner));
+  return call;
 }
 
-const errors: Array<[RegExp, Outcome, Decider?]> = [
+const errors: Wordings = [
   [/^\[Operation Cancelled\] Reason: User (?:denied|did not allow)/, 'rejected', 'person'],
   [/^\[Operation Cancelled\] Reason: Tool call cancelled before execution|^Command was cancelled by user before it could start/, 'rejected'],
   [/^(?:Tool execution blocked|Agent execution stopped by hook)/, 'rejected', 'hook'],
@@ -88,8 +88,8 @@ export function resultOf(toolUseId: string, parts: unknown, {status, resultDispl
   const isError = status !== 'success' || error !== undefined;
   const isCommand = ownActionOf(textOf(name)) === 'shell';
   const result: Result = {kind: 'result', toolUseId, text, isError, outcome: isError ? 'failed' : 'completed'};
-  const [, outcome, by] = (isError || isCommand ? errors.find(([wording]) => wording.test(text.replace(/^<untrusted_context>\n/, ''))) : []) ?? [];
-  if (outcome) return {...result, outcome, approval: by && {decision: 'refused', by}};
+  const ending = isError || isCommand ? endingByWording(errors, text.replace(/^<untrusted_context>\n/, '')) : undefined;
+  if (ending) return {...result, ...ending};
   if (errorType === 'execution_denied' || (executionStatus === 'not_started' && isCommand)) return {...result, outcome: 'rejected'};
   // A call that waited for approval is cancelled in the same words as one that was running.
   if (status === 'cancelled') return {...result, outcome: executionStatus === 'cancelled' ? 'interrupted' : 'unknown'};

@@ -1,5 +1,5 @@
 import {basename} from 'node:path';
-import {anyRecord, jsonRecords} from '../../sources/json-record.ts';
+import {anyRecord, jsonLines, jsonRecords} from '../../sources/json-record.ts';
 import {nonEmpty, parseObject} from '../../util/json-values.ts';
 import type {Agent} from '../agent.ts';
 import {read} from './session.ts';
@@ -23,7 +23,7 @@ export const kiro: Agent = {
   actionOf,
   home: {folder: '.kiro', places: [{what: `${name} sessions`, path: 'sessions/cli', format: id, isOptional: true}]},
   contextOfLog(search, path) {
-    const stem = path.replace(/\.jsonl(?:\.gz)?$/, '');
+    const stem = path.replace(jsonLines, '');
     const {cwd, parent_session_id: caller, session_created_reason: reason} = parseObject(search.text(`${name} session`, `${stem}.json`) ?? '') ?? {};
     // The reason is `subagent` for ordinary sessions too, and a rewind makes a session with a parent.
     const parent = reason === 'subagent' ? nonEmpty(caller) : undefined;

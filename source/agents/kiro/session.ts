@@ -2,8 +2,7 @@
 import type {Fact, Reading} from '../../model/fact.ts';
 import {oddShape, unknownType} from '../../sources/json-record.ts';
 import {fields, fromSeconds, nonEmpty, textOf, type Fields} from '../../util/json-values.ts';
-import {notice} from '../claude-code/messages.ts';
-import {said, stamped} from '../usual-tools.ts';
+import {notice, rewound, said, stamped, startedAfresh} from '../usual-messages.ts';
 import {callOf, resultOf} from './tools.ts';
 
 /** What a person types while the agent works is handed to it with the next results. */
@@ -14,7 +13,9 @@ function steering(text: string): Fact[] {
 
 function blockFacts({kind, data}: Fields, within: unknown): Fact[] {
   switch (kind) {
-    case 'text': return within === 'Prompt' ? [{kind: 'prompt', text: textOf(data)}] : within === 'ToolResults' ? steering(textOf(data)) : said('message', data);
+    case 'text':
+      if (within === 'Prompt') return [{kind: 'prompt', text: textOf(data)}];
+      return within === 'ToolResults' ? steering(textOf(data)) : said('message', data);
     case 'thinking': return said('thinking', fields(data).text);
     case 'toolUse': return [callOf(fields(data))];
     case 'toolResult': return [resultOf(fields(data))];
@@ -27,8 +28,8 @@ export function read({kind, data}: Fields): Reading[] {
   const {message_id: id, content, meta, summary} = fields(data);
   switch (kind) {
     case 'Compaction': return [notice('compaction', textOf(summary))];
-    case 'Clear': return [notice('compaction', 'The conversation was started afresh.')];
-    case 'ResetTo': return [notice('withdrawn', 'The conversation was rewound here. Whatever ran stays in this timeline.')];
+    case 'Clear': return [startedAfresh()];
+    case 'ResetTo': return [rewound()];
     case 'CancelledPrompt': return [notice('interrupted', 'The prompt was cancelled.')];
     case 'Prompt': case 'AssistantMessage': case 'ToolResults': break;
     default: return [unknownType(kind)];
@@ -36,5 +37,5 @@ export function read({kind, data}: Fields): Reading[] {
 
   if (!Array.isArray(content)) return [oddShape('A message')];
   const facts = content.flatMap(block => blockFacts(fields(block), kind));
-  return facts.length > 0 ? stamped(facts, nonEmpty(id), {time: fromSeconds(fields(meta).timestamp)}) : [{kind: 'bookkeeping'}];
+  return stamped(facts, nonEmpty(id), {time: fromSeconds(fields(meta).timestamp)});
 }

@@ -1,9 +1,9 @@
 // Kiro's tools, and how they word what they return. Its first engine had other names for them.
-import type {Action, Call, Decider, FileCopy, Result} from '../../model/fact.ts';
-import {fields, integer, list, textOf, type Fields} from '../../util/json-values.ts';
+import type {Action, Call, FileCopy, Result} from '../../model/fact.ts';
+import {fields, integer, list, nonEmpty, textOf, type Fields} from '../../util/json-values.ts';
 import {shellWord} from '../../util/text.ts';
-import {actionsByTool} from '../common.ts';
-import {exited, usualCall} from '../usual-tools.ts';
+import {endingByWording, exited, plainRead, type Wordings} from '../usual-results.ts';
+import {actionsByTool, usualCall} from '../usual-tools.ts';
 
 const awsTools = ['aws', 'use_aws'];
 const harmlessTools = new Set(['todo', 'todo_list', 'summary', 'introspect', 'knowledge', 'thinking', 'report', 'goal', 'web_search', 'web_fetch']);
@@ -36,14 +36,14 @@ export function callOf({name, toolUseId, input}: Fields): Call {
     old_str: given.oldStr, new_str: given.newStr, replace_all: given.replaceAll, workdir: given.working_dir, path: fields(list(given.operations)[0]).path,
     ...given, ...awsTools.includes(tool) && {command: awsCommand(given)},
   };
-  return {...usualCall(tool, action, textOf(toolUseId), action === 'mcp' || action === 'other' ? input : usual), input};
+  return usualCall(tool, action, textOf(toolUseId), input, action === 'mcp' || action === 'other' ? input : usual);
 }
 
-const refusals: Array<[RegExp, Decider?]> = [
-  [/^Tool use was denied by the user/, 'person'],
-  [/^Tool use was rejected because the arguments supplied/, 'rule'],
-  [/^PreToolHook blocked the tool execution/, 'hook'],
-  [/^Tool use was (?:not executed|approved, but did not execute)/],
+const refusals: Wordings = [
+  [/^Tool use was denied by the user/, 'rejected', 'person'],
+  [/^Tool use was rejected because the arguments supplied/, 'rejected', 'rule'],
+  [/^PreToolHook blocked the tool execution/, 'rejected', 'hook'],
+  [/^Tool use was (?:not executed|approved, but did not execute)/, 'rejected'],
 ];
 
 /** A command that fails is a success here. Any other error may have come before or after its start: a call is cancelled in the same words. */
@@ -55,19 +55,20 @@ export function resultOf({toolUseId, content, status}: Fields): Result {
   const [, code] = /^(?:exit (?:status|code): )?(-?\d{1,10})$/.exec(textOf(ending)) ?? [];
   if (code) return {...result, ...exited(Number(code)), stdout: textOf(stdout)};
   if (status === 'success') return ending === undefined ? {...result, outcome: 'completed', detail: blocks} : result;
-  const [refusal, by] = refusals.find(([wording]) => wording.test(text)) ?? [];
-  return refusal ? {...result, outcome: 'rejected', approval: by && {decision: 'refused', by}} : result;
+  return {...result, ...endingByWording(refusals, text)};
 }
 
 /** One call reads several files, and each has a block with its lines. */
 export function copiesInText({action, input}: Call, {detail}: Result): FileCopy[] {
   const operations = action === 'read' ? list(fields(input).operations).map(fields) : [];
-  return operations.length === list(detail).length ? operations.flatMap(({mode, path, offset, limit, start_line: start, end_line: end}, index) => {
-    const content = list(detail)[index];
-    const isPlain = mode === 'Line' && typeof content === 'string' && content !== '' && !/truncated\W*$/.test(content.slice(-40)) && (start ?? end) === undefined;
+  const blocks = list(detail);
+  if (operations.length !== blocks.length) return [];
+  return operations.flatMap(({mode, path, offset, limit, start_line: start, end_line: end}, index) => {
+    const content = nonEmpty(blocks[index]);
+    const isPlain = mode === 'Line' && content && !/truncated\W*$/.test(content.slice(-40)) && (start ?? end) === undefined;
     if (!isPlain || typeof path !== 'string') return [];
-    const [startLine, count] = [(integer(offset) ?? 0) + 1, content.split('\n').length];
-    const totalLines = count < (integer(limit) ?? Infinity) ? startLine + count - 1 : undefined;
-    return [{path, read: {content, startLine, totalLines, hidesLastNewline: content.endsWith('\n') ? undefined : true}} as const];
-  }) : [];
+    const copies = plainRead(path, content, {startLine: (integer(offset) ?? 0) + 1, mostLines: integer(limit)});
+    if (!content.endsWith('\n')) copies[0]!.read!.hidesLastNewline = true;
+    return copies;
+  });
 }

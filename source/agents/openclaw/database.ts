@@ -4,13 +4,12 @@ import type {Conversation, Database, Item} from '../../sources/containers/contai
 import {parseLine} from '../../sources/json-record.ts';
 import {causeOf} from '../../util/error.ts';
 import {integer, nonEmpty, string, type Fields} from '../../util/json-values.ts';
+import {topmost} from '../usual-messages.ts';
 
 export const tables = {
   tables: ['transcript_events'],
   optionalTables: ['session_windows', 'session_transcript_archives', 'session_transcript_cold_archives'],
 };
-
-const deepestSubagent = 100;
 
 function unpacked(blob: unknown) {
   const decompress = createDecompressor(readingLimit(0));
@@ -33,9 +32,7 @@ function placesOf(sessions: Fields[]) {
     (key ? sessions.findLast(each => each.session_key === key && Number(each.created_at) <= Number(time)) : undefined);
   return (id: string) => {
     const own = byId.get(id) ?? {session_id: id};
-    let top = own;
-    for (let above = parentOf(own), depth = 0; above && depth < deepestSubagent; above = parentOf(above), depth++) top = above;
-    return {session: String(top.session_id), subagent: own.spawned_by ? nonEmpty(own.session_key) : undefined};
+    return {session: String(topmost(own, parentOf).session_id), subagent: own.spawned_by ? nonEmpty(own.session_key) : undefined};
   };
 }
 

@@ -1,9 +1,9 @@
 // A tool part holds a call and, once that has ended, its result.
-import type {Approval, Call, Decider, FileChange, Outcome, Result} from '../../model/fact.ts';
+import type {Approval, Call, Decider, FileChange, Result} from '../../model/fact.ts';
 import {fields, fromMilliseconds, integer, list, nonEmpty, string, textOf, type Fields} from '../../util/json-values.ts';
-import {editChange} from '../claude-code/calls.ts';
 import {patchChanges} from '../codex/patch.ts';
-import {actionsByTool} from '../common.ts';
+import {endingByWording, exited, type Wordings} from '../usual-results.ts';
+import {actionsByTool, editChange} from '../usual-tools.ts';
 import {copiesOf} from './file-copies.ts';
 
 const ownActionOf = actionsByTool({
@@ -48,7 +48,8 @@ export function callOf({tool: name, callID, state}: Fields, folder: string | und
   const call: Call = {kind: 'call', tool, action, toolUseId, identity: start ? `${toolUseId} ${start}` : undefined, input, text: ''};
   if (action === 'shell' && typeof given.command === 'string') {
     const cwd = nonEmpty(given.workdir);
-    return {...call, ...cwd && {cwd}, command: given.command, text: given.command, dialect: dialectOf(given.command, folder)};
+    if (cwd) call.cwd = cwd;
+    return Object.assign(call, {command: given.command, text: given.command, dialect: dialectOf(given.command, folder)});
   }
 
   if (action === 'read' || action === 'write' || action === 'edit') call.path = nonEmpty(given.filePath);
@@ -56,11 +57,12 @@ export function callOf({tool: name, callID, state}: Fields, folder: string | und
   call.path ??= call.changes?.[0]?.path;
   if (action === 'delegate') call.delegates = string(given.prompt);
   const subject = action === 'patch' ? given.patchText : call.path ?? given.pattern ?? given.url ?? given.query ?? given.description ?? given.path;
-  return {...call, text: (action === 'mcp' ? undefined : nonEmpty(subject)) ?? textOf(input)};
+  call.text = (action === 'mcp' ? undefined : nonEmpty(subject)) ?? textOf(input);
+  return call;
 }
 
 // The plain refusal has no decider: it reads the same when `run` refuses by itself, with nobody there to ask.
-const errors: Array<[RegExp, Outcome, Decider?]> = [
+const errors: Wordings = [
   [/^(?:Error: )?The user rejected permission to use this specific tool call with the following feedback/, 'rejected', 'person'],
   [/^(?:Error: )?The user rejected permission/, 'rejected'],
   [/^(?:Error: )?The user has specified a rule which prevents/, 'rejected', 'rule'],
@@ -78,9 +80,9 @@ function approvalOf({source, rule}: Fields): Approval | undefined {
 const remarks = /\n\n<((?:bash_|shell_)?metadata)>\n([^<]*)<\/\1>$/;
 
 /** A command is `completed` however it ended. */
-function commandEnding(output: string, {exit}: Fields): Pick<Result, 'outcome' | 'exitCode' | 'printed'> {
+function commandEnding(output: string, {exit}: Fields): Partial<Result> {
   const exitCode = integer(exit);
-  if (exitCode !== undefined) return {outcome: exitCode === 0 ? 'completed' : 'failed', exitCode, printed: output === '(no output)' ? '' : undefined};
+  if (exitCode !== undefined) return {...exited(exitCode), printed: output === '(no output)' ? '' : undefined};
   const [all = '', , said = ''] = remarks.exec(output.slice(-2000)) ?? [];
   const outcome = exit === null || /aborted the command|exceeding timeout/.test(said) ? 'interrupted' : 'unknown';
   return {outcome, printed: all ? output.slice(0, -all.length).replace(/^\(no output\)$/, '') : undefined};
@@ -88,23 +90,29 @@ function commandEnding(output: string, {exit}: Fields): Pick<Result, 'outcome' |
 
 /** Undefined while it is pending or running, as it stays when the agent is killed. */
 export function resultOf(call: Call, state: Fields): Result | undefined {
-  const {toolUseId, identity, action} = call;
+  const {status, time, error, output} = state;
+  if (status !== 'completed' && status !== 'error') return undefined;
   const metadata = fields(state.metadata);
-  const common = {
-    kind: 'result', toolUseId, identity, time: fromMilliseconds(fields(state.time).end),
-    spawned: action === 'delegate' ? nonEmpty(metadata.sessionId) : undefined,
-  } as const;
-  const approved = approvalOf(fields(metadata.approval));
-  if (state.status === 'error') {
-    const error = textOf(state.error);
-    const [, outcome = 'failed', by] = errors.find(([wording]) => wording.test(error)) ?? [];
-    const approval: Approval | undefined = outcome === 'rejected' ? by && {decision: 'refused', by} : approved;
-    const printed = nonEmpty(metadata.output);
-    return {...common, text: printed ? `${printed}\n${error}` : error, printed, outcome, isError: true, approval};
+  const result: Result = {
+    kind: 'result',
+    toolUseId: call.toolUseId,
+    identity: call.identity,
+    time: fromMilliseconds(fields(time).end),
+    text: textOf(status === 'error' ? error : output),
+    isError: status === 'error',
+    outcome: status === 'error' ? 'failed' : 'completed',
+    approval: approvalOf(fields(metadata.approval)),
+    spawned: call.action === 'delegate' ? nonEmpty(metadata.sessionId) : undefined,
+  };
+  if (status === 'completed') {
+    result.outputFile = nonEmpty(metadata.outputPath);
+    return Object.assign(result, call.command === undefined ? {files: copiesOf(call, result.text, metadata)} : commandEnding(result.text, metadata));
   }
 
-  if (state.status !== 'completed') return undefined;
-  const text = textOf(state.output);
-  const ending = call.command === undefined ? {outcome: 'completed' as const, files: copiesOf(call, text, metadata)} : commandEnding(text, metadata);
-  return {...common, text, isError: ending.outcome === 'failed', outputFile: nonEmpty(metadata.outputPath), approval: approved, ...ending};
+  const ending = endingByWording(errors, result.text);
+  if (ending) result.outcome = ending.outcome;
+  if (ending?.outcome === 'rejected') result.approval = ending.approval;
+  result.printed = nonEmpty(metadata.output);
+  if (result.printed) result.text = `${result.printed}\n${result.text}`;
+  return result;
 }

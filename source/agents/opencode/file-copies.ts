@@ -2,7 +2,7 @@
 import {parseHunks, sideOf} from '../../files/log/git-diffs.ts';
 import type {Call, FileChange, FileCopy} from '../../model/fact.ts';
 import {fields, integer, list, nonEmpty, string, type Fields} from '../../util/json-values.ts';
-import {numberedLines} from '../usual-tools.ts';
+import {numberedLines} from '../usual-results.ts';
 
 /** The whole old file, if a diff shows it: one hunk from the first line, with less context at its end than usual, or with all of it. */
 export function wholeBefore(patch: unknown) {

@@ -2,6 +2,7 @@
 import type {Context, Reading} from '../../model/fact.ts';
 import {unknownType} from '../../sources/json-record.ts';
 import {fields, fromMilliseconds, nonEmpty, string, textOf, type Fields} from '../../util/json-values.ts';
+import {notice, typedCommand} from '../usual-messages.ts';
 import {callOf, resultOf} from './calls.ts';
 import {copiesBeforeTurn} from './file-copies.ts';
 import {numberOf} from './stores.ts';
@@ -30,8 +31,6 @@ function asTyped(text: string) {
   return isWrapped ? inner.replaceAll(String.raw`\"`, '"') : text;
 }
 
-const notice = (label: string, text: string, time: number | undefined): Reading => ({kind: 'notice', label, text, time});
-
 function readText(part: Fields, message: Fields, time: number | undefined): Reading {
   const text = textOf(part.text);
   if (text.trim() === '') return {kind: 'bookkeeping', time};
@@ -45,11 +44,11 @@ function readText(part: Fields, message: Fields, time: number | undefined): Read
 }
 
 function readTool(part: Fields, message: Fields, time: number | undefined, {cwd}: Context): Reading[] {
-  const call = {...callOf(part, cwd), time};
+  const call = Object.assign(callOf(part, cwd), {time});
   const result = resultOf(call, fields(part.state));
   const {command, identity, dialect} = call;
   if (!message.isTyped || command === undefined) return result ? [call, result] : [call];
-  const typed: Reading = {kind: 'shell', tool: '!', command, text: command, time, identity, dialect};
+  const typed: Reading = {...typedCommand(command), time, identity, dialect};
   return result?.text ? [typed, {kind: 'notice', label: 'command output', text: result.text, time: result.time, identity}] : [typed];
 }
 
@@ -59,7 +58,7 @@ function readPart(part: Fields, message: Fields, context: Context): Reading[] {
     case 'text': case 'reasoning': return [readText(part, message, time)];
     case 'tool': return readTool(part, message, time, context);
     case 'subtask': return [{kind: 'prompt', text: textOf(part.prompt), time}];
-    case 'file': return [notice('attachment', nonEmpty(part.filename) ?? textOf(part.mime), time)];
+    case 'file': return [{...notice('attachment', nonEmpty(part.filename) ?? textOf(part.mime)), time}];
     case 'step-start': case 'step-finish': case 'snapshot': case 'patch': case 'agent': case 'retry': case 'compaction':
       return [{kind: 'bookkeeping', time}];
     default: return [unknownType(part.type, time)];
@@ -72,7 +71,7 @@ function readMessage({time: times, error, summary}: Fields, root: string | undef
   if (error) {
     const {name, data} = fields(error);
     const label = name === 'MessageAbortedError' ? 'interrupted' : 'error';
-    return [notice(label, nonEmpty(fields(data).message) ?? textOf(name), fromMilliseconds(completed) ?? time)];
+    return [{...notice(label, nonEmpty(fields(data).message) ?? textOf(name)), time: fromMilliseconds(completed) ?? time}];
   }
 
   const files = root ? copiesBeforeTurn(fields(summary).diffs, root) : [];

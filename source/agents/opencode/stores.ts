@@ -6,6 +6,7 @@ import {causeOf} from '../../util/error.ts';
 import {fields, isFields, list, nonEmpty, string, type Fields} from '../../util/json-values.ts';
 import {once} from '../../util/once.ts';
 import {baseName} from '../../util/paths.ts';
+import {topmost} from '../usual-messages.ts';
 
 /** A record by its id. `read` throws, or gives no object, if it is damaged. */
 type Stored = {id: string; read(): unknown};
@@ -24,9 +25,8 @@ type Records = {
 /** An id starts with 12 hex digits that rise: the low 36 bits of its time in milliseconds, and then a counter. */
 export const numberOf = (id: unknown) => Number.parseInt(/^[a-z]{3}_([\da-f]{12})/.exec(string(id) ?? '')?.[1] ?? '', 16) || undefined;
 
-const deepestSubagent = 100;
 const ulid = /^[\dA-Z]{26}$/;
-const typedCommand = 'The following tool was executed by the user';
+const ranByUser = 'The following tool was executed by the user';
 
 function readOrFault(read: () => unknown) {
   try {
@@ -38,8 +38,7 @@ function readOrFault(read: () => unknown) {
 }
 
 function conversationOf({id, parent, project, directory, version}: Session, records: Records): Conversation {
-  let session = id;
-  for (let above = parent, depth = 0; above !== undefined && depth < deepestSubagent; above = records.parentOf(above), depth++) session = above;
+  const session = topmost(id, child => (child === id ? parent : records.parentOf(child)));
 
   /** A user's message does not say where the work tree starts, and its diffs count from there. */
   const firstRoot = once(() => {
@@ -53,7 +52,7 @@ function conversationOf({id, parent, project, directory, version}: Session, reco
 
   /** A command that the user typed is stored as the agent's own call, below a message that says otherwise. */
   const isTyped = ({callID}: Fields, {parentID}: Fields) => ulid.test(string(callID) ?? '')
-    && [...records.parts(string(parentID) ?? '')].some(({read}) => fields(readOrFault(read)).text === typedCommand);
+    && [...records.parts(string(parentID) ?? '')].some(({read}) => fields(readOrFault(read)).text === ranByUser);
 
   function* items(messageId: string): Iterable<Item> {
     const subagent = session === id ? undefined : id;
@@ -65,13 +64,10 @@ function conversationOf({id, parent, project, directory, version}: Session, reco
     const stored = readOrFault(() => records.message(messageId));
     const message = fields(stored);
     const {role, time, summary, path} = message;
-    const context = {session, subagent, cwd: nonEmpty(fields(path).cwd) ?? directory};
-    const about = {version, project, root: nonEmpty(fields(path).root) ?? firstRoot()};
-    const itemOf = (own: string, record: Fields | string, line: Fields): Item => ({
-      id: numberOf(own) ?? own,
-      ...context,
-      ...typeof record === 'string' ? {gap: `The record ${own.slice(0, 40)} was not read, because ${record}.`} : {record: {...about, ...line}},
-    });
+    const [cwd, root] = [nonEmpty(fields(path).cwd) ?? directory, nonEmpty(fields(path).root) ?? firstRoot()];
+    const itemOf = (own: string, record: Fields | string, line: Fields): Item => (typeof record === 'string'
+      ? {id: numberOf(own) ?? own, session, subagent, cwd, gap: `The record ${own.slice(0, 40)} was not read, because ${record}.`}
+      : {id: numberOf(own) ?? own, session, subagent, cwd, record: Object.assign({version, project, root}, line)});
 
     yield itemOf(messageId, stored, {message: {...message, id: messageId}});
     let step: Fields | undefined;

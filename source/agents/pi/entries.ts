@@ -2,8 +2,8 @@
 import type {Fact, Outcome, Reading} from '../../model/fact.ts';
 import {oddShape, unknownType} from '../../sources/json-record.ts';
 import {fields, fromIso, integer, list, nonEmpty, textOf, type Fields} from '../../util/json-values.ts';
-import {notice} from '../claude-code/messages.ts';
-import {exited, said, stamped} from '../usual-tools.ts';
+import {notice, said, stamped, startedAfresh, typedCommand} from '../usual-messages.ts';
+import {outcomeOfCode} from '../usual-results.ts';
 import {callOf, resultOf} from './tools.ts';
 
 const quietTypes = new Set<unknown>(['model_change', 'thinking_level_change', 'custom', 'label', 'session_info', 'usage', 'context_edit', 'leaf']);
@@ -23,10 +23,10 @@ function nestedCalls({calls, complete}: Fields): Fact[] {
   return complete === false ? [...facts, {kind: 'gap', reason: 'record_too_large', text}] : facts;
 }
 
-function typedCommand({command: typed, output, exitCode, cancelled}: Fields): Fact[] {
-  const [command, code] = [textOf(typed), integer(exitCode)];
-  const outcome = cancelled === true ? 'interrupted' : code === undefined ? undefined : exited(code).outcome;
-  return [{kind: 'shell', tool: '!', command, text: command, outcome}, ...output ? [notice('shell output', textOf(output))] : []];
+function execution({command, output, exitCode, cancelled}: Fields): Fact[] {
+  const code = integer(exitCode);
+  const outcome = cancelled === true ? 'interrupted' : code === undefined ? undefined : outcomeOfCode(code);
+  return [{...typedCommand(textOf(command)), outcome}, ...output ? [notice('shell output', textOf(output))] : []];
 }
 
 function messageFacts(message: Fields): Fact[] {
@@ -45,7 +45,7 @@ function messageFacts(message: Fields): Fact[] {
     }
 
     case 'toolResult': return [...nestedCalls(fields(message.nestedCalls)), resultOf(message)];
-    case 'bashExecution': return typedCommand(message);
+    case 'bashExecution': return execution(message);
     case 'custom':
     case 'hookMessage': return [notice('injected', textOf(content))];
     case 'compactionSummary':
@@ -61,7 +61,7 @@ function factsOf(entry: Fields): Fact[] {
     case 'compaction':
     case 'branch_summary': return [notice('compaction', textOf(entry.summary))];
     case 'custom_message': return [notice('injected', textOf(entry.content))];
-    case 'reset': return [notice('compaction', 'The conversation was started afresh.')];
+    case 'reset': return [startedAfresh()];
     default: return quietTypes.has(entry.type) ? [] : [unknownType(entry.type)];
   }
 }
@@ -69,9 +69,8 @@ function factsOf(entry: Fields): Fact[] {
 export function readEntry(entry: Fields): Reading[] {
   const [time, id] = [fromIso(entry.timestamp), nonEmpty(entry.id)];
   if (entry.type === 'session') return [{kind: 'context', time, session: id, cwd: nonEmpty(entry.cwd)}];
-  const facts = factsOf(entry);
   // An id has only 32 bits.
-  return facts.length > 0 ? stamped(facts, id && `${id} ${time}`, {time}) : [{kind: 'bookkeeping', time}];
+  return stamped(factsOf(entry), id && `${id} ${time}`, {time});
 }
 
 export const isHeader = (entry: Fields) => entry.type === 'session' && 'id' in entry && 'timestamp' in entry && 'cwd' in entry;

@@ -2,10 +2,9 @@
 import type {Call, FileCopy, Result} from '../../model/fact.ts';
 import {fields, integer, nonEmpty, string, textOf, type Fields} from '../../util/json-values.ts';
 import type {Output} from '../agent.ts';
-import {mayHaveRun} from '../claude-code/results.ts';
-import {actionsByTool} from '../common.ts';
 import {wholeBefore} from '../opencode/file-copies.ts';
-import {exited, plainRead, usualCall} from '../usual-tools.ts';
+import {exited, mayHaveRun, outcomeOfCode, plainRead} from '../usual-results.ts';
+import {actionsByTool, polling, usualCall} from '../usual-tools.ts';
 
 const ownActionOf = actionsByTool({
   shell: ['bash', 'powershell', 'exec'],
@@ -26,8 +25,7 @@ export function callOf({name, id, arguments: input}: Fields): Call {
   const call = usualCall(textOf(name), actionOf(textOf(name)), string(id) ?? '', input);
   if (call.action !== 'poll') return call;
   const {sessionId, data, text, literal} = fields(input);
-  const command = nonEmpty(data ?? text ?? literal);
-  return {...call, task: nonEmpty(sessionId), command, text: command ?? call.text};
+  return polling(call, nonEmpty(sessionId), nonEmpty(data ?? text ?? literal));
 }
 
 const lastWords = /(?:^|\n\n)\(?Command (?:exited with code (-?\d{1,10})\)?|aborted[^\n]*|timed out[^\n]*|terminated without an exit code)$/;
@@ -61,7 +59,7 @@ export function resultOf({toolCallId, toolName, content, isError: flag, details}
   const exitCode = integer(detail.exitCode);
   switch (actionOf(textOf(toolName))) {
     case 'shell': return {...result, ...commandEnding(text, isError, detail)};
-    case 'poll': return exitCode === undefined ? result : {...result, ending: {outcome: exited(exitCode).outcome, exitCode}};
+    case 'poll': return exitCode === undefined ? result : {...result, ending: {outcome: outcomeOfCode(exitCode), exitCode}};
     case 'delegate': return {...result, spawned: nonEmpty(detail.childSessionKey)};
     case 'write': return {...result, files: replaced(detail)};
     default: return result;

@@ -2,11 +2,11 @@
 import type {Approval, Call, Fact, Outcome, Reading} from '../../model/fact.ts';
 import {oddShape, unknownType} from '../../sources/json-record.ts';
 import {fields, fromIso, list, nonEmpty, string, textOf, type Fields} from '../../util/json-values.ts';
-import {notice, userFacts} from '../claude-code/messages.ts';
+import {userFacts} from '../claude-code/messages.ts';
 import {backups, echo} from '../claude-code/transcript.ts';
 import {typedFacts} from '../gemini-cli/chat.ts';
 import {callOf, resultOf} from '../gemini-cli/tools.ts';
-import {said, stamped} from '../usual-tools.ts';
+import {notice, rewound, said, stamped} from '../usual-messages.ts';
 
 const typedSubtypes = new Set<unknown>([undefined, 'mid_turn_user_message', 'realtime_message']);
 const quietSubtypes = new Set<unknown>([
@@ -48,7 +48,7 @@ function system(subtype: unknown, payload: Fields): Fact[] {
     case 'file_history_snapshot': return list(payload.snapshots).flatMap(each => backups(fields(fields(each).trackedFileBackups)));
     case 'slash_command': return payload.phase === 'result' ? [] : [notice('local command', textOf(payload.rawCommand))];
     case 'chat_compression': return [notice('compaction', 'The conversation was summarised.')];
-    case 'rewind': return [notice('withdrawn', 'The conversation was rewound here. Whatever ran stays in this timeline.')];
+    case 'rewind': return [rewound()];
     default: return quietSubtypes.has(subtype) ? [] : [unknownType(`system/${textOf(subtype)}`)];
   }
 }

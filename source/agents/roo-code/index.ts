@@ -6,14 +6,13 @@ import {parseJson, string} from '../../util/json-values.ts';
 import {homeOf} from '../../util/paths.ts';
 import type {Agent} from '../agent.ts';
 import {withTasks} from '../cline/index.ts';
-import {inEditors} from '../common.ts';
 import {checkpoints} from './checkpoints.ts';
 
 const {agent, tasks, inAnyEditor} = withTasks('roo-code', 'Roo Code');
 
 /** Only this one setting is taken from an editor's. In a copy of a home, it still names the original. */
 function* movedTasks(search: Search, home: string) {
-  for (const settings of inEditors('*', 'globalStorage/rooveterinaryinc.roo-cline').flatMap(place => search.matching(home, place))) {
+  for (const settings of inAnyEditor.flatMap(place => search.matching(home, place))) {
     const text = search.text('Editor\'s settings', join(settings, '../../settings.json')) ?? '';
     const moved = string(parseJson(/^[^/\n]*"roo-cline\.customStoragePath"\s*:\s*("(?:[^"\\\n]|\\.)*")/m.exec(text)?.[1] ?? '')) ?? '';
     const original = homeOf({cwd: moved});

@@ -1,10 +1,10 @@
 // Reads a line of a chat's extract: a prompt, or one step of the answer.
-import type {Approval, Call, Decider, Fact, Reading, Result} from '../../model/fact.ts';
+import type {Approval, Call, Decider, Fact, Result} from '../../model/fact.ts';
 import {oddShape, unknownType} from '../../sources/json-record.ts';
 import {fields, fromMilliseconds, integer, list, nonEmpty, string, textOf, type Fields} from '../../util/json-values.ts';
-import {notice} from '../claude-code/messages.ts';
-import {pathOfUri} from '../common.ts';
-import {exited, said, stamped} from '../usual-tools.ts';
+import {notice, said, stamped} from '../usual-messages.ts';
+import {pathOfUri} from '../usual-places.ts';
+import {exited} from '../usual-results.ts';
 import {actionOf, argumentsOf, callOf, namesById} from './tools.ts';
 
 const [denied, bySetting, byStandingChoice, byUser, skipped] = [0, 2, 3, 4, 5];
@@ -88,7 +88,5 @@ function factsOf(record: Fields): Fact[] {
   return [...said('thinking', record.thinking), ...said('message', string(record.prose)?.replaceAll(/\n`{3,}\n(?:\n`{3,}\n)/g, ''))];
 }
 
-export function readRecord(record: Fields): Reading[] {
-  const facts = factsOf(record);
-  return facts.length > 0 ? stamped(facts, nonEmpty(record.requestId) && `${textOf(record.requestId)} ${textOf(record.index)}`, {}) : [{kind: 'bookkeeping'}];
-}
+export const readRecord = (record: Fields) =>
+  stamped(factsOf(record), nonEmpty(record.requestId) && `${textOf(record.requestId)} ${textOf(record.index)}`, {});

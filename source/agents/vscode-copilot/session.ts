@@ -5,7 +5,7 @@ import {parseLine} from '../../sources/json-record.ts';
 import {quietly} from '../../util/error.ts';
 import {fields, fromIso, isFields, list, nonEmpty, parseObject, textOf, type Fields} from '../../util/json-values.ts';
 import {counted} from '../../util/text.ts';
-import {pathOfUri} from '../common.ts';
+import {pathOfUri} from '../usual-places.ts';
 import {stepsOf} from './steps.ts';
 import {plainId} from './tools.ts';
 

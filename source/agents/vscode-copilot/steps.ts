@@ -1,7 +1,7 @@
 // A request holds each call twice, under other names and often other ids: as the model made it, and as a part of what the editor showed.
 // Only the first has the arguments, and only the second the approval and the exit code. A crash, or a subagent, leaves only the second.
 import {fields, list, string, textOf, type Fields} from '../../util/json-values.ts';
-import {pathOfUri} from '../common.ts';
+import {pathOfUri} from '../usual-places.ts';
 import {argumentsOf, namesById, plainId} from './tools.ts';
 
 /** Prose, reasoning, a part of an unknown kind, or a call with either or both of its records. */

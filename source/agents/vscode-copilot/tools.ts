@@ -1,8 +1,8 @@
 import type {Action, Call, FileChange, FileCopy, Result} from '../../model/fact.ts';
 import {parseValue} from '../../sources/json-record.ts';
 import {fields, integer, list, nonEmpty, string, textOf, type Fields} from '../../util/json-values.ts';
-import {actionsByTool} from '../common.ts';
-import {plainRead, usualCall} from '../usual-tools.ts';
+import {plainRead} from '../usual-results.ts';
+import {actionsByTool, usualCall} from '../usual-tools.ts';
 
 /** What the editor calls each tool that the model knows by another name. */
 export const namesById = new Map(Object.entries({
@@ -38,7 +38,7 @@ const taskCommand = ({command, args}: Fields) => nonEmpty(command) && [command, 
 export function callOf(tool: string, id: unknown, input: unknown, action = actionOf(tool)): Call {
   const [given, toolUseId] = [fields(input), plainId(id)];
   const usual = {...usualFields(given), command: given.command ?? taskCommand(fields(given.task))};
-  const call = {...usualCall(tool, action, toolUseId, ['mcp', 'patch', 'other', 'script'].includes(action) ? input : usual), input};
+  const call = usualCall(tool, action, toolUseId, input, ['mcp', 'patch', 'other', 'script'].includes(action) ? input : usual);
   if (action === 'script') return {...call, notAnalysed: 'what it runs is in a file of the project'};
   if (action === 'shell' && call.command === undefined) return {...call, notAnalysed: 'its command is not recorded'};
   const changes = list(given.replacements).flatMap((each): FileChange[] => usualCall(tool, 'edit', '', usualFields(fields(each))).changes ?? []);

@@ -5,7 +5,7 @@ import type {Format} from '../../model/source.ts';
 import {fields, integer, nonEmpty, string, type Fields} from '../../util/json-values.ts';
 import {resolvePath} from '../../util/paths.ts';
 import {anyRecord, jsonRecords} from '../json-record.ts';
-import type {Reader} from '../reader.ts';
+import {fillIn, type Reader} from '../reader.ts';
 import type {Item} from './container.ts';
 
 /** Its checksum is in every event id, so it holds no version, path or time. */
@@ -38,9 +38,15 @@ export function extractReader({read, ...about}: ExtractReader): Reader {
     if ('extract' in line) return [{kind: 'bookkeeping', opensSource: true}];
     const [context, gap, ordinal] = [contextOf(line), string(line.gap), ordinalOf(line.id)];
     const readings: Reading[] = gap ? [{kind: 'gap', reason: 'source_unreadable', text: gap}] : read(fields(line.record), context);
-    // A call may name its folder from the session's.
-    const folderOf = ({cwd}: Context) => (cwd !== undefined && context.cwd !== undefined ? {cwd: resolvePath(cwd, context)} : undefined);
-    return readings.map(reading => (reading.kind === 'bookkeeping' ? reading : {...context, ordinal, ...reading, ...folderOf(reading)}));
+    for (const reading of readings) {
+      if (reading.kind === 'bookkeeping') continue;
+      // A call may name its folder from the session's.
+      if (reading.cwd !== undefined && context.cwd !== undefined) reading.cwd = resolvePath(reading.cwd, context);
+      fillIn(reading, context);
+      if (reading.kind !== 'context') reading.ordinal ??= ordinal;
+    }
+
+    return readings;
   }
 
   return {...about, role: 'transcript', recognises: anyRecord(({extract}) => extract === about.format), read: jsonRecords(readLine)};

@@ -4,6 +4,7 @@ import {agents} from '../../agents/index.ts';
 import {projectLogs} from '../../agents/unread-agents.ts';
 import type {Format, SourceLabel} from '../../model/source.ts';
 import type {ResolvedEntry} from '../confinement.ts';
+import {jsonLines} from '../json-record.ts';
 import {otherAgentLogs, type Search} from './search.ts';
 
 const sideFiles: SideFile[] = [
@@ -40,8 +41,6 @@ export function addSideFile(search: Search, file: ResolvedEntry, viaLink: boolea
 }
 
 const keptInCloud = {cause: 'it only stands in for a file that iCloud holds', remedy: 'Download that file in Finder, and run this again.'};
-
-const jsonLines = /\.jsonl(?:\.zst|\.gz)?$/;
 
 /** Adds the logs and side files at or below a place. A repository of checkpoints is read only once a file is known to be lost. */
 export function addAgentFiles(search: Search, {what, path, format, files = jsonLines}: Place) {

@@ -7,6 +7,7 @@ import {folded, isWindowsPath} from '../../util/path-systems.ts';
 import {asPath, baseName, homeOf, isWithin, profileOf, type Path} from '../../util/paths.ts';
 import type {Leads} from '../collection.ts';
 import {asRecorded, locate} from '../confinement.ts';
+import {jsonLines} from '../json-record.ts';
 import {addAgentFiles, noteLogsLeftIn, sideFileLabel} from './agent-files.ts';
 import {searchRecords} from './home.ts';
 import type {Search} from './search.ts';
@@ -109,7 +110,7 @@ export function followToSideFiles(search: Search, transcript: string, {sessions,
   }
 
   for (const name of beside) {
-    const isSubagent = [...subagents].some(id => name.replace(/\.jsonl(?:\.zst|\.gz)?$/, '').endsWith(`-${id}`));
+    const isSubagent = [...subagents].some(id => name.replace(jsonLines, '').endsWith(`-${id}`));
     if (isSubagent) search.walk(sideFiles, join(folder, name), file => search.addByContent(sideFiles, file));
   }
 }

@@ -6,6 +6,7 @@ import {addPackSupport} from '../../receipts/perathos-pack.ts';
 import {isInside} from '../../runtime/files.ts';
 import {counted} from '../../util/text.ts';
 import type {ResolvedEntry} from '../confinement.ts';
+import {jsonLines} from '../json-record.ts';
 import {addSideFile, historyFormatOf, holdsAnything} from './agent-files.ts';
 import type {Discovery} from './discovery.ts';
 import {isHome} from './home.ts';
@@ -74,7 +75,7 @@ function addLoose(search: Search, top: string) {
     const identity = identifyNamed(search, file, {anyName: false});
     // Under any other name, a zip is a document or a program.
     if (identity && identity.kind !== 'archive') search.addAs(what, file, identity);
-    else if (/\.jsonl(?:\.zst|\.gz)?$/.test(file.path)) search.note(what, file.path, 'skipped', 'it is of no known format');
+    else if (jsonLines.test(file.path)) search.note(what, file.path, 'skipped', 'it is of no known format');
     else passedOver++;
   }, ({path}) => {
     const name = basename(path);
