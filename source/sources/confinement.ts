@@ -76,14 +76,23 @@ export function entryIn({disk, recordedAs}: Confinement, folder: string, name: s
   return other === undefined ? undefined : at(join(folder, other));
 }
 
-/** Follows a path's links one by one, as the recorded host would have. Undefined if nothing is there; throws if it may not be followed. */
-export function reach(confinement: Confinement, path: string): ResolvedEntry | undefined {
+/** The deepest that holds both paths, and at least `top`. */
+function sharedFolder(path: string, other: string, top: string): string {
+  if (other === top || !isInside(other, top)) return top;
+  return isInside(path, other) ? other : sharedFolder(path, dirname(other), top);
+}
+
+/**
+ * Follows a path's links one by one, as the recorded host would have. Undefined if nothing is there; throws if it may not be followed.
+ * `known` is a path that this gave before, so that the folders which the two share hold no link, and are not looked at again.
+ */
+export function reach(confinement: Confinement, path: string, known?: string): ResolvedEntry | undefined {
   const {disk, boundary, owner} = confinement;
   const top = boundary ?? parse(path).root;
-  let pending = relative(top, path).split(sep);
-  let current = top;
+  let current = sharedFolder(path, known ?? top, top);
+  let pending = relative(current, path).split(sep);
   let links = 0;
-  let entry = inspect(disk, top);
+  let entry = inspect(disk, current);
   while (entry && pending.length > 0) {
     const name = pending.shift()!;
     if (name === '..' && current === boundary) throw new Error('it leads out of the evidence');

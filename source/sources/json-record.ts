@@ -111,15 +111,15 @@ function openingBrace(line: string, end: number) {
   return -1;
 }
 
+// One reader after another is asked about the same lines.
+const leadingRecords = new WeakMap<readonly string[], Array<Fields | undefined>>();
+
 /**
  * A reader's `recognises`: whether any line is a record of the format.
  * A line that is cut short or torn is judged by `opening`, which matches how such a record starts.
  */
 export const anyRecord = (belongs: (record: Fields) => boolean, opening?: RegExp) => (lines: readonly string[]) => {
-  for (const line of lines) {
-    const record = line.trimStart().startsWith('{') ? parseLine(line) : undefined;
-    if (record && belongs(record)) return true;
-  }
-
-  return opening !== undefined && lines.some(line => opening.test(line) && !parseLine(line));
+  const records = leadingRecords.get(lines) ?? lines.map(line => (line.trimStart().startsWith('{') ? parseLine(line) : undefined));
+  leadingRecords.set(lines, records);
+  return records.some((record, index) => (record ? belongs(record) : opening?.test(lines[index]!)));
 };

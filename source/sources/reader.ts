@@ -53,9 +53,9 @@ export function fillIn<Own extends Reading>(reading: Own, defaults: Partial<Own>
   return reading;
 }
 
-const lineFeed = 10;
+export const lineFeed = 10;
 const isSpace = (byte: number | undefined) => byte === 32 || byte === 9 || byte === 13;
-const startsWithByteOrderMark = (bytes: Buffer, at: number) => bytes[at] === 0xEF && bytes[at + 1] === 0xBB && bytes[at + 2] === 0xBF;
+export const startsWithByteOrderMark = (bytes: Buffer, at: number) => bytes[at] === 0xEF && bytes[at + 1] === 0xBB && bytes[at + 2] === 0xBF;
 
 export function countLineBreaks(bytes: Buffer) {
   let count = 0;

@@ -2,7 +2,7 @@
 import {failure, fileHashes} from '../../capture/readers/hook.ts';
 import type {Capture, Reading} from '../../model/fact.ts';
 import {jsonRecords, oddShape, unknownType} from '../../sources/json-record.ts';
-import {countLineBreaks, type Reader, type Span} from '../../sources/reader.ts';
+import {countLineBreaks, startsWithByteOrderMark, type Reader, type Span} from '../../sources/reader.ts';
 import {fields, fromIso, integer, list, nonEmpty, string, textOf, type Fields} from '../../util/json-values.ts';
 import {actionOf} from '../claude-code/calls.ts';
 import {commandLine} from './events.ts';
@@ -54,7 +54,7 @@ function read(line: Fields): Reading[] {
 
 /** Only a record's own opening brace stands at the start of a line. */
 function* spans(bytes: Buffer): Iterable<Span> {
-  for (let from = bytes.toString('utf8', 0, 3) === '\uFEFF' ? 3 : 0, line = 0; from < bytes.length;) {
+  for (let from = startsWithByteOrderMark(bytes, 0) ? 3 : 0, line = 0; from < bytes.length;) {
     const next = bytes.indexOf('\n{', from) + 1 || bytes.length;
     let [begin, end] = [from, next];
     while (begin < end && bytes[begin]! <= 32) begin++;

@@ -1,6 +1,6 @@
 // An archive as a folder at the archive's own path. It is held in memory, because a write may land on the disk that lost the files.
 import {join} from 'node:path';
-import {deflateRawSync, inflateRawSync} from 'node:zlib';
+import {inflateRawSync} from 'node:zlib';
 import {agents} from '../../agents/index.ts';
 import {isInStore} from '../../host/stores/places.ts';
 import {storeLimits} from '../../host/stores/store.ts';
@@ -9,6 +9,7 @@ import {quietly} from '../../util/error.ts';
 import {partitionPoint} from '../../util/lists.ts';
 import {oncePerKey} from '../../util/once.ts';
 import {byteSize, withCommas} from '../../util/text.ts';
+import {deflated} from '../bytes/compression.ts';
 import type {OpenFile} from '../collection.ts';
 import {containersAt, isPartOfStore} from '../containers/index.ts';
 import {historyFormatOf, sideFileLabel} from '../discovery/agent-files.ts';
@@ -144,8 +145,7 @@ class Contents {
     for await (const plain of gathered(member)) {
       if (offset === 0 && !isWanted && !this.startsAsEvidence(plain, path)) return undefined;
       const isDeflated = kind === 'logs' && this.held.logs > ampleBytes;
-      // zlib's result can be a small view of a far larger buffer.
-      const bytes = isDeflated ? Buffer.from(deflateRawSync(plain, {level: 1})) : plain;
+      const bytes = isDeflated ? deflated(plain) : plain;
       pieces.push({offset, bytes, isDeflated});
       offset += plain.length;
       this.held[kind] += bytes.length;

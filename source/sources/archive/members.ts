@@ -3,9 +3,9 @@ import {text} from 'node:stream/consumers';
 import {crc32, inflateRawSync} from 'node:zlib';
 import type {FileEntry} from '@zip.js/zip.js/lib/zip-core-custom.js';
 import {createSha256} from '#sha256';
-import {causeOf, DeposeError, errorCode} from '../../util/error.ts';
+import {causeOf, DeposeError, isSystemError} from '../../util/error.ts';
 import {byteSize} from '../../util/text.ts';
-import {archiveLimit, decompressed, gunzipped, isGzip, isZstd} from '../bytes/compression.ts';
+import {archiveLimit, compressionOf, decompressed, gunzipped} from '../bytes/compression.ts';
 import {hashing, storedBytes} from '../bytes/source-bytes.ts';
 import {startsAsZip} from '../discovery/heads.ts';
 import {headOf, hostDisk} from '../disk.ts';
@@ -110,12 +110,13 @@ export async function readMembers(path: string, take: (member: Member) => Promis
   const open = () => hostDisk.open(path);
   const {size} = hostDisk.inspect(path)!;
   const head = headOf(open, 4);
+  const compression = compressionOf(head);
   const hasher = createSha256();
   const stored = () => hashing(storedBytes({open}), hasher);
-  const isZip = startsAsZip(head) || (/\.zip$/i.test(path) && !isGzip(head));
+  const isZip = startsAsZip(head) || (/\.zip$/i.test(path) && compression !== 'gzip');
   const limit = archiveLimit(size);
   const tooLarge = refused(`it expands past the limit of ${byteSize(limit)} for its size`);
-  const tar = () => (isGzip(head) ? gunzipped(stored(), limit) : isZstd(head) ? decompressed(stored(), size) : stored());
+  const tar = () => (compression === 'gzip' ? gunzipped(stored(), limit) : compression ? decompressed(stored(), size) : stored());
   try {
     let declared = 0;
     for await (const member of isZip ? zipMembers(path) : tarMembers(tar())) {
@@ -126,7 +127,7 @@ export async function readMembers(path: string, take: (member: Member) => Promis
 
     if (isZip) for await (const chunk of storedBytes({open})) hasher.update(chunk);
   } catch (error) {
-    if (error instanceof DeposeError || (errorCode(error) && 'syscall' in (error as Error))) throw error;
+    if (error instanceof DeposeError || isSystemError(error)) throw error;
     const cause = causeOf(error).replace(/\.$/, '');
     if (cause.includes('past the limit')) throw tooLarge;
     throw refused(

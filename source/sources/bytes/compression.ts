@@ -1,6 +1,6 @@
 import {finished} from 'node:stream/promises';
-import {constants, createGunzip, gunzipSync} from 'node:zlib';
-import {createDecompressor, readingLimit, unpacked} from '../../bundle/format/zstd.ts';
+import {constants, createGunzip, deflateRawSync, gunzipSync} from 'node:zlib';
+import {createDecompressor, isZstd, readingLimit, unpacked} from '../../bundle/format/zstd.ts';
 import {errorCode} from '../../util/error.ts';
 import type {OpenFile} from '../collection.ts';
 
@@ -13,22 +13,38 @@ const mostGzipExpansion = 200;
 /** The most that an archive of this size may unpack to. */
 export const archiveLimit = (storedBytes: number) => Math.max(512_000_000, mostGzipExpansion * storedBytes);
 
-export const isGzip = (head: Buffer) => head[0] === 0x1F && head[1] === 0x8B;
+export function compressionOf(head: Buffer) {
+  if (head[0] === 0x1F && head[1] === 0x8B) return 'gzip';
+  return isZstd(head) ? 'zstd' : undefined;
+}
 
 function faultOf(error: unknown) {
   const code = errorCode(error);
   return code?.startsWith('Z_') ? new Error(`its compressed data is ${code === 'Z_BUF_ERROR' ? 'cut short' : 'damaged'}`) : error;
 }
 
-/** For a look at a file's start. Once some of it has been given, a fault only ends it. */
-export function* gunzippedSync(file: OpenFile) {
+function* gunzippedSync(file: OpenFile) {
+  let given = 0;
+  for (let length = 1024; length <= 2 ** 22 && (length === 1024 || length / 8 < file.size()); length *= 8) {
+    const stored = Buffer.allocUnsafe(length);
+    const head = gunzipSync(stored.subarray(0, file.read(stored, 0)), {finishFlush: constants.Z_SYNC_FLUSH, maxOutputLength: 2 ** 26});
+    yield head.subarray(given);
+    given = head.length;
+  }
+}
+
+function* decompressedSync(chunks: Iterable<Uint8Array>) {
+  const decompress = createDecompressor(readingLimit(0));
+  for (const chunk of chunks) yield* decompress(chunk);
+}
+
+/** For a look at the start of a compressed file, whose `chunks` are as stored. Once some of it has been given, a fault only ends it. */
+export function* unpackedStart(compression: 'gzip' | 'zstd', file: OpenFile, chunks: Iterable<Uint8Array>) {
   let given = 0;
   try {
-    for (let length = 1024; length <= 2 ** 22 && (length === 1024 || length / 8 < file.size()); length *= 8) {
-      const stored = Buffer.allocUnsafe(length);
-      const head = gunzipSync(stored.subarray(0, file.read(stored, 0)), {finishFlush: constants.Z_SYNC_FLUSH, maxOutputLength: 2 ** 26});
-      yield head.subarray(given);
-      given = head.length;
+    for (const piece of compression === 'gzip' ? gunzippedSync(file) : decompressedSync(chunks)) {
+      given += piece.length;
+      yield piece;
     }
   } catch (error) {
     if (given === 0) throw faultOf(error);
@@ -78,22 +94,7 @@ export async function* gunzipped(chunks: AsyncIterable<Uint8Array>, allowedBytes
   }
 }
 
-export {isZstd} from '../../bundle/format/zstd.ts';
-
-/** For a look at a file's start. Once some of it has been given, a fault only ends it. */
-export function* decompressedSync(chunks: Iterable<Uint8Array>) {
-  const decompress = createDecompressor(readingLimit(0));
-  let given = 0;
-  try {
-    for (const chunk of chunks) {
-      for (const block of decompress(chunk)) {
-        given += block.length;
-        yield block;
-      }
-    }
-  } catch (error) {
-    if (given === 0) throw error;
-  }
-}
-
 export const decompressed = (chunks: AsyncIterable<Uint8Array>, storedBytes: number) => unpacked(chunks, readingLimit(storedBytes));
+
+/** For bytes that are kept in memory. They are copied, since zlib's result can be a small view of a far larger buffer. */
+export const deflated = (bytes: Uint8Array) => Buffer.from(deflateRawSync(bytes, {level: 1}));

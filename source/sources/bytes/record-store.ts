@@ -1,6 +1,7 @@
-import {deflateRawSync, inflateRawSync} from 'node:zlib';
-import {partitionPoint} from '../../util/lists.ts';
+import {inflateRawSync} from 'node:zlib';
+import {addTo, partitionPoint} from '../../util/lists.ts';
 import type {Found, OpenFile} from '../collection.ts';
+import {deflated} from './compression.ts';
 import {isSeekable} from './source-bytes.ts';
 
 type Window = {offset: number; bytes: Buffer};
@@ -22,9 +23,7 @@ export class RecordStore {
   offer(source: number, offset: number, bytes: Buffer) {
     const found = this.found[source]!;
     if (isSeekable(found) || 'range' in found) return;
-    if (!this.held.has(source)) this.held.set(source, []);
-    // zlib's result can be a small view of a far larger buffer.
-    this.held.get(source)!.push({offset, bytes: Buffer.from(deflateRawSync(bytes, {level: 1}))});
+    addTo(this.held, source, {offset, bytes: deflated(bytes)});
   }
 
   /** Shorter than asked, or empty, if the source has shrunk or gone. */

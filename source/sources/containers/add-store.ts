@@ -1,5 +1,5 @@
 // A store becomes sources: an extract for each conversation, and the documents that are sealed beside it.
-import {dirname, join} from 'node:path';
+import {basename, join} from 'node:path';
 import type {SourceLabel} from '../../model/source.ts';
 import {causeOf} from '../../util/error.ts';
 import {counted} from '../../util/text.ts';
@@ -24,7 +24,7 @@ function addExtracts({search, file, labels}: SeenStore, store: OpenStore, memory
   const wal = kind === 'sqlite' ? search.confinement.disk.inspect(`${file.path}-wal`) : undefined;
   const before = search.collection.found.length;
   for (const conversation of conversations) {
-    const documents = (conversation.documents ?? []).flatMap(name => documentAt(search, join(dirname(file.path), name)) ?? []);
+    const documents = (conversation.documents ?? []).flatMap(name => documentAt(search, file.path, name) ?? []);
     for (const document of documents) search.addDocument(document);
     const extract = {version, storeBytes: file.size, storeModified: file.modified, walBytes: wal?.size, walModified: wal?.modified};
     // Like an archive's member, it is named as if the store were a folder.
@@ -57,7 +57,7 @@ export async function addStores(stores: readonly SeenStore[]) {
       if (kind === 'sqlite') search.note(what, file.path, 'found', `${counted(length, 'conversation')}; only their rows are read and sealed`);
     } catch (error) {
       search.noteUnread(unreadStore, file.path, {cause: causeOf(error), remedy});
-      if (candidates.every(({kind}) => kind === 'documents') && documentAt(search, file.path)) search.addDocument(file);
+      if (candidates.every(({kind}) => kind === 'documents') && documentAt(search, file.path, basename(file.path))) search.addDocument(file);
     }
   }
 }

@@ -2,10 +2,9 @@
 import type {OpenFile} from '../collection.ts';
 import type {Search} from '../discovery/search.ts';
 import {headOf, stampOf, type Disk} from '../disk.ts';
-import type {Database, DatabaseContainer, OpenStore} from './container.ts';
+import {steadily, type Database, type DatabaseContainer, type OpenStore} from './container.ts';
 import {documentsAround} from './documents.ts';
 import {loadSqlite, type Pages} from './sqlite.ts';
-import {steadily} from './steadily.ts';
 import {indexWal, walHeaderBytes} from './wal.ts';
 
 const journalMagic = 'd9d505f920a163d7';

@@ -4,30 +4,29 @@ import {causeOf} from '../../util/error.ts';
 import {holdsTooManyValues, mostValues} from '../../util/json-scan.ts';
 import {withCommas} from '../../util/text.ts';
 import {mostRecordBytes} from '../bytes/blocks.ts';
+import {reach, type ResolvedEntry} from '../confinement.ts';
 import {mayHoldLogin} from '../discovery/login-data.ts';
 import type {Search} from '../discovery/search.ts';
 import {headOf, stampOf} from '../disk.ts';
 import {parseValue} from '../json-record.ts';
-import {reach, type ResolvedEntry} from '../confinement.ts';
-import type {DocumentContainer, Documents, OpenStore} from './container.ts';
-import {steadily} from './steadily.ts';
+import {steadily, type DocumentContainer, type Documents, type OpenStore} from './container.ts';
 
 const mostLines = 500_000;
 const tooManyValues = `holds more than ${withCommas(mostValues)} values`;
 
-/** Any bytes pass as a document, so a link could smuggle any file into a bundle: one is never followed. */
-export function documentAt({confinement}: Search, path: string) {
-  const entry = mayHoldLogin(path) ? undefined : reach(confinement, path);
+/** A file by its name from a store's folder. Any bytes pass as a document, so a link could smuggle any file into a bundle: one is never followed. */
+export function documentAt({confinement}: Search, store: string, name: string) {
+  const path = join(dirname(store), name);
+  const entry = mayHoldLogin(path) ? undefined : reach(confinement, path, dirname(store));
   return entry?.type === 'file' && entry.path === path ? entry : undefined;
 }
 
 /** `onRead` is told of each file before it is read. */
 export function documentsAround(search: Search, path: string, onRead?: (file: ResolvedEntry) => void): Documents {
   const {disk} = search.confinement;
-  const pathOf = (name: string) => join(dirname(path), name);
 
   function text(name: string) {
-    const file = documentAt(search, pathOf(name));
+    const file = documentAt(search, path, name);
     if (!file) return undefined;
     if (file.size > mostRecordBytes) throw new Error(`${basename(name)} is past the limit of 128 MiB for a document`);
     onRead?.(file);
@@ -55,8 +54,8 @@ export function documentsAround(search: Search, path: string, onRead?: (file: Re
 
   return {
     path, name: basename(path), text, json, lines,
-    has: name => documentAt(search, pathOf(name)) !== undefined,
-    list: folder => search.list('Documents', pathOf(folder)),
+    has: name => documentAt(search, path, name) !== undefined,
+    list: folder => search.list('Documents', join(dirname(path), folder)),
   };
 }
 

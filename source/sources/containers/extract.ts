@@ -1,79 +1,69 @@
 // A conversation's extract as a source. It is made while it is scanned, and kept only as far as memory allows: the rest is made again.
-import {deflateRawSync, inflateRawSync} from 'node:zlib';
+import {inflateRawSync} from 'node:zlib';
 import {causeOf} from '../../util/error.ts';
-import {partitionPoint} from '../../util/lists.ts';
+import {lastUsed, type LastUsed} from '../../util/last-used.ts';
+import {partitionPoint, sumOf} from '../../util/lists.ts';
+import {deflated} from '../bytes/compression.ts';
 import type {Found} from '../collection.ts';
 import type {Conversation, OpenStore} from './container.ts';
 import {headerLine, itemLine} from './extract-format.ts';
 
 /** Whole sections. Their keys are one JSON text, which takes a third of the memory of a list. */
-type Window = {offset: number; length: number; sections: string; deflated?: Buffer[]};
+type Window = {offset: number; length: number; sections: string; plain?: Buffer; deflated?: Buffer[]};
 
 const windowLength = 65_536;
 /** A section can be a whole document, so a window is held, and read again, in pieces of this length. */
 const pieceLength = 2 ** 18;
 const largeLength = 2 ** 20;
 const mostLargeBytes = 64 * 2 ** 20;
-const mostHeldBytes = 8 * 2 ** 20;
+/** Up to here nothing is deflated: to inflate a window for each record that is read again takes longer than to parse that. */
+const mostPlainBytes = 32 * 2 ** 20;
+const mostHeldBytes = mostPlainBytes + (8 * 2 ** 20);
 const mostRecentBytes = 8 * 2 ** 20;
 
 const unsteady = 'The agent kept writing while this part was read, so it may be wrong or incomplete. Stop the agent, and run this again.';
 
-const piecesOf = (bytes: Buffer) =>
-  Array.from({length: Math.ceil(bytes.length / pieceLength)}, (_, index) => bytes.subarray(index * pieceLength, (index + 1) * pieceLength));
+const deflatedPieces = (bytes: Buffer) =>
+  Array.from({length: Math.ceil(bytes.length / pieceLength)}, (_, index) => deflated(bytes.subarray(index * pieceLength, (index + 1) * pieceLength)));
 
-// zlib's result can be a small view of a far larger buffer.
-const deflated = (bytes: Buffer) => piecesOf(bytes).map(piece => Buffer.from(deflateRawSync(piece, {level: 1})));
+const lengthOf = (pieces: Buffer[]) => sumOf(pieces, ({length}) => length);
 
-const lengthOf = (pieces: Buffer[]) => pieces.reduce((sum, {length}) => sum + length, 0);
+const asOne = (pieces: Buffer[]) => (pieces.length === 1 ? pieces[0]! : Buffer.concat(pieces));
 
-/** Drops the oldest entries once they take more than `mostBytes`, but never the newest. */
-class Latest<Key> {
-  private bytes = 0;
-  private readonly entries = new Map<Key, Buffer[]>();
-
-  constructor(private readonly mostBytes: number) {}
-
-  get(key: Key, make: () => Buffer[]) {
-    const known = this.entries.get(key);
-    if (known) return known;
-    for (const [oldest, pieces] of this.entries) {
-      if (this.bytes <= this.mostBytes) break;
-      this.entries.delete(oldest);
-      this.bytes -= lengthOf(pieces);
-    }
-
-    const made = make();
-    this.entries.set(key, made);
-    this.bytes += lengthOf(made);
-    return made;
-  }
+function keptOrMade<Key>(kept: LastUsed<Key, Buffer[]>, key: Key, make: () => Buffer[]) {
+  let pieces = kept.get(key);
+  if (!pieces) kept.set(key, pieces = make(), lengthOf(pieces));
+  return pieces;
 }
 
 /** The memory that all the extracts of a case share. */
 export class ExtractMemory {
   private heldBytes = 0;
   /** Deflated windows that would be slow to make again. */
-  private readonly large = new Latest<Window>(mostLargeBytes);
+  private readonly large = lastUsed<Window, Buffer[]>(mostLargeBytes);
   /** By the window, or by the deflated piece. */
-  private readonly recent = new Latest<Window | Buffer>(mostRecentBytes);
+  private readonly recent = lastUsed<Window | Buffer, Buffer[]>(mostRecentBytes);
 
   hold(window: Window, bytes: Buffer, {always = false} = {}) {
-    if (this.heldBytes <= mostHeldBytes || always) {
-      window.deflated = deflated(bytes);
+    if (this.heldBytes + bytes.length <= mostPlainBytes) {
+      window.plain = bytes;
+      this.heldBytes += bytes.length;
+    } else if (this.heldBytes <= mostHeldBytes || always) {
+      window.deflated = deflatedPieces(bytes);
       this.heldBytes += lengthOf(window.deflated);
     } else if (window.length > largeLength) {
-      this.large.get(window, () => deflated(bytes));
+      keptOrMade(this.large, window, () => deflatedPieces(bytes));
     }
   }
 
   /** `start` and `end` count from the start of the window. */
   bytesOf(window: Window, makeAgain: () => Buffer, start = 0, end = window.length) {
-    const held = window.deflated ?? (window.length > largeLength ? this.large.get(window, () => deflated(makeAgain())) : undefined);
-    if (!held) return this.recent.get(window, () => [makeAgain()])[0]!.subarray(start, end);
+    if (window.plain) return window.plain.subarray(start, end);
+    if (!window.deflated && window.length <= largeLength) return keptOrMade(this.recent, window, () => [makeAgain()])[0]!.subarray(start, end);
+    const held = window.deflated ?? keptOrMade(this.large, window, () => deflatedPieces(makeAgain()));
     const first = Math.floor(start / pieceLength);
-    const pieces = held.slice(first, Math.ceil(end / pieceLength)).flatMap(piece => this.recent.get(piece, () => [inflateRawSync(piece)]));
-    return (pieces.length === 1 ? pieces[0]! : Buffer.concat(pieces)).subarray(start - first * pieceLength, end - first * pieceLength);
+    const pieces = held.slice(first, Math.ceil(end / pieceLength)).flatMap(piece => keptOrMade(this.recent, piece, () => [inflateRawSync(piece)]));
+    return asOne(pieces).subarray(start - first * pieceLength, end - first * pieceLength);
   }
 }
 
@@ -145,8 +135,7 @@ export function extractOf(store: OpenStore, conversation: Conversation, memory: 
     range(offset: number, length: number) {
       const first = partitionPoint(windows, window => window.offset <= offset) - 1;
       const wanted = windows.slice(first, partitionPoint(windows, window => window.offset < offset + length));
-      const pieces = wanted.map(window => bytesOf(window, Math.max(0, offset - window.offset), Math.min(window.length, offset + length - window.offset)));
-      return pieces.length === 1 ? pieces[0]! : Buffer.concat(pieces);
+      return asOne(wanted.map(window => bytesOf(window, Math.max(0, offset - window.offset), Math.min(window.length, offset + length - window.offset))));
     },
   };
   return found satisfies Found;

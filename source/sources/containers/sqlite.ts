@@ -91,15 +91,17 @@ function connect(sqlite: Sqlite3Static, mayRead: (table: string) => boolean) {
   capi.sqlite3_set_authorizer(database, (_, action, table) => (isAllowed(action, table) ? capi.SQLITE_OK : capi.SQLITE_DENY), 0);
 
   const idle = new Map<string, PreparedStatement>();
+  const columnsOf = new Map<string, string[]>();
   function* rows(sql: string, parameters: Array<string | number>) {
     let statement = idle.get(sql);
     idle.delete(sql);
     try {
       statement ??= database.prepare(sql);
       if (parameters.length > 0) statement.bind(parameters);
-      const names = statement.getColumnNames();
+      const columns = columnsOf.get(sql) ?? statement.getColumnNames();
+      columnsOf.set(sql, columns);
       while (statement.step()) {
-        yield Object.fromEntries(statement.get([]).map((value, index) => [names[index]!, typeof value === 'bigint' ? Number(value) : value]));
+        yield Object.fromEntries(statement.get([]).map((value, index) => [columns[index]!, typeof value === 'bigint' ? Number(value) : value]));
       }
 
       idle.set(sql, statement.reset());

@@ -6,7 +6,7 @@ const frameHeaderBytes = 24;
 const magic = 0x37_7F_06_82;
 
 /** Where the latest committed copy of each page lies in the log, and how many pages the database then had. */
-export type WalIndex = {pageBytes: number; pages: number; offsets: Map<number, number>};
+type WalIndex = {pageBytes: number; pages: number; offsets: Map<number, number>};
 
 /** Whether a later frame than this one ends a transaction. A crash tears only the last frame, and what is rolled back never ends one. */
 function hasCommitAfter(file: OpenFile, header: Buffer, offset: number, end: number) {

@@ -3,7 +3,7 @@ import {agents} from '../../agents/index.ts';
 import {agentOfText} from '../../agents/unread-agents.ts';
 import type {Format} from '../../model/source.ts';
 import {mostRecordBytes} from '../bytes/blocks.ts';
-import {decompressedSync, gunzippedSync, isGzip, isZstd} from '../bytes/compression.ts';
+import {compressionOf, unpackedStart} from '../bytes/compression.ts';
 import type {OpenFile} from '../collection.ts';
 import type {Container} from '../containers/container.ts';
 import {containersStarting} from '../containers/index.ts';
@@ -89,7 +89,7 @@ const stillPacked = {
   remedy: 'Unpack it onto a disk that lost nothing, and name the result.',
 };
 
-export const startsAsTar = (head: Buffer) => head.toString('latin1', 257, 263).search(/^ustar[ \0]/) === 0;
+const startsAsTar = (head: Buffer) => head.toString('latin1', 257, 263).search(/^ustar[ \0]/) === 0;
 export const startsAsZip = (head: Buffer) => /^504b(?:0304|0506)/.test(head.toString('hex', 0, 4));
 
 /** Nothing is converted on the way in, because a seal must hold the very bytes that were found. */
@@ -135,8 +135,8 @@ function identifyHead(head: Buffer, hints: Hints): Identity | undefined {
 export function identifyFile(file: OpenFile, hints: Hints = {}): Identity | undefined {
   const magic = Buffer.alloc(4);
   file.read(magic, 0);
-  const compression = isZstd(magic) ? 'zstd' : isGzip(magic) ? 'gzip' : undefined;
-  const pieces = compression === 'gzip' ? gunzippedSync(file) : compression ? decompressedSync(piecesOf(file)) : piecesOf(file);
+  const compression = compressionOf(magic);
+  const pieces = compression ? unpackedStart(compression, file, piecesOf(file)) : piecesOf(file);
   let identity: Identity | undefined = hints.expected ? {kind: 'source', format: hints.expected} : undefined;
   let isBlank = file.size() <= farthestLook;
   for (const head of looksAt(pieces)) {

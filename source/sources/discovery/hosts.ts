@@ -1,3 +1,4 @@
+// Whose homes, and which shared folders, are searched on a live system or an image.
 import {homedir, tmpdir, userInfo} from 'node:os';
 import {basename, join, resolve} from 'node:path';
 import {agents} from '../../agents/index.ts';
@@ -38,8 +39,6 @@ function isWorthSearching(search: Search, {home}: User) {
   return /^\/(?:home\/|Users\/|root$)/.test(home) || traces.some(trace => search.reach(what, join(path, trace)))
     || isHome(search, path) || unreadAgents.some(({places}) => places.some(place => search.matching(path, place).length > 0));
 }
-
-// Whose homes, and which shared folders, are searched on a live system or an image.
 
 export const thisHost = (variables: Variables = process.env): Confinement => ({...liveHost, drivesAt: drivesFolder(variables)});
 

@@ -14,7 +14,7 @@ import {addSystem} from './hosts.ts';
 import type {Search} from './search.ts';
 
 /** What the user said that it is. */
-export type Reading = 'home' | 'root' | 'anything';
+export type GivenAs = 'home' | 'root' | 'anything';
 
 export const archiveName = /\.(?:zip|tar|tgz|tar\.(?:gz|zst)|7z|rar|t?xz|t?bz2|tbz|lz4|age|gpg)$/i;
 
@@ -35,7 +35,7 @@ export const agentAround = (path: string): string | undefined =>
   (path === dirname(path) ? undefined : agentAt(path) ?? agentAround(dirname(path)));
 
 /** The homes at or below a folder, and the roots of whole systems. */
-function survey(search: Search, top: string, reading: Reading) {
+function survey(search: Search, top: string, givenAs: GivenAs) {
   const {disk} = search.confinement;
   const has = (folder: string, pattern: string) => search.matching(folder, pattern).length > 0;
   const homes: string[] = [];
@@ -47,9 +47,9 @@ function survey(search: Search, top: string, reading: Reading) {
     // Homes with nothing beside them may have been renamed, and are better placed by what their sessions say.
     const isRoot = names.some(name => /^(?:home|Users|root|etc)$/.test(name)) && (has(folder, 'etc/passwd')
       || (has(folder, '{home,Users}/*/{.*,Library,AppData}') || has(folder, 'root/.*'))
-      && (reading === 'root' || names.some(name => /^(?:etc|var|srv|opt|tmp|mnt|data|private|workspaces?|Windows|ProgramData|\$Recycle\.Bin)$/.test(name))));
+      && (givenAs === 'root' || names.some(name => /^(?:etc|var|srv|opt|tmp|mnt|data|private|workspaces?|Windows|ProgramData|\$Recycle\.Bin)$/.test(name))));
     if (isRoot && !hasTrace) roots.push(folder);
-    if (hasTrace || (reading === 'home' && has(folder, '.{bash_history,zsh_history,depose}'))) return void homes.push(folder);
+    if (hasTrace || (givenAs === 'home' && has(folder, '.{bash_history,zsh_history,depose}'))) return void homes.push(folder);
     for (const path of depth < deepestHome ? inside : []) if (!/^(?:\.|node_modules$|__MACOSX$)/.test(basename(path))) look(path, depth + 1);
   }
 
@@ -59,7 +59,7 @@ function survey(search: Search, top: string, reading: Reading) {
 
 /** Adds everything of a known format below a folder. Returns the repositories, and the bundles and archives. */
 function addLoose(search: Search, top: string) {
-  const containers: string[] = [];
+  const packed: string[] = [];
   const gitDirectories: string[] = [];
   let passedOver = 0;
   function isOtherAgents(path: string) {
@@ -71,7 +71,7 @@ function addLoose(search: Search, top: string) {
   search.walk(what, top, (file, viaLink) => {
     if (file.size === 0 || search.knows(file.path) || search.addStore(what, file) || isOtherAgents(file.path)) return;
     if (addSideFile(search, file, viaLink) || addPackSupport(search, file, viaLink)) return;
-    if (archiveName.test(file.path)) return void containers.push(file.path);
+    if (archiveName.test(file.path)) return void packed.push(file.path);
     const identity = identifyNamed(search, file, {anyName: false});
     // Under any other name, a zip is a document or a program.
     if (identity && identity.kind !== 'archive') search.addAs(what, file, identity);
@@ -80,7 +80,7 @@ function addLoose(search: Search, top: string) {
   }, ({path}) => {
     const name = basename(path);
     const isBundle = ['manifest.json', 'events.jsonl'].every(each => search.reach(what, join(path, each)));
-    if (isBundle) containers.push(path);
+    if (isBundle) packed.push(path);
     if (name === '.git') gitDirectories.push(path);
     const isReftable = name === 'reftable' && search.reach(what, join(path, 'tables.list'));
     if (isReftable) addReftable(search, path);
@@ -88,13 +88,13 @@ function addLoose(search: Search, top: string) {
   });
 
   if (passedOver > 0) search.note(what, top, 'skipped', `${counted(passedOver, 'file')} of no known format`);
-  return {containers, gitDirectories};
+  return {packed, gitDirectories};
 }
 
 /** Returns the bundles and archives that it holds, for the caller to open. */
-export function addFolder(discovery: Discovery, search: Search, top: string, reading: Reading) {
+export function addFolder(discovery: Discovery, search: Search, top: string, givenAs: GivenAs) {
   const {disk} = search.confinement;
-  const {homes, roots} = survey(search, top, reading);
+  const {homes, roots} = survey(search, top, givenAs);
   for (const root of roots) addSystem(discovery, root, disk);
   for (const home of homes) {
     const user = /^(?:home|Users)$/.test(basename(dirname(home))) && home !== top ? basename(home) : undefined;
@@ -102,7 +102,7 @@ export function addFolder(discovery: Discovery, search: Search, top: string, rea
   }
 
   const places = [...homes, ...roots];
-  if (places.length > 0 && reading !== 'anything') return [];
+  if (places.length > 0 && givenAs !== 'anything') return [];
   let loose!: ReturnType<typeof addLoose>;
   search.report(what, top, () => (loose = addLoose(search, top)), {quietIfAbsent: places.length > 0});
   const addRepositories = (from: Search) => {
@@ -112,5 +112,5 @@ export function addFolder(discovery: Discovery, search: Search, top: string, rea
   // After the homes' sessions, so that a repository which one worked in keeps the name that the evidence gives it.
   if (places.length > 0) discovery.followUps.push((_, into) => addRepositories(search.continued(into)));
   else addRepositories(search);
-  return loose.containers.map(path => ({path, isInHome: places.some(place => isInside(path, place))}));
+  return loose.packed.map(path => ({path, isInHome: places.some(place => isInside(path, place))}));
 }

@@ -13,7 +13,7 @@ import {addAgentFiles, addSideFile} from './agent-files.ts';
 import type {Discovery} from './discovery.ts';
 import {followToSideFiles} from './follow.ts';
 import {isLoginData, mayHoldLogin} from './login-data.ts';
-import {addFolder, agentAround, archiveName, identifyNamed, type Reading} from './named-folder.ts';
+import {addFolder, agentAround, archiveName, identifyNamed, type GivenAs} from './named-folder.ts';
 import type {Search} from './search.ts';
 
 const what = 'Named evidence';
@@ -71,7 +71,7 @@ async function addBundle(discovery: Discovery, path: string) {
 }
 
 /** `refusal` is why it did not open as a bundle. A bundle's zip is held to stricter rules, and must not slip past them here. */
-async function addArchive(discovery: Discovery, path: string, reading: Reading, refusal?: unknown) {
+async function addArchive(discovery: Discovery, path: string, givenAs: GivenAs, refusal?: unknown) {
   const identity = discovery.search(liveHost).identify(what, reach(liveHost, path)!);
   if (identity?.kind === 'archive' && identity.refusal) throw refusal ?? unusable(path, identity.refusal.cause, identity.refusal.remedy);
   const {openArchive} = await import('../archive/archive-disk.ts');
@@ -91,7 +91,7 @@ async function addArchive(discovery: Discovery, path: string, reading: Reading, 
     });
   }
 
-  for (const inner of addFolder(discovery, search, path, reading)) {
+  for (const inner of addFolder(discovery, search, path, givenAs)) {
     const cause = 'it is a bundle or an archive inside an archive';
     if (inner.isInHome) search.note(what, inner.path, 'skipped', cause);
     else search.noteUnread(what, inner.path, {cause, remedy: 'Unpack the outer one, and name this by itself.'});
@@ -113,8 +113,7 @@ function mayBeBundle(path: string) {
 
 const addBundleIfAny = async (discovery: Discovery, path: string) => mayBeBundle(path) && addBundle(discovery, path);
 
-/** Adds a bundle or an archive. */
-async function addContainer(discovery: Discovery, path: string) {
+async function addBundleOrArchive(discovery: Discovery, path: string) {
   let refusal: unknown;
   try {
     if (await addBundleIfAny(discovery, path)) return;
@@ -130,9 +129,9 @@ const isArchive = (search: Search, file: ResolvedEntry) =>
   file.size > 0 && (archiveName.test(file.path) || search.identify(what, file)?.kind === 'archive');
 
 /** Adds an archive that was given to --home or --root. */
-export async function addPacked(discovery: Discovery, given: string, reading: Reading) {
+export async function addPacked(discovery: Discovery, given: string, givenAs: GivenAs) {
   const path = realPathOf(given);
-  if (isArchive(discovery.search(liveHost), reach(liveHost, path)!)) return addArchive(discovery, path, reading);
+  if (isArchive(discovery.search(liveHost), reach(liveHost, path)!)) return addArchive(discovery, path, givenAs);
   throw unusable(given, 'it is not a folder or an archive', 'Name a folder, a .tar, a .tar.gz or a .zip here, and a log without an option.');
 }
 
@@ -141,7 +140,7 @@ async function addNamedFolder(discovery: Discovery, path: string) {
   for (const inner of addFolder(discovery, search, path, 'anything')) {
     // A home's own archives are downloads and backups.
     if (!inner.isInHome) {
-      await addContainer(discovery, inner.path).catch((error: unknown) => {
+      await addBundleOrArchive(discovery, inner.path).catch((error: unknown) => {
         if (!(error instanceof DeposeError) || !['unusable-path', 'encrypted'].includes(error.code)) throw error;
         search.noteUnread(what, inner.path, {cause: causeOf(error.cause), remedy: error.remedy});
       });
@@ -167,7 +166,7 @@ export async function addNamedPath(discovery: Discovery, given: string) {
 
   if (entry.type === 'folder') return await addBundle(discovery, path) ? undefined : addNamedFolder(discovery, path);
   const search = discovery.search({disk: hostDisk, boundary: agentFolder.exec(path)?.[0] ?? dirname(path)});
-  if (isArchive(search, entry)) return addContainer(discovery, path);
+  if (isArchive(search, entry)) return addBundleOrArchive(discovery, path);
   if (await addBundle(discovery, path)) return;
   addNamedFile(search, entry);
   discovery.followUps.push((leads, into) => {

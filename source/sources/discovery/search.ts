@@ -6,7 +6,7 @@ import {isInside} from '../../runtime/files.ts';
 import {causeOf, errorCode, quietly} from '../../util/error.ts';
 import {oncePerKey} from '../../util/once.ts';
 import {gunzippedSource} from '../bytes/source-bytes.ts';
-import type {Collection, Found, Repository} from '../collection.ts';
+import type {Collection, Repository} from '../collection.ts';
 import {asRecorded, reach, type ResolvedEntry, type Confinement} from '../confinement.ts';
 import type {SeenStore} from '../containers/add-store.ts';
 import {containersAt, databaseContainers, isPartOfStore} from '../containers/index.ts';
@@ -35,6 +35,7 @@ const matcherOf = oncePerKey((pattern: string) => picomatch(pattern, {dot: true}
 /** One user's or one folder's search: it adds to a collection, and notes every place that it tried. */
 export class Search {
   private repeatedNotes = 0;
+  private lastReached?: string;
 
   constructor(
     readonly collection: Collection,
@@ -86,14 +87,10 @@ export class Search {
   }
 
   reach(what: string, path: string) {
-    const reached = this.attempt(what, path, () => reach(this.confinement, path));
+    const reached = this.attempt(what, path, () => this.resolve(path));
     if (reached?.type !== 'special') return reached;
-    this.note(
-      what,
-      path,
-      'skipped',
-      `it is ${reached.path === path ? '' : `a link to ${reached.path}, which is `}a FIFO, a socket or a device`,
-    );
+    const link = reached.path === path ? '' : `a link to ${reached.path}, which is `;
+    this.note(what, path, 'skipped', `it is ${link}a FIFO, a socket or a device`);
     return undefined;
   }
 
@@ -132,15 +129,17 @@ export class Search {
   /** The paths below a folder that fit a pattern such as `a/*-b/{c,d}`. These are guesses, so what cannot be reached is not noted. */
   matching(folder: string, pattern: string) {
     const {disk} = this.confinement;
-    let paths = [quietly(() => reach(this.confinement, folder)?.path) ?? []].flat();
+    const childOf = (parent: string, name: string) => {
+      const path = join(parent, name);
+      const type = disk.inspect(path)?.type;
+      return type === 'symlink' ? this.resolve(path)?.path : type && path;
+    };
+
+    let paths = [quietly(() => this.resolve(folder)?.path) ?? []].flat();
     for (const part of pattern.split('/')) {
       const fits = paths.length > 0 && /[*{]/.test(part) ? matcherOf(part) : undefined;
-      paths = paths.flatMap(parent => (fits ? quietly(() => disk.list(parent).filter(name => fits(name))) ?? [] : [part])
-        .flatMap(name => quietly(() => {
-          const path = join(parent, name);
-          const type = disk.inspect(path)?.type;
-          return type === 'symlink' ? reach(this.confinement, path)?.path : type && path;
-        }) ?? []));
+      const namesIn = (parent: string) => (fits ? quietly(() => disk.list(parent).filter(name => fits(name))) ?? [] : [part]);
+      paths = paths.flatMap(parent => namesIn(parent).flatMap(name => quietly(() => childOf(parent, name)) ?? []));
     }
 
     return paths;
@@ -150,6 +149,7 @@ export class Search {
   walk(what: string, path: string, visit: (file: ResolvedEntry, viaLink: boolean) => void, enter?: (folder: ResolvedEntry) => boolean) {
     const {disk} = this.confinement;
     const step = (entry: ResolvedEntry | undefined, viaLink: boolean, above: string[]) => {
+      this.lastReached = entry?.path ?? this.lastReached;
       if (entry?.type === 'file') visit(entry, viaLink);
       if (entry?.type !== 'folder' || enter?.(entry) === false) return;
       if (above.length > deepest) return this.note(what, entry.path, 'skipped', `it is more than ${deepest} folders deep`);
@@ -245,12 +245,12 @@ export class Search {
     const context = agentOf(readerOf(format)?.agent)?.contextOfLog?.(this, path);
     const label = this.labelOf(path, {isWindowCopy: windowHistory.test(path) || undefined, modified, changed, ...context, ...more, format});
     const open = () => this.confinement.disk.open(path);
+    if (compression !== 'gzip') return void this.collection.found.push({label: {...label, compression}, size, open});
     const place: Searched = {what: 'Gzipped log', path, status: 'found', detail: 'read and sealed unpacked'};
-    if (compression === 'gzip') this.collection.searched.push(place);
-    const found: Found = compression === 'gzip'
-      ? gunzippedSource({label, size, open}, sha256 => (place.detail = `read and sealed unpacked; as stored, its SHA-256 is ${sha256}`))
-      : {label: {...label, compression}, size, open};
-    this.collection.found.push(found);
+    this.collection.searched.push(place);
+    this.collection.found.push(gunzippedSource({label, size, open}, sha256 => {
+      place.detail = `read and sealed unpacked; as stored, its SHA-256 is ${sha256}`;
+    }));
   }
 
   addRepository(repository: Repository) {
@@ -259,6 +259,12 @@ export class Search {
     } catch (error) {
       this.addGap('git_unavailable', `Git was not asked about ${repository.name}, because ${causeOf(error)}.`);
     }
+  }
+
+  private resolve(path: string) {
+    const reached = reach(this.confinement, path, this.lastReached);
+    this.lastReached = reached?.path ?? this.lastReached;
+    return reached;
   }
 
   private identityOf({path}: ResolvedEntry, hints: Hints) {

@@ -1,6 +1,6 @@
 // One command to a line. With HISTTIMEFORMAT, `#<seconds>` stands on the line before, and a command can then span lines.
-import type {Reader, Span} from '../reader.ts';
-import {lineFeed, linesBackwards, looksTyped, records, textAt, typed, withPlainEndings} from './commands.ts';
+import {lineFeed, type Reader, type Span} from '../reader.ts';
+import {linesBackwards, looksTyped, records, textAt, typed, withPlainEndings} from './commands.ts';
 
 const mostLinesInEntry = 2000;
 // Nine digits or more, so that a typed comment such as `#123` dates nothing.

@@ -1,7 +1,7 @@
 // What the readers of shell history share: telling commands from other text, and grouping lines into records.
 import type {Reading, Typed} from '../../model/fact.ts';
 import {fromSeconds} from '../../util/json-values.ts';
-import type {Span} from '../reader.ts';
+import {lineFeed, startsWithByteOrderMark, type Reader, type Span} from '../reader.ts';
 
 /** A history that went through a web page, a mail or a coloured terminal has no-break spaces and colour codes that nobody typed. */
 function asTyped(text: string) {
@@ -40,7 +40,6 @@ export function looksTyped(lines: readonly string[]) {
   return commands.length > 0 && commands.length * 2 >= starts.length;
 }
 
-export const lineFeed = 0x0A;
 const carriageReturn = 0x0D;
 
 /**
@@ -51,7 +50,7 @@ function lineAt(bytes: Buffer, from: number, line: number) {
   const found = bytes.indexOf(lineFeed, from);
   let end = found < 0 ? bytes.length : found;
   const next = end + 1;
-  let start = bytes[from] === 0xEF && bytes[from + 1] === 0xBB && bytes[from + 2] === 0xBF ? from + 3 : from;
+  let start = startsWithByteOrderMark(bytes, from) ? from + 3 : from;
   while (start < end && bytes[start] === 0) start++;
   while (end > start && (bytes[end - 1] === 0 || bytes[end - 1] === carriageReturn)) end--;
   return {start, end, line, next};
@@ -93,6 +92,24 @@ export function* records(bytes: Buffer, lastLineOf: (bytes: Buffer, lines: Span[
     yield {start: lines[first]!.start, end: lines[last]!.end, line: first};
     first = last;
   }
+}
+
+/** For a shell that ends every line but an entry's last with one character. */
+export function continuedBy(character: string): Reader['framing'] {
+  const code = character.codePointAt(0);
+  const continues = (bytes: Buffer, {start, end}: Pick<Span, 'start' | 'end'>) => end > start && bytes[end - 1] === code;
+  function lastLineOf(bytes: Buffer, lines: Span[], first: number) {
+    let last = first;
+    while (last + 1 < lines.length && continues(bytes, lines[last]!)) last++;
+    return last;
+  }
+
+  function lastBoundary(bytes: Buffer) {
+    for (const line of linesBackwards(bytes)) if (!continues(bytes, line)) return line.next;
+    return 0;
+  }
+
+  return {lastBoundary, spans: bytes => records(bytes, lastLineOf)};
 }
 
 export const textAt = (bytes: Buffer, {start, end}: Pick<Span, 'start' | 'end'>) => bytes.toString('utf8', start, end);

@@ -1,24 +1,11 @@
 // `: <start>:<elapsed>;<command>` with EXTENDED_HISTORY, else the command alone. A backslash ends every line but a command's last.
 import {isUtf8} from 'node:buffer';
-import type {Reader, Span} from '../reader.ts';
+import type {Reader} from '../reader.ts';
 import {hasBashTimes} from './bash.ts';
-import {linesBackwards, looksTyped, records, typed, withPlainEndings} from './commands.ts';
+import {continuedBy, looksTyped, typed, withPlainEndings} from './commands.ts';
 
 const header = /^: *(\d+):(?:([1-9]\d{0,8})|-?\d+);/;
 const meta = 0x83;
-
-const continues = (bytes: Buffer, {start, end}: Pick<Span, 'start' | 'end'>) => end > start && bytes[end - 1] === 0x5C;
-
-function lastLineOf(bytes: Buffer, lines: Span[], first: number) {
-  let last = first;
-  while (last + 1 < lines.length && continues(bytes, lines[last]!)) last++;
-  return last;
-}
-
-function lastBoundary(bytes: Buffer) {
-  for (const line of linesBackwards(bytes)) if (!continues(bytes, line)) return line.next;
-  return 0;
-}
 
 /** zsh stores some bytes as 0x83 and the byte with one bit flipped. That is never valid UTF-8, so valid text is left alone. */
 export function unmetafy(stored: Buffer) {
@@ -42,7 +29,7 @@ export const zshHistory: Reader = {
   role: 'history',
   recognises: lines => !hasBashTimes(lines)
     && (lines.some(line => /^: \d{9,}:\d+;/.test(line)) || (lines.some(line => zshMark.test(line)) && looksTyped(lines))),
-  framing: {lastBoundary, spans: bytes => records(bytes, lastLineOf)},
+  framing: continuedBy('\\'),
   read(record) {
     const text = withPlainEndings(unmetafy(record).toString());
     const dated = header.exec(text);
