@@ -10,8 +10,9 @@ import {scannedSecrets} from '../timeline/scan/first-pass.ts';
 import {once, oncePerKey} from '../util/once.ts';
 import {answeredSecret} from './answers.ts';
 import {findSecrets} from './find.ts';
-import {createHeadSearch, createMasker, createSearch} from './mask.ts';
+import {createMasker} from './mask.ts';
 import {isNameLike, standsOut} from './plausible.ts';
+import {createHeadSearch, createSearch, type Occurrence} from './search.ts';
 import {uncoloured, withoutJsonEscapes} from './sighting.ts';
 
 type Records = {timeline: IndexedTimeline; attachments: Attachments};
@@ -38,7 +39,7 @@ export function createFinder<Known extends KnownSecret>(secrets: readonly Known[
   const masker = once(() => createMasker([...byForm.keys()]));
 
   /** A password that is a plain word is not held by a text that only uses the word. */
-  function isMaskedAt(text: string, {start, end, value}: {start: number; end: number; value: string}) {
+  function isMaskedAt(text: string, {start, end, value}: Occurrence) {
     if (!isNameLike(value)) return true;
     const [form, around] = [text.slice(start, end), text.slice(Math.max(0, start - surroundings), end + surroundings)];
     return masker().mask(around).split(form).length < around.split(form).length;

@@ -38,8 +38,10 @@ function sortAlikeEverywhere(a: string, b: string) {
   return !highSurrogate.test(a[common - 1] ?? '');
 }
 
-const arePortable = (keys: readonly string[]) =>
-  keys.every((key, index) => key.isWellFormed() && (index === 0 || sortAlikeEverywhere(keys[index - 1]!, key)));
+const anySurrogate = /[\uD800-\uDFFF]/;
+
+const arePortable = (keys: readonly string[]) => !keys.some(key => anySurrogate.test(key))
+  || keys.every((key, index) => key.isWellFormed() && (index === 0 || sortAlikeEverywhere(keys[index - 1]!, key)));
 
 function copyOf(value: unknown, depth: number, isInText: boolean): unknown {
   if (typeof value === 'string') return value.toWellFormed();

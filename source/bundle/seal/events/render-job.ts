@@ -83,11 +83,13 @@ class Lines {
   bytes = Buffer.allocUnsafeSlow(1 << 20);
   length = 0;
 
+  /** Returns where the text starts. */
   add(text: string) {
-    const most = this.length + 3 * text.length + 1;
-    if (most > this.bytes.length) this.bytes = Buffer.concat([this.bytes.subarray(0, this.length)], 2 * most);
-    this.length += this.bytes.write(text, this.length);
-    this.length += this.bytes.write('\n', this.length);
+    const start = this.length;
+    const most = start + 3 * text.length;
+    if (most > this.bytes.length) this.bytes = Buffer.concat([this.bytes.subarray(0, start)], 2 * most);
+    this.length += this.bytes.write(text, start);
+    return start;
   }
 }
 
@@ -102,6 +104,7 @@ function prepare({secrets, seed}: RenderSetup) {
   function render(item: PendingEvent, draft: PayloadDraft, rendered: Pick<Rendered, 'hashStarts' | 'links' | 'openings'>, room: number) {
     const {id, index, position, time, parent = null, shared} = item;
     const {payload, openings} = payloadOf(draft, room);
+    const payloadJson = canonicalJson(payload);
     // The keys are in canonical order, which spares a sort.
     const event: SealedEvent = {
       agentId: shared.agent,
@@ -109,23 +112,22 @@ function prepare({secrets, seed}: RenderSetup) {
       id,
       monoNs: String(index),
       parentEventId: parent,
-      payload,
-      payloadHash: sha256Hex(canonicalJson(payload)),
+      payload: 0,
+      payloadHash: sha256Hex(payloadJson),
       sessionId: sessionIdOf(shared.session ?? ''),
       type: draft.type,
       wallTs: isoTime(time) ?? '',
     };
-    const start = lines.length;
-    const line = canonicalJson(event);
-    lines.add(line);
+    // The payload is most of the line, so it is printed only once. A quote within a value is escaped, so these are keys.
+    const [head, tail] = canonicalJson(event).split('"payload":0') as [string, string];
+    const start = lines.add(`${head}"payload":${payloadJson}${tail}\n`);
     if (lines.length - start > mostLineBytes && room === usualRoom) {
       lines.length = start;
       render(item, draft, rendered, excerptLength);
       return;
     }
 
-    // A quote within the agent's name, which is all that comes before it, would be escaped.
-    rendered.hashStarts.push(start + Buffer.byteLength(line.slice(0, line.indexOf(`"chainHash":"${genesis}`) + '"chainHash":"'.length)));
+    rendered.hashStarts.push(start + Buffer.byteLength(head.slice(0, head.indexOf('"chainHash":"') + '"chainHash":"'.length)));
     rendered.links.push(linkText(event));
     if (openings.length > 0) rendered.openings.push({position, texts: openings.map(each => canonicalJson(each))});
   }
