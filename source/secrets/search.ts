@@ -9,11 +9,15 @@ const widestStride = 13;
 const hashBits = 18;
 
 /** Of four characters, which as bytes are read in one step. A lost high byte at worst makes a false candidate. */
-const hashAt = (bytes: DataView, index: number, salt = 0) => Math.imul(bytes.getInt32(index, true) + salt, 0x9E_37_79_B1) >>> (32 - hashBits);
+const hashAt = (bytes: DataView, index: number) => Math.imul(bytes.getInt32(index, true), 0x9E_37_79_B1) >>> (32 - hashBits);
 
-/** The next probe, from `index` on, whose hash is marked. A loop of its own keeps all of this in registers. */
-function nextCandidate(bytes: DataView, index: number, last: number, stride: number, marked: Uint8Array) {
-  while (index <= last && marked[hashAt(bytes, index)] === 0) index += stride;
+/** The next probe, from `index` on, whose hash is marked. A bit for each keeps the table in the processor's nearest cache. */
+function nextCandidate(bytes: DataView, index: number, last: number, stride: number, marked: Int32Array) {
+  for (; index <= last; index += stride) {
+    const hash = hashAt(bytes, index);
+    if (((marked[hash >> 5]! >> hash) & 1) !== 0) break;
+  }
+
   return index;
 }
 
@@ -27,17 +31,18 @@ export function createSearch(values: readonly string[]): (text: string) => Occur
   const forms = values.flatMap(value => spellings(value).map(form => ({form, value})));
   if (forms.length === 0) return () => [];
   const stride = forms.reduce((least, {form}) => Math.min(least, form.length - gram + 1), widestStride);
-  const [beginnings, endings] = [new Uint8Array(1 << hashBits), new Uint8Array(1 << hashBits)];
+  const beginnings = new Int32Array(2 ** hashBits / 32);
+  const endings = new Set<number>();
   // By hash, each offset and length once, so that a prefix shared by thousands of tokens costs one look-up.
   const shapes = new Map<number, Array<{offset: number; length: number}>>();
   // One value may be another's shorter reading.
   const byForm = new Map([...forms, ...forms.filter(({form, value}) => form === value)].map(({form, value}) => [form, value]));
   for (const form of byForm.keys()) {
     const [bytes, {length}] = [latin1View(form), form];
-    endings[hashAt(bytes, length - gram, length)] = 1;
+    endings.add(hashAt(bytes, length - gram));
     for (let offset = 0; offset < stride; offset++) {
       const hash = hashAt(bytes, offset);
-      beginnings[hash] = 1;
+      beginnings[hash >> 5]! |= 1 << hash;
       if (!shapes.get(hash)?.some(shape => shape.offset === offset && shape.length === length)) addTo(shapes, hash, {offset, length});
     }
   }
@@ -51,7 +56,7 @@ export function createSearch(values: readonly string[]): (text: string) => Occur
         const start = index - offset;
         const end = start + length;
         // A value may begin like a common word, so its end is checked before any text is copied.
-        if (start < 0 || end > text.length || endings[hashAt(bytes, end - gram, length)] === 0) continue;
+        if (start < 0 || end > text.length || !endings.has(hashAt(bytes, end - gram))) continue;
         const value = byForm.get(text.slice(start, end));
         if (value !== undefined) found.push({start, end, value});
       }

@@ -104,7 +104,7 @@ export type PayloadDraft = {
 /** Reading the evidence has run the patterns over these, and has handed us every value that they found. */
 const scannedFields = new Set(['text', 'content', 'output', 'toolInput']);
 const longestUnscanned = 100;
-const mostRemembered = 500;
+const mostRemembered = 4000;
 /** These hold our own words, which stay readable even if someone's password is one of them. */
 const ownWords = new Set(['source', 'outcome', 'phase', 'decision']);
 
