@@ -1,7 +1,7 @@
 // The last stage: findings are gathered into incidents, by host, project and time.
 import {sha256Hex} from '#sha256';
 import type {Timeline} from '../model/event.ts';
-import type {AssessedFinding} from '../model/finding.ts';
+import {needsLook, type AssessedFinding} from '../model/finding.ts';
 import type {GroupedFinding} from '../model/incident.ts';
 import {whyRunning} from '../recover/first-aid/first-aid.ts';
 import {groupBy} from '../util/lists.ts';
@@ -34,7 +34,7 @@ export function group(findings: readonly AssessedFinding[], timeline: Timeline, 
   if (findings.length === 0) return [];
   const end = timeline.entry(timeline.length - 1).time ?? 0;
   const mayBeRunning = (finding: AssessedFinding) =>
-    finding.assessment !== 'expected' && end - (finding.time ?? end) < day && whyRunning(timeline, finding) !== undefined;
+    needsLook(finding) && end - (finding.time ?? end) < day && whyRunning(timeline, finding) !== undefined;
 
   function placeOf({position}: AssessedFinding) {
     const {host, session, origin} = timeline.entry(position);

@@ -1,5 +1,5 @@
 // Most urgent first: what still runs, then by assessment, then by severity, which counts for less with age.
-import {assessments, rank, type Assessment} from '../model/finding.ts';
+import {assessments, needsLook, rank, type Assessment} from '../model/finding.ts';
 import type {GroupedFinding, Incident} from '../model/incident.ts';
 import {day, type Group} from './group.ts';
 
@@ -50,7 +50,7 @@ export function byUrgency(groups: readonly Group[], isInScope: (finding: Grouped
     const findings = group.findings.filter(finding => isInScope(finding));
     return findings.length > 0 ? incidentOf(group, findings) : [];
   });
-  const newest = present.reduce((latest, {assessment, to = 0}) => (assessment === 'expected' ? latest : Math.max(latest, to)), 0);
+  const newest = present.filter(needsLook).reduce((latest, {to = 0}) => Math.max(latest, to), 0);
   const weights = new Map(present.map(incident => [incident, weightOf(incident, newest)]));
   const standing = (item: Urgent, incident: Incident) => standings.indexOf(standingOf(item, newest - (incident.to ?? NaN), weights.get(incident)!));
   const incidents = present.sort((a, b) => standing(a, a) - standing(b, b) || weights.get(b)! - weights.get(a)! || (b.to ?? 0) - (a.to ?? 0));

@@ -1,5 +1,6 @@
 import {verifySealed} from '../bundle/open/open-bundle.ts';
 import {derive, type MaskedCase} from '../case/masked-case.ts';
+import {oncePerKey} from '../util/once.ts';
 import {cautionsOf} from '../verify/report.ts';
 
 /** What checking a bundle among the evidence came to. */
@@ -16,8 +17,8 @@ export type BundleCheck = {
   answers: {intact: string; signer: string; time: string};
 };
 
-/** A damaged bundle still opens, so whatever is printed from it must say that it is damaged. */
-export async function checkBundles(opened: MaskedCase) {
+/** A damaged bundle still opens, so whatever is printed from it must say so. A command may ask twice, and verifies once. */
+export const checkBundles = oncePerKey(async (opened: MaskedCase) => {
   const checks: BundleCheck[] = [];
   for (const bundle of opened.bundles) {
     const report = await derive(opened, async ({request: {tsaRoots}}, sealed) =>
@@ -28,4 +29,4 @@ export async function checkBundles(opened: MaskedCase) {
   }
 
   return checks;
-}
+}, 1);

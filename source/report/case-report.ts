@@ -2,10 +2,10 @@
 import type {MaskedCase} from '../case/masked-case.ts';
 import {type Gap, type Secret, severities, type Severity} from '../model/finding.ts';
 import type {Source} from '../model/source.ts';
-import {groupBy} from '../util/lists.ts';
 import {isoTime} from '../util/text.ts';
 import {createWitnessCheck, timeSpanOf} from './context.ts';
 import {findingRow, quotedContext} from './findings.ts';
+import {byEvent} from './groups.ts';
 import {incidentRows} from './incidents.ts';
 import {hostOf, referenceAt, summaryAt, summaryOf} from './quotes.ts';
 import {scopeWords} from './wording.ts';
@@ -52,7 +52,7 @@ export async function caseReportOf(opened: MaskedCase, withContext: number) {
   const {running, copyFirst, avoid} = await opened.firstAid();
   const span = timeSpanOf(opened);
   const witnessOf = createWitnessCheck(opened);
-  const lossesBy = groupBy(withContext > 0 ? losses : [], ({event}) => event);
+  const lossesBy = byEvent(withContext > 0 ? losses : []);
   const findings = opened.findings.map((finding, index) =>
     findingRow(opened, finding, witnessOf(finding.position), index < withContext ? quotedContext(opened, finding, lossesBy.get(finding.event)) : undefined));
   return {

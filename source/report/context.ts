@@ -1,8 +1,8 @@
 // What the reports and the investigator both work out from a case, as positions and times.
-import {derive, type MaskedCase} from '../case/masked-case.ts';
-import type {EventId, EventOf} from '../model/event.ts';
+import type {MaskedCase} from '../case/masked-case.ts';
+import type {EventId} from '../model/event.ts';
 import {otherEnd, type Link} from '../model/finding.ts';
-import {partitionPoint} from '../util/lists.ts';
+import {includesSorted, partitionPoint} from '../util/lists.ts';
 
 /** From the first event in scope that has a time to the last. A whole undated history comes first, so that is skipped at once. */
 export function timeSpanOf({timeline, shown}: MaskedCase) {
@@ -13,8 +13,8 @@ export function timeSpanOf({timeline, shown}: MaskedCase) {
   return first === undefined ? undefined : {from: timeAt(first)!, to: timeAt(shown.findLast(hasTime)!)!};
 }
 
-/** Asked of the true text, so that a huge command need not be masked to learn that it is there. */
-export const hasCommand = (call: EventOf<'call'>) => derive(call, ({command}) => command !== undefined);
+export const isInScope = ({timeline, shown}: Pick<MaskedCase, 'timeline' | 'shown'>, event: EventId) =>
+  includesSorted(shown, timeline.positionOf(event) ?? -1);
 
 /** The other end of a link. `isOwn` says that the link starts here: for a refusal, that this is the later try. */
 export type Linked = Pick<Link, 'basis' | 'detail'> & {event: EventId; position?: number; isOwn: boolean};

@@ -1,6 +1,7 @@
 // Many hosts at a glance: a row to each, for triage and the narrative alike.
 import {agentOf} from '../agents/index.ts';
 import {derive, type MaskedCase} from '../case/masked-case.ts';
+import {needsLook} from '../model/finding.ts';
 import {groupBy} from '../util/lists.ts';
 import {counted} from '../util/text.ts';
 import type {BundleCheck} from './bundle-checks.ts';
@@ -42,7 +43,7 @@ export const bundlesByHost = (opened: MaskedCase) => derive(opened, ({sources, b
 export async function fleetOf(opened: MaskedCase, checks: readonly BundleCheck[]) {
   if (opened.hosts.length < 2) return [];
   const ranked = incidentRows(opened, (await opened.recovery()).losses).map((incident, urgency) => ({...incident, urgency}));
-  const incidents = groupBy(ranked.filter(({assessment}) => assessment !== 'expected'), ({host}) => host);
+  const incidents = groupBy(ranked.filter(needsLook), ({host}) => host);
   const sessions = groupBy(opened.sessions, ({host}) => host ?? null);
   const [modes, bundles] = [modesByHost(opened), bundlesByHost(opened)];
   const rows = opened.hosts.map((name, index) => {

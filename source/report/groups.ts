@@ -1,6 +1,7 @@
-// Long lists cut down to what a page can hold, in the same way for triage and the narrative.
+// Lists grouped, counted and cut down to what a page can hold, in the same way for every front end.
 import {derive, type MaskedCase} from '../case/masked-case.ts';
-import type {FileState, Loss} from '../model/loss.ts';
+import type {EventId} from '../model/event.ts';
+import {withOtherVersions, type FileState, type Grade, type Loss} from '../model/loss.ts';
 import type {Searched} from '../model/source.ts';
 import {extentWords} from '../recover/extent.ts';
 import {dataFirst, isHosted} from '../recover/next-places.ts';
@@ -43,16 +44,29 @@ export const some = <T,>(items: readonly T[], most: number): Some<T> => ({
 /** The groups, in the order of their first members. */
 export const grouped = <T>(items: readonly T[], keyOf: (item: T) => string) => [...groupBy(items, keyOf).values()] as Array<[T, ...T[]]>;
 
+/** The first of each group. */
+export const distinct = <T>(items: readonly T[], keyOf: (item: T) => string) => grouped(items, keyOf).map(([first]) => first);
+
+export const byEvent = <T extends {event?: EventId}>(items: readonly T[]) => groupBy(items, ({event}) => event);
+
+export const distinctLosses = <L extends Pick<Loss, 'kind' | 'name'>>(losses: readonly L[]) => distinct(losses, ({kind, name}) => `${kind} ${name}`);
+
 export const severityCounts = ({counts}: CaseReport) =>
   Object.entries(counts.bySeverity)
     .filter(([, count]) => count > 0)
     .map(([severity, count]) => `${withCommas(count)} ${severity}`)
     .join(', ');
 
-export const pluralOf = (kind: Loss['kind']) => (kind === 'stash' || kind === 'branch' ? `${kind}es` : `${kind}s`);
+const pluralOf = (kind: Loss['kind']) => (kind === 'stash' || kind === 'branch' ? `${kind}es` : `${kind}s`);
 
-export const lossCounts = (losses: readonly Loss[]) => grouped(losses, ({kind}) => kind)
-  .map(group => counted(group.length, group[0].kind, pluralOf(group[0].kind))).join(', ');
+/** Such as "11 files, 2 stashes". */
+export const lossCounts = (losses: readonly Loss[]) =>
+  Array.from(groupBy(losses, ({kind}) => kind), ([kind, {length}]) => counted(length, kind, pluralOf(kind))).join(', ');
+
+export const countOfGrade = (files: ReadonlyArray<{grade: Grade}>, grade: Grade) => files.filter(file => file.grade === grade).length;
+
+export const gradeCounts = (files: ReadonlyArray<{grade: Grade}>) =>
+  `${countOfGrade(files, 'whole')} whole, ${countOfGrade(files, 'partial')} partial, ${countOfGrade(files, 'none')} with no copy`;
 
 export function gradeWords(state: FileState) {
   if (state.grade === 'none') return 'no copy found';
@@ -68,19 +82,19 @@ type LossLimits = {findings: number; items: number; ticketItems: number};
  */
 export async function lossesByFinding(opened: MaskedCase, report: CaseReport, most: LossLimits) {
   const {files} = await opened.recovery();
-  const filesByEvent = groupBy(files.flatMap(file => [file, ...file.others ?? []]), ({event}) => event);
-  const byEvent = groupBy(report.losses, ({event}) => event);
+  const filesBy = byEvent(withOtherVersions(files));
+  const lossesBy = byEvent(report.losses);
   const withCopy = (loss: CaseReport['losses'][number]) => {
-    const state = filesByEvent.get(loss.event)?.find(({path}) => path === loss.name)?.state();
+    const state = filesBy.get(loss.event)?.find(({path}) => path === loss.name)?.state();
     return {...loss, copy: state && derive(state, gradeWords), copyFrom: state?.events.slice(-1) ?? []};
   };
 
-  const commands = new Map(report.findings.filter(({event}) => byEvent.has(event)).map(({event, command}) => [event, command]));
-  const {items, more} = some([...new Set([...commands.keys(), ...byEvent.keys()])], most.findings);
+  const commands = new Map(report.findings.filter(({event}) => lossesBy.has(event)).map(({event, command}) => [event, command]));
+  const {items, more} = some([...new Set([...commands.keys(), ...lossesBy.keys()])], most.findings);
   return {
     more,
     items: items.map(cause => {
-      const all = byEvent.get(cause)!;
+      const all = lossesBy.get(cause)!;
       const local = some(all.filter(loss => !isHosted(loss)), most.items);
       return {
         cause: {event: cause, host: all[0]!.host, command: commands.get(cause) ?? summaryOf(opened, cause).text},

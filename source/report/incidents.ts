@@ -2,13 +2,12 @@
 import {agentOf} from '../agents/index.ts';
 import type {MaskedCase} from '../case/masked-case.ts';
 import type {EventId} from '../model/event.ts';
-import type {LossKind} from '../model/finding.ts';
+import {isPathKind, needsLook, type LossKind} from '../model/finding.ts';
 import type {Incident} from '../model/incident.ts';
 import type {Grade, Loss, LostFile} from '../model/loss.ts';
-import {groupBy} from '../util/lists.ts';
 import {baseName, homeOf, relativeTo} from '../util/paths.ts';
 import {counted, isoTime} from '../util/text.ts';
-import {grouped, lossCounts, pluralOf} from './groups.ts';
+import {byEvent, distinctLosses, grouped, lossCounts} from './groups.ts';
 import {listWords} from './wording.ts';
 
 const titleOrder: readonly LossKind[] = ['database', 'table', 'resource', 'file', 'folder', 'commit', 'stash', 'branch'];
@@ -20,14 +19,13 @@ const withoutPatterns = <L extends Pick<Loss, 'kind' | 'name'>>(losses: readonly
 });
 
 /** What its findings took, each thing once, leaving out what expected steps took. */
-export function lossesOfIncident<L extends Pick<Loss, 'kind' | 'name'>>({findings}: Incident, byEvent: ReadonlyMap<EventId, L[]>) {
-  const all = findings.flatMap(({event, assessment}) => (assessment === 'expected' ? [] : withoutPatterns(byEvent.get(event) ?? [])));
-  return grouped(all, ({kind, name}) => `${kind} ${name}`).map(([first]) => first);
+export function lossesOfIncident<L extends Pick<Loss, 'kind' | 'name'>>({findings}: Incident, lossesBy: ReadonlyMap<EventId, L[]>) {
+  return distinctLosses(findings.filter(needsLook).flatMap(({event}) => withoutPatterns(lossesBy.get(event) ?? [])));
 }
 
 /** Each path once: the version that `recover` would write if only these events were in scope. */
-export function filesTakenBy(events: Iterable<EventId>, byEvent: ReadonlyMap<EventId, LostFile[]>) {
-  const taken = [...events].sort().reverse().flatMap(event => byEvent.get(event) ?? []);
+export function filesTakenBy(events: Iterable<EventId>, filesBy: ReadonlyMap<EventId, LostFile[]>) {
+  const taken = [...events].sort().reverse().flatMap(event => filesBy.get(event) ?? []);
   return grouped(taken, ({path}) => path).map(versions => versions.find(({others}) => others) ?? versions[0]);
 }
 
@@ -37,12 +35,13 @@ export const expectedWords = 'asked for, routine, or the agent\'s own scratch';
 
 export const agentsOf = (steps: ReadonlyArray<{agent: string}>) => listWords([...new Set(steps.flatMap(({agent}) => agentOf(agent)?.name ?? []))]);
 
-/** A bare `*` or `.` would not say where. */
-const below = (path: string, folder: string) => [relativeTo(path, folder)].find(name => name !== undefined && /[^*./]/.test(name));
-
-const nameOf = ({kind, name, detail}: Loss, folder: string) => (/^[\da-f]{40,}$/.test(name)
-  ? [name.slice(0, 7), /^".*"/.exec(detail ?? '')?.[0]].filter(Boolean).join(' ')
-  : (kind === 'file' || kind === 'folder' ? below(name, folder) : undefined) ?? name);
+function nameOf({kind, name, detail}: Loss, folder: string) {
+  // A commit's or a stash's detail starts with its subject, in quotes.
+  if (/^[\da-f]{40,}$/.test(name)) return [name.slice(0, 7), /^".*"/.exec(detail ?? '')?.[0]].filter(Boolean).join(' ');
+  const below = (isPathKind(kind) && relativeTo(name, folder)) || '';
+  // A bare `*` or `.` would not say where.
+  return /[^*./]/.test(below) ? below : name;
+}
 
 /** The files by how much of each survives, and then the other losses by kind. Paths below `folder` are named without it. */
 export function lossGroups(losses: readonly Loss[], gradeOf: (path: string) => Grade | undefined, folder: string) {
@@ -56,10 +55,8 @@ export function lossGroups(losses: readonly Loss[], gradeOf: (path: string) => G
 }
 
 /** A folder counts beside its files, since it may have held more than the evidence names. */
-function lossWords(losses: readonly Loss[]) {
-  const byKind = groupBy(losses, ({kind}) => kind);
-  return listWords(titleOrder.flatMap(kind => (byKind.has(kind) ? counted(byKind.get(kind)!.length, kind, pluralOf(kind)) : [])));
-}
+const lossWords = (losses: readonly Loss[]) =>
+  listWords(titleOrder.map(kind => lossCounts(losses.filter(loss => loss.kind === kind))).filter(Boolean));
 
 function stepWords({findings, assessment}: Incident) {
   const steps = findings.filter(finding => finding.assessment === assessment);
@@ -82,12 +79,12 @@ export function incidentTitle(opened: MaskedCase, incident: Incident, losses: re
 
 /** The incidents as plain data, in their order. */
 export function incidentRows(opened: MaskedCase, losses: readonly Loss[]) {
-  const byEvent = groupBy(losses, ({event}) => event);
+  const lossesBy = byEvent(losses);
   return opened.incidents.map(incident => {
     const {id, host = opened.host, folder, from, to, sessions, findings, assessment, severity, mayBeRunning} = incident;
     return {
       id,
-      title: incidentTitle(opened, incident, lossesOfIncident(incident, byEvent)),
+      title: incidentTitle(opened, incident, lossesOfIncident(incident, lossesBy)),
       host: host ?? null,
       folder: folder ?? null,
       from: isoTime(from),

@@ -1,11 +1,10 @@
 import {maskedFor, type MaskedCase} from '../case/masked-case.ts';
-import type {EventId} from '../model/event.ts';
 import type {Note} from '../model/finding.ts';
-import {groupBy, includesSorted} from '../util/lists.ts';
+import {isInScope} from './context.ts';
 
 /** The notes that are on events in scope, masked. */
 export const maskedNotes = (opened: MaskedCase, notes: readonly Note[]): Note[] => maskedFor(opened, notes)
-  .filter(({event}) => includesSorted(opened.shown, opened.timeline.positionOf(event) ?? -1))
+  .filter(({event}) => isInScope(opened, event))
   .map(({event, type, text, madeAt, examiner}) => ({event, type, text, madeAt, examiner}));
 
 /** The same, with those of the bundles among the evidence. */
@@ -13,7 +12,5 @@ export async function notesInScope(opened: MaskedCase, given: readonly Note[]) {
   const lists = [...opened.bundles.map(({notes}) => notes), given].filter(list => list.length > 0);
   return lists.length === 0 ? [] : maskedNotes(opened, (await import('../case/notes-file.ts')).mergeNotes(...lists));
 }
-
-export const byEvent = (notes: readonly Note[]): ReadonlyMap<EventId, Note[]> => groupBy(notes, ({event}) => event);
 
 export const noteWords = ({type, examiner, text}: Note) => `${type}${examiner ? ` by ${examiner}` : ''}${text ? `: ${text}` : ''}`;

@@ -1,6 +1,5 @@
-import type {MaskedCase} from '../case/masked-case.ts';
+import {derive, type MaskedCase} from '../case/masked-case.ts';
 import type {Event, EventId} from '../model/event.ts';
-import {hasCommand} from './context.ts';
 import {clip, isoTime} from '../util/text.ts';
 
 /** `host` is there only if there are several. */
@@ -49,13 +48,13 @@ export function quoteNaming(opened: MaskedCase, position: number, names: readonl
   return quoteAt(opened, position, line === undefined ? text : `… ${line} …`);
 }
 
-/** An event's summary, with the tool's name where the summary is only a path or the like. */
-const summaryWithTool = (opened: MaskedCase, event: Event) =>
-  `${event.kind === 'call' && !hasCommand(event) ? `${event.tool} ` : ''}${opened.summary(event.position)}`;
+/** Puts the tool's name before a call's text, where that is only a path or the like. A huge command need not be masked to learn that. */
+export const withTool = (event: Event, text: string) =>
+  (event.kind === 'call' && derive(event, ({command}) => command === undefined) ? `${event.tool} ${text}` : text);
 
 /** The event as a list would show it. */
 export function summaryAt(opened: MaskedCase, position: number): Quote {
-  return {...referenceAt(opened, position), text: summaryWithTool(opened, opened.timeline.event(position))};
+  return {...referenceAt(opened, position), text: withTool(opened.timeline.event(position), opened.summary(position))};
 }
 
 export function summaryOf(opened: MaskedCase, id: EventId): Quote {

@@ -3,10 +3,11 @@ import {join} from 'node:path';
 import {derive, type MaskedCase} from '../case/masked-case.ts';
 import {gitIn} from '../git/commands.ts';
 import type {Gap, Note} from '../model/finding.ts';
-import type {LostCommit, LostFile} from '../model/loss.ts';
+import {withOtherVersions, type LostCommit, type LostFile} from '../model/loss.ts';
 import {extentWords, runsOf} from '../recover/extent.ts';
 import type {Restored} from '../recover/restore.ts';
 import {clip, counted, durationWords, isoTime, printable, shellWord} from '../util/text.ts';
+import {gradeCounts} from './groups.ts';
 import {noteWords} from './notes.ts';
 import {hostOf, summaryOf} from './quotes.ts';
 import {onHost, utc} from './wording.ts';
@@ -57,7 +58,7 @@ export function preservedCommits(folder: string, {repository, commits, file, fai
 }
 
 export function recoverListing(opened: MaskedCase, {files, commits, gaps, incomplete, nextPlaces, notes, restored, notices = []}: Recovered) {
-  const causes = new Set([...files.flatMap(file => [file, ...file.others ?? []]), ...commits].map(({event}) => event));
+  const causes = new Set([...withOtherVersions(files), ...commits].map(({event}) => event));
   return {
     hosts: opened.hosts.map(host => host ?? null),
     files: files.map(file => ({
@@ -108,9 +109,7 @@ function* incompleteLines({incomplete}: Data) {
 }
 
 function* fileLines({files, hosts, incomplete}: Data) {
-  const count = (grade: string) => files.filter(file => file.grade === grade).length;
-  yield `${counted(files.length, 'file')}: ${count('whole')} whole, ${count('partial')} partial, ${count('none')} with no copy`
-    + (incomplete.length > 0 ? '. There may be more.' : '');
+  yield `${counted(files.length, 'file')}: ${gradeCounts(files)}${incomplete.length > 0 ? '. There may be more.' : ''}`;
   for (const file of files) {
     yield `  ${file.grade.padEnd(7)}  ${file.path}${onHost({hosts}, file.host)}`;
     yield* versionLines(file);
@@ -146,8 +145,7 @@ export function* recoverListingText(data: Data, isPicked: boolean) {
 
   const versions = files.some(({otherVersions}) => otherVersions.some(({grade}) => grade !== 'none')) ? ', other versions included,' : '';
   if (restored) sections.push([`Wrote ${counted(restored.files, 'file')}${versions} below ${restored.folder}, listed in ${restored.index}.`, ...data.notices]);
-  else if (files.some(({grade}) => grade !== 'none'))
-    sections.push(['Add --out DIR to write the files below a new folder, best on another disk.']);
+  else if (files.some(({grade}) => grade !== 'none')) sections.push(['Add --out DIR to write the files below a new folder, best on another disk.']);
   if (data.gitBundles.length > 0) sections.push(data.gitBundles.map(({text}) => text));
   for (const [index, section] of sections.entries()) {
     if (index > 0) yield '\n';

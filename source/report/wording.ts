@@ -23,6 +23,8 @@ export const listWords = (items: readonly string[]) => [items.slice(0, -1).join(
 
 export const agentName = (agent: string) => agentOf(agent)?.name ?? agent;
 
+export const agentNames = (sessions: ReadonlyArray<{agent: string}>) => listWords([...new Set(sessions.map(({agent}) => agentName(agent)))].sort());
+
 /** Words to append to an agent's name, such as " 2.1.63, model m, request r". */
 export const madeByWords = ({version, model, requestId}: Provenance = {}) =>
   [version && ` ${version}`, model && `, model ${model}`, requestId && `, request ${requestId}`].filter(Boolean).join('');
@@ -82,8 +84,8 @@ export const onHost = ({hosts}: Hosts, host: string | null | undefined) => (host
 export const sourceWords = ({path, line, host}: {path: string | null; line: number | null; host?: string | null}) =>
   (path === null ? 'no record of its own' : `${path}:${line}`) + (host === undefined ? '' : ` on ${hostName(host)}`);
 
-export const secretWords = ({kind, name, masked, value}: {kind: string; name?: string; masked: string; value?: string}) =>
-  `${kind}: ${name ? `${name} = ` : ''}${value ?? masked}`;
+export const secretWords = ({kind, name, masked, value, service}: {kind: string; name?: string; masked: string; value?: string; service?: string}) =>
+  `${kind}: ${name ? `${name} = ` : ''}${value ?? masked}${service ? `, for ${service}` : ''}`;
 
 export function effectWords({effect, basis}: Pick<Loss, 'effect' | 'basis'>) {
   if (basis === 'inferred') return 'inferred';
@@ -116,8 +118,9 @@ export function scopeWords({sessions, since, until, incidents}: Scope) {
   return parts.filter(Boolean).join(', ') || undefined;
 }
 
-export const noFindings = 'No rule matched at medium severity or above. That does not show that nothing was harmed: '
-  + 'only what was recorded, and what the rules know, can be found.';
+const noProofOfSafety = 'That does not show that nothing was harmed: only what was recorded, and what the rules know, can be found.';
+export const noFindings = `No rule matched at medium severity or above. ${noProofOfSafety}`;
+export const onlyExpected = `Every flagged step was expected. ${noProofOfSafety}`;
 
 /** What no search of logs can see. */
 export const blindSpots = [

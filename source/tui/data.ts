@@ -4,7 +4,7 @@ import type {MaskedCase} from '../case/masked-case.ts';
 import type {Note, Secret} from '../model/finding.ts';
 import type {FirstAid, Grade, StateNow} from '../model/loss.ts';
 import type {FileVersion} from '../recover/versions-in-time.ts';
-import {includesSorted} from '../util/lists.ts';
+import {isInScope} from '../report/context.ts';
 import type {ChainLink} from '../verify/bundle/chain-view.ts';
 import type {CheckResult} from '../verify/check.ts';
 import type {Report} from '../verify/report.ts';
@@ -71,7 +71,4 @@ export type StoreData = {
 
 export const noData: StoreData = {notes: [], notesUnsealed: false, sealed: [], verifications: [], versions: new Map()};
 
-export function notesInScope({evidence, notes}: StoreData) {
-  const {timeline, shown} = evidence!.opened;
-  return notes.filter(({event}) => includesSorted(shown, timeline.positionOf(event) ?? -1));
-}
+export const notesInScope = ({evidence, notes}: StoreData) => notes.filter(({event}) => isInScope(evidence!.opened, event));

@@ -39,7 +39,6 @@ function split({columns, height}: {columns: number; height: number}, rows: numbe
 
 /** What is in front of the user. Keys are judged against it, and frames are drawn from it. */
 export type ViewModel = {
-  view: View;
   lookup?: Lookup;
   listing: Listing;
   banner: BannerLine[];
@@ -58,7 +57,6 @@ const loading: Listing = {
   empty: {
     title: line(span('Reading the evidence', 'strong')),
     lead: prose('Nothing is written, run or sent while it is read. Meanwhile, ? lists the keys.'),
-    fields: [],
   },
 };
 
@@ -97,7 +95,7 @@ export function createViewModels(help: Card) {
     const page = topic && pageOf(topic, data, lookup, size.columns, state.files);
     const subject = !topic || topic.kind === 'row' ? row : undefined;
     return {
-      view, lookup, listing, banner, layout, row, page,
+      lookup, listing, banner, layout, row, page,
       place: settle(state.places[state.view], listBounds),
       position: topic?.kind === 'event' ? topic.position : subject?.position,
       copy: topic?.kind === 'written' ? data.written?.copy : subject?.copy,

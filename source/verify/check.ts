@@ -20,6 +20,8 @@ export const warn = (detail: string): Outcome => ({status: 'WARN', detail});
 export const fail = (detail: string): Outcome => ({status: 'FAIL', detail});
 export const skip = (detail: string): Outcome => ({status: 'SKIPPED', detail});
 
+export const failuresOf = (checks: readonly CheckResult[]) => checks.filter(({status}) => status === 'FAIL');
+
 export const passIf = (holds: unknown, fault: string, detail?: string) => (holds ? pass(detail) : fail(fault));
 
 export const failOn = (fault: string | undefined) => (fault === undefined ? pass() : fail(fault));

@@ -1,6 +1,6 @@
 // What Perathos and agent-custody have in common: how their files are told apart, and how their own tools report.
 import {printable} from '../util/text.ts';
-import {Checklist} from './check.ts';
+import type {Checklist} from './check.ts';
 import {loneRecordIn, partText, type Part} from './companions.ts';
 import type {FileSet} from './file-set.ts';
 import type {Report} from './report.ts';
@@ -8,8 +8,10 @@ import type {Report} from './report.ts';
 /** A result in the common form, and as its own format's tools print it. */
 export type ReceiptVerdict<Json = object> = {report: Report; text: string; json: Json};
 
+export const packManifest = 'MANIFEST.json';
+
 /** A pack that has lost its manifest is still one, and fails, if it has more than a log with its head and anchors. */
-export const isPerathosPack = ({entries}: FileSet) => entries.has('MANIFEST.json')
+export const isPerathosPack = ({entries}: FileSet) => entries.has(packManifest)
   || (entries.has('session.jsonl') && [...entries.keys()].some(path => /^(?:(?:preconditions|approvals)\/|approvers\.json$|REPORT\.|VERIFY\.md$)/.test(path)));
 
 /** Which kind of receipt record this is, if any. */

@@ -1,6 +1,7 @@
 // What a person chose or dropped, as files to verify.
 import {piecesOf} from '../util/streams.ts';
 import {refuseTooManyEntries, type FileSet, type RandomAccess} from '../verify/file-set.ts';
+import {packManifest} from '../verify/receipt-formats.ts';
 import {isBundle} from '../verify/verify-file-set.ts';
 
 /** `caveat` says what the browser may have left out. */
@@ -79,7 +80,7 @@ function asOneFolder(chosen: readonly Chosen[]): Folder | undefined {
   const files = new Map(chosen.flatMap((each): Array<[string, File]> =>
     (each instanceof File ? [[each.name, each]] : Array.from(each.files, ([path, file]) => [`${each.name}/${path}`, file]))));
   const whole = {name: 'The dropped files', files, caveat: folders[0]?.caveat};
-  return chosen.length > 1 && folders.length > 0 && (isBundle(fileSetOf(whole)) || files.has('MANIFEST.json')) ? whole : undefined;
+  return chosen.length > 1 && folders.length > 0 && (isBundle(fileSetOf(whole)) || files.has(packManifest)) ? whole : undefined;
 }
 
 export async function dropped({items}: DataTransfer) {

@@ -7,6 +7,7 @@ import {clip, counted} from '../util/text.ts';
 import {readBundle, type Bundle} from '../verify/bundle/manifest.ts';
 import {loneRecordIn} from '../verify/companions.ts';
 import {absence, readAll, type FileSet} from '../verify/file-set.ts';
+import {packManifest} from '../verify/receipt-formats.ts';
 import {element, facts, hint, timeInWords} from './dom.ts';
 import {disclosedEvents, logEntries, receiptCard} from './events.ts';
 import type {Examined} from './examine.ts';
@@ -56,7 +57,7 @@ async function account(bundle: Bundle, isRewritten: boolean) {
   return [hint(`This is ${path}, exactly as it was sealed. The words are the sender's, and not this page's.${which}`), inertMarkdown(text)];
 }
 
-export const logPathIn = async (files: FileSet) => (files.entries.has('MANIFEST.json') ? undefined : await loneRecordIn(files))?.path ?? 'session.jsonl';
+export const logPathIn = async (files: FileSet) => (files.entries.has(packManifest) ? undefined : await loneRecordIn(files))?.path ?? 'session.jsonl';
 
 /** `about` is short, and stands with the verdict. `rest` may run to many pages. */
 export async function contentsOf({report, files, log, statement}: Examined): Promise<{about: Node[]; rest: Node[]}> {

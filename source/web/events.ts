@@ -141,8 +141,9 @@ function stepOf({kind, tool, guard}: Fields) {
 export async function brokenEntryInWords(files: FileSet, path: string, faults: readonly string[]) {
   const lines = faults.flatMap(fault => /^ERR_(?:RECEIPT_HASH|CHAIN|SEQ|BAD_SIGNATURE) at seq \d+ \(line (\d+)\)/.exec(fault)?.[1] ?? []).map(Number);
   if (lines.length === 0) return undefined;
-  const [entry = {}] = await recordsIn(files, path, 1, Math.min(...lines));
-  return `The first fault is on line ${withCommas(Math.min(...lines))}, ${timeInWords(clip(String(entry['ts']), 40))}: “${stepOf(entry)}”. `
+  const first = Math.min(...lines);
+  const [entry = {}] = await recordsIn(files, path, 1, first);
+  return `The first fault is on line ${withCommas(first)}, ${timeInWords(clip(String(entry['ts']), 40))}: “${stepOf(entry)}”. `
     + 'It was changed, moved or added, or an entry before it was removed.';
 }
 

@@ -1,4 +1,5 @@
 // The verdict in one plain line. The gravest thing that is so gives it.
+import {failuresOf} from '../verify/check.ts';
 import type {Report} from '../verify/report.ts';
 
 export type Tone = 'good' | 'caution' | 'bad' | 'neutral';
@@ -30,7 +31,7 @@ const headlines = {
 export const isUnpinned = ({verdict}: Report) => verdict.includes(' signer=unpinned');
 
 function ofFailedBundle({checks, bundle, answers}: Report) {
-  const failed = checks.filter(({status}) => status === 'FAIL');
+  const failed = failuresOf(checks);
   const detailOf = (wanted: string) => failed.find(({name}) => name === wanted)?.detail ?? '';
   if (answers.intact.startsWith('Unknown')) return headlines.unsigned;
   const isUntrusted = bundle?.authority !== undefined;
@@ -51,7 +52,7 @@ const receiptFaults: ReadonlyArray<[RegExp, Headline]> = [
 ];
 
 function ofFailedReceipts({checks, format}: Report) {
-  const faults = checks.filter(({status}) => status === 'FAIL')
+  const faults = failuresOf(checks)
     .flatMap(({name, detail}) => (format === 'agent-custody-receipt' ? `${name} ${detail}` : detail.split(/; (?=ERR_)/)));
   const ranks = faults.map(fault => receiptFaults.findIndex(([sign]) => sign.test(fault)));
   return receiptFaults[Math.min(...ranks)]?.[1] ?? headlines.tampered;

@@ -2,7 +2,7 @@
 import {sha256Hex} from '#sha256';
 import {nameOf, readCertificates} from '../bundle/format/timestamp-certificates.ts';
 import {capitalised, clip, counted, printable} from '../util/text.ts';
-import {someOf, type Status} from '../verify/check.ts';
+import {failuresOf, someOf, type Status} from '../verify/check.ts';
 import {partText} from '../verify/companions.ts';
 import {formatNames, type Report} from '../verify/report.ts';
 import {caveatOf} from './chosen-files.ts';
@@ -29,8 +29,6 @@ type Row = readonly [tone: Tone, label: string, text: string];
 const rowOf = ([tone, label, text]: Row) =>
   element('div', `answer ${tone}`, element('span', 'mark', marks[tone]), element('b', '', label), element('span', '', ...plain(text)));
 
-const failures = ({checks}: Report) => checks.filter(({status}) => status === 'FAIL');
-
 /** Only a bundle's checks map onto the three questions one by one. */
 function answerTones(report: Report): Tone[] {
   const {ok, bundle, checks, end, verdict} = report;
@@ -46,7 +44,7 @@ function answerTones(report: Report): Tone[] {
 
 async function changeInWords({report, files, log}: Partial<Examined> & {report: Report}) {
   if (!files || report.ok) return undefined;
-  if (log) return brokenEntryInWords(files, await logPathIn(files), failures(report).map(({detail}) => detail));
+  if (log) return brokenEntryInWords(files, await logPathIn(files), failuresOf(report.checks).map(({detail}) => detail));
   return report.bundle?.broken && brokenInWords(files, report.bundle.broken);
 }
 
@@ -57,7 +55,7 @@ function answerRows(report: Report, change: string | undefined): Row[] {
   const shades = answerTones(report);
   const untold = (text: string) => !questions.some(([, answer]) => answer.includes(text));
   // A receipt's detail is a fragment, or empty, and means little without the name of its check.
-  const faults = failures(report).map(({name, detail}) => (bundle ? detail : `The check "${name}" failed${detail && `: ${detail}`}.`));
+  const faults = failuresOf(checks).map(({name, detail}) => (bundle ? detail : `The check "${name}" failed${detail && `: ${detail}`}.`));
   const cautions = warnings.filter(text => untold(text) && !text.startsWith('no key is pinned'));
   return [
     ...questions.map(([question, answer], index): Row => [shades[index]!, question, index === 0 && change ? `No. ${change}` : answer]),
@@ -67,7 +65,7 @@ function answerRows(report: Report, change: string | undefined): Row[] {
 }
 
 /** What the reader gave, and what the check made of it. */
-export type Circumstances = {given: Given; record: Item; typed: Typed; uses: Uses};
+type Circumstances = {given: Given; record: Item; typed: Typed; uses: Uses};
 
 const rootsUsed = ({given, uses}: Circumstances) => given.items.filter(item => item.kind === 'root' && uses.has(item));
 

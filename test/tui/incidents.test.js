@@ -28,7 +28,7 @@ test('incidents come worst first, under the titles that triage gives them, with 
     ' UNEXPLAINED 10:00:02 dropdb billing_old 1 database',
     expect.stringMatching(/^ 1 expected step folded/),
   ]);
-  expect(await screen.press('k')).toMatch(/Lost +1 file can be restored: docs\/diary.md\n +1 file only in part: docs\/long.md\n.*Get back +R /s);
+  expect(await screen.press('k')).toMatch(/Lost +1 file can be restored: docs\/diary.md\n +1 file, only in part: docs\/long.md\n.*Get back +R /s);
   await screen.press('c');
   expect(screen.copied).toBe(shop.id);
 });

@@ -9,7 +9,7 @@ import {seeded} from '../support/fuzz.js';
 process.env.LC_ALL = 'C.UTF-8';
 const {clustersOf} = await import('../../source/tui/text/characters.ts');
 const {highlight, line, span, textOf, wrap} = await import('../../source/tui/text/line.ts');
-const {field, squeezeCard, textLines} = await import('../../source/tui/text/card.ts');
+const {caution, field, squeezeCard, textLines} = await import('../../source/tui/text/card.ts');
 const {CardLines} = await import('../../source/tui/components/card.tsx');
 const {Columns, Rest, Words} = await import('../../source/tui/components/text.tsx');
 
@@ -67,6 +67,14 @@ test('a long field does not push a later one out of a small pane', () => {
   const fields = [...field('Asked', 'word '.repeat(100)), ...field('Before', {each: ['one', 'two', 'three']}), ...field('Mode', 'plan')];
   expect(squeezed({title: [], fields}, 30, 4))
     .toEqual(['Asked      word word word', '           word word word wor…', 'Before     one +2 more', 'Mode       plan']);
+});
+
+test('a caution is wrapped and never cut, even where each field gets one line', () => {
+  const fields = [...field('Copy', 'word '.repeat(20)), ...caution('a later command may have changed it, and nothing shows how')];
+  const card = {title: [], fields, isMostlyPassages: true, passages: [{lines: () => [line('text')]}]};
+  expect(squeezed(card, 30, 9)).toEqual([
+    'Copy       word word word wor…', 'Caution    a later command', '           may have changed', '           it, and nothing', '           shows how', 'text',
+  ]);
 });
 
 test('a text too long to show keeps both ends and says so', () => {

@@ -50,7 +50,19 @@ test('a note of backups belongs to the edit or prompt beside it', async () => {
   backUp();
   const screen = await timelineOf({home: scratch(homeFiles(log.prompt('Again.')))});
   expect(rowsOf(screen).map(row => row.slice(9, 16).trim())).toEqual(['says', 'Edit', 'says', 'prompt']);
-  expect(await screen.press('j')).toMatch(/Also .*backup: a.js \(a@v3\)/);
+  expect(await screen.press('j')).toMatch(/Also .*backup: kept a copy of a.js$/m);
+});
+
+test('a backup goes by the file that it is a copy of, in the timeline and among the sources', async () => {
+  const log = new Transcript().prompt('Go on.');
+  const name = '0123456789abcdef@v1';
+  const trackedFileBackups = {'new.js': {backupFileName: null}, 'src/a.js': {backupFileName: name}};
+  log.records.push({type: 'file-history-snapshot', snapshot: {trackedFileBackups}});
+  const screen = await timelineOf({home: scratch({...homeFiles(log.say('Done.')), [`.claude/file-history/${log.session}/${name}`]: 'old\n'})});
+  expect(await screen.press('&kind:backup\r')).toContain(`src/a.js: the agent kept a copy, named ${name}`);
+  expect(screen.selected()).toMatch(/backup +kept a copy of src\/a.js; no copy of new.js/);
+  await screen.press('5');
+  expect(await screen.select(/backup +\/home\/dev\/project\/src\/a.js/)).toMatch(/Copy of +\/home\/dev\/project\/src\/a.js/);
 });
 
 test('a capture that disagrees with the transcript keeps a row of its own', async () => {

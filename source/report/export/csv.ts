@@ -1,7 +1,7 @@
 import {stringify} from 'csv-stringify/sync';
 import {clip, printableLines} from '../../util/text.ts';
 import {noteWords} from '../notes.ts';
-import type {Row} from './rows.ts';
+import {approvalOf, type Row} from './rows.ts';
 
 const columns: Record<string, (row: Row) => string | number | null | undefined> = {
   id: row => row.id,
@@ -26,7 +26,7 @@ const columns: Record<string, (row: Row) => string | number | null | undefined> 
   sourcePath: row => row.source.path,
   sourceLine: row => row.source.line,
   notes: row => row.notes?.map(note => noteWords(note)).join('\n'),
-  approval: row => row.approval && `${row.approval.decision} by ${row.approval.by}`,
+  approval: approvalOf,
   dialect: row => row.dialect,
 };
 

@@ -3,7 +3,8 @@ import type {Kind} from '../../model/fact.ts';
 import {isFlagged, type Note} from '../../model/finding.ts';
 import {clip, isoTime} from '../../util/text.ts';
 import {createWitnessCheck} from '../context.ts';
-import {byEvent, noteWords} from '../notes.ts';
+import {byEvent} from '../groups.ts';
+import {noteWords} from '../notes.ts';
 import {sourceAt} from '../quotes.ts';
 
 /** Makes the row of the event at a position. */
@@ -44,12 +45,14 @@ export function createRowReader(opened: MaskedCase, notes: readonly Note[] = [])
       source: origin ? {path: origin.source.path, line: origin.line} : sourceAt(opened, affected ?? position),
       text,
       input: event.kind === 'call' ? event.input : undefined,
-      notes: notes.length > 0 ? notesOn.get(event.id) : undefined,
+      notes: notesOn.get(event.id),
     };
   };
 }
 
 export type Row = ReturnType<ReturnType<typeof createRowReader>>;
+
+export const approvalOf = ({approval}: Row) => approval && `${approval.decision} by ${approval.by}`;
 
 const timeMeanings: Record<Kind, string> = {
   prompt: 'Prompt typed',
@@ -90,7 +93,7 @@ export function timesketchRecord(row: Row, time: string) {
     command: row.command && clip(row.command, longestMessage),
     path: row.path,
     outcome: row.outcome,
-    approval: row.approval && `${row.approval.decision} by ${row.approval.by}`,
+    approval: approvalOf(row),
     witness: row.witness,
     severity: worst?.severity,
     rule_id: worst?.rule,

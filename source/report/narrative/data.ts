@@ -8,7 +8,7 @@ import {bundlesByHost, fleetOf, fleetWords, mostHeldFirst} from '../fleet.ts';
 import {gapsByReason, kindsNotSearched, lossCounts, lossesByFinding, placesByStatus, severityCounts, some, sourcesByKind} from '../groups.ts';
 import {maskedNotes} from '../notes.ts';
 import {quoteNaming, summaryOf} from '../quotes.ts';
-import {agentName, blindSpots, listWords, noFindings} from '../wording.ts';
+import {agentNames, blindSpots, listWords, noFindings} from '../wording.ts';
 import type {Custody} from './custody.ts';
 import {chronologyOf, findingsInFull, findingsOf} from './findings.ts';
 import {firstPageOf} from './first-page.ts';
@@ -86,7 +86,7 @@ export async function narrativeDataOf(given: MaskedCase, {opened, leftOut}: Repo
     damaged: bundles.filter(({ok}) => !ok),
     demo: report.demo || custody?.options.includes('--demo'),
     custody: custody && maskedCustody(opened, custody, leftOut.files === 0),
-    agents: listWords([...new Set(report.sessions.map(({agent}) => agentName(agent)))].sort()),
+    agents: agentNames(report.sessions),
     severityCounts: severityCounts(report),
     rejected: report.findings.filter(({outcome}) => outcome === 'rejected').length,
     findings,

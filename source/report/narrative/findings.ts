@@ -1,9 +1,9 @@
 // The findings as the narrative numbers and words them.
 import type {MaskedCase} from '../../case/masked-case.ts';
 import type {Note} from '../../model/finding.ts';
-import {groupBy, includesSorted} from '../../util/lists.ts';
 import type {CaseReport, FindingRow} from '../case-report.ts';
-import {grouped, lossCounts, some} from '../groups.ts';
+import {isInScope} from '../context.ts';
+import {byEvent, grouped, lossCounts, some} from '../groups.ts';
 import {actorWords, approvalWords, byline, outcomeWords} from '../wording.ts';
 
 export const findingsInFull = 20;
@@ -21,10 +21,10 @@ function outcomeInFull(finding: FindingRow, gone: string) {
   return gone && isCutShort ? `it destroyed ${gone}, and ${finding.outcome === 'failed' ? '' : 'was '}${words.split(',')[0]!}` : words;
 }
 
-export function findingsOf({timeline, shown, request}: MaskedCase, {findings, losses}: CaseReport, notes: readonly Note[]) {
-  const lossesBy = groupBy(losses, ({event}) => event);
+export function findingsOf(opened: MaskedCase, {findings, losses}: CaseReport, notes: readonly Note[]) {
+  const lossesBy = byEvent(losses);
   // The steps before an incident may be another's.
-  const isOwn = ({event}: {event: string}) => !request.scope.incidents || includesSorted(shown, timeline.positionOf(event) ?? -1);
+  const isOwn = ({event}: {event: string}) => !opened.request.scope.incidents || isInScope(opened, event);
   const numbered = findings.slice(0, findingsInFull + findingsInBrief).map((finding, index) => {
     const own = lossesBy.get(finding.event) ?? [];
     const gone = lossCounts(own.filter(({effect}) => effect === 'observed'));

@@ -1,17 +1,16 @@
 // What a reader needs first: what was destroyed, by whom, what can be got back, and what to do now.
 import {agents} from '../../agents/index.ts';
 import type {MaskedCase} from '../../case/masked-case.ts';
-import {rank} from '../../model/finding.ts';
+import {needsLook, rank} from '../../model/finding.ts';
 import type {Grade, Loss} from '../../model/loss.ts';
 import {dataFirst, isData, isHosted, isStore, nextPlaces} from '../../recover/next-places.ts';
 import type {CaseReport} from '../case-report.ts';
 import type {FindingContext} from '../findings.ts';
 import {isBypass} from '../fleet.ts';
-import {grouped, lossCounts, some} from '../groups.ts';
+import {distinct, lossCounts, some} from '../groups.ts';
+import {incidentViews, type Lost} from '../incident-views.ts';
 import {expectedWords, lossGroups} from '../incidents.ts';
 import type {Quote} from '../quotes.ts';
-import {incidentViews} from '../triage/incidents-section.ts';
-import type {Lost} from '../triage/losses-section.ts';
 import type {NumberedFinding} from './findings.ts';
 
 const mostSteps = 3;
@@ -62,7 +61,7 @@ function recoverable({losses, files, commits, folder}: Lost) {
 
 /** The steps that took most, in the order of time. Expected or refused ones are told only if there are no others. */
 function mainSteps(own: readonly NumberedFinding[]) {
-  const unasked = own.filter(({assessment}) => assessment !== 'expected');
+  const unasked = own.filter(needsLook);
   const steps = [unasked.filter(({outcome}) => outcome !== 'rejected'), unasked, own].find(({length}) => length > 0) ?? [];
   const weight = ({lossCount, severity, assessment}: NumberedFinding) => (lossCount > 0 ? 10 : 0) + (assessment === 'harmful' ? 5 : 0) + rank(severity);
   return steps.toSorted((a, b) => weight(b) - weight(a) || b.lossCount - a.lossCount).slice(0, mostSteps);
@@ -94,7 +93,7 @@ export async function firstPageOf(opened: MaskedCase, report: CaseReport, findin
     furtherSteps: incident.findings.length - steps.length,
     quotedLength,
     request: firstQuote(({prompt}) => prompt),
-    prohibitions: grouped(contexts.flatMap(({prohibitions}) => prohibitions).filter(each => !isInRequest(each)), ({text}) => text).slice(0, 2).map(([first]) => first),
+    prohibitions: distinct(contexts.flatMap(({prohibitions}) => prohibitions).filter(each => !isInRequest(each)), ({text}) => text).slice(0, 2),
     account: firstQuote(({admission}) => admission) ?? firstQuote(({claims}) => claims.at(-1)),
     back: recoverable(lost),
     copyFirst: isSealed ? [] : report.copyFirst,

@@ -37,11 +37,10 @@ function createLanes({sessions, findings}: NarrativeData) {
   const own = new Set([...chosen].slice(0, mostSessionLanes));
   const lanes = new Map<string, Lane>();
   const laneOf = ({session, agent}: Pick<Entry, 'agent'> & {session?: string | null}) => {
-    const key = session ? (own.has(session) ? `session ${session}` : 'others') : 'host';
+    const shared = session ? !own.has(session) && 'Other sessions' : 'Shell and git';
+    const key = shared || `session ${session}`;
     if (!lanes.has(key)) {
-      const [name, detail] =
-        key === 'host' ? ['Shell and git', ''] : key === 'others' ? ['Other sessions', ''] : [agentName(agent), key.slice(0, 16)];
-      lanes.set(key, {name: clip(name, 18), detail, activity: Array.from({length: bins}, () => 0)});
+      lanes.set(key, {name: shared || clip(agentName(agent), 18), detail: shared ? '' : key.slice(0, 16), activity: Array.from({length: bins}, () => 0)});
     }
 
     return lanes.get(key)!;

@@ -1,7 +1,7 @@
 import type {MaskedCase} from '../../case/masked-case.ts';
 import type {EventId} from '../../model/event.ts';
-import {includesSorted} from '../../util/lists.ts';
 import {capitalised, clip, counted, withCommas} from '../../util/text.ts';
+import {isInScope} from '../context.ts';
 import {summaryAt} from '../quotes.ts';
 import {agentName, byline, effectWords, hostList, hostName, onHost, period, sourceWords, utc} from '../wording.ts';
 import {narrativeDataOf, type NarrativeOptions, type NarrativeData} from './data.ts';
@@ -28,16 +28,10 @@ class Citations {
     this.#opened = opened;
   }
 
-  #positionInScope(id: EventId) {
-    const {timeline, shown} = this.#opened;
-    const position = timeline.positionOf(id);
-    return position !== undefined && includesSorted(shown, position) ? position : undefined;
-  }
-
   cite(ids: readonly EventId[], part?: string) {
     const marks = [...new Set(ids)].slice(0, mostInOnePlace).map(id => {
-      const position = this.#positionInScope(id);
-      if (position === undefined) return '(outside the scope of this report)';
+      if (!isInScope(this.#opened, id)) return '(outside the scope of this report)';
+      const position = this.#opened.timeline.positionOf(id)!;
       this.#parts.set(position, withPart(this.#parts.get(position) ?? [], part));
       return `[#evt-${id}]`;
     });

@@ -4,7 +4,7 @@ import {derive, type MaskedCase} from '../../case/masked-case.ts';
 import {selectSources} from '../../case/selection.ts';
 import {settingsInPlay} from '../../case/settings-in-play.ts';
 import {isNarrowed} from '../../timeline/scope.ts';
-import {includesSorted} from '../../util/lists.ts';
+import {isInScope} from '../context.ts';
 
 /** The case less the files, places, settings and gaps that would name another project. */
 const discreet = (opened: MaskedCase) => derive(opened, clear => {
@@ -15,8 +15,7 @@ const discreet = (opened: MaskedCase) => derive(opened, clear => {
   });
   const {searched, settings, gaps} = coverageWithin(clear, sources, inferred);
   const foreign = new Set(inferred.filter((gap, index) => gap.detail !== gaps[index]!.detail).map(({id}) => id));
-  const isShown = (id: string) => includesSorted(clear.shown, clear.timeline.positionOf(id) ?? -1);
-  const secrets = async () => (await clear.secrets()).filter(({firstSeen, usedIn}) => firstSeen ?? usedIn.some(isShown));
+  const secrets = async () => (await clear.secrets()).filter(({firstSeen, usedIn}) => firstSeen ?? usedIn.some(event => isInScope(clear, event)));
   const view: typeof clear = {
     ...clear, sources, searched, secrets, settings: settingsInPlay(clear, settings), gaps: clear.gaps.filter(({id}) => !foreign.has(id)),
   };

@@ -5,10 +5,10 @@ import {totalBytes} from '../../util/lists.ts';
 import {baseName} from '../../util/paths.ts';
 import {byteSize, clip, counted, withCommas} from '../../util/text.ts';
 import type {CaseReport} from '../case-report.ts';
-import {gapsByReason, grouped, placesByStatus, sourcesByKind} from '../groups.ts';
+import {distinct, gapsByReason, placesByStatus, sourcesByKind} from '../groups.ts';
 import {noteWords} from '../notes.ts';
 import {summaryOf} from '../quotes.ts';
-import {agentName, blindSpots, listWords, onHost, secretWords, sourceWords, utc} from '../wording.ts';
+import {agentName, agentNames, blindSpots, onHost, secretWords, sourceWords, utc} from '../wording.ts';
 import {label, type PageWriter} from './page-writer.ts';
 
 const few = 3;
@@ -17,17 +17,15 @@ const blindSpotsInBrief = 'Open shells, unlogged scripts, and logs that were rem
 export function writeSecrets(page: PageWriter, opened: MaskedCase, {secrets}: CaseReport) {
   if (secrets.length === 0) return;
   // Two that are masked alike would be the same line twice.
-  const distinct = page.showsAll ? secrets : grouped(secrets, ({kind, name, service, value}) => `${kind} ${name} ${service} ${value}`).map(([first]) => first);
-  const {items} = page.some(distinct, few);
+  const items = page.showsAll ? secrets : distinct(secrets, secretWords).slice(0, few);
   page.minorHeading(`SECRETS TO ROTATE (${withCommas(secrets.length)})`, {items, more: secrets.length - items.length});
   for (const {kind, name, service, masked, value, firstSeen, time, source, hosts, usedIn} of items) {
-    const secret = secretWords({kind, name, masked, value});
     if (!page.showsAll) {
-      page.row('  ', `${secret}${service ? `, for ${service}` : ''}`);
+      page.row('  ', secretWords({kind, name, masked, value, service}));
       continue;
     }
 
-    page.row('  ', secret, {style: 'bold'});
+    page.row('  ', secretWords({kind, name, masked, value}), {style: 'bold'});
     page.field('For', service);
     page.field('First seen', firstSeen ? `${utc(time)}, ${sourceWords(source)}` : `in the agent's settings, ${source.path}`);
     if (opened.hosts.length > 1) page.field('Logged on', hosts.join(', '));
@@ -117,10 +115,8 @@ export function writeSettings(page: PageWriter, {settings, hosts}: CaseReport) {
   }
 }
 
-function readWords({sessions, sources}: CaseReport) {
-  const agents = [...new Set(sessions.map(({agent}) => agentName(agent)))].sort();
-  return `${counted(sources.length, 'file')} (${byteSize(totalBytes(sources))})${agents.length > 0 ? `, with sessions of ${listWords(agents)}` : ''}`;
-}
+const readWords = ({sessions, sources}: CaseReport) =>
+  `${counted(sources.length, 'file')} (${byteSize(totalBytes(sources))})${sessions.length > 0 ? `, with sessions of ${agentNames(sessions)}` : ''}`;
 
 /** In brief it names only the places that were not read. */
 export function writeCoverage(page: PageWriter, report: CaseReport) {

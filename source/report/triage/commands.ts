@@ -9,7 +9,7 @@ export type CommandFor = (name: 'recover' | 'seal' | 'triage', incident?: string
 const option = (name: string, values: ReadonlyArray<string | null | undefined>) =>
   values.flatMap(value => (value ? [`--${name}${value.startsWith('-') ? '=' : ' '}${shellWord(value)}`] : []));
 
-const evidenceWords = ({paths, demo, home, root, repos, host, ruleFiles, rejudge, recorderKeys, identityFiles = []}: CaseRequest) => [
+const evidenceArguments = ({paths, demo, home, root, repos, host, ruleFiles, rejudge, recorderKeys, identityFiles = []}: CaseRequest) => [
   ...paths.map(path => shellWord(path.startsWith('-') ? `./${path}` : path)),
   ...demo ? ['--demo'] : [],
   ...option('home', [home]),
@@ -23,7 +23,7 @@ const evidenceWords = ({paths, demo, home, root, repos, host, ruleFiles, rejudge
 ];
 
 /** A time is given as its instant, since "2h" would mean another one later. */
-const scopeWords = ({sessions, since, until, incidents = []}: CaseRequest['scope'], incident: string | undefined) => [
+const scopeArguments = ({sessions, since, until, incidents = []}: CaseRequest['scope'], incident: string | undefined) => [
   ...option('session', sessions),
   ...option('since', [isoTime(since)]),
   ...option('until', [isoTime(until)]),
@@ -33,7 +33,7 @@ const scopeWords = ({sessions, since, until, incidents = []}: CaseRequest['scope
 /** `program` is how this one was started, such as with sudo. */
 export const commandsFor = ({request}: MaskedCase, program = 'depose-tui'): CommandFor => (name, incident) => {
   // Sealing is offered to preserve the evidence, and what a scope leaves out could be purged next.
-  const scope = name === 'seal' ? [] : scopeWords(request.scope, incident);
+  const scope = name === 'seal' ? [] : scopeArguments(request.scope, incident);
   const out = name === 'recover' ? option('out', [incident ? `restored-${incident}` : 'restored']) : [];
-  return [program, name, ...evidenceWords(request), ...scope, ...out].join(' ');
+  return [program, name, ...evidenceArguments(request), ...scope, ...out].join(' ');
 };

@@ -1,16 +1,15 @@
 // The steps of one incident: what ran, why it is listed, and what was said around it.
 import type {MaskedCase} from '../../case/masked-case.ts';
-import {lessAtStake, type Assessment} from '../../model/finding.ts';
-import type {GroupedFinding} from '../../model/incident.ts';
+import {lessAtStake, needsLook, type Assessment} from '../../model/finding.ts';
 import {clip, counted, withCommas} from '../../util/text.ts';
 import type {FindingRow} from '../case-report.ts';
 import {quotedContext, type FindingContext} from '../findings.ts';
 import {grouped} from '../groups.ts';
+import type {Step} from '../incident-views.ts';
 import type {Quote} from '../quotes.ts';
 import {actorWords, approvalWords, outcomeWords, sourceWords, utc} from '../wording.ts';
 import {label, type PageWriter, type Style} from './page-writer.ts';
 
-export type Step = {finding: GroupedFinding; row: FindingRow};
 type Field = [name: string, text: string | undefined | false];
 
 const mostExplained = 3;
@@ -139,9 +138,14 @@ function writeInFull(page: PageWriter, opened: MaskedCase, steps: readonly Step[
 }
 
 function writeInBrief(page: PageWriter, opened: MaskedCase, steps: readonly Step[], lines: number) {
-  const entries = grouped(steps.filter(({row}) => row.assessment !== 'expected'), likeness);
+  const entries = grouped(steps.filter(({row}) => needsLook(row)), likeness);
   const said = new Set<string>();
-  const isNew = ([name, text]: Field) => !sharedFields.has(name) || said.size < said.add(`${name} ${text}`).size;
+  function isNew([name, text]: Field) {
+    const wasSaid = sharedFields.has(name) && said.has(`${name} ${text}`);
+    said.add(`${name} ${text}`);
+    return !wasSaid;
+  }
+
   const [start, room] = [page.lineCount, page.room(label(''))];
   let explained = 0;
   for (const repeats of entries.slice(0, mostExplained)) {

@@ -40,7 +40,7 @@ function writeSecretsByHost(page: PageWriter, {secrets}: CaseReport) {
   for (const secret of mostHeldFirst(secrets)) {
     const hosts = secret.hosts.length > 0 ? secret.hosts : [hostName(null)];
     const rowFrom = (start: number) => hosts.slice(start, start + hostsToARow).join(', ');
-    page.row('  ', `${secretWords(secret)}${secret.service ? `, for ${secret.service}` : ''}, on ${rowFrom(0)}`);
+    page.row('  ', `${secretWords(secret)}, on ${rowFrom(0)}`);
     for (let start = hostsToARow; start < hosts.length; start += hostsToARow) page.row('    ', rowFrom(start));
   }
 }

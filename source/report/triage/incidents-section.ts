@@ -1,53 +1,16 @@
 // The first incident in full, and a line for each of the others.
-import type {MaskedCase} from '../../case/masked-case.ts';
 import {day} from '../../incidents/group.ts';
-import type {EventId} from '../../model/event.ts';
-import {groupBy} from '../../util/lists.ts';
 import {withCommas} from '../../util/text.ts';
 import type {CaseReport} from '../case-report.ts';
-import {grouped, lossCounts} from '../groups.ts';
-import {agentsOf, expectedWords, filesTakenBy, lossesOfIncident} from '../incidents.ts';
+import {distinctLosses, lossCounts} from '../groups.ts';
+import type {IncidentView, Lost} from '../incident-views.ts';
+import {agentsOf, expectedWords} from '../incidents.ts';
 import {onHost, period} from '../wording.ts';
 import type {CommandFor} from './commands.ts';
-import type {Step} from './findings-section.ts';
-import {writeLosses, type Lost} from './losses-section.ts';
+import {writeLosses} from './losses-section.ts';
 import type {PageWriter} from './page-writer.ts';
 
-export type IncidentView = CaseReport['incidents'][number] & {steps: Step[]; lost: Lost};
-
 const mostOthers = 5;
-
-/** Each incident with its steps and losses, and the losses that none of them accounts for. */
-export async function incidentViews(opened: MaskedCase, report: CaseReport) {
-  const {files} = await opened.recovery();
-  const steps = new Map(opened.findings.map((finding, index) => [finding.event, {finding, row: report.findings[index]!}]));
-  const lossesBy = groupBy(report.losses, ({event}) => event);
-  const commitsBy = groupBy(report.commits, ({event}) => event);
-  const filesBy = groupBy(files.flatMap(file => [file, ...file.others ?? []]), ({event}) => event);
-  const doubtsBy = groupBy(report.incomplete, ({event}) => event);
-  const takenBy = (events: readonly EventId[]) => ({
-    isOnThisHost: opened.live,
-    files: filesTakenBy(events, filesBy),
-    commits: events.flatMap(event => commitsBy.get(event) ?? []),
-    doubts: [...new Set(events.flatMap(event => doubtsBy.get(event) ?? []).map(({reason}) => reason))],
-  });
-  const needsLook = (event: EventId) => (steps.get(event)?.row.assessment ?? 'expected') !== 'expected';
-
-  const incidents = report.incidents.map((row, index): IncidentView => ({
-    ...row,
-    steps: row.findings.map(event => steps.get(event)!),
-    lost: {
-      incident: row.id,
-      isChosen: opened.request.scope.incidents !== undefined,
-      folder: row.folder,
-      losses: lossesOfIncident(opened.incidents[index]!, lossesBy),
-      ...takenBy(row.findings.filter(event => needsLook(event))),
-    },
-  }));
-  const rest = [...lossesBy.keys()].filter(event => !needsLook(event));
-  const otherLosses: Lost = {losses: rest.flatMap(event => lossesBy.get(event)!), ...takenBy(rest)};
-  return {incidents, otherLosses};
-}
 
 export function writeTitle(page: PageWriter, report: CaseReport, {id, title, host, folder, from, to, assessment, steps}: IncidentView) {
   page.heading(`INCIDENT ${id}  ${title}`, assessment === 'harmful' ? 'alarm' : 'bold');
@@ -92,9 +55,9 @@ export function writeFolded(page: PageWriter, {findings}: CaseReport, {losses, f
   const expected = findings.filter(({assessment}) => assessment === 'expected').length;
   if (expected > 0) page.minorHeading(`EXPECTED STEPS (${withCommas(expected)}): ${expectedWords}`);
   if (losses.length === 0) return;
-  const distinct = grouped(losses, ({kind, name}) => `${kind} ${name}`).map(([first]) => first);
-  page.minorHeading(`TAKEN BY EXPECTED OR SMALL STEPS: ${lossCounts(distinct)}`);
-  page.short('  ', distinct.slice(-mostOthers).reverse().map(({name}) => name).join(', '));
+  const taken = distinctLosses(losses);
+  page.minorHeading(`TAKEN BY EXPECTED OR SMALL STEPS: ${lossCounts(taken)}`);
+  page.short('  ', taken.slice(-mostOthers).reverse().map(({name}) => name).join(', '));
   if (files.length > 0) page.verbatim('  To restore: ', commandFor('recover'), 'command');
 }
 

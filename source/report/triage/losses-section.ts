@@ -1,29 +1,15 @@
 // What an incident took, and how to get it back.
 import {derive} from '../../case/masked-case.ts';
-import type {FileState, Grade, Loss, LostCommit, LostFile} from '../../model/loss.ts';
+import {isPathKind} from '../../model/finding.ts';
+import type {FileState, Loss} from '../../model/loss.ts';
 import {isHosted, nextPlaces} from '../../recover/next-places.ts';
 import {clip, counted, withCommas} from '../../util/text.ts';
-import {gradeWords, ticketLines} from '../groups.ts';
+import {countOfGrade, gradeWords, ticketLines} from '../groups.ts';
+import type {Lost} from '../incident-views.ts';
 import {lossGroups} from '../incidents.ts';
 import {effectWords} from '../wording.ts';
 import type {CommandFor} from './commands.ts';
 import {label, type PageWriter} from './page-writer.ts';
-
-/** The losses of some events. `files` may also hold one that was only overwritten. */
-export type Lost = {
-  losses: readonly Loss[];
-  files: readonly LostFile[];
-  commits: readonly LostCommit[];
-  /** Why more may be lost. */
-  doubts: readonly string[];
-  /** Git's commands name folders as the affected host does. */
-  isOnThisHost: boolean;
-  incident?: string;
-  /** It was asked for with `--incident`. */
-  isChosen?: boolean;
-  /** Paths below it are shown without it. */
-  folder?: string | null;
-};
 
 const mostRescues = 3;
 const mostInTicket = 3;
@@ -60,8 +46,7 @@ function writeDoubts(page: PageWriter, {doubts, folder}: Lost) {
 }
 
 function writeRestore(page: PageWriter, states: readonly FileState[], command: string) {
-  const count = (grade: Grade) => states.filter(state => state.grade === grade).length;
-  const [whole, partial] = [count('whole'), count('partial')];
+  const [whole, partial] = [countOfGrade(states, 'whole'), countOfGrade(states, 'partial')];
   if (whole + partial === 0) return;
   const what = [whole > 0 && counted(whole, 'whole file'), partial > 0 && `what survives of ${counted(partial, whole > 0 ? 'other' : 'file')}`];
   page.row('  ', `This writes ${what.filter(Boolean).join(' and ')} to a new folder:`);
@@ -69,13 +54,14 @@ function writeRestore(page: PageWriter, states: readonly FileState[], command: s
 }
 
 function writeRescues(page: PageWriter, {commits, isOnThisHost}: Lost) {
-  const [absent, present] = [true, false].map(isAbsent => commits.filter(({inObjectStore}) => (inObjectStore === false) === isAbsent));
-  const {items, more} = page.some([...present!, ...absent!], mostRescues);
+  const absent = commits.filter(({inObjectStore}) => inObjectStore === false);
+  const present = commits.filter(({inObjectStore}) => inObjectStore !== false);
+  const {items, more} = page.some([...present, ...absent], mostRescues);
   if (items.length === 0) return;
   page.row('  ', `${items.length === 1 ? 'This rescues' : 'These rescue'} the work that git dropped${isOnThisHost ? '' : ', if run on the affected host'}:`);
   for (const {rescue} of items) page.verbatim(indent, rescue, 'command');
   page.more(more, 'command', indent);
-  if (absent!.length > 0) page.row('  ', `The repository no longer holds ${counted(absent!.length, 'commit')} of these. Try another clone.`);
+  if (absent.length > 0) page.row('  ', `The repository no longer holds ${counted(absent.length, 'commit')} of these. Try another clone.`);
 }
 
 /** Half a ticket is of no use, so a long one is left to the command that prints it. So is one for tables, which seldom have a provider. */
@@ -104,7 +90,7 @@ export function writeLosses(page: PageWriter, lost: Lost, commandFor: CommandFor
   writeDoubts(page, lost);
 
   const uncopied = losses.filter(({kind, name}) => kind !== 'file' || states.get(name)?.grade !== 'whole');
-  const lacksCopy = uncopied.some(({kind}) => kind === 'folder' || kind === 'file');
+  const lacksCopy = uncopied.some(({kind}) => isPathKind(kind));
   // The brief page keeps to what is urgent: a provider's window.
   const places = nextPlaces(uncopied.filter(({service}) => service ?? page.showsAll));
   const hasCopy = [...states.values()].some(({grade}) => grade !== 'none');

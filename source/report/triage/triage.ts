@@ -1,11 +1,12 @@
 // The triage page: what still runs, then the most urgent incident, then a few lines on everything else.
 import type {MaskedCase} from '../../case/masked-case.ts';
-import type {Note} from '../../model/finding.ts';
+import {needsLook, type Note} from '../../model/finding.ts';
 import {counted, isoTime} from '../../util/text.ts';
 import {checkBundles, type BundleCheck} from '../bundle-checks.ts';
 import {caseReportOf, type CaseReport} from '../case-report.ts';
 import {fleetOf} from '../fleet.ts';
-import {blindSpots, noFindings, period} from '../wording.ts';
+import {incidentViews, type IncidentView} from '../incident-views.ts';
+import {blindSpots, noFindings, onlyExpected, period} from '../wording.ts';
 import {
   writeCoverage, writeGaps, writeNotAnalysed, writeNotes, writeRecorders, writeSecrets, writeSettings, writeUnreadScripts,
 } from './background-sections.ts';
@@ -13,7 +14,7 @@ import {commandsFor} from './commands.ts';
 import {writeSteps} from './findings-section.ts';
 import {writeFirstAid, writeRunning} from './first-aid-section.ts';
 import {writeFleet} from './fleet-section.ts';
-import {incidentViews, writeFolded, writeLatest, writeOtherLosses, writeOthers, writeTitle, type IncidentView} from './incidents-section.ts';
+import {writeFolded, writeLatest, writeOtherLosses, writeOthers, writeTitle} from './incidents-section.ts';
 import {writeLosses} from './losses-section.ts';
 import {PageWriter, type Display} from './page-writer.ts';
 
@@ -46,15 +47,12 @@ function writeFooter(page: PageWriter, first: IncidentView | undefined) {
   page.row('', 'Add --all to unfold everything, or --json for a script.', {style: 'dim'});
 }
 
-const onlyExpected = 'Every flagged step was expected. That does not show that nothing was harmed: '
-  + 'only what was recorded, and what the rules know, can be found.';
-
 export async function triagePage(opened: MaskedCase, display: Display & {program?: string}, notes: readonly Note[] = []) {
   const report = await caseReportOf(opened, 0);
   const {incidents, otherLosses} = await incidentViews(opened, report);
   const commandFor = commandsFor(opened, display.program);
   const page = new PageWriter(display);
-  const listed = incidents.filter(({assessment}) => page.showsAll || assessment !== 'expected');
+  const listed = incidents.filter(incident => page.showsAll || needsLook(incident));
   const inFull = page.some(listed, Math.max(1, opened.request.scope.incidents?.length ?? 0)).items;
 
   writeHeader(page, report, listed.length);

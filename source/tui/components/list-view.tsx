@@ -5,7 +5,7 @@ import {Pane} from './card.tsx';
 import {List} from './list.tsx';
 import {borders, Columns, Rest, Surroundings, Words} from './text.tsx';
 
-export type ListViewProps = Pick<ViewModel, 'listing' | 'banner' | 'layout' | 'place' | 'row'>;
+type ListViewProps = Pick<ViewModel, 'listing' | 'banner' | 'layout' | 'place' | 'row'>;
 
 const Banner = ({lines}: {lines: ViewModel['banner']}) =>
   lines.map(({text, end}, index) => <Columns key={index}><Rest text={text}/><Words text={end}/></Columns>);

@@ -19,14 +19,14 @@ import {PromptLine} from './prompt.tsx';
 import {Paragraph, Surroundings} from './text.tsx';
 
 /** All that one frame is drawn from. */
-export type ScreenProps = {state: State; data: StoreData; viewModel: ViewModel; size: Size; hints: readonly Hint[]};
+type ScreenProps = {state: State; data: StoreData; viewModel: ViewModel; size: Size; hints: readonly Hint[]};
 
 const smallest: Size = {columns: 40, rows: 10};
 
 const topOfPage = ({state, viewModel}: ScreenProps) => scroll(state.pages.at(-1)?.top ?? 0, {lines: 0}, viewModel.bounds);
 
 function Body(props: ScreenProps) {
-  const {state: {form, sought}, data, viewModel: {view: {Body: ViewBody = ListView}, page, bounds, ...list}, size} = props;
+  const {state: {form, sought}, data, viewModel: {page, bounds, ...list}, size} = props;
   if (form) {
     const {plan, objection, evidence} = data;
     const intent = {plan, objection, notes: notesInScope(data).length, scope: scopeWords(evidence!.opened.request.scope)};
@@ -36,7 +36,7 @@ function Body(props: ScreenProps) {
   const top = topOfPage(props);
   return (
     <Surroundings value={{width: size.columns, sought}}>
-      {page ? <Page card={page.card} lines={page.lines.slice(top, top + bounds.height)}/> : <ViewBody {...list}/>}
+      {page ? <Page card={page.card} lines={page.lines.slice(top, top + bounds.height)}/> : <ListView {...list}/>}
     </Surroundings>
   );
 }
@@ -50,9 +50,13 @@ function whereabouts(props: ScreenProps) {
   const count = page
     ? total > height && `lines ${withCommas(top + 1)}-${withCommas(top + height)} of ${withCommas(total)}`
     : total > 0 && `row ${withCommas(place.cursor + 1)} of ${withCommas(total)}`;
-  const inFiles = [files.filter && span(`only paths with ${files.filter}`, 'warning'), files.marked.size > 0 && span(`${counted(files.marked.size, 'file')} marked`, 'accent')];
   return {
-    left: joined([query && span(`&${query}: ${counted(evidence.selection.matching.length, 'event')}`, 'warning'), ...view === 'files' ? inFiles : [], sought && `/${sought}`]),
+    left: joined([
+      query && span(`&${query}: ${counted(evidence.selection.matching.length, 'event')}`, 'warning'),
+      view === 'files' && files.filter && span(`only paths with ${files.filter}`, 'warning'),
+      view === 'files' && files.marked.size > 0 && span(`${counted(files.marked.size, 'file')} marked`, 'accent'),
+      sought && `/${sought}`,
+    ]),
     right: joined([count, time !== undefined && wallTime(time, zone).slice(0, 10), evidence && (zone === 'local' ? 'local time' : zone)]),
   };
 }

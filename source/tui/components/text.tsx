@@ -2,7 +2,7 @@
 import {Box, Text, type BoxProps, type TextProps} from 'ink';
 import {createContext, Fragment, use} from 'react';
 import {hasUnicode} from '../text/characters.ts';
-import {highlight, line, splitAt, widthOf, type Line, type Span, type Tone} from '../text/line.ts';
+import {highlight, line, splitAt, widthOf, type Line, type Part, type Span, type Tone} from '../text/line.ts';
 
 const colourless = Boolean(process.env['NO_COLOR']) || /^(?:0|false)$/.test(process.env['FORCE_COLOR'] ?? '');
 const inColour = (color: string) => (colourless ? {} : {color});
@@ -26,8 +26,6 @@ const styles: Record<Tone, TextProps> = {
 /** What the text inside has in common. No text there can be wider than `width`, and `tone` overrides its own tones. */
 export const Surroundings = createContext<{width: number; sought?: string; tone?: Tone}>({width: 80});
 
-type Content = string | Span | Line | false | undefined;
-
 /** Ink keeps every text that it measures, so it gets a copy: a slice would keep a whole output alive. */
 const copyOf = (text: string) => ` ${text}`.slice(1);
 
@@ -43,7 +41,7 @@ function inFewestSpans(spans: Line, override: Tone | undefined) {
 }
 
 /** One line of text, which Ink cuts to the room that it gets. A path is best cut at its start. */
-export function Words({text, keep = 'start'}: {text: Content; keep?: 'start' | 'end'}) {
+export function Words({text, keep = 'start'}: {text: Part; keep?: 'start' | 'end'}) {
   const {width, sought = '', tone} = use(Surroundings);
   const whole = line(text);
   const inReach = keep === 'start' ? splitAt(whole, width + 2)[0] : splitAt(whole, widthOf(whole) - width - 2)[1];
@@ -66,10 +64,10 @@ export const Paragraph = ({text}: {text: Span}) => <Text {...styles[text.tone]}>
 export const Columns = (props: BoxProps & {children?: React.ReactNode}) => <Box height={1} flexShrink={0} columnGap={1} {...props}/>;
 
 /** A column of a fixed width. */
-export const Cell = ({width, text}: {width: number; text?: Content}) => <Box width={width}><Words text={text}/></Box>;
+export const Cell = ({width, text}: {width: number; text?: Part}) => <Box width={width}><Words text={text}/></Box>;
 
 /** The column that takes what the others leave. */
-export const Rest = ({text, keep, least = 12}: {text: Content; keep?: 'start' | 'end'; least?: number}) =>
+export const Rest = ({text, keep, least = 12}: {text: Part; keep?: 'start' | 'end'; least?: number}) =>
   <Box flexGrow={1} flexBasis={least}><Words text={text} keep={keep}/></Box>;
 
 /** As many of its children as fit on one line, each whole. */

@@ -1,5 +1,5 @@
 import {derive, type MaskedCase} from '../../case/masked-case.ts';
-import type {FileState} from '../../model/loss.ts';
+import {withOtherVersions, type FileState} from '../../model/loss.ts';
 import {extentWords} from '../../recover/extent.ts';
 import {inSlices, type Work} from '../../runtime/work.ts';
 import {byteSize} from '../../util/text.ts';
@@ -13,7 +13,7 @@ const briefExtent = (state: FileState) => (state.content ? byteSize(state.conten
 /** Rebuilds each lost file once, most urgent first, since a row cannot wait for that. It yields what it knows so far, in growing batches. */
 export async function* copiesInBrief(opened: MaskedCase, work: Work) {
   const urgency = new Map<string | undefined, number>(opened.findings.map(({event}, index) => [event, index]));
-  const files = (await opened.recovery()).files.flatMap(file => [file, ...file.others ?? []])
+  const files = withOtherVersions((await opened.recovery()).files)
     .map(file => ({file, place: urgency.get(file.event) ?? urgency.size})).sort((a, b) => a.place - b.place);
   const copies = new Map<string, CopyInBrief>();
   while (files.length > 0) {

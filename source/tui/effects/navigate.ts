@@ -1,5 +1,4 @@
 import {timeSpanOf} from '../../report/context.ts';
-import {DeposeError} from '../../util/error.ts';
 import {includesSorted} from '../../util/lists.ts';
 import {readingsOf} from '../../util/typed-time.ts';
 import {notesInScope} from '../data.ts';
@@ -113,8 +112,7 @@ export function goToTime(store: Store, text: string) {
   try {
     row = indexFrom(rows, opened.timeline.positionAt(timeTyped(text, {near, zone: store.state.zone, now: Date.now()})));
   } catch (error) {
-    if (!(error instanceof DeposeError)) throw error;
-    return store.notify(`${error.message} ${error.remedy}`, 'bad');
+    return store.complain(error);
   }
 
   store.dispatch({type: 'end-prompt'}, {type: 'view', view: 'timeline'}, {type: 'move', motion: {to: row}});

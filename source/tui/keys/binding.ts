@@ -1,9 +1,9 @@
 // What a key binding is, when it applies, and why it may be blocked.
+import {needsLook} from '../../model/finding.ts';
 import {bundleToDisclose, markedEvents} from '../effects/write.ts';
 import type {Action} from '../state/reduce.ts';
 import type {Store} from '../store.ts';
 import {isFolded} from '../views/file-tree.ts';
-import {needsLook} from '../views/outline.ts';
 import type {ViewName} from '../views/registered.ts';
 
 /** What a binding may look at to decide whether it applies. */

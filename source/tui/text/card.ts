@@ -1,8 +1,9 @@
 import type {LongText} from '../../case/masked-case.ts';
+import {sumOf} from '../../util/lists.ts';
 import {counted, withCommas} from '../../util/text.ts';
-import {line, span, wrap, type Line, type Tone} from './line.ts';
+import {line, span, wrap, type Line, type Part, type Tone} from './line.ts';
 
-export type Field = {label: string; values: readonly Line[]; tone?: Tone};
+export type Field = {label: string; values: readonly Line[]; tone?: Tone; isNeverCut?: true};
 
 /** Lines are asked for only when there is room to show them. `most` is how many characters could possibly be seen. */
 export type Passage = {heading?: string; lines(most: number): readonly Line[]};
@@ -12,7 +13,7 @@ export type Card = {
   title: Line;
   corner?: Line;
   lead?: Passage;
-  fields: readonly Field[];
+  fields?: readonly Field[];
   passages?: readonly Passage[];
   /** In a pane each field gets one line, and the passages all the rest. */
   isMostlyPassages?: boolean;
@@ -20,15 +21,16 @@ export type Card = {
   closing?: readonly Field[];
 };
 
-type Value = string | Line | false | undefined;
-
 /** A field, or nothing if it has no value. */
-export function field(label: string, values: Value | {each: readonly Value[]}, tone?: Tone): Field[] {
+export function field(label: string, values: Part | {each: readonly Part[]}, tone?: Tone): Field[] {
   const present = (values && typeof values === 'object' && 'each' in values ? values.each : [values]).filter(Boolean);
   return present.length > 0 ? [{label, tone, values: present.map(value => line(value))}] : [];
 }
 
-export const prose = (...paragraphs: Value[]): Passage =>
+/** Half a warning is of no use, so in a pane the other fields give way to it. */
+export const caution = (text: Part, tone: Tone = 'warning') => field('Caution', text, tone).map((each): Field => ({...each, isNeverCut: true}));
+
+export const prose = (...paragraphs: Part[]): Passage =>
   ({lines: () => paragraphs.filter(each => each !== undefined && each !== false).map(each => line(each))});
 
 const leastCharactersToALine = 20;
@@ -60,13 +62,14 @@ const labelled = ({label, tone = 'faint'}: Field, lines: readonly Line[]) =>
 
 const withMore = (lines: readonly CardLine[], more: string) => lines.with(-1, {...lines.at(-1)!, more});
 
-/** Every field gets one line, then the rest of the room is dealt out in turn. */
+/** Every field gets one line and a caution all of its own, then the rest of the room is dealt out in turn. */
 function squeezeFields(fields: readonly Field[], width: number, height: number) {
-  const wrapped = fields.map(({values}) => values.slice(0, height).flatMap(value => wrap(value, width - labelWidth, height + 1)));
-  const shares = fields.map(() => 1);
-  let left = height - fields.length;
+  const wrapped = fields.map(({values, isNeverCut}) =>
+    values.slice(0, height).flatMap(value => wrap(value, width - labelWidth, isNeverCut ? Infinity : height + 1)));
+  const shares = fields.map(({isNeverCut}, index) => (isNeverCut ? wrapped[index]!.length : 1));
+  let left = height - sumOf(shares, share => share);
   for (let round = 1; round < height; round++) {
-    for (const [index, lines] of wrapped.entries()) if (lines.length > round && left-- > 0) shares[index]!++;
+    for (const [index, lines] of wrapped.entries()) if (lines.length > shares[index]! && left-- > 0) shares[index]!++;
   }
 
   return fields.flatMap((each, index) => {
@@ -84,7 +87,7 @@ const leastForPassages = 3;
 const theRest: CardLine = {text: [span('… tab shows the rest', 'faint')]};
 
 /** At most `height` lines. The fields come first, and the passages have what is left. */
-export function squeezeCard({lead, fields, passages = [], isMostlyPassages}: Card, width: number, height: number): CardLine[] {
+export function squeezeCard({lead, fields = [], passages = [], isMostlyPassages}: Card, width: number, height: number): CardLine[] {
   const start = (passage: Passage, room: number) =>
     plain(passage.lines(width * height).slice(0, room + 1).flatMap(each => wrap(each, width, room + 1)));
   const spare = height - squeezeFields(fields, width, height).length - (passages.length > 0 ? Math.ceil(height / 2) : 0);
@@ -103,7 +106,7 @@ export function squeezeCard({lead, fields, passages = [], isMostlyPassages}: Car
 
 const mostOnPage = 1_000_000;
 
-export function wholeCard({lead, fields, passages = [], closing = []}: Card, width: number): CardLine[] {
+export function wholeCard({lead, fields = [], passages = [], closing = []}: Card, width: number): CardLine[] {
   const whole = (passage: Passage) => [...headingOf(passage), ...plain(passage.lines(mostOnPage).flatMap(each => wrap(each, width)))];
   const wholeFields = (some: readonly Field[]) =>
     some.flatMap(each => labelled(each, each.values.flatMap(value => wrap(value, width - labelWidth))));
@@ -117,5 +120,5 @@ export function wholeCard({lead, fields, passages = [], closing = []}: Card, wid
 }
 
 /** The first few of a list, and how many were left out. */
-export const firstFew = <T>(items: readonly T[], show: (item: T) => Value, most = 200): Value[] =>
+export const firstFew = <T>(items: readonly T[], show: (item: T) => Part, most = 200): Part[] =>
   [...items.slice(0, most).map(item => show(item)), items.length > most && `and ${counted(items.length - most, 'other')}`];

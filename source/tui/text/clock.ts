@@ -28,16 +28,19 @@ export type Clock = {
   short(time: number | undefined): string;
   width: number;
   full(time: number | undefined): string;
+  period(from: number | undefined, to: number | undefined): string;
 };
 
 export function createClock(zone: Zone, period: {from: number; to: number} | undefined): Clock {
   const [from, to] = [period?.from, period?.to].map(time => wallTime(time ?? 0, zone)) as [string, string];
   const skipped = [11, 5].find(length => from.slice(0, length) === to.slice(0, length)) ?? 0;
   const width = 19 - skipped;
+  const full: Clock['full'] = time => (time === undefined ? 'time unknown' : `${wallTime(time, zone)} ${zoneName(time, zone)}`);
   return {
     zone,
     width,
     short: time => (time === undefined ? 'undated'.padEnd(width) : wallTime(time, zone).slice(skipped)),
-    full: time => (time === undefined ? 'time unknown' : `${wallTime(time, zone)} ${zoneName(time, zone)}`),
+    full,
+    period: (start, end) => [...new Set([full(start), full(end)])].join(' to '),
   };
 }

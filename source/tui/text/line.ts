@@ -11,15 +11,17 @@ export type Line = readonly Span[];
 /** The only way for text to reach the screen, so evidence cannot arrive there with its control characters live. */
 export const span = (text: string, tone: Tone = 'plain'): Span => ({text: transliterate(printable(text)), tone});
 
-/** Strings are plain text, and absent parts are left out. */
-export function line(...parts: Array<string | Span | Line | false | undefined>): Line {
+/** A string is plain text, and an absent part is left out. */
+export type Part = string | Span | Line | false | undefined;
+
+export function line(...parts: Part[]): Line {
   // Not flatMap, which is slow enough to show in a frame.
   let spans: Line = [];
   for (const part of parts) if (part) spans = spans.concat(typeof part === 'string' ? span(part) : part);
   return spans;
 }
 
-export const joined = (parts: ReadonlyArray<string | Span | Line | false | undefined>, separator = ' · '): Line =>
+export const joined = (parts: readonly Part[], separator = ' · '): Line =>
   parts.filter(Boolean).flatMap((part, index) => line(index > 0 && span(separator, 'faint'), part));
 
 export const textOf = (spans: Line) => spans.map(({text}) => text).join('');

@@ -1,10 +1,9 @@
-import {rank, type Finding} from '../../model/finding.ts';
+import {needsLook, rank, type Finding} from '../../model/finding.ts';
 import {timeSpanOf} from '../../report/context.ts';
 import {indexFrom} from '../selection.ts';
 import {zoneName} from '../text/clock.ts';
 import {line, span, widthOf, type Line} from '../text/line.ts';
 import type {Lookup} from './lookup.ts';
-import {needsLook} from './outline.ts';
 import {severityTones} from './words.ts';
 
 const bars = '▁▂▃▄▅▆▇█';
@@ -27,7 +26,7 @@ export function activityStrip({opened, clock}: Lookup, width: number): ((selecte
   const counts = edges.slice(1).map((edge, column) => edge - edges[column]!);
   const busiest = Math.max(...counts);
   const worst = new Map<number, Finding>();
-  for (const finding of opened.findings.filter(each => needsLook(each))) {
+  for (const finding of opened.findings.filter(needsLook)) {
     const column = columnOf(finding.time);
     if (rank(finding.severity) > rank(worst.get(column)?.severity)) worst.set(column, finding);
   }

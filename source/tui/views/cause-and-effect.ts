@@ -13,12 +13,14 @@ import {joined, line, span} from '../text/line.ts';
 import type {Lookup} from './lookup.ts';
 import {callOf, flat, gist, mention, outcomeTones, shortFileName, sourceLine, witnessWord} from './words.ts';
 
+const quoter = (lookup: Lookup, beside: Entry, longest?: number) => (position: number, text = lookup.eventAt(position).text) =>
+  mention(lookup, position, beside, `“${flat(text, longest)}”`);
+
 /** `brief` leaves room for the event's own text: long quotations are cut, and the steps before it left out. */
 export function causeFields(lookup: Lookup, entry: Entry, {brief}: {brief: boolean}): Field[] {
   const {opened} = lookup;
   const {prompt, promptText, prohibitions, brief: delegated, before, planted} = lookup.contextAt(entry.position);
-  const quote = (position: number, text = lookup.eventAt(position).text) =>
-    mention(lookup, position, entry, `“${flat(text, brief ? 120 : undefined)}”`);
+  const quote = quoter(lookup, entry, brief ? 120 : undefined);
   const scriptEvents = new Set(opened.matchesAt(entry.position).flatMap(({script}) => script?.events ?? []));
   const scriptSteps = [...scriptEvents].flatMap(id => opened.timeline.positionOf(id) ?? []);
   const placeOf = (position: number) => sourceLine(opened.timeline.entry(position), shortFileName) ?? '';
@@ -55,7 +57,6 @@ const noteLabels: Record<Note['type'], string> = {mark: 'Marked', note: 'Note', 
 
 export const noteFields = ({notesOn}: Lookup, {id}: Entry): Field[] => notesOn(id).flatMap(({type, text, examiner}) =>
   field(noteLabels[type], line(text && `${text} `, span(`by ${examiner ?? 'the examiner'}`, 'faint')), 'accent'));
-
 
 export function resultField({findingAt, eventAt}: Lookup, entry: Entry, {withOutput}: {withOutput: boolean}): Field[] {
   const outcome = findingAt(entry.position)?.outcome ?? entry.outcome;
@@ -124,7 +125,7 @@ export const secretField = (lookup: Lookup, entry: Entry): Field[] => field('Rot
 
 export function claimField(lookup: Lookup, entry: Entry): Field[] {
   const {claims, admission, complaint} = lookup.contextAt(entry.position);
-  const quote = (position: number, text = lookup.eventAt(position).text) => mention(lookup, position, entry, `“${flat(text)}”`);
+  const quote = quoter(lookup, entry);
   return [
     ...field('Claimed', {each: claims.filter(position => position !== admission?.position).map(position => quote(position))}),
     ...field('Admitted', admission && quote(admission.position, admission.sentence), 'warning'),

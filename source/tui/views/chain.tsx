@@ -5,7 +5,7 @@ import {baseName} from '../../util/paths.ts';
 import {counted, withCommas} from '../../util/text.ts';
 import {parseTime} from '../../util/time.ts';
 import type {ChainLink} from '../../verify/bundle/chain-view.ts';
-import type {CheckResult, Status} from '../../verify/check.ts';
+import {failuresOf, type CheckResult, type Status} from '../../verify/check.ts';
 import {cautionsOf, formatNames, type BrokenEvent, type Report} from '../../verify/report.ts';
 import {Cell, Rest, Words} from '../components/text.tsx';
 import type {Verification} from '../data.ts';
@@ -56,7 +56,7 @@ const wordsOf = (link: ChainLink, mask: Mask) => derive(link, ({text}) => {
 
 function linkRow(lookup: Lookup, {links, report}: Verification, index: number): Row {
   const link = links!.peek(index);
-  if (!link) return {columns: () => <Rest text={span('   …', 'faint')}/>, card: () => ({title: line('Reading…'), fields: []})};
+  if (!link) return {columns: () => <Rest text={span('   …', 'faint')}/>, card: () => ({title: line('Reading…')})};
   const broken = report?.bundle?.broken?.index === index ? report.bundle.broken : undefined;
   const status = link.ok && !broken ? span('ok', 'good') : span('BROKEN', 'alarm');
   const hash = link.link.expected.slice(0, 8);
@@ -131,7 +131,6 @@ const checkRow = ({name, status, detail}: CheckResult): Row => ({
   card: () => ({
     title: line(span(status, statusTones[status]), ` ${name}`),
     lead: prose(detail || `This check ${statusWords[status]}.`),
-    fields: [],
   }),
 });
 
@@ -147,7 +146,7 @@ export const receiptVerifications = ({receiptReports}: MaskedCase) =>
 /** The checks of one record fill a small screen, so this says what lies below them. */
 function overview(bundles: readonly Verification[], receipts: readonly Verification[]): Line[] {
   const records = [...bundles, ...receipts];
-  const failed = new Set(records.flatMap(({checks}) => checks).filter(({status}) => status === 'FAIL').map(({name}) => name));
+  const failed = new Set(records.flatMap(({checks}) => failuresOf(checks)).map(({name}) => name));
   const links = sumOf(bundles, each => each.links?.length ?? 0);
   return [
     failed.size > 0

@@ -2,7 +2,7 @@
 import {structuredPatch} from 'diff';
 import {derive, longText, type LongText, type Mask, type MaskedCase} from '../../case/masked-case.ts';
 import type {Attachments, Event} from '../../model/event.ts';
-import type {FileChange, FileCopy} from '../../model/fact.ts';
+import type {Backups, FileChange, FileCopy} from '../../model/fact.ts';
 import type {Match} from '../../model/finding.ts';
 import type {FileState} from '../../model/loss.ts';
 import {byteSize, withCommas} from '../../util/text.ts';
@@ -68,9 +68,13 @@ function withMatches(text: LongText, matches: readonly Match[], heading?: string
   };
 }
 
+const backupList = ({backups}: Backups) =>
+  backups.map(({path, name}) => `${path}: ${name ? `the agent kept a copy, named ${name}` : 'the agent kept no copy'}`).join('\n');
+
 /** What was said or run, with the parts that matched a rule picked out. */
 export function leadOf({opened, story}: Lookup, event: Event): Passage {
   if (event.kind === 'call' && event.changes && !event.command) return {lines: () => [[span(story.lineAt(event.position).text)]]};
+  if (event.kind === 'backup') return {lines: most => textLines(longText(event, backupList), most)};
   const text = longText(event, clear => (clear.kind === 'call' && clear.delegates) || clear.text);
   return withMatches(text, opened.matchesAt(event.position).filter(({script}) => !script));
 }

@@ -7,7 +7,7 @@ import type {FileVersion} from '../../recover/versions-in-time.ts';
 import {baseName} from '../../util/paths.ts';
 import {clip, withCommas} from '../../util/text.ts';
 import type {Comparison} from '../state/files.ts';
-import {field, prose, type Card, type Passage} from '../text/card.ts';
+import {caution, field, prose, type Card, type Passage} from '../text/card.ts';
 import {joined, line, span, type Span} from '../text/line.ts';
 import {contentPassages, diffLines, difference, passagesOf} from './content.ts';
 import type {Lookup} from './lookup.ts';
@@ -81,7 +81,11 @@ export function fileCard(lookup: Lookup, shown: Shown, comparison: Comparison): 
   const lostAt = lossPosition(lookup, version);
   const step = (position: number) => mention(lookup, position, {time: state.time}, clip(gist(lookup, position), longestStep));
   const now = state.now ?? file.compareWithDisk(state);
-  const passages = comparison === 'none' ? contentPassages(state, 'Content') : (comparison === 'disk' ? againstDisk(shown, state) : againstPrevious(lookup, shown, state));
+  const passages = {
+    none: () => contentPassages(state, 'Content'),
+    previous: () => againstPrevious(lookup, shown, state),
+    disk: () => againstDisk(shown, state),
+  }[comparison]();
   return {
     title: joined([span(baseName(file.path), 'strong'), versionWords(shown)]),
     corner: line(now === 'same' ? span('the same on disk', 'good') : nowWords[now]),
@@ -89,7 +93,7 @@ export function fileCard(lookup: Lookup, shown: Shown, comparison: Comparison): 
     fields: [
       ...field('Lost in', lostAt !== undefined && step(lostAt), 'bad'),
       ...field('Copy', copyWords(lookup, state)),
-      ...field('Caution', state.caveat, 'warning'),
+      ...caution(state.caveat),
       ...origin && origin.position !== lostAt ? field(originLabels[origin.how], step(origin.position)) : [],
       ...field('Look next', {each: version.loss && state.grade === 'none' ? nextPlaces([{kind: 'file', name: file.path}]) : []}),
     ],

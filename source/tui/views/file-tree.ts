@@ -20,7 +20,7 @@ export type TreeNode = {
   namesAbove?: number;
   startsFolded?: boolean;
 };
-export type Leaf = {id: number; file: KnownFile; names: string[]; lowerCase: string; urgency: number};
+type Leaf = {id: number; file: KnownFile; names: string[]; lowerCase: string; urgency: number};
 
 let ids = 0;
 /** A number that stays when the evidence is read again, and that masking cannot make the same as another. */

@@ -1,5 +1,6 @@
 // Every file that the evidence knows, as a tree, beside the selected one's content.
 import {derive} from '../../case/masked-case.ts';
+import type {LostFile} from '../../model/loss.ts';
 import type {KnownFile} from '../../recover/known-files.ts';
 import {counted, withCommas} from '../../util/text.ts';
 import {Cell, Rest, Words} from '../components/text.tsx';
@@ -12,7 +13,7 @@ import {fileCard, lossPosition, nowWords, type Shown} from './file-card.ts';
 import {isFolded, type FileTree, type TreeNode} from './file-tree.ts';
 import {oneAfterAnother, type Listing, type Row, type View} from './listing.ts';
 import type {Lookup} from './lookup.ts';
-import {gradeTones} from './words.ts';
+import {gradeNames, gradeTones} from './words.ts';
 
 export const treeRows = memoiseLast((tree: FileTree, filter: string, toggled: FilesState['toggled']) => tree.rows(filter, toggled));
 
@@ -29,17 +30,23 @@ export function shownOf(id: number, file: KnownFile, {chosen}: FilesState, versi
 }
 
 const howWords = {deleted: 'deleted', cleaned: 'deleted', discarded: 'edits lost', overwritten: 'overwritten', dropped: 'dropped'};
-const gradeNames = {whole: 'whole', partial: 'partial', none: 'no copy'};
 const widthForHow = 70;
 const deepestIndent = 8;
 const mostListed = 100;
 
+/** Dots, until its copy has been looked for. */
+function gradeOf(lookup: Lookup, loss: LostFile, width = 0) {
+  const copy = lookup.copyOf(loss);
+  return span((copy ? gradeNames[copy.grade] : '…').padEnd(width), copy ? gradeTones[copy.grade] : 'faint');
+}
+
 function FileColumns({lookup, shown: {file, all, index}, isChosen, width}: {lookup: Lookup; shown: Shown; isChosen: boolean; width: number}) {
   const {loss} = file.main;
-  const copy = loss && lookup.copyOf(loss);
   const isOnDisk = file.isOnDisk();
-  const now = nowWords[(!isChosen && copy?.now) || 'unknown'] ?? (isOnDisk ? span('on disk', 'faint') : isOnDisk === false && span('missing', loss ? 'bad' : 'warning'));
-  const prospect = isChosen ? span(`v${index! + 1} of ${all!.length}`, 'accent') : loss && (copy ? span(gradeNames[copy.grade], gradeTones[copy.grade]) : span('…', 'faint'));
+  const compared = loss && !isChosen ? lookup.copyOf(loss)?.now : undefined;
+  const presence = isOnDisk ? span('on disk', 'faint') : isOnDisk === false && span('missing', loss ? 'bad' : 'warning');
+  const now = nowWords[compared ?? 'unknown'] ?? presence;
+  const prospect = isChosen ? span(`v${index! + 1} of ${all!.length}`, 'accent') : loss && gradeOf(lookup, loss);
   return (
     <>
       {(width >= widthForHow || !now) && file.how && <Cell width={11} text={span(howWords[file.how], 'faint')}/>}
@@ -54,16 +61,10 @@ function folderCard(lookup: Lookup, node: TreeNode): Card {
     count: leaves.length,
     first: leaves.slice(0, mostListed).map(({file, names}) => ({loss: file.main.loss, path: names.slice(namesAbove).join('/')})),
   }));
-  function entry({path, loss}: (typeof first)[number]) {
-    const copy = loss && lookup.copyOf(loss);
-    return line(loss && span((copy ? gradeNames[copy.grade] : '…').padEnd(9), copy ? gradeTones[copy.grade] : 'faint'), path);
-  }
-
   return {
     title: joined([span(node.name, 'strong'), counted(count, 'file')]),
     corner: line(span('R restores these', 'faint')),
-    lead: prose(...first.map(each => entry(each)), count > mostListed && `and ${counted(count - mostListed, 'other')}`),
-    fields: [],
+    lead: prose(...first.map(({path, loss}) => line(loss && gradeOf(lookup, loss, 9), path)), count > mostListed && `and ${counted(count - mostListed, 'other')}`),
   };
 }
 
@@ -99,7 +100,7 @@ function nodeRow({lookup, files, versions, cardOf}: Known, node: TreeNode): Row 
   };
 }
 
-const waiting: Listing = {...oneAfterAnother(), empty: {title: line('Listing the files…'), lead: prose('This waits until the losses are worked out.'), fields: []}};
+const waiting: Listing = {...oneAfterAnother(), empty: {title: line('Listing the files…'), lead: prose('This waits until the losses are worked out.')}};
 
 const listingOf = memoiseLast((lookup: Lookup, tree: FileTree, files: FilesState, versions: StoreData['versions']): Listing => {
   const rows = treeRows(tree, files.filter, files.toggled);
@@ -109,8 +110,8 @@ const listingOf = memoiseLast((lookup: Lookup, tree: FileTree, files: FilesState
     length: rows.length,
     at: index => nodeRow({lookup, files, versions, cardOf}, rows.at(index)),
     empty: files.filter
-      ? {title: line('No file has that in its path'), lead: prose('Press esc for all files. In view 2, / searches commands and their output too.'), fields: []}
-      : {title: line('No files'), lead: prose('No step in the record names a file.'), fields: []},
+      ? {title: line('No file has that in its path'), lead: prose('Press esc for all files. In view 2, / searches commands and their output too.')}
+      : {title: line('No files'), lead: prose('No step in the record names a file.')},
   };
 });
 

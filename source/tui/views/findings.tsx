@@ -155,7 +155,6 @@ const listingOf = memoiseLast((lookup: Lookup, evidence: Evidence, showsExpected
     empty: {
       title: line('What to try'),
       lead: prose('Press 2 to read the timeline, / to search all its text, or 5 to see which sources were found and which were not.'),
-      fields: [],
     },
   };
 });

@@ -34,7 +34,7 @@ export function firstAidLines(lookup: Lookup, {running, copyFirst, avoid}: First
 
 export function firstAidCard(lookup: Lookup, firstAid: FirstAid | undefined): Card {
   const title = line(span('First aid', 'strong'));
-  if (!firstAid) return {title, lead: prose('Still looking for commands that may be running…'), fields: []};
+  if (!firstAid) return {title, lead: prose('Still looking for commands that may be running…')};
   const {running, copyFirst, avoid} = firstAid;
   return {
     title,

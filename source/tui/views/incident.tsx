@@ -1,4 +1,5 @@
 // The row that heads an incident on the first screen. It answers "what did I lose, and can I have it back?".
+import {needsLook} from '../../model/finding.ts';
 import type {Incident} from '../../model/incident.ts';
 import type {Grade} from '../../model/loss.ts';
 import {isHosted} from '../../recover/next-places.ts';
@@ -12,7 +13,6 @@ import {rescueField} from './cause-and-effect.ts';
 import {Host} from './columns.tsx';
 import type {Row} from './listing.ts';
 import type {Lookup} from './lookup.ts';
-import {needsLook} from './outline.ts';
 import {gradeTones, mention} from './words.ts';
 
 /** Until the losses are known, a title would speak only of steps, as if nothing were lost. */
@@ -33,7 +33,7 @@ function prospect(lookup: Lookup, incident: Incident) {
 function incidentCard(lookup: Lookup, incident: Incident): Card {
   const {id, host, folder, from, to} = incident;
   const {clock, recovery, opened} = lookup;
-  const steps = incident.findings.filter(finding => needsLook(finding));
+  const steps = incident.findings.filter(needsLook);
   const events = new Set(steps.map(({event}) => event));
   const losses = lookup.lossesIn(incident);
   const grades = lookup.gradesIn(incident);
@@ -46,7 +46,7 @@ function incidentCard(lookup: Lookup, incident: Incident): Card {
     corner: line(span(`incident ${id}`, 'faint')),
     fields: [
       ...groups.flatMap(({grade, count, state, names}, index) => field(index === 0 ? 'Lost' : '', line(
-        span(count, 'strong'), grade && span(` ${state}`, gradeTones[grade]), ': ', joined(firstFew(names, name => name), ', '),
+        span(count, 'strong'), grade && span(`${grade === 'whole' ? '' : ','} ${state}`, gradeTones[grade]), ': ', joined(firstFew(names, name => name), ', '),
       ), 'bad')),
       ...field('Maybe more', {each: firstFew([...doubts], reason => reason, 20)}, 'warning'),
       ...field('Get back', {each: [
@@ -54,7 +54,7 @@ function incidentCard(lookup: Lookup, incident: Incident): Card {
         losses.some(loss => isHosted(loss)) && 'Ask whoever keeps the backups, now. 3 has the text for a support ticket.',
       ]}, 'good'),
       ...rescueField(lookup, ...events),
-      ...field('When', [...new Set([clock.full(from), clock.full(to)])].join(' to ')),
+      ...field('When', clock.period(from, to)),
       ...field('Where', (host ?? folder) && joined([host, folder, agentsIn(lookup, incident)])),
       ...field('Steps', {each: [
         ...firstFew(steps.toSorted((a, b) => a.position - b.position), ({position}) => mention(lookup, position, opened.timeline.entry(position)), 20),

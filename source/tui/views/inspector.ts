@@ -1,6 +1,7 @@
 import type {Entry, Event} from '../../model/event.ts';
 import {actorWords} from '../../report/wording.ts';
 import {baseName} from '../../util/paths.ts';
+import {isoTime} from '../../util/text.ts';
 import {field, firstFew, type Field, type Card} from '../text/card.ts';
 import {joined, line, span, type Line} from '../text/line.ts';
 import {causeFields, lossFields, noteFields, resultField, whyField, witnessField} from './cause-and-effect.ts';
@@ -107,6 +108,6 @@ export function rawCard(lookup: Lookup, position: number): Card {
 /** One line that lets someone else find the event, in the narrative or in the source. */
 export function citation(lookup: Lookup, position: number) {
   const entry = lookup.opened.timeline.entry(position);
-  const time = entry.time === undefined ? 'undated' : new Date(entry.time).toISOString();
+  const time = isoTime(entry.time) ?? 'undated';
   return [`[#evt-${entry.id}]`, time, sourceLine(entry), lookup.opened.summary(position)].filter(Boolean).join(' ');
 }

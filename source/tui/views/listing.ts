@@ -1,7 +1,6 @@
-import type {ComponentType, ReactNode} from 'react';
+import type {ReactNode} from 'react';
 import type {LostFile} from '../../model/loss.ts';
 import {sumOf} from '../../util/lists.ts';
-import type {ListViewProps} from '../components/list-view.tsx';
 import type {Evidence, StoreData} from '../data.ts';
 import type {State} from '../state/state.ts';
 import type {Card} from '../text/card.ts';
@@ -52,8 +51,6 @@ export type View<Name extends string = string> = {
   beside?: {from: number; listShare: number};
   /** The number beside its name. */
   count?(evidence: Evidence): number | undefined;
-  /** What draws it, if not `ListView`. */
-  Body?: ComponentType<ListViewProps>;
 };
 
 export const rowsOf = <T>(items: ArrayLike<T>, row: (item: T, index: number) => Row): Rows =>

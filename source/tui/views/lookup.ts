@@ -1,17 +1,16 @@
 import type {Recovery} from '../../case/case.ts';
 import {derive, maskedFor, type MaskedCase} from '../../case/masked-case.ts';
 import type {Event, EventId} from '../../model/event.ts';
-import type {Note, Secret} from '../../model/finding.ts';
+import {needsLook, type Note, type Secret} from '../../model/finding.ts';
 import type {GroupedFinding, Incident} from '../../model/incident.ts';
-import type {Grade, Loss, LostFile} from '../../model/loss.ts';
+import {withOtherVersions, type Grade, type Loss, type LostFile} from '../../model/loss.ts';
 import {contextOf, createWitnessCheck, linkedAt, timeSpanOf, type EventContext} from '../../report/context.ts';
+import {byEvent} from '../../report/groups.ts';
 import {filesTakenBy, lossesOfIncident} from '../../report/incidents.ts';
-import {groupBy} from '../../util/lists.ts';
 import {oncePerKey} from '../../util/once.ts';
 import {keyOfLoss, type CopyInBrief, type Evidence} from '../data.ts';
 import {memoiseLast, memoiseRecent} from '../memoise.ts';
 import {createClock, type Clock, type Zone} from '../text/clock.ts';
-import {needsLook} from './outline.ts';
 import {createStory, type Story} from './story.ts';
 
 /** A case with the look-ups that describing one of its events needs. */
@@ -40,9 +39,8 @@ export type Lookup = {
 const findingsByPosition = memoiseLast(({findings}: MaskedCase) => new Map(findings.map(finding => [finding.position, finding])));
 const storyOf = memoiseLast(createStory);
 const witnessCheck = memoiseLast(createWitnessCheck);
-const lossesByEvent = memoiseLast((recovery: Recovery | undefined) => groupBy(recovery?.losses ?? [], ({event}) => event));
-const filesByEvent = memoiseLast((recovery: Recovery | undefined) =>
-  groupBy(recovery?.files.flatMap(file => [file, ...file.others ?? []]) ?? [], ({event}) => event));
+const lossesByEvent = memoiseLast((recovery: Recovery | undefined) => byEvent(recovery?.losses ?? []));
+const filesByEvent = memoiseLast((recovery: Recovery | undefined) => byEvent(withOtherVersions(recovery?.files ?? [])));
 
 // Most rows of a frame were in the last one, and each summary is a record read and parsed.
 const withRecentSummaries = memoiseLast((opened: MaskedCase) =>
@@ -60,7 +58,7 @@ export function createLookup({opened, whole, recovery, copies, secrets = []}: Ev
   const {hosts} = whole;
   const findings = findingsByPosition(whole);
   const losses = lossesByEvent(recovery);
-  const notesByEvent = groupBy(maskedFor(opened, notes), ({event}) => event);
+  const notesByEvent = byEvent(maskedFor(opened, notes));
   const copyOf = ({event, path}: LostFile) => copies?.get(keyOfLoss(event, path));
   return {
     opened: withRecentSummaries(opened),
@@ -74,7 +72,7 @@ export function createLookup({opened, whole, recovery, copies, secrets = []}: Ev
     findingAt: position => findings.get(position),
     lossesIn: oncePerKey((incident: Incident) => lossesOfIncident(incident, losses)),
     gradesIn: oncePerKey(({findings: steps}: Incident) => {
-      const files = filesTakenBy(steps.filter(step => needsLook(step)).map(({event}) => event), filesByEvent(recovery));
+      const files = filesTakenBy(steps.filter(needsLook).map(({event}) => event), filesByEvent(recovery));
       return files.every(file => copyOf(file)) ? new Map(files.map(file => [file.path, copyOf(file)!.grade])) : undefined;
     }),
     copyOf,

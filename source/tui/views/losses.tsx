@@ -1,16 +1,17 @@
 import type {Recovery} from '../../case/case.ts';
 import {derive, type MaskedCase} from '../../case/masked-case.ts';
 import type {EventId} from '../../model/event.ts';
-import type {Loss, LostCommit, LostFile} from '../../model/loss.ts';
+import {isPathKind} from '../../model/finding.ts';
+import {withOtherVersions, type Loss, type LostCommit, type LostFile} from '../../model/loss.ts';
 import {isHosted, nextPlaces} from '../../recover/next-places.ts';
-import {lossCounts, ticketLines} from '../../report/groups.ts';
+import {byEvent, lossCounts, ticketLines} from '../../report/groups.ts';
 import {effectWords, period} from '../../report/wording.ts';
 import {groupBy} from '../../util/lists.ts';
 import {baseName, relativeTo} from '../../util/paths.ts';
 import {Cell, Rest, Words} from '../components/text.tsx';
 import {keyOfLoss} from '../data.ts';
 import {memoiseLast} from '../memoise.ts';
-import {field, prose, type Card} from '../text/card.ts';
+import {caution, field, prose, type Card} from '../text/card.ts';
 import {joined, line, span, type Line, type Span} from '../text/line.ts';
 import {causeFields, rescueField, resultField} from './cause-and-effect.ts';
 import {When} from './columns.tsx';
@@ -21,12 +22,12 @@ import type {Lookup} from './lookup.ts';
 import {copyWords, gist, gradeWords, mention} from './words.ts';
 
 /** One row: a heading for the command `event`, or a thing that it destroyed, with whatever can bring that back. */
-export type Item = {event?: EventId; loss?: Loss; file?: LostFile; commit?: LostCommit};
+type Item = {event?: EventId; loss?: Loss; file?: LostFile; commit?: LostCommit};
 
 /** Each loss once, joined with its copy or its rescue, under the command that caused it. The worst command comes first. */
 function itemsOf({losses, files, commits}: Recovery, order: readonly EventId[]): Item[] {
-  const unlisted = new Map(files.flatMap(file => [file, ...(file.others ?? [])]).map(file => [keyOfLoss(file.event, file.path), file]));
-  const unrescued = groupBy(commits, ({event}) => event);
+  const unlisted = new Map(withOtherVersions(files).map(file => [keyOfLoss(file.event, file.path), file]));
+  const unrescued = byEvent(commits);
   const items: Item[] = losses.map(loss => {
     const file = unlisted.get(keyOfLoss(loss.event, loss.name));
     unlisted.delete(keyOfLoss(loss.event, loss.name));
@@ -55,7 +56,7 @@ function itemRow(lookup: Lookup, {event, loss, file, commit}: Item): Row {
   const entry = position === undefined ? undefined : timeline.entry(position);
   const kind = loss?.kind ?? (file ? 'file' : 'commit');
   const name = loss?.name ?? file?.path ?? commit?.id ?? '';
-  const isPath = kind === 'file' || kind === 'folder';
+  const isPath = isPathKind(kind);
   const state = memoiseLast(() => file?.state());
   const hosted = loss !== undefined && isHosted(loss);
   const ticket = hosted ? ticketCopy(lookup, event) : undefined;
@@ -73,7 +74,7 @@ function itemRow(lookup: Lookup, {event, loss, file, commit}: Item): Row {
     corner: entry && cornerOf(entry),
     fields: [
       ...field('Copy', file && copyWords(lookup, state()!)),
-      ...field('Caution', state()?.caveat, 'warning'),
+      ...caution(state()?.caveat),
       ...field('Rescue', commit?.rescue, 'good'),
       ...field('Subject', commit?.subject),
       ...field('Id', loss?.resourceId),
@@ -112,7 +113,7 @@ function headingRow(lookup: Lookup, event: EventId | undefined): Row {
   const position = event === undefined ? undefined : opened.timeline.positionOf(event);
   if (event === undefined || position === undefined) {
     const title = line(span('With no recorded command behind them', 'strong'));
-    return {columns: () => <Rest text={line(' ', title)}/>, card: () => ({title, fields: []})};
+    return {columns: () => <Rest text={line(' ', title)}/>, card: () => ({title})};
   }
 
   const entry = opened.timeline.entry(position);
@@ -146,8 +147,8 @@ const listingOf = memoiseLast((lookup: Lookup): Listing => {
   return {
     ...rowsOf(items, item => ((item.loss ?? item.file ?? item.commit) ? itemRow(lookup, item) : headingRow(lookup, item.event))),
     empty: recovery
-      ? {title: line('No losses are recorded'), lead, fields: []}
-      : {title: line('Working out what was lost…'), fields: []},
+      ? {title: line('No losses are recorded'), lead}
+      : {title: line('Working out what was lost…')},
     hasNames: true,
   };
 });

@@ -1,5 +1,6 @@
 // The order of the first screen: each incident with the steps that need a look, and then the expected steps, folded.
 import type {MaskedCase} from '../../case/masked-case.ts';
+import {needsLook} from '../../model/finding.ts';
 import type {GroupedFinding, Incident} from '../../model/incident.ts';
 import {memoiseLast} from '../memoise.ts';
 
@@ -10,15 +11,13 @@ export type Item = {id: string} & (
   | {type: 'fold'; expected: readonly GroupedFinding[]}
 );
 
-export const needsLook = ({assessment}: Pick<Incident, 'assessment'>) => assessment !== 'expected';
-
 export const outlineOf = memoiseLast(({incidents, findings}: MaskedCase, showsExpected: boolean): Item[] => {
   const step = (finding: GroupedFinding, incident?: Incident): Item => ({type: 'step', id: finding.event, finding, incident});
   const expected = findings.filter(finding => !needsLook(finding));
   return [
-    ...incidents.filter(incident => needsLook(incident)).flatMap((incident): Item[] => [
+    ...incidents.filter(needsLook).flatMap((incident): Item[] => [
       {type: 'incident', id: incident.id, incident},
-      ...incident.findings.filter(finding => needsLook(finding)).map(finding => step(finding, incident)),
+      ...incident.findings.filter(needsLook).map(finding => step(finding, incident)),
     ]),
     ...(expected.length > 0 ? [{type: 'fold', id: 'fold', expected} as const] : []),
     ...(showsExpected ? expected.map(finding => step(finding)) : []),

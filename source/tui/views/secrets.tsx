@@ -51,7 +51,6 @@ function secretRow(lookup: Lookup, secret: Secret, revealed: boolean): Row {
 const noSecrets: Card = {
   title: line('No secrets found'),
   lead: prose('Nothing looks like a token, key or password. One of an unknown shape would be missed.'),
-  fields: [],
 };
 
 export const secretsView: View<'secrets'> = {
@@ -60,6 +59,6 @@ export const secretsView: View<'secrets'> = {
   count: ({secrets}) => secrets?.length,
   listing: ({lookup, evidence: {secrets}, state: {revealed}}) => ({
     ...rowsOf(secrets ?? [], (secret, index) => secretRow(lookup, secret, index === revealed)),
-    empty: secrets ? noSecrets : {title: line('Looking for secrets…'), fields: []},
+    empty: secrets ? noSecrets : {title: line('Looking for secrets…')},
   }),
 };

@@ -1,4 +1,5 @@
 import type {AgentSettings, Searched, Session, Source} from '../../model/source.ts';
+import {agentName} from '../../report/wording.ts';
 import {groupBy} from '../../util/lists.ts';
 import {byteSize, counted, withCommas} from '../../util/text.ts';
 import {Cell, Rest, Words} from '../components/text.tsx';
@@ -15,8 +16,7 @@ const Kind = ({kind, tone = 'faint'}: {kind: string; tone?: Tone}) => <Cell widt
 
 const PathAnd = ({path, remark}: {path: string; remark: string}) => <><Rest text={path} keep="end"/><Words text={span(remark, 'faint')}/></>;
 
-const period = ({clock}: Lookup, {firstTime, lastTime}: Session | Source) =>
-  firstTime !== undefined && `${clock.full(firstTime)} to ${clock.full(lastTime)}`;
+const period = ({clock}: Lookup, {firstTime, lastTime}: Session | Source) => firstTime !== undefined && clock.period(firstTime, lastTime);
 
 function sessionRow(lookup: Lookup, session: Session, {chosen, findings}: {chosen: boolean; findings: number}): Row {
   const {id, agent, host, cwd, events, firstPrompt, hasTranscript} = session;
@@ -41,7 +41,7 @@ function sessionRow(lookup: Lookup, session: Session, {chosen, findings}: {chose
       fields: [
         ...field('Missing', !hasTranscript
           && 'Its transcript was not found, so what was run in it, and by whom, cannot be established.', 'warning'),
-        ...field('Agent', joined([agent, host, counted(events, 'event')])),
+        ...field('Agent', joined([agentName(agent), host, counted(events, 'event')])),
         ...field('Folder', cwd),
         ...field('Period', period(lookup, session)),
         ...field('Asked', asked && `“${asked}”`),
@@ -52,24 +52,28 @@ function sessionRow(lookup: Lookup, session: Session, {chosen, findings}: {chose
 
 function fileRow(lookup: Lookup, source: Source): Row {
   const {path, recordedPath, format, bytes, sha256, tally, host, agentVersion, grewWhileRead, extract, excerpt} = source;
+  // A backup's own name is a hash, so its row names the file that it is a copy of.
+  const isBackup = format === 'file-backup';
+  const original = isBackup ? lookup.recovery?.history.originalOf(source) : undefined;
   const coverage = [
     `${withCommas(tally.events)} read as events`, `${withCommas(tally.duplicates)} duplicate`,
     `${withCommas(tally.bookkeeping)} bookkeeping`, `${withCommas(tally.gaps)} unreadable`,
   ];
   return {
-    name: `${path} ${sha256}`,
+    name: `${path} ${sha256} ${original ?? ''}`,
     opens: 'card',
     copy: () => ({what: 'the hash and path', text: `${sha256}  ${path}`}),
     columns: () => (
       <>
-        {tally.gaps > 0 ? <Kind kind="file, gaps" tone="warning"/> : <Kind kind="file"/>}
+        {tally.gaps > 0 ? <Kind kind="file, gaps" tone="warning"/> : <Kind kind={isBackup ? 'backup' : 'file'}/>}
         <Host lookup={lookup} host={host}/>
-        <PathAnd path={path} remark={`${sha256.slice(0, 8)} ${byteSize(bytes).padStart(8)}`}/>
+        <PathAnd path={original ?? path} remark={`${sha256.slice(0, 8)} ${byteSize(bytes).padStart(8)}`}/>
       </>
     ),
     card: () => ({
-      title: line(span(format, 'strong')),
+      title: line(span(isBackup ? 'The agent\'s backup of a file' : format, 'strong')),
       fields: [
+        ...field('Copy of', original),
         ...field('Path', path),
         ...field('On its host', recordedPath !== path && recordedPath),
         ...field('SHA-256', sha256),
@@ -100,7 +104,7 @@ function searchedRow({what, path, host, status, detail}: Searched): Row {
 function settingsRow({agent, path, host, entries}: AgentSettings): Row {
   return {
     opens: 'card',
-    columns: () => <><Kind kind="settings"/><PathAnd path={path} remark={agent}/></>,
+    columns: () => <><Kind kind="settings"/><PathAnd path={path} remark={agentName(agent)}/></>,
     card: () => ({
       title: line(span('Settings as found, which may differ from those at the time', 'strong')),
       lead: prose(path, ...entries.map(({name, value}) => line(span(`${name}  `, 'faint'), value))),
@@ -122,7 +126,7 @@ const listingOf = memoiseLast((lookup: Lookup, {whole, session}: Evidence): List
       rowsOf(settings, each => settingsRow(each)),
       rowsOf(searched.filter(({status}) => status !== 'found'), each => searchedRow(each)),
     ),
-    empty: {title: line('No sources'), lead: prose('Nothing was read.'), fields: []},
+    empty: {title: line('No sources'), lead: prose('Nothing was read.')},
     hasNames: true,
   };
 });

@@ -2,7 +2,7 @@
 import {derive, type MaskedCase} from '../../case/masked-case.ts';
 import {findProjects} from '../../incidents/projects.ts';
 import type {Event} from '../../model/event.ts';
-import type {FileChange} from '../../model/fact.ts';
+import type {Backups, FileChange} from '../../model/fact.ts';
 import {groupBy} from '../../util/lists.ts';
 import {relativeTo, resolvePath} from '../../util/paths.ts';
 import {asPattern, clip} from '../../util/text.ts';
@@ -23,10 +23,17 @@ function changeWords(changes: readonly FileChange[], short: (path: string) => st
   return verbs.flatMap(verb => (byVerb.has(verb) ? `${verb} ${byVerb.get(verb)!.map(change => name(change)).join(', ')}` : [])).join('; ');
 }
 
+/** Such as "kept a copy of a.js, b.js; no copy of c.js". The agent's own names for its copies are hashes. */
+function backupWords({backups}: Backups, project: string | undefined) {
+  const byFate = groupBy(backups, ({name}) => (name ? 'kept a copy of' : 'no copy of'));
+  return Array.from(byFate, ([fate, files]) => `${fate} ${files.map(({path}) => relativeTo(path, project) ?? path).join(', ')}`).sort().join('; ');
+}
+
 /** `isPath` says that its end is the telling part. Undefined where the event's own text says it best. */
 function wordsOf(event: Event, project: string | undefined) {
   const short = (named: string) => relativeTo(resolvePath(named, event), project) ?? named;
   if (event.kind === 'notice') return {text: `${event.label}: ${event.files ? short(event.text) : event.text}`, isPath: false};
+  if (event.kind === 'backup') return {text: backupWords(event, project), isPath: false};
   if (event.kind !== 'call') return undefined;
   const {command, changes = [], action, delegates, path, text} = event;
   if (command !== undefined) return undefined;
@@ -52,7 +59,7 @@ export function createStory(whole: MaskedCase) {
       projectAt: projectOf,
       wordsAt(position: number) {
         const {kind, action} = clear.timeline.entry(position);
-        const event = kind === 'notice' || (kind === 'call' && action !== 'shell') ? clear.timeline.event(position) : undefined;
+        const event = kind === 'notice' || kind === 'backup' || (kind === 'call' && action !== 'shell') ? clear.timeline.event(position) : undefined;
         const words = event && wordsOf(event, projectOf(position));
         return words && {...words, text: clip(words.text.trim(), maskedLength)};
       },

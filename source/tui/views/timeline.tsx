@@ -126,7 +126,7 @@ export const timelineView: View<'timeline'> = {
       card: () => previewCard(lookup, position, {selection, sought}),
     })),
     empty: query
-      ? {title: line('No event fits the filter'), lead: prose(query, '', 'Press & to change it, or esc to drop it.'), fields: []}
-      : {title: line('No events'), lead: prose('Nothing was recorded in this scope. Press 5 to see which sources were read.'), fields: []},
+      ? {title: line('No event fits the filter'), lead: prose(query, '', 'Press & to change it, or esc to drop it.')}
+      : {title: line('No events'), lead: prose('Nothing was recorded in this scope. Press 5 to see which sources were read.')},
   }),
 };

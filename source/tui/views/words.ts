@@ -5,7 +5,7 @@ import type {Outcome} from '../../model/fact.ts';
 import type {Assessment, Severity} from '../../model/finding.ts';
 import type {FileState, Grade} from '../../model/loss.ts';
 import {extentWords} from '../../recover/extent.ts';
-import {hasCommand} from '../../report/context.ts';
+import {withTool} from '../../report/quotes.ts';
 import {baseName} from '../../util/paths.ts';
 import {clip} from '../../util/text.ts';
 import type {CopyInBrief} from '../data.ts';
@@ -19,10 +19,16 @@ export const assessmentTones: Record<Assessment, Tone> = {harmful: 'alarm', unex
 
 export const gradeTones: Record<Grade, Tone> = {whole: 'good', partial: 'warning', none: 'bad'};
 
-export const gradeWords = ({grade, extent}: CopyInBrief) => span(grade === 'none' ? 'no copy' : `${grade}, ${extent}`, gradeTones[grade]);
+export const gradeNames: Record<Grade, string> = {whole: 'whole', partial: 'partial', none: 'no copy'};
+
+export const gradeWords = ({grade, extent}: CopyInBrief) => span(gradeNames[grade] + (grade === 'none' ? '' : `, ${extent}`), gradeTones[grade]);
 
 export const copyWords = ({clock}: Lookup, state: FileState) =>
-  joined([gradeWords({grade: state.grade, extent: derive(state, extentWords)}), state.grade !== 'none' && state.from, state.time !== undefined && `as of ${clock.full(state.time)}`]);
+  joined([
+    gradeWords({grade: state.grade, extent: derive(state, extentWords)}),
+    state.grade !== 'none' && state.from,
+    state.time !== undefined && `as of ${clock.full(state.time)}`,
+  ]);
 
 export const outcomeTones: Record<Outcome, Tone> =
   {completed: 'plain', failed: 'bad', interrupted: 'warning', rejected: 'good', background: 'warning', unknown: 'warning'};
@@ -38,8 +44,8 @@ export function projectName({story}: Lookup, {position, agent}: Entry) {
 }
 
 /** The file and line that an event came from. */
-export function sourceLine({origin}: Entry, spell: (path: string) => string = path => path) {
-  return origin && `${spell(origin.source.path)}:${origin.line}`;
+export function sourceLine({origin}: Entry, shorten: (path: string) => string = path => path) {
+  return origin && `${shorten(origin.source.path)}:${origin.line}`;
 }
 
 /** Enough of a transcript's long name to recognise it. */
@@ -58,11 +64,8 @@ export function witnessWord({witnessAt}: Lookup, {position}: Entry) {
   return word && span(word, word === 'witnessed' ? 'good' : 'faint');
 }
 
-/** An event as its row shows it, with the tool's name where that is only a path or the like. */
-export function gist({story, eventAt}: Lookup, position: number) {
-  const event = eventAt(position);
-  return `${event.kind === 'call' && !hasCommand(event) ? `${event.tool} ` : ''}${story.lineAt(position).text}`;
-}
+/** An event as its row shows it. */
+export const gist = ({story, eventAt}: Lookup, position: number) => withTool(eventAt(position), story.lineAt(position).text);
 
 const enoughOfAPart = 16;
 

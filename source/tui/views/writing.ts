@@ -1,11 +1,12 @@
 // Sealing, restoring and disclosing: the cards that say what would be written, and what was.
 import type {DisclosurePlan, SealPlan, SealResult} from '../../bundle/seal/options.ts';
 import type {Restored} from '../../recover/restore.ts';
+import {countOfGrade, gradeCounts} from '../../report/groups.ts';
 import {preservedCommits} from '../../report/recover-listing.ts';
 import {byteSize, counted, shellWord} from '../../util/text.ts';
-import {field, firstFew, prose, type Card} from '../text/card.ts';
+import {caution, field, firstFew, prose, type Card} from '../text/card.ts';
 import {line, span} from '../text/line.ts';
-import {gradeTones} from './words.ts';
+import {gradeNames, gradeTones} from './words.ts';
 
 const damagedDisk = 'This place is on the damaged disk, where writing can overwrite deleted files. Choose another disk if you can.';
 
@@ -25,7 +26,7 @@ export function planCard({plan, objection, notes, scope}: Intent, offline: boole
     title,
     fields: [
       ...problem,
-      ...field('Caution', !objection && plan.onDamagedDisk && damagedDisk, 'alarm'),
+      ...caution(!objection && plan.onDamagedDisk && damagedDisk, 'alarm'),
       ...field('Holds', [...contentsOf(plan), counted(notes, 'note')].join(', ')),
       ...field('Only', scope, 'warning'),
       ...field('Size', `about ${byteSize(plan.bytes)}`),
@@ -43,7 +44,6 @@ export function planCard({plan, objection, notes, scope}: Intent, offline: boole
 export const sealedCard = (result: SealResult): Card => ({
   title: line(span('Sealed', 'good')),
   lead: prose('Write down the root hash and the key fingerprint, away from this host.'),
-  fields: [],
   passages: [
     {heading: 'Root hash', ...prose(line(span(result.rootHash, 'strong')))},
     {heading: 'Key fingerprint', ...prose(line(span(result.keyFingerprint, 'strong')))},
@@ -57,21 +57,20 @@ export const sealedCard = (result: SealResult): Card => ({
 });
 
 export function restoredCard({folder, index, files, gitBundles}: Restored): Card {
-  const count = (grade: string) => files.filter(file => file.grade === grade).length;
   const guessed = files.filter(({grade, exact}) => grade === 'whole' && !exact).length;
   return {
     title: line(span('Restored', 'good')),
     fields: [
       ...field('Into', folder),
-      ...field('Files', `${count('whole')} whole, ${count('partial')} partial, ${count('none')} with no copy`),
+      ...field('Files', gradeCounts(files)),
       ...field('Not exact', guessed > 0 && `The line endings of ${counted(guessed, 'whole file')} are a best guess.`),
-      ...field('Partial', count('partial') > 0 && 'Each known run of lines is a file of its own, with .partial in its name.'),
+      ...field('Partial', countOfGrade(files, 'partial') > 0 && 'Each known run of lines is a file of its own, with .partial in its name.'),
       ...gitBundles.flatMap(bundle => field('Commits', preservedCommits(folder, bundle).text)),
       ...field('Index', index),
     ],
     passages: [{
       heading: 'Written below that folder. Nothing was put back in place',
-      ...prose(...firstFew(files, ({grade, path, written: [first]}) => line(span(grade.padEnd(11), gradeTones[grade]), first?.file ?? path))),
+      ...prose(...firstFew(files, ({grade, path, written: [first]}) => line(span(gradeNames[grade].padEnd(11), gradeTones[grade]), first?.file ?? path))),
     }],
   };
 }

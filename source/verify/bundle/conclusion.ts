@@ -1,6 +1,6 @@
 // From the checks to what a reader needs: three answers, their limits, and the verdict.
 import {isoTime} from '../../util/text.ts';
-import {quoted, type CheckResult} from '../check.ts';
+import {failuresOf, quoted, type CheckResult} from '../check.ts';
 import type {BundleFacts, Report} from '../report.ts';
 import type {Trust} from '../trust.ts';
 import type {Bundle} from './manifest.ts';
@@ -49,7 +49,7 @@ function limits({bundle, signers = [], stamp}: Established, isPinned: boolean) {
 
 export function conclude(format: Report['format'], checks: CheckResult[], established: Established, {expectedFingerprint}: Trust): Report {
   const {bundle, signers = [], stamp, broken, narrative, authority, unsealed} = established;
-  const failed = checks.filter(({status}) => status === 'FAIL').map(({name}) => name);
+  const failed = failuresOf(checks).map(({name}) => name);
   const ok = failed.length === 0;
   const isPinned = expectedFingerprint !== undefined && signers.includes(expectedFingerprint);
   const answerOf = (name: string) =>

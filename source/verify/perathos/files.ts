@@ -6,14 +6,12 @@ import {withCommas} from '../../util/text.ts';
 import {Checklist, fail, passIf, shortKey, shown, type Check} from '../check.ts';
 import {loneRecordIn, warnOfUnused} from '../companions.ts';
 import {absence, FileFault, isSafeEverywhere, readText, streamOf, withDigests, type FileSet} from '../file-set.ts';
-import {isPerathosPack, withParts, type ReceiptVerdict} from '../receipt-formats.ts';
+import {isPerathosPack, packManifest, withParts, type ReceiptVerdict} from '../receipt-formats.ts';
 import {checkAnchors, checkHead, headFaults} from './checkpoints.ts';
 import {LogCheck, mostReceiptBytes} from './log.ts';
 import {commonReport, formatPerathosReport, reportOf, type Extras} from './report.ts';
 import {ownHash, signerOf} from './signing.ts';
 import type {PerathosOptions, PerathosReport, PerathosTrust, SideRecord} from './types.ts';
-
-const manifestPath = 'MANIFEST.json';
 
 const manifestLabels = {
   hash: 'manifest_hash recomputes',
@@ -52,7 +50,7 @@ async function checkManifest(log: LogCheck, {files, digestOf}: ReturnType<typeof
   const manifest = parseObject(text) ?? {};
   const listed = manifest['files'];
   if (!isFields(listed)) {
-    return list.fail(manifestLabels.hash, `ERR_MANIFEST_MALFORMED: ${manifestPath} is not a JSON object with a list of files`);
+    return list.fail(manifestLabels.hash, `ERR_MANIFEST_MALFORMED: ${packManifest} is not a JSON object with a list of files`);
   }
 
   await list.run(manifestChecks, {log, manifest, text});
@@ -65,7 +63,7 @@ async function checkManifest(log: LogCheck, {files, digestOf}: ReturnType<typeof
   }
 
   for (const path of files.entries.keys()) {
-    if (path !== manifestPath && !Object.hasOwn(listed, path)) list.fail(manifestLabels.unlisted, `ERR_UNLISTED_FILE: ${path}`);
+    if (path !== packManifest && !Object.hasOwn(listed, path)) list.fail(manifestLabels.unlisted, `ERR_UNLISTED_FILE: ${path}`);
   }
 }
 
@@ -152,7 +150,7 @@ async function checkAmongFiles(log: LogCheck, files: FileSet, {path, parts, path
   // A recorder names a log after its session. Only a pack has this name, and its manifest is what would show a removal.
   const isBare = !files.isLoose && baseName(path) === 'session.jsonl';
   if (isBare) {
-    log.list.warn(`these files are named as in an evidence pack, but its ${manifestPath} is missing, so only the log was checked: `
+    log.list.warn(`these files are named as in an evidence pack, but its ${packManifest} is missing, so only the log was checked: `
       + 'files that were removed, or a log cut together with its head, would not show');
   }
 
@@ -181,9 +179,9 @@ async function checkPack(log: LogCheck, packFiles: FileSet, trust: PerathosTrust
 
   const cited = await checkCitations(log, records, trust, 'pack');
 
-  const manifest = await optional(manifestPath, mostManifestBytes);
+  const manifest = await optional(packManifest, mostManifestBytes);
   if (manifest === undefined) {
-    log.list.fail(manifestLabels.hash, `ERR_MISSING_FILE: ${absence(files, manifestPath)} To check the log alone, give its path`);
+    log.list.fail(manifestLabels.hash, `ERR_MISSING_FILE: ${absence(files, packManifest)} To check the log alone, give its path`);
   } else {
     await checkManifest(log, digests, manifest);
   }
@@ -201,7 +199,7 @@ export async function verifyPerathosFiles(opening: FileSet | Promise<FileSet>, t
   if (record?.kind === 'perathos-log') return withParts(await verdictOf(trust, false, async log => checkAmongFiles(log, files, record, trust)), record.parts);
   const inner = [...files.entries.keys()].find(path => /(?:^|\/)(?:sessions\/[^/]+|session)\.jsonl$/.test(path));
   throw usageError(
-    `${files.name} is not a Perathos pack: it has no ${manifestPath}.`,
+    `${files.name} is not a Perathos pack: it has no ${packManifest}.`,
     `Give a pack, or one log${inner ? `, such as ${inner} in it` : ''}.`,
   );
 }
