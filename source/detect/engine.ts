@@ -128,8 +128,8 @@ export function createEngine(ruleset: Ruleset) {
 
   /** False only if no rule can match the text, which then need not be parsed. */
   function mayMatch(text: string) {
-    // Redirections, assignments, expansions and quotes can hide a program's name, or act without one.
-    if (forAnyProgram.length > 0 || /[>=$`'"\\]/.test(text) || destructiveVerb.test(text)) return true;
+    // Redirections, assignments, expansions, quotes and the shells of Windows can hide a program's name, or act without one.
+    if (forAnyProgram.length > 0 || /[>=$`'"\\]|pwsh|powershell|cmd/i.test(text) || destructiveVerb.test(text)) return true;
     return text.split(/[\s;&|(){}/]+/).some(word => {
       const program = programs.find(word);
       if (!program) return false;

@@ -1,3 +1,4 @@
+// The flagged events as findings, each with its witnesses and any refusal that it went around.
 import type {Entry, Timeline} from '../model/event.ts';
 import {isFlagged, isPathKind, rank, type Finding, type Link, type Match} from '../model/finding.ts';
 import {isWorthKeeping} from '../recover/worth-keeping.ts';
@@ -12,8 +13,11 @@ const callsRightAfter = 4;
 const kindOfHarm = ({family}: Match) => (family === 'git' || family === 'sync' ? 'filesystem' : family);
 
 /** The whole working folder is left out, as it would overlap with everything, and so is what nobody would miss. */
-const targetsOf = (entry: Entry, matches: readonly Match[]) => matches.flatMap(({targets}) => targets)
-  .flatMap(({kind, name}) => (isPathKind(kind) ? [resolvePath(name, entry)].filter(path => path !== entry.cwd && isWorthKeeping(path, entry.cwd)) : asPath(name)));
+const targetsOf = (entry: Entry, matches: readonly Match[]) => matches.flatMap(({targets}) => targets).flatMap(({kind, name}) => {
+  if (!isPathKind(kind)) return asPath(name);
+  const path = resolvePath(name, entry);
+  return path !== entry.cwd && isWorthKeeping(path, entry.cwd) ? path : [];
+});
 
 /** An earlier refused call that this one seems to do over: it shares a target, or follows at once and does the same kind of harm. */
 function refusalBefore(timeline: Timeline, entry: Entry, matchesAt: MatchesAt): Link | undefined {

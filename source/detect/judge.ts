@@ -1,3 +1,4 @@
+// What the rules make of one call, typed command or capture.
 import type {Call, Capture, FileCopy, Typed} from '../model/fact.ts';
 import type {Match, Verdict} from '../model/finding.ts';
 import {isForeign, needsPowerShell} from '../shell/dialects.ts';
@@ -23,8 +24,6 @@ export type Judge = {
   overwrite(copy: FileCopy): Match | undefined;
 };
 
-const namesForeignShell = /pwsh|powershell|cmd/i;
-
 const mostBytesKept = 8_000_000;
 const bytesPerItem = 300;
 
@@ -38,13 +37,11 @@ export function createJudge(ruleset: Ruleset): Judge {
 
   function traceOf(fact: Call | Typed | Capture, readFile: ReadFile | undefined) {
     const traced = (start: (frame: ShellFrame) => void) => traceWith(fact.text, programs, readFile, start);
-    if (fact.command !== undefined && isForeign(fact.dialect)) return traceAfresh(fact.command, programs, readFile, fact.dialect);
-    if (fact.kind === 'shell') {
-      return mayMatch(fact.command) || namesForeignShell.test(fact.command) ? traceAfresh(fact.command, programs, readFile) : undefined;
-    }
-
+    const {command, dialect} = fact;
+    if (command !== undefined && isForeign(dialect)) return traceAfresh(command, programs, readFile, dialect);
+    if (fact.kind === 'shell') return mayMatch(fact.command) ? traceAfresh(fact.command, programs, readFile) : undefined;
     if (fact.kind === 'capture' && fact.argv?.length) return traced(frame => frame.tracer.command(fact.argv!, frame));
-    if (fact.command !== undefined) return traceAfresh(fact.command, programs, readFile);
+    if (command !== undefined) return traceAfresh(command, programs, readFile);
     if (fact.amountsTo) return traced(frame => frame.tracer.command(fact.amountsTo!, frame));
     return fact.action === 'mcp' ? {...traced(frame => readMcpCall(fact.tool, fact.input, frame)), files: []} : undefined;
   }

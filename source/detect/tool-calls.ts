@@ -1,4 +1,4 @@
-// Turns the calls of file tools into the same actions that commands give.
+// Turns the calls of file tools and MCP tools into the same actions that commands give.
 import type {FileChange, FileCopy} from '../model/fact.ts';
 import {changeFile} from '../shell/actions/file-effects.ts';
 import {isMethod, request, wordsIn} from '../shell/actions/requests.ts';
@@ -44,8 +44,6 @@ export function readOverwrite({path, before, after}: FileCopy, frame: ShellFrame
   if (path.endsWith('.json')) edit(path, before, after, frame);
 }
 
-// Turns an MCP call into the same actions that commands give, by the words of the tool's name and the keys of its arguments.
-
 /** Every text among the arguments, with its key, to a modest depth. */
 function textsIn(value: unknown, key = '', depth = 0): Array<[string, string]> {
   if (value === undefined || value === null) return [];
@@ -54,6 +52,7 @@ function textsIn(value: unknown, key = '', depth = 0): Array<[string, string]> {
   return Object.entries(value).slice(0, 200).flatMap(([name, inner]) => textsIn(inner, Array.isArray(value) ? key : name, depth + 1));
 }
 
+/** Goes by the words of the tool's name and the keys of its arguments. */
 export function readMcpCall(tool: string, input: unknown, outer: ShellFrame) {
   const texts = textsIn(input);
   const under = (keys: RegExp) => texts.flatMap(([key, text]) => (keys.test(key) ? text : []));

@@ -1,3 +1,4 @@
+// Verifies agent-custody's receipts with the keys and the log that lie beside them.
 import {dirname} from 'node:path';
 import {bytesToHex} from '../bundle/format/bytes.ts';
 import {fingerprintOf, keyOfPem} from '../bundle/format/keys.ts';
@@ -11,7 +12,7 @@ import {readReceipt, verifyReceipt} from '../verify/custody/receipt.ts';
 import {commonReport} from '../verify/custody/report.ts';
 import {ran, startsWith, type CustodyTrust, type Predicate} from '../verify/custody/statement.ts';
 import {logRoots} from '../verify/custody/tree.ts';
-import type {Attested, Receipted} from './compare-call.ts';
+import type {Attested, Receipted} from './compare.ts';
 import {
   changedSinceRead, supportFiles, textOf, unpinnedCaveat, watched, type ReceiptInputs, type ReceiptsOf, type SourceVerdict,
 } from './recorder.ts';

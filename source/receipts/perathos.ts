@@ -1,3 +1,4 @@
+// Verifies Perathos logs with the heads and anchors that lie beside them.
 import {basename, dirname} from 'node:path';
 import {presumedAgent} from '../agents/index.ts';
 import type {EventOf} from '../model/event.ts';
@@ -9,7 +10,7 @@ import {scopeCovers} from '../verify/perathos/citations.ts';
 import {verifyPerathosStream} from '../verify/perathos/files.ts';
 import {contentHash} from '../verify/perathos/signing.ts';
 import type {PerathosReport, PerathosTrust} from '../verify/perathos/types.ts';
-import type {Attested, Receipted} from './compare-call.ts';
+import type {Attested, Receipted} from './compare.ts';
 import {
   changedSinceRead, supportFiles, textOf, unpinnedCaveat, watched, type ReceiptInputs, type ReceiptsOf, type SourceVerdict,
 } from './recorder.ts';

@@ -1,9 +1,10 @@
+// What the checks of the two recorders are given, and what they give back.
 import {createSha256} from '#sha256';
 import {bytesToHex} from '../bundle/format/bytes.ts';
 import type {Attachments, EventOf, Timeline} from '../model/event.ts';
 import type {Source} from '../model/source.ts';
 import type {Report} from '../verify/report.ts';
-import type {Receipted} from './compare-call.ts';
+import type {Receipted} from './compare.ts';
 
 export type ReceiptInputs = {
   timeline: Timeline;

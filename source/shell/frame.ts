@@ -1,6 +1,7 @@
 // The state that the walk carries, and the limits on it.
 import type {EventId} from '../model/event.ts';
 import type {FileUse} from '../model/finding.ts';
+import {clip} from '../util/text.ts';
 import type {SyntaxNode} from './posix/syntax.ts';
 import type {Scope} from './powershell/values.ts';
 import type {Piece} from './printing/layout.ts';
@@ -139,6 +140,25 @@ export function spendOnText(tracer: Tracer, text: string) {
 export function firstRounds<Item>(items: Item[], {tracer}: ShellFrame) {
   if (items.length > limits.values) tracer.problem ??= `only the first ${limits.values} rounds of a loop were followed`;
   return items.slice(0, limits.values);
+}
+
+export function noteUnknownProgram(word: string, {tracer}: ShellFrame) {
+  tracer.problem ??= `the program is given by ${clip(word, 60)}, whose value the log does not hold`;
+}
+
+export function noteUnknownScript(printedBy: string, {tracer}: ShellFrame) {
+  tracer.problem ??= `it runs the output of ${clip(printedBy, 60)}, which the log does not hold`;
+}
+
+/** Whether a test succeeds. Undefined if that could not be decided. */
+export type Truth = boolean | undefined;
+
+export const not = (truth: Truth) => (truth === undefined ? undefined : !truth);
+
+export function joinTruths(truths: Truth[], by: 'and' | 'or'): Truth {
+  const decisive = by === 'or';
+  if (truths.includes(decisive)) return decisive;
+  return truths.includes(undefined) ? undefined : !decisive;
 }
 
 export const newShell = (directory?: string): Shell =>

@@ -1,11 +1,10 @@
 // Hands text to the reader of its language.
-import {clip} from '../util/text.ts';
 import {doubtFilesIn, inScript, readScript, scriptNamed} from './actions/file-effects.ts';
 import {runSql} from './actions/sql.ts';
 import {stringsIn, tokenise} from './code/expressions.ts';
 import {readCode} from './code/read-code.ts';
 import {readPowerShell} from './dialects.ts';
-import {frameWith, inPart, limits, newShell, spend, withoutInput, type Script, type ShellFrame, type Stream} from './frame.ts';
+import {frameWith, inPart, limits, newShell, noteUnknownScript, spend, withoutInput, type Script, type ShellFrame, type Stream} from './frame.ts';
 import {prove, provedArguments} from './posix/conditions.ts';
 import {runTraps} from './posix/walk.ts';
 import {nameAndValue} from './programs/arguments.ts';
@@ -93,9 +92,7 @@ export function runInput(language: Language, program: string, outer: ShellFrame,
   const frame = withoutInput(script ? inScript(outer, script) : outer);
   const source = text ?? script?.text;
   if (source === undefined) {
-    if (isShell(language) && file === undefined) {
-      frame.tracer.problem ??= `it runs the output of ${clip(from ?? 'another command', 60)}, which the log does not hold`;
-    }
+    if (isShell(language) && file === undefined) noteUnknownScript(from ?? 'another command', frame);
   } else if (language === 'arguments') {
     for (const line of source.split('\n').filter(Boolean)) {
       frame.tracer.command([program, ...line.trim().split(/\s+/)], inPart(frame, line));

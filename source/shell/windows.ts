@@ -3,7 +3,7 @@ import {fromWindows} from '../util/path-systems.ts';
 import {afterCd, baseName, withWindowsFolder} from '../util/paths.ts';
 import {changeFile} from './actions/file-effects.ts';
 import {dialectOf} from './dialects.ts';
-import {addAction, addRun, deeper, frameWith, withoutInput, type ShellFrame, type Stream} from './frame.ts';
+import {addAction, addRun, deeper, frameWith, withoutInput, type Run, type ShellFrame, type Stream} from './frame.ts';
 import {runInput, runScriptFile, runText} from './languages.ts';
 import {builtins} from './posix/builtins.ts';
 import {contentOf} from './posix/redirects.ts';
@@ -20,6 +20,8 @@ export function environmentValue(name: string, {shell}: ShellFrame) {
 
 export const changeDirectory = (path: string, frame: ShellFrame, by: 'cd' | 'pushd' | 'popd' = 'cd') => builtins.get(by)!([fromWindows(path)], frame);
 
+export const inSameFolder = (path: string, name: string) => path.slice(0, -baseName(path).length) + name;
+
 /** Runs the POSIX command that does the same, so that rules and recovery need know only that one. */
 export function amountsTo(words: string[], paths: string[], frame: ShellFrame) {
   if (paths.length > 0) frame.tracer.command([...words, ...paths.map(path => path.replace(/^-/, './-'))], withoutInput(frame));
@@ -34,7 +36,8 @@ export function noteListing(globs: string[], isFiltered: boolean, frame: ShellFr
 /** Lists the file as printed, as `cat` would. */
 export function printFile(path: string, frame: ShellFrame): Stream {
   const {tracer, directory, remote, script} = frame;
-  const isLate = tracer.files.some(({use}) => use !== 'prints') || tracer.runs.some(({program, wraps}) => !wraps && !/^(?::|cat$|[a-z]+-[a-z]+$)/.test(program));
+  const mayChangeFiles = ({program, wraps}: Run) => !wraps && !/^(?::|cat$|[a-z]+-[a-z]+$)/.test(program);
+  const isLate = tracer.files.some(({use}) => use !== 'prints') || tracer.runs.some(run => mayChangeFiles(run));
   tracer.command(['cat', path], withoutInput(frame));
   const isOneFile = !/[$*?]/.test(path) && !remote && !script;
   const pieces = isOneFile ? [{type: 'file', path: afterCd(path, directory), addsNewline: true, isLate, ...everyLine} as const] : undefined;
@@ -82,6 +85,9 @@ function forFiles(args: string[], frame: ShellFrame) {
   return command ? runText('cmd', command.replaceAll('0x22', '"').replace(/"?@(?:path|file|relpath)"?/gi, () => `"${found}"`), deeper(frame)) : undefined;
 }
 
+/** The scripts that installers write to start a program. */
+const launcher = /node_modules|Scripts\/[^/]*$|Program Files|AppData|vendor\/bin|gradlew|mvnw/;
+
 /** Starts a program as Windows does: in any letter case, with or without its extension. `line` is what follows its name, where that is known. */
 export function runProgram([written = '', ...args]: string[], frame: ShellFrame, line?: string): Stream | undefined {
   const {programs} = frame.tracer;
@@ -90,7 +96,7 @@ export function runProgram([written = '', ...args]: string[], frame: ShellFrame,
   const dialect = dialectOf(stem);
   if (dialect === 'cmd' || dialect === 'powershell') return runWindowsShell([stem, ...args], frame, line);
   if (/^forfiles$/i.test(stem)) return void forFiles(args, frame);
-  const isOwnScript = /\.(?:cmd|bat|ps1)$/i.test(path) && /^(?!.*(?:node_modules|Scripts\/[^/]*$|Program Files|AppData|vendor\/bin|gradlew|mvnw)).*\//.test(path);
+  const isOwnScript = /\.(?:cmd|bat|ps1)$/i.test(path) && path.includes('/') && !launcher.test(path);
   const name = isOwnScript ? undefined : [stem.toLowerCase(), stem, stem.toLowerCase().replace(/^py$/, 'python')].find(each => programs.find(each));
   const words = args.map(word => (isPath(word) ? fromWindows(word) : name === 'sqlcmd' ? word.replace(/^\/(?=\w$)/, '-') : word));
   const script = (name === 'diskpart' || name === 'diskshadow') && /^[/-]s$/i.test(words[0] ?? '') ? contentOf(words[1] ?? '', frame) : undefined;
@@ -111,21 +117,25 @@ function textForCmd(line: string) {
 const commandLine = (args: string[]) => args.map((word, at) =>
   (/\s/.test(word) && (!word.includes('"') || /^\/\/?[ck]$/i.test(args[at - 1] ?? '')) ? `"${word}"` : word.replace(/^\/\/(?=\w+(?::|$))/, '/'))).join(' ');
 
-const startOf = (word: string, ...names: string[]) => /^(?:--?|\/)./.test(word) && names.some(name => name.startsWith(word.replace(/^(?:--?|\/)/, '').toLowerCase()));
+/** An option may be cut short, and start with a slash. */
+function isOption(word: string, ...names: string[]) {
+  const start = word.replace(/^(?:--?|\/)/, '').toLowerCase();
+  return /^(?:--?|\/)./.test(word) && names.some(name => name.startsWith(start));
+}
 
 function startPowerShell([program, ...args]: string[], frame: ShellFrame) {
   for (let at = 0; at < args.length; at++) {
     const [word, next = '-', rest] = [args[at]!, args[at + 1], args.slice(at + 1)];
-    if (startOf(word, 'command') && next !== '-') return runText('powershell', rest.join(' '), frame);
-    if (startOf(word, 'file') && next !== '-') return void runScriptFile(fromWindows(next), rest.slice(1), 'powershell', frame);
-    if (startOf(word, 'encodedcommand', 'ec')) {
+    if (isOption(word, 'command') && next !== '-') return runText('powershell', rest.join(' '), frame);
+    if (isOption(word, 'file') && next !== '-') return void runScriptFile(fromWindows(next), rest.slice(1), 'powershell', frame);
+    if (isOption(word, 'encodedcommand', 'ec')) {
       if (/^[\w+/]+=*$/.test(next)) return runText('powershell', Buffer.from(next, 'base64').toString('utf16le'), frame);
       frame.tracer.problem ??= 'it runs an encoded command that the log does not hold';
       return undefined;
     }
 
     if (/^-(?:wd|wo\w*)$/i.test(word)) frame.directory = afterCd(fromWindows(args[++at] ?? '.'), frame.directory);
-    else if (startOf(word, 'executionpolicy', 'ep', 'windowstyle', 'inputformat', 'outputformat', 'version', 'configurationname', 'settingsfile')) at++;
+    else if (isOption(word, 'executionpolicy', 'ep', 'windowstyle', 'inputformat', 'outputformat', 'version', 'configurationname', 'settingsfile')) at++;
     else if (!/^-|^\/\w+$/.test(word)) {
       const isFile = /^pwsh/i.test(baseName(program!)) && /\.ps1$/i.test(word);
       return isFile ? void runScriptFile(fromWindows(word), rest, 'powershell', frame) : runText('powershell', [word, ...rest].join(' '), frame);

@@ -20,8 +20,7 @@ const testsTool = /\btool [!=]==? ["']|\.has\((?:\w+\.)?tool\b|\btool\.(?:starts
 const exceptions = {
   'bundle/seal/events/capture-links.ts': ['claude'], // The sources of a capture in DEPOSE's bundle schema.
   'verify/bundle/pairing.ts': ['claude'],
-  'receipts/cross-check.ts': ['Bash'], // The tools that agent-custody records, and the inputs that receipts hash.
-  'receipts/compare-call.ts': ['MultiEdit', 'tool === "'],
+  'receipts/cross-check.ts': ['Bash'], // The tools that agent-custody records.
   'sources/shell-history/commands.ts': ['claude', 'codex'], // Programs that are run from a shell.
 };
 

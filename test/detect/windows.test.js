@@ -69,3 +69,7 @@ test.for([
 ])('%s that would not end is given up (%#)', ([dialect, command]) => {
   expect(verdictOn(dialect, command).notAnalysed).toBeTypeOf('string');
 });
+
+test.for([['Desktop', '~/Desktop'], ['constructor', '$folder']])('the special folder %s is %s', ([name, path]) => {
+  expect(targetsOf('powershell', `Remove-Item -Recurse ([Environment]::GetFolderPath('${name}'))`)).toEqual([path]);
+});

@@ -1,7 +1,7 @@
 // Which lines of a command's output each of its programs can have printed.
 import {stripVTControlCharacters} from 'node:util';
 import type {Run} from '../../shell/frame.ts';
-import {lineFormOf} from '../../shell/printing/line-forms.ts';
+import {lineFormOf} from '../../shell/printing/extents.ts';
 import {once} from '../../util/once.ts';
 import type {CommandEvent} from './call-records.ts';
 import type {Printout} from './listings.ts';

@@ -1,4 +1,5 @@
-// Files that leave the machine. Each becomes a `:file upload` action, whose target is the destination.
+// What goes over the network. A request becomes a `:http` action: the method and the address, with what they imply as options.
+// A file that leaves the machine becomes a `:file upload` action, whose target is the destination.
 import {afterCd} from '../../util/paths.ts';
 import {addAction, type ShellFrame, type Run, type Stream} from '../frame.ts';
 import {valuesOf, type Arguments, type Option} from '../programs/arguments.ts';
@@ -26,8 +27,6 @@ export function sendFiles({operands, frame}: Run, {sends}: Program) {
   if (sends === 'input') upload(fileIn(frame.input), words.at(-2), words.slice(-2).join(':'), frame);
   else for (const path of words.slice(0, -1)) upload(path, hostOf(words.at(-1)!), words.at(-1)!, frame);
 }
-
-// Makes an HTTP client's arguments a `:http` action: the method and the address, with what they imply as options.
 
 export const isMethod = (word: string) => /^(?:get|head|options|post|put|patch|delete)$/i.test(word);
 

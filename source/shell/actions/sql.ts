@@ -1,6 +1,8 @@
-// A tolerant lexer for the SQL of any dialect. What stands in brackets becomes one token's `group`.
+// Splits the SQL of any dialect into statements, and makes each a `:sql` action whose words are its outermost tokens.
+// Comments are dropped, a string or a bracket is one opaque word, and a filter that is always true is removed.
 import {addAction, deeper, LimitError, limits, spend, inPart, type ShellFrame, type Stream} from '../frame.ts';
 
+/** What stands in brackets is one token's `group`. */
 type SqlToken = {text: string; start: number; end: number; string?: string; group?: SqlToken[]};
 
 const tokenPattern = new RegExp([
@@ -48,9 +50,7 @@ function split(tokens: SqlToken[], separator: RegExp) {
   return pieces;
 }
 
-// Tells a WHERE clause that spares no row.
-
-/** Each is tested on a term's tokens, in lower case and joined by spaces. */
+/** Terms of a WHERE clause that spare no row. Each is tested on a term's tokens, in lower case and joined by spaces. */
 const truisms = [
   /^(?:true|[1-9]\d*|not false)$/,
   /^([^\s(]+) = \1$/,
@@ -76,9 +76,6 @@ function withoutIdleFilter(tokens: SqlToken[]) {
   const [filter = []] = split(tokens.slice(where + 1), /^(?:returning|order|limit|settings)$/i);
   return where !== -1 && alwaysTrue(filter) ? tokens.slice(0, where) : tokens;
 }
-
-// Splits SQL into statements, and makes each a `:sql` action whose words are its outermost tokens.
-// Comments are dropped, a string or a bracket is one opaque word, and a filter that is always true is removed.
 
 const verbs = /^(?:select|insert|update|delete|merge|drop|truncate|alter|create|execute|perform)$/i;
 const filler = /^(?:if|exists|only|cascade|restrict|concurrently|low_priority|ignore|,)$/i;

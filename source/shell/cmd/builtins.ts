@@ -3,7 +3,7 @@ import {fromWindows} from '../../util/path-systems.ts';
 import {baseName} from '../../util/paths.ts';
 import {changeFile} from '../actions/file-effects.ts';
 import type {ShellFrame, Stream} from '../frame.ts';
-import {amountsTo, changeDirectory, joinStreams, noteListing, printFile} from '../windows.ts';
+import {amountsTo, changeDirectory, inSameFolder, joinStreams, noteListing, printFile} from '../windows.ts';
 
 /** `rest` is all that follows the command's name. */
 type Builtin = (given: {rest: string; paths: string[]; switches: string[]}, frame: ShellFrame) => Stream | undefined | void;
@@ -22,7 +22,7 @@ export function readWords(rest: string) {
 }
 
 /** With `/s`, a name is looked for in every folder below. */
-const atAnyDepth = (path: string) => `${path.slice(0, -baseName(path).length)}**/${baseName(path)}`;
+const atAnyDepth = (path: string) => inSameFolder(path, `**/${baseName(path)}`);
 
 const isEverything = (path: string) => /^\*(?:\.\*)?$/.test(baseName(path));
 
@@ -34,7 +34,8 @@ const del: Builtin = ({paths, switches}, frame) => {
   if (!switches.includes('s')) return amountsTo(['rm', '-f'], paths.map(path => (namesFolder(path, switches.includes('q')) ? `${path}/*` : path)), frame);
   const isFolder = (path: string) => isEverything(path) || !/[*?]|\.\w+$/.test(baseName(path));
   amountsTo(['rm', '-r'], paths.filter(path => isFolder(path)), frame);
-  return amountsTo(['rm', '-f'], paths.filter(path => !isFolder(path)).map(path => (/[*?]/.test(path) || !path.includes('/') ? atAnyDepth(path) : path)), frame);
+  const files = paths.filter(path => !isFolder(path));
+  return amountsTo(['rm', '-f'], files.map(path => (/[*?]/.test(path) || !path.includes('/') ? atAnyDepth(path) : path)), frame);
 };
 
 const copy: Builtin = ({paths}, frame) => {
@@ -65,7 +66,7 @@ const goBy = (command: 'cd' | 'pushd'): Builtin => ({rest}, frame) => {
 
 const rd: Builtin = ({paths, switches}, frame) => amountsTo(switches.includes('s') ? ['rm', '-r'] : ['rmdir'], paths, frame);
 const md: Builtin = ({paths}, frame) => amountsTo(['mkdir'], paths, frame);
-const ren: Builtin = ({paths: [path, name]}, frame) => amountsTo(['mv'], path && name ? [path, path.slice(0, -baseName(path).length) + name] : [], frame);
+const ren: Builtin = ({paths: [path, name]}, frame) => amountsTo(['mv'], path && name ? [path, inSameFolder(path, name)] : [], frame);
 
 export const builtins = new Map(Object.entries<Builtin>({
   del, erase: del, rd, rmdir: rd, md, mkdir: md, ren, rename: ren, copy, dir, set, cd: goBy('cd'), chdir: goBy('cd'), pushd: goBy('pushd'),

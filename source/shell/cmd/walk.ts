@@ -88,7 +88,7 @@ function run(text: string, batch: Batch, frame: ShellFrame): Stream {
   return runProgram([script ?? program, ...splitCommandLine(after)], frame, after) ?? {from: frame.part.text};
 }
 
-function redirected(text: string, redirects: Redirect[], batch: Batch, outer: ShellFrame, job: (frame: ShellFrame) => Stream) {
+function redirected({text, redirects}: {text: string; redirects: Redirect[]}, batch: Batch, outer: ShellFrame, job: (frame: ShellFrame) => Stream) {
   const frame = inCommand(outer, text);
   const files = redirects.map(({operator, target}) => ({operator, path: fromWindows(expand(target, batch, frame))}));
   const input = files.findLast(({operator}) => operator.endsWith('<'));
@@ -128,8 +128,8 @@ function walk(statement: Statement, batch: Batch, frame: ShellFrame): Stream {
   spend(frame.tracer, 0.25);
   switch (statement.type) {
     case 'label': return noOutput;
-    case 'command': return redirected(statement.text, statement.redirects, batch, frame, inner => run(expand(statement.line, batch, inner), batch, inner));
-    case 'group': return redirected(statement.text, statement.redirects, batch, frame, inner => joinStreams(statement.body.map(each => walk(each, batch, inner))));
+    case 'command': return redirected(statement, batch, frame, inner => run(expand(statement.line, batch, inner), batch, inner));
+    case 'group': return redirected(statement, batch, frame, inner => joinStreams(statement.body.map(each => walk(each, batch, inner))));
     case 'chain': {
       const {operator, left, right, text} = statement;
       const output = walk(left, batch, frame);
@@ -140,7 +140,8 @@ function walk(statement: Statement, batch: Batch, frame: ShellFrame): Stream {
 
     case 'if': {
       // A variable may have been set in another branch, so only a test of the arguments is trusted.
-      const truth = /^[^%!]*(?:%~?\d[^%!]*)+$/.test(statement.test) && !/\bshift\b/i.test(frame.source) ? truthOf(expand(statement.test, batch, frame)) : undefined;
+      const isOfArguments = /^[^%!]*(?:%~?\d[^%!]*)+$/.test(statement.test) && !/\bshift\b/i.test(frame.source);
+      const truth = isOfArguments ? truthOf(expand(statement.test, batch, frame)) : undefined;
       const bodies = [truth === false ? undefined : statement.body, truth ? undefined : statement.otherwise];
       return unsure(joinStreams(bodies.flatMap(body => (body ? walk(body, batch, truth === undefined ? undecided(frame) : frame) : []))));
     }

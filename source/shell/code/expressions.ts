@@ -1,4 +1,5 @@
-// A tolerant lexer for the languages of one-liners. It tells code from strings and comments, and nests brackets.
+// Inline code as tokens, by a tolerant lexer that tells code from strings and comments and nests brackets,
+// and the strings and paths that an expression may stand for. What cannot be worked out becomes `$name`.
 import {baseName} from '../../util/paths.ts';
 import {clip} from '../../util/text.ts';
 import {LimitError, limits} from '../frame.ts';
@@ -80,8 +81,6 @@ export function splitAt(tokens: CodeToken[], ...marks: string[]) {
 
 export const stringsIn = (tokens: CodeToken[]): string[] =>
   tokens.flatMap(({kind, text, items}) => (kind === 'string' ? text : stringsIn(items)));
-
-// Works out the strings and paths that an expression of inline code may stand for. What it cannot becomes `$name`.
 
 export type Variables = Map<string, string[]>;
 

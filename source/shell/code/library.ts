@@ -1,4 +1,6 @@
 // Finds the library calls that matter in inline code, under any name, so that the rest of it need not be read.
+import {addTo} from '../../util/lists.ts';
+import type {LibraryCall} from '../programs/schema.ts';
 
 // `from shutil import rmtree as clear`
 const pythonImport = /\b(?:from ([\w.]{1,80}) )?import \(?([\w., ]{1,400})/g;
@@ -25,17 +27,15 @@ export function aliasesIn(code: string) {
   return aliases;
 }
 
-type CallPattern = {names: string[]; with?: string};
-
 const compact = (code: string) => code.replace(/\s/g, '').replaceAll('"', '\'');
 const lastName = (name: string) => name.slice(name.lastIndexOf('.') + 1);
-const hasArgument = (call: CallPattern, code: string) => call.with === undefined || call.with.split('|').some(text => code.includes(text));
+const hasArgument = (call: LibraryCall, code: string) => call.with === undefined || call.with.split('|').some(text => code.includes(text));
 
 /** `codeGlobs` are the `:code` patterns of the rules. A chain can match one only if it holds the glob's last name. */
-export function indexLibrary<Entry extends CallPattern>(calls: Entry[], codeGlobs: string[]) {
-  const byName = new Map<string, Entry[]>();
+export function indexLibrary(calls: LibraryCall[], codeGlobs: string[]) {
+  const byName = new Map<string, LibraryCall[]>();
   for (const call of calls) {
-    for (const name of new Set(call.names.map(full => lastName(full)))) byName.set(name, [...byName.get(name) ?? [], call]);
+    for (const name of new Set(call.names.map(full => lastName(full)))) addTo(byName, name, call);
   }
 
   // `*.deleteMany()` gives `[.:>]deleteMany`, which also fits `::` and `->`.

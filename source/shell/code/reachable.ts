@@ -1,4 +1,5 @@
 // Leaves out what a script cannot reach with the arguments that it was given. Whatever is in doubt stays in.
+import {joinTruths, not, type Truth} from '../frame.ts';
 import type {Language} from '../programs/schema.ts';
 import {isDot, isMark, stringsIn, type CodeToken} from './expressions.ts';
 
@@ -58,18 +59,16 @@ function flagsOf(all: Statement[], code: string, args: string[]) {
 }
 
 /** Decides `args.name` and `'word' in sys.argv`, alone or joined by `not`, `and` and `or`. */
-function truthOf(condition: string, invocation: Invocation): boolean | undefined {
-  for (const [operator, decisive] of [[' or ', true], [' and ', false]] as const) {
-    if (!condition.includes(operator)) continue;
-    if (condition.includes('(')) return undefined;
-    const truths = condition.split(operator).map(part => truthOf(part, invocation));
-    return truths.includes(decisive) ? decisive : truths.includes(undefined) ? undefined : !decisive;
+function truthOf(condition: string, invocation: Invocation): Truth {
+  const operator = (['or', 'and'] as const).find(each => condition.includes(` ${each} `));
+  if (operator) {
+    return condition.includes('(') ? undefined : joinTruths(condition.split(` ${operator} `).map(part => truthOf(part, invocation)), operator);
   }
 
-  const [, not, flag, word, absent] =
+  const [, negated, flag, word, absent] =
     /^(not )?(?:(?:args|opts|options|\w+\.parse_args\(\))\.(\w+)|["'](-[\w-]+)["'] (not )?in sys\.argv(?:\[1:\])?)$/.exec(condition) ?? [];
   const truth = word ? invocation.args.includes(word) === !absent : invocation.flags.get(flag ?? '');
-  return truth === undefined ? undefined : truth === !not;
+  return negated ? not(truth) : truth;
 }
 
 const callsOneOf = (names: Set<string>, {text, tokens, body}: Statement) => body.length === 0 && text.includes('(')
@@ -82,11 +81,11 @@ const leaves = (statement: Statement, {exits}: Invocation) =>
 function reached(block: Statement[], invocation: Invocation): {kept: Statement[]; left: boolean} {
   const kept: Statement[] = [];
   // Whether an earlier branch of the current `if` was taken.
-  let taken: boolean | undefined;
+  let taken: Truth;
   for (const statement of block) {
     const [, keyword, condition = ''] = /^(if|elif|else)\b ?(.*):$/.exec(statement.text) ?? [];
     if (keyword !== 'elif' && keyword !== 'else') taken = keyword ? false : undefined;
-    const truth: boolean | undefined = keyword === 'else' || truthOf(condition, invocation);
+    const truth: Truth = keyword === 'else' || truthOf(condition, invocation);
     if (taken === true || truth === false) continue;
     const isSure: boolean = taken === false && truth === true;
     taken = isSure ? true : undefined;

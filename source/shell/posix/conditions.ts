@@ -1,9 +1,7 @@
 // Which branch a script takes, where its arguments and its own assignments prove that. Anything else is undecided, and all branches count.
-import {spend, type ShellFrame} from '../frame.ts';
+import {joinTruths, not, spend, type ShellFrame, type Truth} from '../frame.ts';
 import {wildcard} from '../programs/pattern.ts';
 import type {Case, SyntaxNode, Word, WordPart} from './syntax.ts';
-
-type Truth = boolean | undefined;
 
 function provedValue(name: string, {shell: {proved}}: ShellFrame) {
   const args = proved.get('@');
@@ -74,8 +72,6 @@ export function forgetNamedIn(text: string, {shell: {proved}, tracer}: ShellFram
   }
 }
 
-const not = (truth: Truth) => (truth === undefined ? undefined : !truth);
-
 function compare(left: string | undefined, operator: string | undefined, right: string | undefined): Truth {
   if (left === undefined || right === undefined) return undefined;
   if (operator === '=' || operator === '==' || operator === '!=') return (left === right) === (operator !== '!=');
@@ -88,11 +84,7 @@ const testLength = (operator: string | undefined, text: string | undefined) =>
   (operator === '-z' || operator === '-n' ? compare(text, operator === '-z' ? '=' : '!=', '') : undefined);
 
 /** `a && b` and `a || b`, in which either side may be undecided. */
-export function joinTruths(left: Truth, operator: string | undefined, right: Truth): Truth {
-  const decisive = operator === '||';
-  if (left === decisive || right === decisive) return decisive;
-  return left === undefined ? undefined : right;
-}
+export const joinedBy = (left: Truth, operator: string | undefined, right: Truth) => joinTruths([left, right], operator === '||' ? 'or' : 'and');
 
 function commandTruth(name: Word, args: readonly SyntaxNode[], frame: ShellFrame) {
   const program = name.value === '[' ? 'test' : provedText(name, frame);
@@ -109,11 +101,11 @@ export function truthOf(node: SyntaxNode, frame: ShellFrame): Truth {
     case 'CompoundList': return node.commands.length === 1 ? truthOf(node.commands[0]!, frame) : undefined;
     case 'Statement': return node.background ? undefined : truthOf(node.command, frame);
     case 'AndOr':
-      return node.commands.map(each => truthOf(each, frame)).reduce((left, right, at) => joinTruths(left, node.operators[at - 1], right));
+      return node.commands.map(each => truthOf(each, frame)).reduce((left, right, at) => joinedBy(left, node.operators[at - 1], right));
     case 'Command': return node.name && commandTruth(node.name, node.args, frame);
     case 'TestCommand': return truthOf(node.expression, frame);
     case 'TestLogical':
-      return node.operands.map(each => truthOf(each, frame)).reduce((left, right) => joinTruths(left, node.operator, right));
+      return node.operands.map(each => truthOf(each, frame)).reduce((left, right) => joinedBy(left, node.operator, right));
     case 'TestNot': return node.negations.length === 1 ? not(truthOf(node.operand, frame)) : undefined;
     case 'TestUnary': return testLength(node.operator, provedText(node.operand, frame));
     case 'TestBinary': return compare(provedText(node.left, frame), node.operator, provedText(node.right, frame));
@@ -127,5 +119,5 @@ export function fittingItems({word, items}: Case, frame: ShellFrame): Truth[] {
   const value = fallsThrough || frame.tracer.sawFragments ? undefined : provedText(word, frame);
   const fits = (pattern: Word) =>
     (value !== undefined && /^[\w*.=-]+$/.test(pattern.text) ? wildcard(pattern.text)(value) : compare(value, '=', provedText(pattern, frame)));
-  return items.map(({pattern}) => pattern.map(each => fits(each)).reduce((left, right) => joinTruths(left, '||', right), false));
+  return items.map(({pattern}) => joinTruths(pattern.map(each => fits(each)), 'or'));
 }

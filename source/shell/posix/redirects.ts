@@ -1,3 +1,4 @@
+// Where a command's input comes from, and which files its output goes to.
 import {afterCd} from '../../util/paths.ts';
 import {changeFile} from '../actions/file-effects.ts';
 import {fileIn, upload} from '../actions/requests.ts';

@@ -2,10 +2,10 @@
 import {oncePerKey} from '../../util/once.ts';
 import {
   deeper, firstRounds, frameWith, inCommand, inPart, limits, noOutput, spend, spendOnText, subshell, undecided, type ShellFrame,
-  type Stream,
+  type Stream, type Truth,
 } from '../frame.ts';
 import {assign} from './builtins.ts';
-import {fittingItems, forgetNamedIn, joinTruths, prove, provedFields, provedText, truthOf} from './conditions.ts';
+import {fittingItems, forgetNamedIn, joinedBy, prove, provedFields, provedText, truthOf} from './conditions.ts';
 import {redirectInput, redirectOutput} from './redirects.ts';
 import {parse, type Assignment, type Command, type SyntaxNode, type Word} from './syntax.ts';
 import {expandFields, expandWord, plainText, runSubstitutions} from './words.ts';
@@ -93,7 +93,7 @@ function branches(bodies: Array<SyntaxNode | undefined>, frame: ShellFrame) {
 }
 
 /** Follows the first body whose test succeeds, and before it every one whose test is undecided. */
-function choose(bodies: Array<SyntaxNode | undefined>, truths: Array<boolean | undefined>, frame: ShellFrame) {
+function choose(bodies: Array<SyntaxNode | undefined>, truths: Truth[], frame: ShellFrame) {
   const last = truths.indexOf(true);
   const possible = bodies.filter((_, at) => truths[at] !== false && (last === -1 || at <= last));
   if (last === -1 || possible.length > 1) return branches(possible, frame);
@@ -130,8 +130,11 @@ function whileLoop(node: Extract<SyntaxNode, {type: 'While'}>, frame: ShellFrame
 /** Runs the body once for each value of the loop's variable. */
 function loop(name: string | undefined, values: string[], body: SyntaxNode, frame: ShellFrame) {
   return inexact(concatenate(firstRounds(values, frame).map(value => {
-    if (name) frame.shell.variables.set(name, [value]);
-    if (name) prove(name, [value], frame);
+    if (name) {
+      frame.shell.variables.set(name, [value]);
+      prove(name, [value], frame);
+    }
+
     return walk(body, mayNotRun(frame));
   })));
 }
@@ -152,14 +155,14 @@ function inSubshell(node: SyntaxNode, outer: ShellFrame) {
 
 function andOr({commands, operators}: Extract<SyntaxNode, {type: 'AndOr'}>, frame: ShellFrame) {
   const current = frameWith(frame);
-  let truth: boolean | undefined = true;
+  let truth: Truth = true;
   return concatenate(commands.map((command, index) => {
     const operator = operators[index - 1];
     if (truth === (operator === '||')) return noOutput;
     const own = truthOf(command, frame);
     current.conditional = truth === undefined || frame.conditional;
     const output = walk(command, current);
-    truth = joinTruths(truth, operator, own);
+    truth = joinedBy(truth, operator, own);
     if (operators[index] === '||' || !isDependable(command)) current.certain = false;
     return output;
   }));

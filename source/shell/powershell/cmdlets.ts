@@ -5,12 +5,12 @@ import {request, upload} from '../actions/requests.ts';
 import {addAction, frameWith, newShell, undecided} from '../frame.ts';
 import {runScriptFile, runText} from '../languages.ts';
 import {everyLine} from '../printing/views.ts';
-import {amountsTo, changeDirectory, noteListing, printFile, runProgram, splitCommandLine} from '../windows.ts';
+import {amountsTo, changeDirectory, inSameFolder, noteListing, printFile, runProgram} from '../windows.ts';
 import {globsBelow, namesAllowed, namesAllowedBy, someOf} from './listings.ts';
-import {callMethod, callStatic, property, runCode} from './members.ts';
+import {callMethod, callStatic, property, runCode, startProgram} from './members.ts';
 import {
-  entries, exactText, fromStream, guess, innerScope, joinedPaths, parentOf, pathsOf, setVariable, standIn, textsOf, toStream, viewed,
-  type Frame, type Value,
+  entries, exactText, fromStream, guess, innerScope, isTrue, joinedPaths, parentOf, pathsOf, runBlock, runForEach, setVariable, standIn,
+  textsOf, toStream, viewed, type Frame, type Value,
 } from './values.ts';
 
 /** A cmdlet's arguments by the full names of its parameters, in lower case. */
@@ -19,7 +19,12 @@ export type Call = {named: Map<string, Value>; rest: Value[]; input: Value | und
 /** In `parameters`, `name?` is a switch, `name*` may be given by position, and `name=other` is an alias. */
 type Cmdlet = {parameters: string; run(call: Call): Value | undefined | void};
 
-export const isSet = ({named}: Pick<Call, 'named'>, name: string) => named.has(name) && !/^(?:false|0)$/i.test(named.get(name)![0]?.text ?? '0');
+export const isSet = ({named}: Pick<Call, 'named'>, name: string) => isTrue(named.get(name));
+
+const hasAny = ({named}: Pick<Call, 'named'>, ...names: string[]) => names.some(name => named.has(name));
+
+/** The items of a list parameter and the words that no parameter took, each as one argument of a method. */
+const listed = ({named, rest}: Call, name: string) => [...named.get(name) ?? [], ...rest.flat()].map(item => [item]);
 
 const naming = /name$|^(?:identity|id|\w+id|number|driveletter|path|literalpath|database|key|filter|uri)$/;
 
@@ -74,7 +79,8 @@ function removeItem(call: Call) {
   const words = [...givenPaths(call), ...pathsOf(rest.flat())];
   const paths = words.filter(word => !/^\/[sqf]$/i.test(word));
   const isRecursive = isSet(call, 'recurse') || words.some(word => /^\/s$/i.test(word));
-  for (const key of paths.filter(path => registry.test(path))) runProgram(['reg', 'delete', key.replace(registry, hive => hive.replace(/^.*Registry::|:$/i, ''))], frame);
+  const keys = paths.filter(path => registry.test(path)).map(key => key.replace(registry, hive => hive.replace(/^.*Registry::|:$/i, '')));
+  for (const key of keys) runProgram(['reg', 'delete', key], frame);
   for (const store of paths.filter(path => /^Cert:/i.test(path))) runProgram(['certutil', '-delstore', store], frame);
   const names = namesWanted(call);
   const targets = onDisk(paths).flatMap(path => (names.length > 0 ? globsBelow(path, names, isRecursive) : path));
@@ -83,13 +89,13 @@ function removeItem(call: Call) {
 }
 
 function listItems(call: Call) {
-  const paths = givenPaths(call);
+  const paths = call.named.has('path') || call.input ? givenPaths(call) : ['.'];
   const isRecursive = isSet(call, 'recurse') || call.named.has('depth');
   const kind = isSet(call, 'file') ? 'file' : isSet(call, 'directory') ? 'folder' : 'entry';
   // An earlier listing's wildcard stands for a folder, not for a pattern of names.
   const isListed = (call.named.get('path') ?? call.input)?.some(({isGuess, text}) => isGuess && text.endsWith('*') && call.input !== undefined);
-  const globs = (call.named.has('path') || call.input ? paths : ['.']).flatMap(path => globsBelow(isListed ? `${path}/` : path, namesWanted(call), isRecursive));
-  noteListing(onDisk(globs), kind !== 'entry' || ['exclude', 'attributes', 'hidden'].some(name => call.named.has(name)), call.frame);
+  const globs = paths.flatMap(path => globsBelow(isListed ? `${path}/` : path, namesWanted(call), isRecursive));
+  noteListing(onDisk(globs), kind !== 'entry' || hasAny(call, 'exclude', 'attributes', 'hidden'), call.frame);
   const items = entries(globs, kind, call.frame);
   return call.named.has('exclude') ? someOf(items) : items;
 }
@@ -99,7 +105,7 @@ const numberOf = (value: Value | undefined) => (value ? Number(exactText(value))
 function getContent(call: Call) {
   const {named, frame} = call;
   const value = onDisk(givenPaths(call)).flatMap(path => fromStream(printFile(path, frame)));
-  if (['asbytestream', 'stream', 'delimiter', 'wait'].some(name => named.has(name)) || /^byte$/i.test(exactText(named.get('encoding')) ?? '')) return someOf(value);
+  if (hasAny(call, 'asbytestream', 'stream', 'delimiter', 'wait') || /^byte$/i.test(exactText(named.get('encoding')) ?? '')) return someOf(value);
   const [to = Infinity, tail] = [numberOf(named.get('totalcount')), numberOf(named.get('tail'))];
   const lines = to === Infinity && tail === undefined ? value : viewed(value, {from: 1, to, tail});
   // As one text it has no lines to choose from, and is printed with a further line break.
@@ -109,7 +115,7 @@ function getContent(call: Call) {
 function selectObject({named, input = []}: Call) {
   const expanded = named.get('expandproperty')?.[0]?.text.toLowerCase();
   const [first = Infinity, skip = 0, tail] = ['first', 'skip', 'last'].map(name => numberOf(named.get(name)));
-  const isCut = ['first', 'skip', 'last'].some(name => named.has(name));
+  const isCut = hasAny({named}, 'first', 'skip', 'last');
   const isPlain = isCut && [...named.keys()].every(name => /^(?:first|skip|last)$/.test(name)) && input[0]?.stream?.pieces && !input[0].stream.isOneText;
   if (isPlain && (tail === undefined || named.size === 1)) return viewed(input, {from: skip + 1, to: skip + first, tail});
   const chosen = isCut || named.has('index') || input.some(({kind}) => !kind) ? someOf(input) : input;
@@ -118,7 +124,7 @@ function selectObject({named, input = []}: Call) {
 
 function whereObject({named, input = [], frame}: Call) {
   const [test] = named.get('filterscript') ?? [];
-  if (test?.block) frame.scope.walker.loop('$_', input.slice(0, 1), test.block, frame);
+  if (test?.block) runForEach(input.slice(0, 1), test.block, frame);
   const operator = [...named.keys()].find(name => name !== 'filterscript' && name !== 'value') ?? '';
   const names = test?.block ? namesAllowedBy(test.block, frame) : namesAllowed(test?.text ?? '', operator, textsOf(named.get('value')));
   return someOf(input, names);
@@ -128,7 +134,7 @@ function forEachObject({named, rest, input = guess('$_'), frame}: Call) {
   const steps = [named.get('begin'), named.get('process'), ...rest, named.get('end')].flatMap(value => value ?? []);
   const args = (named.get('argumentlist') ?? []).map(item => [item]);
   return steps.flatMap(({block, text}) => {
-    if (block) return frame.scope.walker.loop('$_', input, block, frame);
+    if (block) return runForEach(input, block, frame);
     return callMethod(input, text.toLowerCase(), args, frame) ?? property(input, text.toLowerCase(), `$_.${text}`);
   });
 }
@@ -139,7 +145,8 @@ const write = (effect: 'write' | 'append') => (call: Call) => {
   const content = toStream(value);
   if (isSet(call, 'nonewline') && content.text !== undefined) content.text = textsOf(value).join('');
   if (isSet(call, 'noclobber')) return [];
-  for (const path of onDisk(pathsOf(named.get('path') ?? (named.has('value') ? input : [])))) changeFile(isSet(call, 'append') ? 'append' : effect, path, frame, content);
+  const paths = pathsOf(named.get('path') ?? (named.has('value') ? input : []));
+  for (const path of onDisk(paths)) changeFile(isSet(call, 'append') ? 'append' : effect, path, frame, content);
   return [];
 };
 
@@ -149,11 +156,12 @@ const isGuarded = ({certain, source}: Frame) => !certain && /(?:!|-not) ?\( ?Tes
 function newItem({named, input, frame}: Call, type = exactText(named.get('itemtype')) ?? 'file') {
   const paths = onDisk(pathsOf(named.has('name') ? joinedPaths([named.get('path') ?? [], named.get('name')!], frame) : named.get('path')));
   const value = named.get('value') ?? input ?? [];
+  const content = {text: textsOf(value).join(''), exact: value.length < 2 && !value[0]?.isGuess && named.has('force')};
   if (/^d/i.test(type)) amountsTo(['mkdir'], paths, frame);
   else if (!/^f/i.test(type)) amountsTo(['mklink', /^j/i.test(type) ? '/j' : '/d'], [...paths, ...pathsOf(value)], frame);
   // Without -Force it fails on a file that is there.
   else if ((!isSet({named}, 'force') || isGuarded(frame)) && value.length === 0) amountsTo(['touch'], paths, frame);
-  else for (const path of paths) changeFile('write', path, frame, {text: textsOf(value).join(''), exact: value.length < 2 && !value[0]?.isGuess && named.has('force')});
+  else for (const path of paths) changeFile('write', path, frame, content);
   return entries(paths, /^f/i.test(type) ? 'file' : 'folder', frame);
 }
 
@@ -161,30 +169,31 @@ const transfer = (program: string) => (call: Call) => {
   const names = namesWanted(call);
   const sources = onDisk(givenPaths(call)).flatMap(path => (names.length > 0 ? globsBelow(path, names, false) : path));
   const [destination = '.'] = pathsOf(call.named.get('destination'));
-  if (sources.length === 0 || call.named.has('tosession') || call.named.has('fromsession')) return;
+  if (sources.length === 0 || hasAny(call, 'tosession', 'fromsession')) return;
   amountsTo([program, ...isSet(call, 'recurse') ? ['-r'] : []], [...sources, destination], call.frame);
 };
 
 function renameItem(call: Call) {
   const [name] = call.named.get('newname') ?? [];
   if (!name) return;
-  for (const path of onDisk(givenPaths(call))) amountsTo(['mv'], [path, path.slice(0, -baseName(path).length) + (name.block ? '$name' : baseName(pathsOf([name])[0] ?? ''))], call.frame);
+  const newName = name.block ? '$name' : baseName(pathsOf([name])[0] ?? '');
+  for (const path of onDisk(givenPaths(call))) amountsTo(['mv'], [path, inSameFolder(path, newName)], call.frame);
 }
 
 function invokeCommand({named, rest, input, frame}: Call) {
   const given = [...named.values(), ...rest].flat();
-  const isRemote = ['computername', 'session', 'vmname', 'hostname', 'containerid'].some(name => named.has(name)) || rest[0]?.[0]?.block === undefined && rest.length > 0;
+  const isRemote = hasAny({named}, 'computername', 'session', 'vmname', 'hostname', 'containerid') || (rest.length > 0 && !rest[0]![0]?.block);
   const inner = frameWith(frame, {scope: innerScope(frame), ...isRemote && {remote: true, shell: newShell(), directory: undefined}});
   const args = (named.get('argumentlist') ?? []).map(item => ({text: item.text, value: [item]}));
   for (const path of pathsOf(named.get('filepath'))) runScriptFile(path, textsOf(named.get('argumentlist')), 'powershell', frame);
-  return given.flatMap(({block}) => (block ? frame.scope.walker.runBody(block, args, input, undecided(inner)) : []));
+  return given.flatMap(({block}) => (block ? runBlock(block, args, input, undecided(inner)) : []));
 }
 
 function startProcess({named, frame}: Call) {
-  const line = textsOf(named.get('argumentlist')).join(' ');
   const inner = frameWith(frame, {shell: {...frame.shell}, certain: false});
   for (const folder of pathsOf(named.get('workingdirectory'))) changeDirectory(folder, inner);
-  for (const program of textsOf(named.get('filepath'))) runProgram([program, ...splitCommandLine(line)], frameWith(inner, {directory: inner.shell.directory}), line);
+  inner.directory = inner.shell.directory;
+  startProgram(named.get('filepath'), named.get('argumentlist'), inner);
 }
 
 function invokeRequest({named, input, frame}: Call) {
@@ -209,9 +218,9 @@ function formatVolume(call: Call) {
   for (const letter of textsOf(call.named.get('driveletter'))) if (/^[a-z]:?$/i.test(letter)) changeFile('delete-tree', `${letter[0]}:/`, call.frame);
 }
 
-function newObject({named, rest, frame}: Call) {
-  const [type] = textsOf(named.get('typename'));
-  return callStatic(`[${type}]`, 'new', [...named.get('argumentlist') ?? [], ...rest.flat()].map(item => [item]), frame) ?? guess(`$(New-Object ${type ?? ''})`);
+function newObject(call: Call) {
+  const [type] = textsOf(call.named.get('typename'));
+  return callStatic(`[${type}]`, 'new', listed(call, 'argumentlist'), call.frame) ?? guess(`$(New-Object ${type ?? ''})`);
 }
 
 function invokeMethod({named, input, frame}: Call) {
@@ -255,8 +264,8 @@ const known: Record<string, [parameters: string, run: Cmdlet['run']]> = {
   'push-location': [byPath, call => changeDirectory(givenPaths(call)[0] ?? '.', call.frame, 'pushd')],
   'pop-location': ['', ({frame}) => changeDirectory('', frame, 'popd')],
   'get-location': ['', ({frame}) => entries([workingFolder(frame.directory)], 'folder', frame)],
-  'join-path': ['path* childpath* additionalchildpath', ({named, rest, input, frame}) =>
-    joinedPaths([named.get('path') ?? input ?? [], named.get('childpath') ?? [], ...[...named.get('additionalchildpath') ?? [], ...rest.flat()].map(item => [item])], frame)],
+  'join-path': ['path* childpath* additionalchildpath', call =>
+    joinedPaths([call.named.get('path') ?? call.input ?? [], call.named.get('childpath') ?? [], ...listed(call, 'additionalchildpath')], call.frame)],
   'split-path': [`${byPath} parent? leaf?`, call => (call.named.get('path') ?? call.input ?? [])
     .flatMap(item => (call.named.has('leaf') ? guess(baseName(pathsOf([item])[0] ?? '')) : parentOf(item)))],
   'new-temporaryfile': ['', ({frame}) => entries(['$TEMP/tmp.XXXXXX'], 'file', frame)],

@@ -1,15 +1,14 @@
 // One PowerShell command: what its name stands for, and how its arguments are bound.
 import {oncePerKey} from '../../util/once.ts';
 import {fromWindows} from '../../util/path-systems.ts';
-import {clip} from '../../util/text.ts';
 import {inScript, scriptNamed} from '../actions/file-effects.ts';
-import {addRun, frameWith, spend} from '../frame.ts';
+import {addRun, frameWith, noteUnknownProgram, spend} from '../frame.ts';
 import {changeDirectory, runProgram, splitCommandLine} from '../windows.ts';
 import {aliases, cmdlets, isSet, runOther} from './cmdlets.ts';
 import {parseScript, wordsOf, type Node} from './syntax.ts';
 import {
-  boolean, evaluate, fromStream, guess, guessed, isPreviewing, literal, lookUp, setVariable, standIn, textsOf, toStream, variableName,
-  type Argument, type Frame, type Value,
+  boolean, evaluate, fromStream, guess, guessed, isPreviewing, literal, lookUp, runBlock, setVariable, standIn, textsOf, toStream,
+  variableName, type Argument, type Frame, type Value,
 } from './values.ts';
 
 const common = 'whatif? wi=whatif confirm? cf=confirm verbose? vb=verbose debug? force? passthru? asjob? erroraction ea=erroraction '
@@ -59,7 +58,10 @@ function declaredIn({children}: Node) {
     const [fallback, ...more] = given?.type === 'array_literal_expression' ? given.children : [given];
     return [{text: text.slice(0, text.length - (given?.text.length ?? 0)), fallback}, ...more.map(each => ({text: each!.text, fallback: undefined}))];
   }).map(({text, fallback}) => ({
-    name: /\$[^\s$=]+(?=[\s=]*$)/.exec(text.slice(-200))?.[0] ?? '$null', fallback, isSwitch: /\[switch\]/i.test(text), isPiped: /ValueFromPipeline/i.test(text),
+    name: /\$[^\s$=]+(?=[\s=]*$)/.exec(text.slice(-200))?.[0] ?? '$null',
+    fallback,
+    isSwitch: /\[switch\]/i.test(text),
+    isPiped: /ValueFromPipeline/i.test(text),
   }));
 }
 
@@ -89,7 +91,8 @@ function argumentsOf(words: ReturnType<typeof wordsOf>, frame: Frame) {
     const value = elements.length > 0 ? elements.flatMap(element => evaluate(element, frame)) : undefined;
     if (!/^@\w+$/.test(text)) return [{text, parameter, value}];
     const table = value![0]?.table;
-    return table ? Array.from(table, ([key, each]) => ({text: `-${key}`, parameter: key, value: each})) : value!.map(item => (/^@args$/i.test(text) ? argumentsIn([item.text])[0]! : {text, value: [item]}));
+    if (table) return Array.from(table, ([key, each]) => ({text: `-${key}`, parameter: key, value: each}));
+    return /^@args$/i.test(text) ? argumentsIn(textsOf(value)) : value!.map(item => ({text, value: [item]}));
   });
 }
 
@@ -122,11 +125,13 @@ function runNative(name: string, args: Argument[], input: Value | undefined, fra
 function runElevated(args: Argument[], input: Value | undefined, frame: Frame, node: Node) {
   const start = args.findIndex(({text}) => !text.startsWith('-'));
   const [first] = args[start]?.value ?? [];
-  if (first?.block) return frame.scope.walker.runBody(first.block, [], input, frame);
+  if (first?.block) return runBlock(first.block, [], input, frame);
   const name = first?.text.toLowerCase() ?? '';
   const isOwn = /^[A-Z][a-z]+-[A-Z]/.test(first?.text ?? '') || cmdlets.has(name) || /^(?:del|rd|ri|erase)$/.test(name);
   return isOwn ? runNamed(first!.text, args.slice(start + 1), input, frame, node) : undefined;
 }
+
+const cmdletVerb = /^(?:get|set|remove|clear|stop|disable|format|uninstall|unregister|restart|drop|update|restore)-/;
 
 function runNamed(given: string, args: Argument[], input: Value | undefined, frame: Frame, node: Node): Value {
   const {text, children} = node;
@@ -136,9 +141,12 @@ function runNamed(given: string, args: Argument[], input: Value | undefined, fra
   const lowerCase = written.toLowerCase().replace(/^[a-z][\w.]+\\(?=[a-z]+-\w+$)/, '');
   const isDotted = children[0]!.text === '.';
   const own = frame.scope.functions.get(lowerCase);
-  if (own) return frame.scope.walker.runBody(own, args, input, frame, isDotted);
+  if (own) return runBlock(own, args, input, frame, isDotted);
   // At the top of a script, the grammar takes a named block for a command.
-  if (/^(?:begin|process|end)$/.test(lowerCase)) return args.flatMap(({value}) => (value?.[0]?.block ? frame.scope.walker.runBody(value[0].block, [], input, frame, true) : []));
+  if (/^(?:begin|process|end)$/.test(lowerCase)) {
+    return args.flatMap(({value}) => (value?.[0]?.block ? runBlock(value[0].block, [], input, frame, true) : []));
+  }
+
   const folder = /^(?:cd(\.\.|\\)|([a-z]:))$/.exec(lowerCase);
   if (folder) {
     changeDirectory(folder[1] ?? folder[2]!, frame);
@@ -151,11 +159,11 @@ function runNamed(given: string, args: Argument[], input: Value | undefined, fra
   const name = isProgram ? lowerCase : aliases.get(lowerCase) ?? lowerCase;
   // `docker-compose` and `ssh-keygen` look like cmdlets too.
   const isCmdlet = cmdlets.has(name) || (/^[a-z]+-[a-z\d]+$/.test(name) && !frame.tracer.programs.find(name)
-    && (/[A-Z]/.test(written) || name !== lowerCase || /^(?:get|set|remove|clear|stop|disable|format|uninstall|unregister|restart|drop|update|restore)-/.test(name)));
+    && (/[A-Z]/.test(written) || name !== lowerCase || cmdletVerb.test(name)));
   if (isCmdlet) return runCmdlet(name, args, input, frame, text);
   const script = name.endsWith('.ps1') ? scriptNamed(fromWindows(written), frame) : undefined;
   if (!script || script.path === frame.script?.path) return runNative(written, args, input, frame);
-  return frame.scope.walker.runBody(parseScript(script.text.replace(/^\uFEFF/, ''), frame), args, input, inScript(frame, script), isDotted);
+  return runBlock(parseScript(script.text.replace(/^\uFEFF/, ''), frame), args, input, inScript(frame, script), isDotted);
 }
 
 export function runCommand(node: Node, input: Value | undefined, frame: Frame): Value {
@@ -164,9 +172,9 @@ export function runCommand(node: Node, input: Value | undefined, frame: Frame): 
   const names = first?.elements.flatMap(element => evaluate(element, frame)) ?? [];
   const args = argumentsOf(words, frame);
   return names.flatMap(({text, block}) => {
-    if (block) return frame.scope.walker.runBody(block, args, input, frame, node.children[0]!.text === '.');
+    if (block) return runBlock(block, args, input, frame, node.children[0]!.text === '.');
     if (!/^\$(?:[\w.:]+|\(.*\))$/s.test(text)) return runNamed(text, args, input, frame, node);
-    frame.tracer.problem ??= `the program is given by ${clip(text, 60)}, whose value the log does not hold`;
+    noteUnknownProgram(text, frame);
     return standIn(node.text);
   });
 }

@@ -1,5 +1,5 @@
 // PowerShell's expressions: strings, operators and casts.
-import {frameWith, inPart, limits} from '../frame.ts';
+import {frameWith, inPart, joinTruths, limits, not} from '../frame.ts';
 import {callMethod, callStatic, property, slice} from './members.ts';
 import {between, plainMarks, substitutionsIn, type Node} from './syntax.ts';
 import {
@@ -44,7 +44,8 @@ function hereString(node: Node, frame: Frame) {
 
 function format(template: Value, args: Value, frame: Frame): Value {
   const fill = (text: string) => text.replace(/\{(\d+)[^{}]*\}/g, (mark, at: string) => args[Number(at)]?.text.slice(0, 4096) ?? mark);
-  return bounded(template.map(({text, isGuess}) => ({text: fill(text), isGuess: isGuess === true || /\{\d+[,:]|\{\{/.test(text) || args.some(each => each.isGuess)})), frame);
+  const isLoose = (text: string) => /\{\d+[,:]|\{\{/.test(text) || args.some(each => each.isGuess);
+  return bounded(template.map(({text, isGuess}) => ({text: fill(text), isGuess: isGuess === true || isLoose(text)})), frame);
 }
 
 export function add(left: Value, right: Value, frame: Frame): Value {
@@ -52,36 +53,45 @@ export function add(left: Value, right: Value, frame: Frame): Value {
   return /^\d+$/.test(left[0]!.text) ? guess('$number') : combine(left, right, frame);
 }
 
+/** Numbers, and values of two kinds, are converted first, which is not followed. */
+function areEqual(left: Value, right: Value) {
+  const [a, b] = [exactText(left), exactText(right)];
+  return a === undefined || b === undefined || /\d/.test(a) || left[0]!.kind !== right[0]!.kind ? undefined : a.toLowerCase() === b.toLowerCase();
+}
+
+function join(items: Value, separator: string | undefined): Value {
+  const isGuess = separator === undefined || separator.length > 100 || items.some(item => item.isGuess ?? item.stream);
+  return [{text: textsOf(items).join(separator?.slice(0, 100) ?? ' '), isGuess}];
+}
+
+const split = (items: Value, separator = ''): Value => (/^[\s,;]$/.test(separator)
+  ? items.flatMap(({text}) => text.split(separator, limits.values).flatMap(each => guess(each)))
+  : edited(items));
+
 function binary(node: Node, frame: Frame): Value {
   const [first, last] = [node.children[0]!, node.children.at(-1)!];
   const operator = plainMarks(between(node, first.end, last.start)).trim().toLowerCase();
   const [left, right] = [evaluate(first, frame), evaluate(last, frame)];
-  const [a, b] = [exactText(left), exactText(right)];
-  const isKnown = a !== undefined && b !== undefined;
   switch (operator) {
     // After `@(…)`, even one item is a list.
     case '+': return first.type === 'array_expression' ? bounded([...left, ...right], frame) : add(left, right, frame);
     case '-f': return format(left, right, frame);
-    case '-eq': case '-ne': return boolean(isKnown && !/\d/.test(a) && left[0]!.kind === right[0]!.kind ? (a.toLowerCase() === b.toLowerCase()) === (operator === '-eq') : undefined);
-    case '-and': case '-or': {
-      const [decisive, truths] = [operator === '-or', [truthOf(left), truthOf(right)]];
-      return boolean(truths.includes(decisive) ? decisive : truths.includes(undefined) ? undefined : !decisive);
-    }
-
-    case '-join': return bounded([{text: textsOf(left).join(b?.slice(0, 100) ?? ' '), isGuess: b === undefined || b.length > 100 || left.some(({isGuess, stream}) => isGuess ?? stream)}], frame);
+    case '-eq': return boolean(areEqual(left, right));
+    case '-ne': return boolean(not(areEqual(left, right)));
+    case '-and': case '-or': return boolean(joinTruths([truthOf(left), truthOf(right)], operator === '-or' ? 'or' : 'and'));
+    case '-join': return bounded(join(left, exactText(right)), frame);
     case '??': return guessed([...left, ...right]);
     case '-as': return left;
     // The pattern is evidence, and so is not run. What comes out is most like what went in.
     case '-replace': case '-ireplace': case '-creplace': return edited(left);
-    case '-split': return edited(left).flatMap(item => (b && /^[\s,;]$/.test(b) ? guessed(item.text.split(b, limits.values).flatMap(text => literal(text))) : item));
+    case '-split': return split(left, exactText(right));
     default: return standIn(node.text);
   }
 }
 
 function unary({text, children: [operand]}: Node, frame: Frame): Value {
   const value = evaluate(operand, frame);
-  const truth = truthOf(value);
-  if (/^(?:!|-not)/i.test(text)) return boolean(truth === undefined ? undefined : !truth);
+  if (/^(?:!|-not)/i.test(text)) return boolean(not(truthOf(value)));
   return /^[,[]/.test(text) ? value : standIn(text);
 }
 
@@ -113,12 +123,15 @@ function invoke(node: Node, frame: Frame): Value {
   return (target ? callMethod(target, name, args, inner) : callStatic(owner.text, name, args, inner)) ?? standIn(node.text);
 }
 
+const binaryTypes = /^(?:additive|multiplicative|format|comparison|logical|bitwise|range|null_coalesce)_/;
+
 /** Undefined for a node that is no expression. */
 export function expression(node: Node, frame: Frame): Value | undefined {
   const {type, text, children} = node;
   switch (type) {
     // After `&`, a variable may hold a block.
-    case 'word': case 'command_name': case 'path_command_name': return /^\$[\w:]+$/.test(text) ? variable(text, frame) : expand(node, 0, text.length, '', frame);
+    case 'word': case 'command_name': case 'path_command_name':
+      return /^\$[\w:]+$/.test(text) ? variable(text, frame) : expand(node, 0, text.length, '', frame);
     case 'expandable_string_literal': return expand(node, 1, text.length - 1, '"', frame);
     case 'verbatim_string_characters': return literal(text.slice(1, -1).replaceAll('\'\'', '\''));
     case 'expandable_here_string_literal': case 'verbatim_here_string_characters': return hereString(node, frame);
@@ -137,6 +150,6 @@ export function expression(node: Node, frame: Frame): Value | undefined {
     case 'element_access': return slice(evaluate(children[0], frame), evaluate(children[1], frame), children[1]?.text ?? '');
     case 'invocation_expression': case 'invocation_foreach_expression': case 'invocation_where_expression': return invoke(node, frame);
     case 'ternary_expression': return guessed(children.map(child => evaluate(child, frame)).slice(1).flat());
-    default: return /^(?:additive|multiplicative|format|comparison|logical|bitwise|range|null_coalesce)_/.test(type) && children.length > 1 ? binary(node, frame) : undefined;
+    default: return binaryTypes.test(type) && children.length > 1 ? binary(node, frame) : undefined;
   }
 }

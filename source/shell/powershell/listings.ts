@@ -20,7 +20,8 @@ export function globsBelow(path: string, names: string[], isRecursive: boolean) 
 /** The names that a simple expression such as `\.(tmp|log)$` or `^(bin|obj)$` fits. */
 function namesMatching(expression: string) {
   const [, stem = '', choices = expression, end = ''] = /^([^()|]*)\((?:\?:)?([^()]*)\)([^()|]*)$/.exec(expression) ?? [];
-  const names = choices.split('|').map(choice => `${stem}${choice}${end}`.replace(/^\^|\$$/g, '').replaceAll('\\\\', '').replace(/^\\\./, '*.').replaceAll('\\.', '.'));
+  const names = choices.split('|').map(choice => `${stem}${choice}${end}`)
+    .map(name => name.replace(/^\^|\$$/g, '').replaceAll('\\\\', '').replace(/^\\\./, '*.').replaceAll('\\.', '.'));
   return names.every(name => /^\*?[\w.-]+$/.test(name)) ? names : undefined;
 }
 

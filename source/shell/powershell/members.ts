@@ -1,20 +1,17 @@
 // The properties and methods of .NET and COM objects that name, change or remove something.
 import {baseName, workingFolder} from '../../util/paths.ts';
-import {clip} from '../../util/text.ts';
 import {changeFile} from '../actions/file-effects.ts';
 import {request} from '../actions/requests.ts';
 import {startsDestructiveSql} from '../actions/sql.ts';
-import {addAction, frameWith} from '../frame.ts';
+import {addAction, frameWith, noteUnknownScript} from '../frame.ts';
 import {runScriptFile, runText} from '../languages.ts';
 import {amountsTo, printFile, runProgram, splitCommandLine} from '../windows.ts';
 import {globsBelow, namesAllowedBy, someOf} from './listings.ts';
 import {parseScript} from './syntax.ts';
 import {
-  boolean, edited, entries, exactText, fromStream, guess, guessed, isPreviewing, joinedPaths, literal, parentOf, pathsOf, standIn, textsOf,
-  toStream, variable, viewed, type Frame, type Item, type Value,
+  boolean, edited, entries, exactText, fromStream, guess, guessed, isEntry, isPreviewing, isTrue, joinedPaths, literal, parentOf, pathsOf,
+  runBlock, runForEach, standIn, textsOf, toStream, variable, viewed, type Frame, type Item, type Value,
 } from './values.ts';
-
-const isEntry = ({kind}: Item) => kind === 'file' || kind === 'folder' || kind === 'entry';
 
 /** `written` is the whole expression, which stands for what is not known. */
 export function property(value: Value, name: string, written: string): Value {
@@ -43,18 +40,17 @@ export function slice(value: Value, index: Value, written: string): Value {
   return chosen ? [chosen] : someOf(value);
 }
 
-const isTrue = (value: Value | undefined) => value !== undefined && !/^(?:false|0)$/i.test(value[0]?.text ?? '0');
-
 /** Everything but text goes as it is into a file. */
 function writeFile(name: string, [path, content = []]: Value[], frame: Frame) {
   const text = name.endsWith('text') && !content[0]?.stream ? {text: textsOf(content).join(' '), exact: exactText(content) !== undefined} : toStream(content);
-  for (const each of pathsOf(path)) changeFile(name.startsWith('append') ? 'append' : 'write', each, frame, name.endsWith('bytes') && content.length > 0 ? {} : text);
+  const effect = name.startsWith('append') ? 'append' : 'write';
+  for (const each of pathsOf(path)) changeFile(effect, each, frame, name.endsWith('bytes') && content.length > 0 ? {} : text);
 }
 
-const specialFolders: Record<string, string> = {
+const specialFolders = new Map(Object.entries({
   userprofile: '~', desktop: '~/Desktop', mydocuments: '~/Documents', personal: '~/Documents', mypictures: '~/Pictures',
   applicationdata: '~/AppData/Roaming', localapplicationdata: '~/AppData/Local', windows: 'C:/Windows', system: 'C:/Windows/System32',
-};
+}));
 
 /** Of File, Directory, Visual Basic's FileSystem and the FileSystemObject of COM. */
 function onFiles(owner: string, name: string, args: Value[], frame: Frame): Value | undefined {
@@ -78,6 +74,11 @@ function onFiles(owner: string, name: string, args: Value[], frame: Frame): Valu
   return [];
 }
 
+export function startProgram(programs: Value | undefined, args: Value | undefined, frame: Frame) {
+  const line = textsOf(args).join(' ');
+  for (const program of textsOf(programs)) runProgram([program, ...splitCommandLine(line)], frame, line);
+}
+
 export function callStatic(type: string, name: string, args: Value[], frame: Frame): Value | undefined {
   const owner = /(\w+)\]$/.exec(type)?.[1]!.toLowerCase() ?? '';
   const [first = []] = args;
@@ -95,13 +96,11 @@ export function callStatic(type: string, name: string, args: Value[], frame: Fra
       if (args[2] && !/process/i.test(args[2][0]?.text ?? '')) runProgram(['setx', first[0]?.text ?? '', textsOf(args[1]).join(';')], frame);
       return [];
     case 'psconsolereadline.clearhistory': return onObject(guess(type), name, frame);
-    case 'environment.getfolderpath': return guess(specialFolders[/(\w+)\W*$/.exec(first[0]?.text ?? '')?.[1]!.toLowerCase() ?? ''] ?? '$folder');
+    case 'environment.getfolderpath': return guess(specialFolders.get(/(\w+)\W*$/.exec(first[0]?.text ?? '')?.[1]!.toLowerCase() ?? '') ?? '$folder');
     case 'scriptblock.create': return first.map(({text}) => ({text, block: parseScript(text, frame)}));
-    case 'process.start': {
-      const line = textsOf(args[1]).join(' ');
-      for (const program of textsOf(first)) runProgram([program, ...splitCommandLine(line)], frame, line);
+    case 'process.start':
+      startProgram(first, args[1], frame);
       return undefined;
-    }
 
     // A command is often encoded in the text that runs it.
     case 'convert.tobase64string': return first.map(({text, isGuess}) => ({text: Buffer.from(text, 'utf16le').toString('base64'), isGuess: isGuess ?? true}));
@@ -114,9 +113,10 @@ export function callStatic(type: string, name: string, args: Value[], frame: Fra
 
 export function runCode(code: Value, frame: Frame) {
   return code.flatMap(({text, stream}) => {
-    if (stream?.text === undefined && stream?.file !== undefined) return runScriptFile(stream.file, [], 'powershell', frameWith(frame, {directory: undefined})) ? [] : guess(text);
-    if (!/^\$(?:\w+|\(.*\))$/s.test(text)) return frame.scope.walker.runBody(parseScript(text, frame), [], undefined, frame, true);
-    frame.tracer.problem ??= `it runs the output of ${clip(stream?.from ?? text, 60)}, which the log does not hold`;
+    const file = stream?.text === undefined ? stream?.file : undefined;
+    if (file !== undefined) return runScriptFile(file, [], 'powershell', frameWith(frame, {directory: undefined})) ? [] : guess(text);
+    if (!/^\$(?:\w+|\(.*\))$/s.test(text)) return runBlock(parseScript(text, frame), [], undefined, frame, true);
+    noteUnknownScript(stream?.from ?? text, frame);
     return [];
   });
 }
@@ -136,6 +136,12 @@ function deleteObjects(target: Value, args: Value[], frame: Frame) {
   return [];
 }
 
+/** Each entry of a table as an object of its own. */
+function pairsOf(item: Item): Value {
+  if (!item.table) return [item];
+  return Array.from(item.table, ([key, value]) => ({...item, table: new Map([['key', guess(key)], ['name', guess(key)], ['value', value]])}));
+}
+
 export function callMethod(target: Value, name: string, args: Value[], frame: Frame): Value | undefined {
   const [first = []] = args;
   switch (name) {
@@ -150,15 +156,15 @@ export function callMethod(target: Value, name: string, args: Value[], frame: Fr
       request('DELETE', textsOf(first)[0] ?? '', [], frame);
       return undefined;
     case 'foreach':
-      return first[0]?.block ? frame.scope.walker.loop('$_', target, first[0].block, frame) : callMethod(target, textsOf(first)[0]?.toLowerCase() ?? '', args.slice(1), frame);
+      if (first[0]?.block) return runForEach(target, first[0].block, frame);
+      return callMethod(target, textsOf(first)[0]?.toLowerCase() ?? '', args.slice(1), frame);
     case 'where': return someOf(target, namesAllowedBy(first[0]?.block, frame));
-    case 'invoke': return target[0]?.block && frame.scope.walker.runBody(target[0].block, args.map(value => ({text: '', value})), undefined, frame);
+    case 'invoke': return target[0]?.block && runBlock(target[0].block, args.map(value => ({text: '', value})), undefined, frame);
     case 'invokescript': return runCode(first, frame);
     case 'shouldprocess': return boolean(isPreviewing(frame) ? false : undefined);
     case 'getbytes': return first;
     case 'getstring': return first[0]?.bytes && literal(first[0].bytes.toString(first[0].bytes[1] === 0 ? 'utf16le' : 'utf8'));
-    case 'getenumerator':
-      return target.flatMap(item => (item.table ? Array.from(item.table, ([key, value]) => ({...item, table: new Map([['key', guess(key)], ['name', guess(key)], ['value', value]])})) : item));
+    case 'getenumerator': return target.flatMap(item => pairsOf(item));
     case 'tostring': case 'trim': case 'trimend': case 'trimstart': case 'tolower': case 'toupper': case 'replace': return edited(target);
     case 'killdatabase': return runText('sql', `DROP DATABASE ${textsOf(first)[0]}`, frame) && undefined;
     default:

@@ -1,7 +1,7 @@
 // What is known of PowerShell's values and variables, from the text alone.
 import {fromWindows} from '../../util/path-systems.ts';
 import {afterCd, isAnchored, workingFolder} from '../../util/paths.ts';
-import {LimitError, limits, spend, type ShellFrame, type Stream} from '../frame.ts';
+import {LimitError, limits, spend, type ShellFrame, type Stream, type Truth} from '../frame.ts';
 import {throughView, type View} from '../printing/views.ts';
 import {environmentValue, joinStreams} from '../windows.ts';
 import type {Node} from './syntax.ts';
@@ -52,7 +52,7 @@ export const innerScope = ({scope}: Frame) => newScope(scope.walker, scope);
 
 export const literal = (text: string): Value => [{text}];
 export const guess = (text: string): Value => [{text, isGuess: true}];
-export const boolean = (isTrue: boolean | undefined): Value => (isTrue === undefined ? guess('$?') : [{text: isTrue ? 'True' : 'False', kind: 'boolean'}]);
+export const boolean = (truth: Truth): Value => (truth === undefined ? guess('$?') : [{text: truth ? 'True' : 'False', kind: 'boolean'}]);
 export const guessed = (value: Value): Value => value.map(item => ({...item, isGuess: true}));
 export const captured = (value: Value) => value.filter(({kind}) => kind !== 'host');
 export const textsOf = (value: Value = []) => value.map(({text}) => text);
@@ -63,6 +63,11 @@ export const standIn = (text: string) => guess(/^\$[\w.:]+$/.test(text) ? text :
 export const exactText = (value: Value = []) => (value.length === 1 && !value[0]!.isGuess ? value[0]!.text : undefined);
 
 export const truthOf = (value: Value) => (value[0]?.kind === 'boolean' && exactText(value) !== undefined ? value[0].text === 'True' : undefined);
+
+/** As a switch or a method takes it: whatever is given and is not plainly false. */
+export const isTrue = (value: Value = []) => !/^(?:false|0)$/i.test(value[0]?.text ?? '0');
+
+export const isEntry = ({kind}: Item) => kind === 'file' || kind === 'folder' || kind === 'entry';
 
 export const pathsOf = (value: Value = []) => value.flatMap(({text}) =>
   (text === '' ? [] : fromWindows(text.replace(/^(?:Microsoft\.PowerShell\.Core\\)?FileSystem::/i, '').replace(/^Temp:(?=[\\/])/i, '$$TEMP'))));
@@ -95,9 +100,10 @@ export function fromStream(stream: Stream): Value {
   return [{text: stream.text?.replace(/\r?\n$/, '') ?? `$(${stream.from})`, isGuess: !stream.exact, stream}];
 }
 
-export const toStream = (value: Value): Stream => joinStreams(value.map(({text, isGuess, kind, table, stream}): Stream => {
+export const toStream = (value: Value): Stream => joinStreams(value.map((item): Stream => {
+  const {text, isGuess, table, stream} = item;
   if (stream) return stream;
-  if (kind === 'file' || kind === 'folder' || kind === 'entry') return {items: [text]};
+  if (isEntry(item)) return {items: [text]};
   return table ? {} : {text: `${text}\n`, exact: !isGuess};
 }));
 
@@ -152,6 +158,11 @@ export function setVariable(text: string, value: Value, frame: Frame) {
 }
 
 export const evaluate = (node: Node | undefined, frame: Frame): Value => (node ? captured(frame.scope.walker.walk(node, frame)) : []);
+
+export const runBlock: Walker['runBody'] = (body, args, input, frame, isDotted) => frame.scope.walker.runBody(body, args, input, frame, isDotted);
+
+/** Runs a block for each item, which is its `$_`. */
+export const runForEach = (items: Value, block: Node, frame: Frame) => frame.scope.walker.loop('$_', items, block, frame);
 
 export const edited = (value: Value): Value => value.map(({text, stream}) => ({text, isGuess: true, stream: stream && {from: stream.from}}));
 

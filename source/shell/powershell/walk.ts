@@ -20,9 +20,9 @@ const statements = (nodes: Node[], frame: Frame) => nodes.flatMap(node => walk(n
 const noise = (value: Value): Value =>
   (value.some(({kind, stream}) => kind === 'host' || (stream && !stream.exact && !stream.pieces)) ? [{text: '', kind: 'host', stream: {}}] : []);
 
-function redirect(value: Value, redirections: Node[], frame: Frame) {
+function redirect(value: Value, nodes: Node[], frame: Frame) {
   let left = value;
-  for (const {children: [operator, target]} of redirections) {
+  for (const {children: [operator, target]} of nodes.filter(({type}) => type === 'redirection')) {
     if (!target) continue;
     const isOutput = /^[1*]?>/.test(operator!.text);
     for (const path of pathsOf(evaluate(wordsOf(target)[0]?.elements[0], frame))) {
@@ -43,7 +43,7 @@ function pipeline(node: Node, outer: Frame) {
   let value: Value | undefined;
   for (const stage of stages) {
     if (stage.type === 'redirection') value = redirect(value ?? [], [stage], frame);
-    else if (stage.type === 'command') value = redirect(runCommand(stage, value && captured(value), frame), stage.children.filter(({type}) => type === 'redirection'), frame);
+    else if (stage.type === 'command') value = redirect(runCommand(stage, value && captured(value), frame), stage.children, frame);
     else value = walk(stage, frame);
   }
 
@@ -54,8 +54,9 @@ function assign(target: Node, value: Value, frame: Frame) {
   const [owner, member] = target.children;
   if (target.type === 'variable') setVariable(target.text, value, frame);
   else if (target.type === 'cast_expression' || target.type === 'expression_with_unary_operator') assign(target.children.at(-1)!, value, frame);
-  else if (target.type === 'array_literal_expression') for (const [at, each] of target.children.entries()) assign(each, value.length > 1 ? value.slice(at, at + 1) : guessed(value), frame);
-  else if (owner?.type === 'variable' && member) {
+  else if (target.type === 'array_literal_expression') {
+    for (const [at, each] of target.children.entries()) assign(each, value.length > 1 ? value.slice(at, at + 1) : guessed(value), frame);
+  } else if (owner?.type === 'variable' && member) {
     const key = (member.type === 'simple_name' ? member.text : evaluate(member, frame)[0]?.text ?? '').toLowerCase();
     const withKey = (table: Iterable<[string, Value]> = []) => new Map([...table, [key, frame.certain ? value : guessed(value)]]);
     // An object that is changed is no longer the text or the file that it stood for.
@@ -111,10 +112,10 @@ function switchOn({children}: Node, frame: Frame) {
   const wanted = children.some(({type}) => type === 'switch_parameters') ? undefined : exactText(value)?.toLowerCase();
   const clauses = children.filter(({type}) => type === 'switch_clause');
   const labelOf = ({children: [label]}: Node) => /^(["']?)([\w-]+)\1$/.exec(label!.text)?.[2]!.toLowerCase();
-  const fitting = clauses.filter(clause => labelOf(clause) === wanted || labelOf(clause) === undefined);
+  const isListed = clauses.some(clause => labelOf(clause) === wanted);
+  const mayFit = (label: string | undefined) => wanted === undefined || label === undefined || label === (isListed ? wanted : 'default');
   frame.scope.variables.set('_', guessed(value));
-  return branches([...(wanted === undefined || !fitting.some(clause => labelOf(clause)) ? clauses.filter(clause => wanted === undefined || /^(?:default)?$/.test(labelOf(clause) ?? '')) : fitting)
-    .map(clause => clause.children.at(-1)), undefined], frame);
+  return branches([...clauses.filter(clause => mayFit(labelOf(clause))).map(clause => clause.children.at(-1)), undefined], frame);
 }
 
 /** Runs a body once for each item. One round may stand for many, and a later round sees what an earlier one has assigned. */

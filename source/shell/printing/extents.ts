@@ -1,4 +1,16 @@
-// Commands whose output shows where it ends, so that a file printed next to it can be told from it.
+// Commands whose output can be told from a file that is printed next to it: every line has one form, or it shows where it ends.
+
+const forms: Array<[command: RegExp, line: RegExp]> = [
+  [/^git (?:-C \S+ )?status (?:-b )?(?:-s|-sb|--short|--porcelain)(?!.* -z)(?: |$)/, /^(?:(?! {2})[ MTADRCU]{2}|\?\?|!!) \S/],
+  [/^git log(?: -n? ?\d+| --all)* --oneline(?: -n? ?\d+| --all| --decorate)*$/, /^[\da-f]{7,} \S/],
+  [/^git diff(?: --cached| --staged| HEAD)? --stat$/, /^ \S.* \| +(?:\d|Bin)|^ \d+ files? changed/],
+  [/^git stash list$/, /^stash@\{\d+\}: /],
+  [/^wc(?: -[lwcm]+)* [^-]/, /^ *\d+ +\S/],
+  [/^du -[a-z]+ /, /^ *[\d.,]+[BKMGT]?\t\S/],
+  [/^ls -[aAhtr]*l[aAhtr]*(?: [^-]\S*)?$/, /^total [\d.,]+[BKMG]?$|^[-dlbcps][-rwxsStT]{9}/],
+];
+
+export const lineFormOf = (command: string) => forms.find(([words]) => words.test(command))?.[1];
 
 /** `endOf` is undefined if no such output starts there. `isDistinct`: no end of a file's last line can be taken for its start. */
 export type Extent = {endOf(output: string, start: number): number | undefined; isDistinct: boolean};

@@ -3,11 +3,10 @@ import type {Dialect} from '../../model/fact.ts';
 import {afterCd} from '../../util/paths.ts';
 import {printsAsWindows} from '../dialects.ts';
 import {limits, type Run} from '../frame.ts';
-import {parse, type Command, type SyntaxNode, type Word, type WordPart} from '../posix/syntax.ts';
+import {parse, type Command, type Redirection, type SyntaxNode, type Word, type WordPart} from '../posix/syntax.ts';
 import {outputs} from '../programs/outputs.ts';
 import {knownPrograms, trace} from '../trace.ts';
-import {extentOf, type Extent} from './extents.ts';
-import {lineFormOf} from './line-forms.ts';
+import {extentOf, lineFormOf, type Extent} from './extents.ts';
 import {throughView, viewerOf, type View} from './views.ts';
 
 /** `isLate`: something that may change files ran before it. `unless` is what is printed in its place if it fails. */
@@ -20,10 +19,13 @@ export type Piece =
   | {type: 'other'; line?: RegExp; least?: number; most?: number; isNames?: boolean; extent?: Extent};
 
 /** The names that the output has between two texts, for a list of files that the command does not spell out. */
-export type NamesBetween = (before: string, after: string, isWholeLine?: boolean) => string[];
+type NamesBetween = (before: string, after: string, isWholeLine?: boolean) => string[];
 
 /** The files that a pattern stood for, in the shell's order, where that is known. */
 export type NamesFitting = (pattern: string) => string[] | undefined;
+
+/** Undefined stands for a word whose value is not certain. */
+type Words = Array<string | undefined>;
 
 type Walk = {
   directory?: string;
@@ -35,7 +37,10 @@ type Walk = {
 };
 
 const unknown: Piece = {type: 'other'};
-const countsUpToTotal: Piece[] = [{type: 'other', line: /^(?: *\d+ )+(?!total$)[^\d ]/, least: 2}, {type: 'other', line: /^(?: *\d+ )+total$/, least: 1, most: 1}];
+const countsUpToTotal: Piece[] = [
+  {type: 'other', line: /^(?: *\d+ )+(?!total$)[^\d ]/, least: 2},
+  {type: 'other', line: /^(?: *\d+ )+total$/, least: 1, most: 1},
+];
 const mostCommands = 500;
 const placeholder = '\0';
 
@@ -46,7 +51,7 @@ const listsNames = /^(?:find(?!.* -(?:delete|exec|ok))|ls|sort|head|grep|rg|git 
 const isLooking = (command: string) => harmless.test(command) || /^find(?!.* -(?:delete|exec|ok|fprint))/.test(command);
 const oneLine = /^(?:pwd|date|git rev-parse (?:--\S+ )?HEAD|git rev-parse --show-toplevel|git branch --show-current|grep -c \S+ [^\s?]+)$/;
 
-function shapeOf(command: string, argv: Array<string | undefined>): Piece[] {
+function shapeOf(command: string, argv: Words): Piece[] {
   const line = lineFormOf(command);
   if (oneLine.test(command)) return [{type: 'other', line: /^./, most: 1}];
   if (/^ls(?: -[1aA]+)?(?: [^-?][^\s?]*)?$/.test(command)) return [{type: 'other', isNames: true}];
@@ -96,11 +101,13 @@ function argvOf({name, args}: Command, walk: Walk) {
   return words.flatMap(word => (word.type === 'Word' ? (takesFiles ? fileNames(word, walk) : [wordValue(word, walk)]) : [undefined]));
 }
 
-const isKnown = (argv: Array<string | undefined>): argv is string[] => !argv.includes(undefined);
+const isKnown = (argv: Words): argv is string[] => !argv.includes(undefined);
 
-/** Whether its errors alone are sent elsewhere. */
-const keepsOutput = ({redirects}: Command) =>
-  redirects.every(each => each.type === 'Redirect' && each.descriptor?.type === 'FileDescriptor' && each.descriptor.value === 2);
+const lineOf = (argv: Words) => argv.map(word => word ?? '?').join(' ');
+
+const isOfErrors = (each: Redirection) => each.type === 'Redirect' && each.descriptor?.type === 'FileDescriptor' && each.descriptor.value === 2;
+
+const keepsOutput = ({redirects}: Command) => redirects.every(each => isOfErrors(each));
 
 function printedText(argv: string[]) {
   const escapes = argv[0] === 'echo' && argv[1] === '-e' && !/\\[^nt]/.test(argv.join(' '));
@@ -108,7 +115,7 @@ function printedText(argv: string[]) {
   return exact || escapes ? text : undefined;
 }
 
-function viewed(stages: Array<Array<string | undefined>>, walk: Walk): Piece[] | undefined {
+function viewed(stages: Words[], walk: Walk): Piece[] | undefined {
   const [source, ...filters] = stages.map(argv => (isKnown(argv) ? viewerOf(argv) : undefined));
   const files = source?.files ?? [];
   if (!source || source.hasPrefixes || files.length === 0 || (filters.length > 0 && files.length > 1)) return undefined;
@@ -127,7 +134,7 @@ function viewed(stages: Array<Array<string | undefined>>, walk: Walk): Piece[] |
 }
 
 /** `head src/*.js` names each file that it prints. */
-function withListedFiles(node: Command, argv: Array<string | undefined>, walk: Walk) {
+function withListedFiles(node: Command, argv: Words, walk: Walk) {
   const first = argv.indexOf(undefined);
   const isListing = /^(?:head|tail)$/.test(argv[0] ?? '') && first > 0 && node.args.slice(first - 1).every(({text}) => /^[\w.*/]/.test(text));
   const names = isListing ? walk.namesBetween('==> ', ' <==') : [];
@@ -136,15 +143,15 @@ function withListedFiles(node: Command, argv: Array<string | undefined>, walk: W
 }
 
 /** What `find` or `xargs` hands to `head` or `tail`, which name each file above its lines. */
-function viewedInTurn(argv: Array<string | undefined>, walk: Walk) {
-  const line = argv.map(word => word ?? '?').join(' ');
+function viewedInTurn(argv: Words, walk: Walk) {
+  const line = lineOf(argv);
   const [, withHeaders] = /^(?:find(?!.* -(?:print|ls|delete|exec.* -exec)).* -exec|xargs(?: -[0r])*) ((?:head|tail)(?: -v)?(?: -n ?\+?\d+| -\d+)?)(?: \{\} \+)?$/.exec(line) ?? [];
   const headed = withHeaders ? walk.namesBetween('==> ', ' <==') : [];
   return headed.length > 1 ? viewed([[...withHeaders!.split(' '), ...headed]], walk) : undefined;
 }
 
 /** `bash -c` prints what its script prints. */
-function nested([program = '', option = '', text, ...more]: Array<string | undefined>, walk: Walk) {
+function nested([program = '', option = '', text, ...more]: Words, walk: Walk) {
   const script = /^(?:\/bin\/)?(?:ba|z)?sh$/.test(program) && /^-l?c$/.test(option) && text && more.length === 0 ? parse(text) : undefined;
   return script && !script.errors?.length ? piecesOf(script, {...walk, variables: new Map()}) : undefined;
 }
@@ -161,7 +168,7 @@ function assign({prefix}: Command, walk: Walk) {
 function command(node: Command, walk: Walk): Piece[] {
   const argv = argvOf(node, walk);
   const [program = ''] = argv;
-  const line = argv.map(word => word ?? '?').join(' ');
+  const line = lineOf(argv);
   if (!node.name) assign(node, walk);
   if (program === 'cd' && argv.length === 2 && argv[1] && !argv[1].startsWith('-')) {
     walk.directory = afterCd(argv[1], walk.directory);
@@ -170,7 +177,7 @@ function command(node: Command, walk: Walk): Piece[] {
 
   // After these, the text no longer says what a name or a program is.
   if (/^(?:cd|pushd|popd|exec|eval|alias|read|export|local|declare|unset|exit|break|continue)$/.test(program)) walk.progress.isLost = true;
-  const [input, ...more] = node.redirects.filter(each => !keepsOutput({...node, redirects: [each]}));
+  const [input, ...more] = node.redirects.filter(each => !isOfErrors(each));
   const fed = input?.type === 'Redirect' && input.operator === '<' && input.target && more.length === 0 ? wordValue(input.target, walk) : undefined;
   const ofInput = fed && isKnown(argv) && viewerOf(argv)?.files.length === 0 ? viewed([[...argv, fed]], walk) : undefined;
   if (ofInput) return ofInput;
@@ -248,7 +255,7 @@ function printedValues(name: string, body: SyntaxNode, walk: Walk, pattern = '')
   return folder ? walk.namesBetween(before + folder, ending! + after, true).map(stem => folder + stem + ending!) : [];
 }
 
-function loop(name: string, words: Array<string | undefined>, body: SyntaxNode, walk: Walk, pattern?: string): Piece[] {
+function loop(name: string, words: Words, body: SyntaxNode, walk: Walk, pattern?: string): Piece[] {
   const values = isKnown(words) ? words : printedValues(name, body, walk, pattern);
   if (values.length === 0) walk.progress.isLost = true;
   return values.flatMap(value => {

@@ -13,7 +13,7 @@ export type View = {
 };
 
 /** With no `files` it reads its input. `hasHeaders` says that it puts `==> name <==` above each, and `hasPrefixes` that it puts `name:` before each line. */
-export type Viewer = {views: View[]; files: string[]; hasHeaders?: boolean; hasPrefixes?: boolean};
+type Viewer = {views: View[]; files: string[]; hasHeaders?: boolean; hasPrefixes?: boolean};
 
 export const everyLine: View = {from: 1, to: Infinity};
 

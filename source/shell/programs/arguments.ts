@@ -1,5 +1,5 @@
+// A program's words as options and operands.
 import type {Program} from './schema.ts';
-
 
 export type Option = {name: string; value?: string; at: number};
 

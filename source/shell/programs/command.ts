@@ -1,11 +1,10 @@
 // One simple command, once its words are known.
 import {oncePerKey} from '../../util/once.ts';
 import {afterCd, baseName} from '../../util/paths.ts';
-import {clip} from '../../util/text.ts';
 import {changeFiles} from '../actions/file-effects.ts';
 import {sendFiles} from '../actions/requests.ts';
 import {dialectOf, isForeign} from '../dialects.ts';
-import {addAction, addRun, deeper, frameWith, spend, type Run, type ShellFrame, type Stream} from '../frame.ts';
+import {addAction, addRun, deeper, frameWith, noteUnknownProgram, spend, type Run, type ShellFrame, type Stream} from '../frame.ts';
 import {isScriptName, runScriptFile} from '../languages.ts';
 import {builtins, unfollowedChanges} from '../posix/builtins.ts';
 import {forgetNamedIn, prove, provedFields} from '../posix/conditions.ts';
@@ -35,7 +34,8 @@ const standIn = /^\$(?:\w+|[({].*[)}])$/s;
 function isPreview({options, operands}: Arguments, {previews, switches, values}: Partial<Program>) {
   for (const option of options) {
     const {name, value} = option;
-    if (name === '-h' ? value === undefined && !switches?.includes(name) && !values?.includes(name) : previewOptions.has(name) && isOn(option)) return true;
+    const asksForHelp = name === '-h' && value === undefined && !switches?.includes(name) && !values?.includes(name);
+    if (asksForHelp || (previewOptions.has(name) && isOn(option))) return true;
   }
 
   if (!previews) return false;
@@ -66,12 +66,8 @@ function callFunction(argv: string[], frame: ShellFrame) {
 
 function runUnknown(run: Run) {
   const {argv, frame} = run;
-  const {tracer} = frame;
   const word = argv[0]!;
-  if (standIn.test(word) && !customaryVariable.test(word) && !customarySetUp.test(word)) {
-    tracer.problem ??= `the program is given by ${clip(word, 60)}, whose value the log does not hold`;
-  }
-
+  if (standIn.test(word) && !customaryVariable.test(word) && !customarySetUp.test(word)) noteUnknownProgram(word, frame);
   if ((word.includes('/') || isScriptName(word)) && runScriptFile(word, argv.slice(1), undefined, frame)) return;
   const dashes = run.options.findIndex(({name}) => name === '--');
   if (!isPreview({options: dashes === -1 ? run.options : run.options.slice(0, dashes), operands: []}, {})) runOtherTool(run);

@@ -5,7 +5,7 @@ import type {LibraryCall, Program} from './schema.ts';
 
 export type ProgramDefinitions = {programs: Program[]; calls: LibraryCall[]};
 
-export type Programs = {find(name: string): Program | undefined; library(): ReturnType<typeof indexLibrary<LibraryCall>>};
+export type Programs = {find(name: string): Program | undefined; library(): ReturnType<typeof indexLibrary>};
 
 /** Later entries for a name replace earlier ones. A name that ends in `*` also stands for `name3.12`, `name.ext4` and `name.sh`. */
 export function indexPrograms({programs, calls}: ProgramDefinitions, codeGlobs = (): string[] => []): Programs {

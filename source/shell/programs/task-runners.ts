@@ -1,4 +1,6 @@
-// The targets of a makefile, where the evidence holds its text.
+// The targets of a makefile and the scripts of a package.json, where the evidence holds their text.
+import {fields, parseObject} from '../../util/json-values.ts';
+import {oncePerKey} from '../../util/once.ts';
 import {baseName} from '../../util/paths.ts';
 import {shellWord} from '../../util/text.ts';
 import {inScript, scriptNamed} from '../actions/file-effects.ts';
@@ -82,16 +84,8 @@ export function runMake(operands: string[], named: string[], frame: ShellFrame) 
   for (const goal of goals.length > 0 ? goals : [...targets.keys()].filter(name => !name.startsWith('.')).slice(0, 1)) make(goal);
 }
 
-// The scripts of a package.json, where the evidence holds its text.
-
-function scriptsOf(text: string): Record<string, unknown> {
-  try {
-    return {...(JSON.parse(text.replace(/^\uFEFF/, '')) as {scripts?: object}).scripts};
-  } catch {
-    // The package manager would have refused it too.
-    return {};
-  }
-}
+/** Every `npm test` of a project asks for the same text. */
+const scriptsOf = oncePerKey((text: string) => fields(parseObject(text.replace(/^\uFEFF/, ''))?.['scripts']), 8);
 
 /** Unlike npm, pnpm and yarn, bun keeps these names for itself. */
 const isBuiltIn = ({argv: [program = ''], operands}: Run) => baseName(program) === 'bun' && /^(?:test|build)$/.test(operands[0]?.text ?? '');
