@@ -151,6 +151,7 @@ function startPowerShell([program, ...args]: string[], frame: ShellFrame) {
  * Other uses are left as they were meant.
  */
 function afterBash(word: string, {words = [], source}: ShellFrame) {
+  if (!/\$\w+[\\/]/.test(word)) return word;
   const exposed = words.map(({pos, end}) => source.slice(pos, end)).filter(written => written.startsWith('"')).join();
   const lost = new Set(Array.from(exposed.matchAll(/(?<!\\)\$(\w+)(?= ?=| in )/g), ([, name]) => name));
   return word.replace(/\$(\w+)(?=[\\/])/g, (whole, name: string) => (lost.has(name) ? '' : whole));

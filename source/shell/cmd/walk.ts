@@ -35,6 +35,7 @@ const referenceTo = oncePerKey((letters: string) => new RegExp([
 ].join('|'), 'gi'), 16);
 
 function expand(text: string, {values}: Batch, frame: ShellFrame) {
+  if (!/[%!]/.test(text)) return text;
   const reference = referenceTo([...values.keys()].join('').replace(/[^a-z\d*]/gi, ''));
   const expanded = text.replace(reference, (whole: string, ...[modifiers, letter, ofArgument, digit, mark, name, edit]: Array<string | undefined>) => {
     if (name === undefined) {

@@ -33,6 +33,9 @@ const lexers: Partial<Record<Language, RegExp>> = {
   php: lexer(`${slashComment}|${hashComment}`, quoted('"'), quoted('\''), quoted('`')),
 };
 
+/** In Ruby, Perl and PHP, a literal can run a command. */
+export const hasCommandLiteral = (code: string, language: Language) => (language === 'ruby' || language === 'php') && /`|[%q]x[({]/.test(code);
+
 const none: CodeToken[] = [];
 
 function stringToken(word: string, language: Language, start: number, end: number): CodeToken {

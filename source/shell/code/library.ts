@@ -50,7 +50,7 @@ export function indexLibrary(calls: LibraryCall[], codeGlobs: string[]) {
     mayMatter(code: string) {
       const entries = [...new Set(code.match(called))].flatMap(name => byName.get(name) ?? []);
       const compacted = entries.length > 0 ? compact(code) : '';
-      return entries.some(call => hasArgument(call, compacted)) || /`|[%q]x[({]/.test(code) || watched.test(code);
+      return entries.some(call => hasArgument(call, compacted)) || watched.test(code);
     },
     /** `dotted` is the chain's names so far, each after a dot. */
     find: (dotted: string, argumentText: () => string) => byName.get(lastName(dotted))

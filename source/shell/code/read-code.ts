@@ -4,7 +4,7 @@ import {afterCd} from '../../util/paths.ts';
 import {isMethod, request} from '../actions/requests.ts';
 import {addAction, deeper, frameWith, inPart, spend, type ShellFrame} from '../frame.ts';
 import type {Language, LibraryCall} from '../programs/schema.ts';
-import {evaluate, isDot, isMark, splitAt, stringsIn, tokenise, type CodeToken, type Variables} from './expressions.ts';
+import {evaluate, hasCommandLiteral, isDot, isMark, splitAt, stringsIn, tokenise, type CodeToken, type Variables} from './expressions.ts';
 import {aliasesIn} from './library.ts';
 import {reachable} from './reachable.ts';
 
@@ -165,7 +165,7 @@ function readTokens(tokens: CodeToken[], scope: CodeScope, bracket = '') {
 
 export function readCode(code: string, language: Language, frame: ShellFrame, runText: CodeScope['runText'], args?: string[]) {
   const aliases = aliasesIn(code);
-  if (!frame.tracer.programs.library().mayMatter([code, ...aliases.values(), ''].join('('))) return;
+  if (!hasCommandLiteral(code, language) && !frame.tracer.programs.library().mayMatter([code, ...aliases.values(), ''].join('('))) return;
   const inner = deeper(frame, {certain: false, input: undefined});
   const tokens = tokenise(code, language);
   readTokens(args ? reachable(tokens, code, language, args) : tokens, {code, frame: inner, variables: new Map(), aliases, runText});

@@ -49,13 +49,14 @@ function filter({frame: {input, part}}: Run): Stream | undefined {
 /** A plain name or `\.(a|b)` narrows a list of paths to globs. Any other expression leaves some of the lines. */
 function grep(run: Run): Stream | undefined {
   const {input} = run.frame;
-  if (hasOption(run, '-l', '-L', '-c') || !input) return undefined;
+  if (!input || hasOption(run, '-l', '-L', '-c')) return undefined;
+  // Lines that are not known to be paths stay the output of their command.
+  const arePaths = input.text === undefined && (input.items !== undefined || input.from?.startsWith('git ls-files'));
+  if (!arePaths || hasOption(run, '-v')) return filter(run);
   const expression = (run.operands[0]?.text ?? '').replace(/[\\$^]/g, '');
   const [, stem = '', choices = expression] = /^(\.?)\(([^()]*)\)$/.exec(expression) ?? [];
   const names = choices.split('|').map(choice => `${stem}${choice}`.replace(/^\/|\/$/g, '').replace(/^\./, '*.'));
-  if (hasOption(run, '-v') || input.text !== undefined || !names.every(name => /^\*?[\w.-]+$/.test(name))) return filter(run);
-  // Lines that are not known to be paths stay the output of their command.
-  if (!input.items && !input.from?.startsWith('git ls-files')) return filter(run);
+  if (!names.every(name => /^\*?[\w.-]+$/.test(name))) return filter(run);
   const narrow = (item: string, name: string) => (item.endsWith('**') ? `${item}/${name}` : item.replace(/(?<=^|\/)\*$/, name));
   return {items: (input.items ?? ['**']).slice(0, limits.values).flatMap(item => names.slice(0, 16).map(name => narrow(item, name)))};
 }
