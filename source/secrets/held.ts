@@ -13,19 +13,19 @@ import {findSecrets} from './find.ts';
 import {createMasker} from './mask.ts';
 import {isNameLike, standsOut} from './plausible.ts';
 import {createHeadSearch, createSearch, type Occurrence} from './search.ts';
-import {uncoloured, withoutJsonEscapes} from './sighting.ts';
+import {type Span, uncoloured, withoutJsonEscapes} from './sighting.ts';
 
 type Records = {timeline: IndexedTimeline; attachments: Attachments};
 
 /** A place in a record's text, once its JSON escapes have been undone `unescaped` times. */
-export type Span = {unescaped: number; start: number; end: number};
+export type RecordSpan = Span & {unescaped: number};
 
 export const mostUnescaped = 2;
 const surroundings = 160;
 
 /** Bundles store spans of this text, so it must stay as it is. */
-export function textOf(bytes: Uint8Array, format: Format, unescaped = 0): string {
-  if (unescaped > 0) return withoutJsonEscapes(textOf(bytes, format, unescaped - 1));
+export function recordText(bytes: Uint8Array, format: Format, unescaped = 0): string {
+  if (unescaped > 0) return withoutJsonEscapes(recordText(bytes, format, unescaped - 1));
   const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
   return (format === 'zsh-history' ? unmetafy(buffer) : buffer).toString();
 }
@@ -46,7 +46,7 @@ export function createFinder<Known extends KnownSecret>(secrets: readonly Known[
   }
 
   return (record: string) => {
-    const found: Array<Span & {secret: Known; form: string}> = [];
+    const found: Array<RecordSpan & {secret: Known; form: string}> = [];
     for (let text = record, unescaped = 0; ; text = withoutJsonEscapes(text), unescaped++) {
       const {plain, original} = uncoloured(text);
       for (const hit of [...search(plain), ...headsIn(plain)].filter(each => isMaskedAt(plain, each))) {
@@ -70,7 +70,7 @@ async function eachHolder<Known extends KnownSecret>(
     if (!record) return false;
     const spilled = timeline.isSpilled(position) ? timeline.event(position) : undefined;
     const output = spilled?.kind === 'result' ? attachments.fullOutput(spilled) : '';
-    const text = textOf(record, timeline.entry(position).origin!.source.format);
+    const text = recordText(record, timeline.entry(position).origin!.source.format);
     return [...find(text), ...find(output)].some(({secret}) => onHeld(secret, position) === true);
   });
 }

@@ -14,8 +14,10 @@ type Masker = {
   holdsKnownValue: (text: string) => boolean;
 };
 
+export const maskMark = '[masked]';
+
 /** Keeps only the prefix that every token of its kind has. */
-export const maskedForm = (value: string) => `${tokenAt(value, 0)?.prefix ?? ''}[masked]`;
+export const maskedForm = (value: string) => (tokenAt(value, 0)?.prefix ?? '') + maskMark;
 
 /** A word after one of these is a name. */
 const namesNext = new RegExp(`(?:${oneOf(`dropdb createdb database schema table volume namespace use rm -d -D -U -u -n --dbname --db --user --username

@@ -29,7 +29,7 @@ export class TokenFault extends Error {
   }
 }
 
-export const oids = {
+const oids = {
   commonName: '2.5.4.3',
   organisation: '2.5.4.10',
   keyUsage: '2.5.29.15',

@@ -1,3 +1,4 @@
+// A bundle's sources and opinions, as a collection. Without its sources, its events stand in for them.
 import {join} from 'node:path';
 import type {InferredGap} from '../../model/finding.ts';
 import type {Searched, SourceLabel} from '../../model/source.ts';
@@ -7,8 +8,8 @@ import {hostDisk} from '../../sources/disk.ts';
 import {DeposeError} from '../../util/error.ts';
 import {absence, FileFault, type FileSet} from '../../verify/file-set.ts';
 import {bundlePaths} from '../format/manifest.ts';
+import {readExtension} from './extension.ts';
 import {maskedValues, openedEvents, readOpenings} from './opened-events.ts';
-import {readExtension} from './sealed-case.ts';
 import {blobHolders, secretsAt} from './secret-places.ts';
 
 type Form = 'folder' | 'zip';

@@ -1,25 +1,31 @@
-import {maskedForm} from '../../secrets/mask.ts';
+// The events of a bundle with their commitments opened, and the secrets that those show.
+import {maskedForm, maskMark} from '../../secrets/mask.ts';
 import type {KnownSecret} from '../../sources/collection.ts';
 import {parseLine} from '../../sources/json-record.ts';
 import {fields, isFields} from '../../util/json-values.ts';
 import {lineBatches} from '../../util/streams.ts';
 import {absence, FileFault, type FileSet} from '../../verify/file-set.ts';
 import {readJsonLists} from '../../verify/json-lists.ts';
+import {isHash} from '../format/bytes.ts';
 import {canonicalJson} from '../format/canonical-json.ts';
 import {commitmentOf, isPlaceholder, mostLineBytes, type Opening} from '../format/chain.ts';
 import {bundlePaths, maskedName} from '../format/manifest.ts';
 
+/** That a file is damaged is the verifier's to report. */
+function passOverFault(error: unknown) {
+  if (!(error instanceof FileFault)) throw error;
+}
+
+async function* eventLines(files: FileSet) {
+  for await (const batch of lineBatches(files.stream(bundlePaths.events), 16 * mostLineBytes)) yield Buffer.from(batch.buffer).toString().split('\n');
+}
+
 /** The value behind each commitment that commitments.json opens, as far as that file can be read. */
 export async function readOpenings(files: FileSet) {
   const values = new Map<string, unknown>();
-  try {
-    await readJsonLists(files, bundlePaths.commitments, {
-      openings: opening => values.set(commitmentOf(opening as Opening), opening['value']),
-    });
-  } catch (error) {
-    if (!(error instanceof FileFault)) throw error;
-  }
-
+  await readJsonLists(files, bundlePaths.commitments, {
+    openings: opening => values.set(commitmentOf(opening as Opening), opening['value']),
+  }).catch(passOverFault);
   return values;
 }
 
@@ -38,14 +44,13 @@ export function openedLine(line: string, values: ReadonlyMap<string, unknown>) {
   }
 }
 
-const mark = '[masked]';
 const anchorLength = 24;
 const deepest = 100;
 
 /** Lays a masked value over the one in clear, as far as they run alike, and gives what stands under each mask. */
 function* underMasks(masked: unknown, clear: unknown, depth = 0): Iterable<string> {
   if (typeof masked === 'string' && (typeof clear === 'string' || typeof clear === 'number')) {
-    const [first = '', ...others] = masked.split(mark);
+    const [first = '', ...others] = masked.split(maskMark);
     const text = String(clear);
     let [before, at] = [first, 0];
     for (const [index, after] of others.entries()) {
@@ -56,7 +61,7 @@ function* underMasks(masked: unknown, clear: unknown, depth = 0): Iterable<strin
       if (at <= start) return;
       // A token's prefix is left readable, and is part of it.
       let kept = Math.min(before.length, anchorLength);
-      while (kept > 0 && maskedForm(text.slice(start - kept, at)) !== before.slice(-kept) + mark) kept--;
+      while (kept > 0 && maskedForm(text.slice(start - kept, at)) !== before.slice(-kept) + maskMark) kept--;
       yield text.slice(start - kept, at);
       before = after;
     }
@@ -71,8 +76,8 @@ export async function maskedValues(files: FileSet): Promise<KnownSecret[]> {
   const found = new Set<string>();
   const readable = values.size > 0 && !absence(files, bundlePaths.events);
   try {
-    for await (const batch of readable ? lineBatches(files.stream(bundlePaths.events), 16 * mostLineBytes) : []) {
-      for (const line of Buffer.from(batch.buffer).toString().split('\n').filter(each => each.includes(mark))) {
+    for await (const lines of readable ? eventLines(files) : []) {
+      for (const line of lines.filter(each => each.includes(maskMark))) {
         const payload = fields(parseLine(line)?.['payload']);
         for (const [name, value] of Object.entries(payload)) {
           const clear = isPlaceholder(value) ? values.get(value.$commitment) : undefined;
@@ -81,16 +86,14 @@ export async function maskedValues(files: FileSet): Promise<KnownSecret[]> {
       }
     }
   } catch (error) {
-    if (!(error instanceof FileFault)) throw error;
+    passOverFault(error);
   }
 
   // The hash of a file that holds a secret is masked too, and is none itself.
-  return [...found].filter(value => !/^[\da-f]{64}$|\[masked]/.test(value)).map(value => ({kind: 'secret', forms: [value]}));
+  return [...found].filter(value => !value.includes(maskMark) && !isHash(value)).map(value => ({kind: 'secret', forms: [value]}));
 }
 
 /** events.jsonl line for line, with each committed value in place of its commitment. */
 export async function* openedEvents(files: FileSet, values: ReadonlyMap<string, unknown>) {
-  for await (const batch of lineBatches(files.stream(bundlePaths.events), 16 * mostLineBytes)) {
-    yield Buffer.from(Buffer.from(batch.buffer).toString().split('\n').map(line => openedLine(line, values)).join('\n'));
-  }
+  for await (const lines of eventLines(files)) yield Buffer.from(lines.map(line => openedLine(line, values)).join('\n'));
 }

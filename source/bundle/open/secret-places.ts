@@ -1,6 +1,6 @@
 // A narrowed bundle can hold a value without the record that showed it to be a secret. So case.json says where each such value
 // stands in the bundle's own files, which tells nothing of a secret that they do not hold.
-import {createFinder, textOf, type Span} from '../../secrets/held.ts';
+import {createFinder, recordText, type RecordSpan} from '../../secrets/held.ts';
 import {uncoloured} from '../../secrets/sighting.ts';
 import {BlockReader} from '../../sources/bytes/blocks.ts';
 import type {Found, KnownSecret} from '../../sources/collection.ts';
@@ -8,12 +8,12 @@ import {lastBoundary} from '../../sources/reader.ts';
 import {addTo, groupBy} from '../../util/lists.ts';
 
 /** `offset` and `length` are those of a line, in the decompressed bytes. */
-type SecretPlace = Span & {file: string; offset: number; length: number};
+type SecretPlace = RecordSpan & {file: string; offset: number; length: number};
 
 export type PlacedSecret = {kind: string; places: SecretPlace[]};
 
 /** A source under its name in the bundle, or a git object under its id. */
-export type Holder = {file: string; found: Found};
+type Holder = {file: string; found: Found};
 
 export const blobHolders = (blobs: Record<string, string> = {}) => Object.entries(blobs).map(([file, base64]): Holder => ({
   file,
@@ -40,7 +40,7 @@ export async function placeSecrets(secrets: readonly KnownSecret[], holders: rea
     for await (const {offset, bytes} of piecesOf(found)) {
       for (let from = 0, to = 0; from < bytes.length; from = to + 1) {
         to = (bytes.indexOf(10, from) + 1 || bytes.length + 1) - 1;
-        for (const {secret, form, ...span} of find(textOf(bytes.subarray(from, to), found.label.format))) {
+        for (const {secret, form, ...span} of find(recordText(bytes.subarray(from, to), found.label.format))) {
           if (seen.has(form)) continue;
           seen.add(form);
           addTo(placed, secret, {file, offset: offset + from, length: to - from, ...span});
@@ -61,7 +61,7 @@ export async function secretsAt(placed: readonly PlacedSecret[], holders: readon
     for await (const {offset, bytes} of piecesOf(found)) {
       for (const place of byFile.get(file)!.filter(each => each.offset >= offset && each.offset < offset + bytes.length)) {
         const line = bytes.subarray(place.offset - offset).subarray(0, place.length);
-        const form = textOf(line, found.label.format, place.unescaped).slice(place.start, place.end);
+        const form = recordText(line, found.label.format, place.unescaped).slice(place.start, place.end);
         forms.set(place, structuredClone(uncoloured(form).plain));
       }
     }

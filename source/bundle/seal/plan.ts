@@ -1,9 +1,9 @@
 import type {Case} from '../../case/case.ts';
+import {selectSources, type Selected} from '../../case/selection.ts';
 import {isNarrowed} from '../../timeline/scope.ts';
 import {usageError} from '../../util/error.ts';
 import {totalBytes} from '../../util/lists.ts';
 import {existingSigner} from './keys/signer.ts';
-import {selectSources, type Selected} from '../../case/selection.ts';
 import type {SealCounts, SealOptions, SealPlan} from './options.ts';
 import {destinationOf, sharesDisk} from './output/destination.ts';
 import {addressOf, authoritiesOf} from './timestamp/authority.ts';

@@ -2,32 +2,27 @@ import {randomBytes} from 'node:crypto';
 import type {Case, CaseRequest} from '../../case/case.ts';
 import {mergeNotes} from '../../case/notes-file.ts';
 import {openCase} from '../../case/open-case.ts';
+import {readSources} from '../../case/selection.ts';
 import type {Work} from '../../runtime/work.ts';
 import {isNarrowed} from '../../timeline/scope.ts';
-import {DeposeError} from '../../util/error.ts';
 import {totalBytes} from '../../util/lists.ts';
 import {counted} from '../../util/text.ts';
 import {writeContents, type SealSetup} from './contents/contents.ts';
 import {checkUnchanged, SourceChanged} from './contents/raw-copy.ts';
 import {signed} from './keys/key-store.ts';
 import {existingSigner, newSigner} from './keys/signer.ts';
-import {readSources} from '../../case/selection.ts';
 import type {SealOptions, SealResult} from './options.ts';
 import {writeBundle} from './output/bundle-writer.ts';
 import {diskWarning, type Destination} from './output/destination.ts';
 import {checkedAuthorities, countsOf, listed, placeOf, refuseEmpty} from './plan.ts';
-import {attestationFiles, clockNotice, timestamped, type Attested, type Authorities} from './timestamp/authority.ts';
+import {attestationFiles, clockNotice, noTimestamp, timestamped, type Attested, type Authorities} from './timestamp/authority.ts';
 import {ulid} from './ulid.ts';
 
 const mostTries = 3;
 
 type Attempt = SealSetup & {destination: Destination; authorities: Authorities; onStreaming(): void};
 
-const noTimestamp = (problem: string) => new DeposeError({
-  code: 'timestamp-unavailable',
-  message: `No trusted timestamp could be had (${problem}), so nothing was sealed.`,
-  remedy: 'Try again, name another authority with --tsa URL, or leave out --require-timestamp and run "depose-tui anchor" later.',
-});
+const withoutTimestamp = 'Try again, name another authority with --tsa URL, or leave out --require-timestamp and run "depose-tui anchor" later.';
 
 function noticesOf({signer, destination: {recipients}}: Attempt, {problem, clockAheadMs}: Attested, {secrets, notesLeftOut}: {secrets: number; notesLeftOut: number}) {
   return [
@@ -52,7 +47,7 @@ async function sealWhole(opened: Case, attempt: Attempt, work: Work): Promise<Se
     const {manifest: unsigned, notesLeftOut} = await writeContents(opened, writer, attempt, work);
     if (authorities.urls.length > 0) work.onProgress?.({step: 'Asking for a timestamp', done: 0, total: 0});
     const attested = await timestamped(signed(unsigned, key), {authorities, key: () => key, signal});
-    if (attested.problem && options.requireTimestamp) throw noTimestamp(attested.problem);
+    if (attested.problem && options.requireTimestamp) throw noTimestamp(attested.problem, 'nothing was sealed', withoutTimestamp);
     for (const [path, content] of attestationFiles(attested.manifest)) await writer.add(path, content);
 
     const {bundleId, rootHash, timestamps: [stamp], counts: {events, gaps}} = attested.manifest;

@@ -1,5 +1,6 @@
 // The listed files that hold opinions and circumstances: case.json, findings.json and notes.json.
 import type {Case} from '../../../case/case.ts';
+import {readSources} from '../../../case/selection.ts';
 import {writeGitBundles} from '../../../git/preserved-commits.ts';
 import {isFlagged, type InferredGap, type Note} from '../../../model/finding.ts';
 import type {Custody} from '../../../report/narrative/custody.ts';
@@ -8,7 +9,6 @@ import {clip} from '../../../util/text.ts';
 import {extensionPaths} from '../../format/manifest.ts';
 import {artifactPaths, type CaseRecord, type SealedMatches, type SealedSource} from '../../open/sealed-case.ts';
 import {blobHolders, placeSecrets} from '../../open/secret-places.ts';
-import {readSources} from '../../../case/selection.ts';
 import {jsonLists, type BundleWriter} from '../output/bundle-writer.ts';
 
 const longestText = 200_000;

@@ -7,6 +7,7 @@ import type {Custody} from '../../../report/narrative/custody.ts';
 import {narrate} from '../../../report/narrative/narrate.ts';
 import type {Work} from '../../../runtime/work.ts';
 import {isNarrowed} from '../../../timeline/scope.ts';
+import {quietly} from '../../../util/error.ts';
 import {isoTime} from '../../../util/text.ts';
 import {bundlePaths, extensionMarker, extensionPaths, type Manifest} from '../../format/manifest.ts';
 import {writeEventLog, type EventLog} from '../events/event-log.ts';
@@ -25,14 +26,8 @@ type Sealing = {bundleId: string; sealedAt: string; signer: Signer; options: Sea
 
 type Hashes = Pick<Custody, 'events' | 'rootHash' | 'rulesetSha256'>;
 
-function accountName() {
-  try {
-    return userInfo().username;
-  } catch {
-    // A container can run as a number that has no name.
-    return undefined;
-  }
-}
+// A container can run as a number that has no name.
+const accountName = () => quietly(() => userInfo().username);
 
 /** Less an authority's login and query, and in a narrowed bundle less the evidence paths, which can name other projects. */
 function recordedArguments({scope, paths, repos}: CaseRequest, {authorities}: SealOptions) {

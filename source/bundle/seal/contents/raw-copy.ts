@@ -1,6 +1,7 @@
 // Copies the sources into raw/, and makes sure that they are the bytes that were analysed.
 import {createSha256} from '#sha256';
 import type {Case} from '../../../case/case.ts';
+import {readSources} from '../../../case/selection.ts';
 import type {Source, SourceLabel} from '../../../model/source.ts';
 import type {Work} from '../../../runtime/work.ts';
 import {storedBytes} from '../../../sources/bytes/source-bytes.ts';
@@ -8,7 +9,6 @@ import {totalBytes} from '../../../util/lists.ts';
 import {bytesToHex} from '../../format/bytes.ts';
 import {extensionPaths} from '../../format/manifest.ts';
 import type {SealedSource} from '../../open/sealed-case.ts';
-import {readSources} from '../../../case/selection.ts';
 import type {BundleWriter} from '../output/bundle-writer.ts';
 
 /** A source is no longer what was read, so the case must be opened again. */

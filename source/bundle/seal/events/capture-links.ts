@@ -33,18 +33,16 @@ function changeOf(before: string | null | undefined, after: string | null) {
   return after === null ? 'deleted' : 'modified';
 }
 
+/** A capture, and the events that it witnesses. */
+const linkedWith = ({linksAt, timeline}: Case, position: number) =>
+  [position, ...linksAt(position).flatMap(({event, other}) => [event, other]).flatMap(id => timeline.positionOf(id) ?? [])];
+
 /** The capture itself may have no outcome, but the call that it witnesses has. */
-function wasRefused({linksAt, timeline}: Case, position: number) {
-  const linked = linksAt(position).flatMap(({event, other}) => [event, other]);
-  return linked.some(id => timeline.entry(timeline.positionOf(id) ?? position).outcome === 'rejected');
-}
+const wasRefused = (opened: Case, position: number) => linkedWith(opened, position).some(each => opened.timeline.entry(each).outcome === 'rejected');
 
 /** A capture, the events that it witnesses, and their results. */
-function recordsAbout(opened: Case, position: number) {
-  const {timeline} = opened;
-  const linked = opened.linksAt(position).flatMap(({event, other}) => [event, other]).flatMap(id => timeline.positionOf(id) ?? []);
-  return new Set([position, ...linked].flatMap(each => [each, timeline.entry(each).partner ?? each]));
-}
+const recordsAbout = (opened: Case, position: number) =>
+  new Set(linkedWith(opened, position).flatMap(each => [each, opened.timeline.entry(each).partner ?? each]));
 
 /**
  * The files that a captured call hashed while it wrote or printed a secret, and every hash that was taken of them.

@@ -1,92 +1,14 @@
-// An event's payload: its values cut down to size, since the whole stays in raw/, and committed where they hold a secret.
+// An event's payload: its values cut down to size, and committed where they hold a secret.
 import {randomBytes} from 'node:crypto';
 import {sha256Hex} from '#sha256';
-import {createMasker} from '../../../secrets/mask.ts';
+import {createMasker, maskMark} from '../../../secrets/mask.ts';
 import {uncoloured} from '../../../secrets/sighting.ts';
 import type {Fields} from '../../../util/json-values.ts';
 import {oncePerKey} from '../../../util/once.ts';
 import {canonicalJson, storable} from '../../format/canonical-json.ts';
 import {commitmentOf, isPlaceholder, type Opening} from '../../format/chain.ts';
 import {maskedName, type SealedOrigin} from '../../format/manifest.ts';
-
-/** Under these names a text is kept whole, as far as there is room: prompts, prose, commands and paths. */
-const keptWhole = new Set(['text', 'message', 'command', 'cmd', 'argv', 'path', 'file_path', 'cwd']);
-const headLength = 800;
-const tailLength = 300;
-const deepest = 64;
-const longestKey = 1000;
-const costOfEntry = 8;
-const omitted = '[…]';
-
-export const excerptLength = 1200;
-
-type Truncation = {
-  /** The longest text that is kept whole. A value as a whole gets twice this. */
-  room: number;
-  /** Sees each text in full, before it is cut, and gives what is to stand for it. */
-  text(text: string): string;
-  onCut?(field: string, whole: string): void;
-};
-
-function excerpt(text: string) {
-  const cut = text.length - headLength - tailLength;
-  return `${text.slice(0, headLength)}\n... [${cut} characters truncated by depose-tui]\n${text.slice(-tailLength)}`;
-}
-
-/** Truncates one value, within one budget. */
-class Truncator {
-  private budget: number;
-
-  constructor(private readonly truncation: Truncation) {
-    this.budget = 2 * truncation.room;
-  }
-
-  value(item: unknown, field: string, isWhole: boolean, depth: number): unknown {
-    if (typeof item === 'string') return this.text(item, field, isWhole);
-    // A long number may be a PIN.
-    if (typeof item === 'number' && item >= 100_000) return this.number(item);
-    if (typeof item !== 'object' || item === null) return item;
-    if (depth >= deepest) return omitted;
-    return Array.isArray(item) ? this.list(item, field, isWhole, depth + 1) : this.object(item as Fields, field, depth + 1);
-  }
-
-  private number(item: number) {
-    const text = this.truncation.text(String(item));
-    return text === String(item) ? item : text;
-  }
-
-  private text(item: string, field: string, isWhole: boolean) {
-    const text = this.truncation.text(item);
-    const fits = text.length <= (isWhole ? this.truncation.room : excerptLength);
-    if (!fits) this.truncation.onCut?.(field, item);
-    this.budget -= fits ? text.length : excerptLength;
-    return fits ? text : excerpt(text);
-  }
-
-  private list(items: unknown[], field: string, isWhole: boolean, depth: number) {
-    const kept = [];
-    for (const item of items) {
-      if ((this.budget -= costOfEntry) < 0) return [...kept, omitted];
-      kept.push(this.value(item, `${field}.${kept.length}`, isWhole, depth));
-    }
-
-    return kept;
-  }
-
-  private object(object: Fields, field: string, depth: number) {
-    const kept: Array<[string, unknown]> = [];
-    for (const key in object) {
-      const name = this.truncation.text(key).slice(0, longestKey);
-      if ((this.budget -= costOfEntry + name.length) < 0) return Object.fromEntries([...kept, [omitted, omitted]]);
-      kept.push([name, this.value(object[key], `${field}.${name.slice(0, 40)}`, keptWhole.has(key), depth)]);
-    }
-
-    return Object.fromEntries(kept);
-  }
-}
-
-const truncate = (value: unknown, name: string, truncation: Truncation, isWhole = keptWhole.has(name)) =>
-  new Truncator(truncation).value(value, name, isWhole, 0);
+import {truncate} from './truncate.ts';
 
 export type PayloadDraft = {
   id: string;
@@ -130,7 +52,7 @@ export function createPayloads(secrets: readonly string[], seed: string) {
   const holdsKnownSecret = (text: string) => (cores.length > 0 && mayHoldShort(uncoloured(text)) ? holdsSecret(text) : holdsKnownValue(text));
   // In a list of arguments it has lost the option before it, which the patterns go by.
   const isShortSecret = (word: string) => short.some(value => word === value || (word.startsWith('-') && word.endsWith(value)));
-  const maskArgument = (word: string) => (isShortSecret(word) ? '[masked]' : mask(word));
+  const maskArgument = (word: string) => (isShortSecret(word) ? maskMark : mask(word));
 
   // Keys, folders, modes and tool names recur in nearly every event.
   const holdsSecretRemembered = oncePerKey(holdsSecret, mostRemembered);

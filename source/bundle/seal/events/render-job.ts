@@ -9,7 +9,8 @@ import {clip, isoTime} from '../../../util/text.ts';
 import {canonicalJson} from '../../format/canonical-json.ts';
 import {genesis, linkText, mostLineBytes, type SealedEvent} from '../../format/chain.ts';
 import {eventsOf, type PendingEvent, type RenderBatch, type RunContext} from './batches.ts';
-import {createPayloads, excerptLength, type PayloadDraft} from './payload.ts';
+import {createPayloads, type PayloadDraft} from './payload.ts';
+import {excerptLength} from './truncate.ts';
 
 function captureFields(fact: Capture, cwd: string | undefined): [string, Fields] {
   const {phase, tool: toolName, toolUseId, command, path, outcome, exitCode = null} = fact;

@@ -71,9 +71,9 @@ export function fileOf({form, path}: Place) {
   return fstatSync(1).isFile() && existsSync('/proc/self/fd/1') ? readlinkSync('/proc/self/fd/1') : undefined;
 }
 
-/** Whether the destination is on a disk that holds any of these places. */
 const onThisHost = (path: string) => (isWindowsPath(path) ? locate(thisHost(), path) : path);
 
+/** Whether the destination is on a disk that holds any of these places. */
 export function sharesDisk(destination: Place, places: Iterable<string>) {
   const file = fileOf(destination);
   const disk = file && diskOf(file);

@@ -12,7 +12,7 @@ import {findKey, readKey} from '../keys/key-store.ts';
 import type {TimestampOptions} from '../options.ts';
 import {refuseWindows} from '../output/destination.ts';
 import {openSigned, refuseDamaged} from '../sealed-input.ts';
-import {attestationFiles, authoritiesOf, clockNotice, timestamped} from './authority.ts';
+import {attestationFiles, authoritiesOf, clockNotice, noTimestamp, timestamped} from './authority.ts';
 import {asidePath, undoHalfSwap, updateFolder} from './folder-update.ts';
 
 type AnchorResult = {
@@ -87,13 +87,7 @@ export async function anchor(path: string, {recipients = [], ...options}: Anchor
   const pending = (await readJson(files, bundlePaths.manifest, Infinity)).value as Manifest;
   const key = signerKey(pending, options.keyFile);
   const {manifest, problem, clockAheadMs} = await timestamped(pending, {authorities, key, signal: work.signal});
-  if (problem) {
-    throw new DeposeError({
-      code: 'timestamp-unavailable',
-      message: `No trusted timestamp could be had (${problem}), so the bundle is unchanged.`,
-      remedy: 'Try again, or name another authority with --tsa URL.',
-    });
-  }
+  if (problem) throw noTimestamp(problem, 'the bundle is unchanged', 'Try again, or name another authority with --tsa URL.');
 
   const updates = new Map(attestationFiles(manifest));
   const notices = [

@@ -4,7 +4,7 @@ import {setMaxListeners} from 'node:events';
 import {unescape} from 'node:querystring';
 import type {buildConnector, Dispatcher} from 'undici';
 import {sha256} from '#sha256';
-import {causeOf, errorCode, usageError} from '../../../util/error.ts';
+import {causeOf, DeposeError, errorCode, usageError} from '../../../util/error.ts';
 import {readUpTo} from '../../../util/streams.ts';
 import {toBase64} from '../../format/bytes.ts';
 import {canonicalJson} from '../../format/canonical-json.ts';
@@ -163,6 +163,9 @@ export const attestationFiles = (manifest: Manifest): Array<[path: string, conte
   [bundlePaths.signatures, signaturesText(manifest.signatures)],
   [bundlePaths.manifest, canonicalJson(manifest)],
 ];
+
+export const noTimestamp = (problem: string, outcome: string, remedy: string) =>
+  new DeposeError({code: 'timestamp-unavailable', message: `No trusted timestamp could be had (${problem}), so ${outcome}.`, remedy});
 
 export function clockNotice(aheadMs: number) {
   const seconds = Math.max(1, Math.round(aheadMs / 1000));
