@@ -54,7 +54,7 @@ const byPlace: Finder[] = [
     one((text, start) => connectionString(text, start) ?? listedUser(text, start))],
   ['sig= signature hmac key= code', /(?<=[?&;]|[?&;]X-(?:Amz|Goog)-)(?:sig|[Ss]ignature|hmac|key|code)=/y, one(signedUrl)],
   ['true false', /(?<=\t)(?:TRUE|FALSE)\t\d{1,12}\t/y, (text, _, end, found) => cookies(text, end, found)],
-  ['sess sid', /(?<="name": ?"[\w.-]{0,40})(?:sess[\w-]{0,40}|sid)",\s{0,20}"value": ?/iy, one(savedCookie)],
+  ['sess sid', /(?:sess[\w-]{0,40}|sid)",(?<="name": ?"[\w.-]{3,84}",)\s{0,20}"value": ?/iy, one(savedCookie)],
   ['-begin', /-BEGIN /y, one(privateKey)],
   ['identified', /identified (?:with \w{1,40} )?by /iy, one(identifiedBy)],
   ['logi log␣ sign', /(?<![a-mo-z])(?:log|sign) ?in(?: with| as| using| is|:) `?/iy, one(login)],

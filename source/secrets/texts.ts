@@ -1,6 +1,7 @@
 // The texts of a fact that are searched for secrets.
 import type {Fact} from '../model/fact.ts';
 import type {Fields} from '../util/json-values.ts';
+import {oncePerKey} from '../util/once.ts';
 import {shellWord} from '../util/text.ts';
 import {namingOf} from './names.ts';
 
@@ -23,10 +24,13 @@ const hostField = /^(?:host|hostname|server|url|endpoint)$/i;
 
 const asName = (label: string) => label.slice(-80).replace(/[^\w.-]+/g, '_').replace(/^_|_?(?:field|input|box|textbox)?_?$/gi, '');
 const isTelling = (name: string) => /cookie$/i.test(name) || (name.length <= 80 && namingOf(name) !== undefined);
+const mostKeys = 2000;
+const mayHoldSetting = oncePerKey((key: string) => isTelling(key) || valueField.test(key), mostKeys);
+const parentOf = oncePerKey((key: string) => [key.replace(/s$/, '')].find(singular => isTelling(singular)) ?? '', mostKeys);
 
 /** The fields that their key, a neighbour or the key around them says are credentials, as the lines of a settings file. */
 function settingsIn(object: Fields, allKeys: readonly string[], parent: string) {
-  if (!parent && !allKeys.some(key => isTelling(key) || valueField.test(key))) return '';
+  if (!parent && !allKeys.some(key => mayHoldSetting(key))) return '';
   const keys = allKeys.filter(key => isShort(object[key]));
   const lines = keys.flatMap(key => {
     const value = String(object[key]).trim();
@@ -48,8 +52,7 @@ export function addStrings(value: unknown, texts: {add(text: string): unknown}, 
   const fields = value as Fields;
   const keys = Object.keys(fields);
   for (const name of keys) addStrings(fields[name], texts, name, depth + 1);
-  const singular = key.replace(/s$/, '');
-  const parent = isTelling(singular) ? singular : '';
+  const parent = parentOf(key);
   const isCommand = Array.isArray(value) && !parent && value.length > 1 && value.length < 100 && value.every(item => isShort(item));
   const together = isCommand ? value.map(item => shellWord(String(item))).join(' ') : settingsIn(fields, keys, parent);
   if (together) texts.add(together);
@@ -68,7 +71,7 @@ export function textsOf(fact: Fact) {
   if (fact.kind === 'capture' || fact.kind === 'receipt') addStrings(fact.detail, texts);
   for (const {before, after, read, applied, diff} of files ?? []) {
     // A listing repeats what was read, behind line numbers.
-    const listed = read && fact.text.length > read.content.length && fact.text.includes(lastLine(read.content));
+    const listed = read && fact.text.length > read.content.length && fact.text.lastIndexOf(lastLine(read.content)) !== -1;
     for (const value of [before, after, listed ? undefined : read?.content, applied, diff?.replace(/^[ +-]/gm, '')]) addStrings(value, texts);
   }
 
