@@ -1,6 +1,5 @@
 // Where a text holds secrets. One pass finds the anchors, which are rare literals, and from each a bounded pattern looks around.
 import {latin1Of} from '#text-bytes';
-import {addTo} from '../util/lists.ts';
 import {loginAt, named} from './assignments.ts';
 import {clientNames, clientPasswords, loginFunctions, passedPassword, pipedPassword, redirectedPassword, sentPassword} from './clients.ts';
 import {isLiteral} from './plausible.ts';
@@ -69,8 +68,9 @@ const finders = [...byShape, ...byPlace];
 const gramLength = 4;
 const grams = 2 ** (5 * gramLength);
 
-/** For each gram, the numbers of the finders whose anchors may begin with it; and a bit for each gram that has any. */
-const findersOf = new Map<number, number[]>();
+/** For each gram, a bit for each finder whose anchor may begin with it. Few of its pages are ever touched. */
+const findersOf = new Int32Array(grams);
+/** A bit for each gram that has any, which is small enough to be asked at every character. */
 const isBeginning = new Int32Array(grams / 32);
 for (const [number, [beginnings]] of finders.entries()) {
   for (const beginning of beginnings.trim().split(/\s+/)) {
@@ -78,7 +78,7 @@ for (const [number, [beginnings]] of finders.entries()) {
     const endings = 32 ** (gramLength - known.length);
     const first = known.reduce((gram, code) => (gram << 5) | (code & 31), 0) * endings;
     for (let gram = first; gram < first + endings; gram++) {
-      if (!findersOf.get(gram)?.includes(number)) addTo(findersOf, gram, number);
+      findersOf[gram]! |= 1 << number;
       isBeginning[gram >> 5]! |= 1 << gram;
     }
   }
@@ -120,7 +120,8 @@ export function locateSecrets(text: string, depth = 0) {
   const readOnFrom: number[] = [];
   for (let index = 0; index < places.length; index += 2) {
     const start = places[index]!;
-    for (const number of findersOf.get(places[index + 1]!)!) {
+    for (let rest = findersOf[places[index + 1]!]!; rest !== 0; rest &= rest - 1) {
+      const number = 31 - Math.clz32(rest & -rest);
       const {1: anchor, 2: find} = finders[number]!;
       anchor.lastIndex = start;
       if (start < (readOnFrom[number] ?? 0) || !anchor.test(text)) continue;
