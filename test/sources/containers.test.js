@@ -1,7 +1,7 @@
 import {execFileSync} from 'node:child_process';
 import {readFileSync, statSync, symlinkSync, writeFileSync} from 'node:fs';
 import {join} from 'node:path';
-import {expect, test} from 'vitest';
+import {expect, test, vi} from 'vitest';
 import {extractOf, ExtractMemory} from '../../source/sources/containers/extract.ts';
 import {replayPatchLog} from '../../source/sources/containers/patch-log.ts';
 import {eventsOf, open, openHome} from '../support/cases.js';
@@ -141,6 +141,15 @@ test('an extract that memory does not hold is made again, piece by piece', async
   asked.length = 0;
   expect([extract.range(100_000, 500).equals(whole.subarray(100_000, 100_500)), asked]).toEqual([true, ['c', 'd']]);
   expect([extract.size, extract.range(0, whole.length).equals(whole)]).toEqual([whole.length, true]);
+});
+
+test.each([['as it is', 0], ['deflated', 32 * 2 ** 20]])('an extract that is held %s is not made again', async (_, heldBytes) => {
+  const items = vi.fn(() => Array.from({length: 1000}, (_item, index) => ({record: {index, text: 'x'.repeat(600)}})));
+  const store = {container: {format: 'test'}, steadily: read => ({value: read(), isSteady: true})};
+  const extract = extractOf(store, {id: 'one', items}, Object.assign(new ExtractMemory(), {heldBytes}), {label: {}, size: 0});
+  const {value: whole} = await extract.stream().next();
+  for (const offset of [500_000, 2 ** 18 - 10, 0]) expect(extract.range(offset, 5000).toString()).toBe(whole.toString('utf8', offset, offset + 5000));
+  expect(items).toHaveBeenCalledTimes(1);
 });
 
 test('a patch log is replayed, and tells what it removed and what made no sense', () => {

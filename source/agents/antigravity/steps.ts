@@ -21,7 +21,8 @@ function factsOf(step: Fields): Fact[] {
     }
 
     case 'USER_INPUT':
-      return [source === 'USER_EXPLICIT' ? {kind: 'prompt', text: (enclosed(text, 'USER_REQUEST') ?? text).replace(/^\n|\n$/g, '')} : notice('injected', text)];
+      if (source !== 'USER_EXPLICIT') return [notice('injected', text)];
+      return [{kind: 'prompt', text: (enclosed(text, 'USER_REQUEST') ?? text).replace(/^\n|\n$/g, '')}];
     case 'SYSTEM_MESSAGE': {
       const ending = taskEnding(text);
       return [ending ? {...notice('task notification', text), ending} : notice('injected', text)];

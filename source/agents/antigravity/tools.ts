@@ -42,8 +42,9 @@ const ended = /^(?:The c|C)ommand (?:completed successfully|(?:failed with exit 
 /** The labels are indented by tabs, and so is the first line below each. */
 function commandEnding(text: string) {
   const [status, code = 0] = ended.exec(text) ?? [];
-  const printed = status && text.slice(status.length).replace(/^\s*(?:Output|Stdout|Command output):\n\t*/, '').replace(/\n\t+Stderr:\n\t*/, '').replace(/\n$/, '');
-  return status ? {...exited(Number(code)), printed} : undefined;
+  if (!status) return undefined;
+  const printed = text.slice(status.length).replace(/^\s*(?:Output|Stdout|Command output):\n\t*/, '').replace(/\n\t+Stderr:\n\t*/, '');
+  return {...exited(Number(code)), printed: printed.replace(/\n$/, '')};
 }
 
 /** How a command that went on in the background ended, if this message from the system says so. */
@@ -69,12 +70,14 @@ export function resultOf({type, status, content, error}: Fields, {id, tool}: Fie
 }
 
 const cutMark = /^\t*<truncated \d+ (?:bytes|lines)>$/m;
+const viewHeader = /^File Path: .*\nTotal Lines: (\d+)\n(?:.*\n){1,3}?The following code has been modified to include a line number.*\n/;
 
 function linesViewed(path: string, text: string): FileCopy[] {
-  const [header, total] = /^File Path: .*\nTotal Lines: (\d+)\n(?:.*\n){1,3}?The following code has been modified to include a line number.*\n/.exec(text) ?? [];
+  const [header, total] = viewHeader.exec(text) ?? [];
   // The line before a cut is not whole.
   const cutAt = text.search(cutMark);
-  const lines = header ? numberedLines(text.slice(header.length, cutAt < 0 ? undefined : text.lastIndexOf('\n', cutAt - 2)), /^(\d+): (.*)$/s) : undefined;
+  const end = cutAt < 0 ? undefined : text.lastIndexOf('\n', cutAt - 2);
+  const lines = header ? numberedLines(text.slice(header.length, end), /^(\d+): (.*)$/s) : undefined;
   return lines ? [{path, read: {content: lines.content, startLine: lines.startLine, totalLines: Number(total)}}] : [];
 }
 

@@ -15,8 +15,8 @@ export const hasFullerCopy = (store: Documents) => store.has(full) && store.has(
 
 /** The shorter file encodes every argument as JSON once more. One that was cut short has lost its closing quote. */
 function decoded(call: unknown) {
-  const once = (text = '') => parseValue(text) ?? (/^["[{]/.test(text) ? parseValue(`${text}"`) ?? text : undefined);
-  const args = Object.entries(fields(fields(call).args)).map(([key, value]) => ({key, value, inner: once(string(value))}));
+  const decode = (text = '') => parseValue(text) ?? (/^["[{]/.test(text) ? parseValue(`${text}"`) ?? text : undefined);
+  const args = Object.entries(fields(fields(call).args)).map(([key, value]) => ({key, value, inner: decode(string(value))}));
   const isEncoded = args.filter(({inner}) => inner !== undefined).length > args.length / 2;
   return isEncoded ? {...fields(call), args: Object.fromEntries(args.map(({key, value, inner}) => [key, inner ?? value]))} : call;
 }
@@ -59,7 +59,8 @@ export function conversationsOfTranscript(store: Documents): Conversation[] {
       yield {id: integer(step.step_index), session, record: {...step, tool_calls: calls, answers: answers.get(step)}};
     }
 
-    if (whole.length < lines.length) yield {session, gap: `${store.name} has ${counted(lines.length - whole.length, 'line')} that could not be read as JSON.`};
+    const unread = lines.length - whole.length;
+    if (unread > 0) yield {session, gap: `${store.name} has ${counted(unread, 'line')} that could not be read as JSON.`};
   }
 
   return [{id: session, documents: [store.name], items}];

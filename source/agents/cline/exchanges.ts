@@ -18,7 +18,8 @@ export type Speech = {speech: 'prompt' | 'message' | 'thinking'; text: string; t
 const xmlTools = [
   ...Object.values(toolsByAction).flat().filter(name => name.includes('_')),
   'access_mcp_resource', 'ask_followup_question', 'attempt_completion', 'browser_action', 'fetch_instructions', 'load_mcp_documentation',
-  'plan_mode_respond', 'act_mode_respond', 'run_slash_command', 'summarize_task', 'switch_mode', 'update_todo_list', 'use_skill', 'web_fetch', 'web_search',
+  'plan_mode_respond', 'act_mode_respond', 'run_slash_command', 'summarize_task', 'switch_mode', 'update_todo_list', 'use_skill',
+  'web_fetch', 'web_search',
 ];
 const toolOpening = new RegExp(`<(${xmlTools.join('|')})>`, 'g');
 
@@ -77,7 +78,8 @@ export function exchangesIn(messages: readonly unknown[]) {
     const parts = blocks.flatMap(({type, text, thinking, id, name, input}): Array<Speech | Pick<Exchange, 'name' | 'input'> & {id?: string}> => {
       if (type === 'tool_use') return [{id: nonEmpty(id), name: textOf(name), input}];
       if (type !== 'text') return [{speech: 'thinking', text: string(thinking ?? text) ?? ''}];
-      return [...isNative ? [textOf(text)] : partsOf(textOf(text))].map(part => (typeof part === 'string' ? {speech: 'message', text: part.trim()} : part));
+      const pieces = isNative ? [textOf(text)] : [...partsOf(textOf(text))];
+      return pieces.map(piece => (typeof piece === 'string' ? {speech: 'message', text: piece.trim()} : piece));
     });
     const added = parts.map((part, index) => ('speech' in part ? {...part, time} : {...part, id: part.id ?? `${time ?? at}.${index}`, since, time}));
     open = added.flatMap(step => ('speech' in step ? [] : step));
@@ -111,5 +113,6 @@ export function exchangesIn(messages: readonly unknown[]) {
 
   // Only a person's reply answers the tool that ends a task. Without one, it is the agent's last words and no call that has gone missing.
   const isLastWords = (step: Exchange | Speech): step is Exchange => 'name' in step && step.name === 'attempt_completion' && !step.result;
-  return steps.map((step): Exchange | Speech => (isLastWords(step) ? {speech: 'message', text: textOf(fields(step.input).result), time: step.time} : step));
+  return steps.map((step): Exchange | Speech =>
+    (isLastWords(step) ? {speech: 'message', text: textOf(fields(step.input).result), time: step.time} : step));
 }

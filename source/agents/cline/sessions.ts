@@ -27,7 +27,8 @@ function inSession(store: Documents): Conversation[] {
     const {value, fault} = attempt(() => manifest && store.json(manifest));
     const {session_id: root, cwd} = fields(value);
     const session = nonEmpty(agent === 'lead' ? sessionId : root ?? textOf(sessionId).split('__')[0]) ?? id;
-    const context = {session, subagent: agent === 'lead' ? undefined : id, cwd: nonEmpty(cwd) ?? /^\d\. Working Directory: (.+)/m.exec(textOf(instructions))?.[1]};
+    const folderTold = () => /^\d\. Working Directory: (.+)/m.exec(textOf(instructions))?.[1];
+    const context = {session, subagent: agent === 'lead' ? undefined : id, cwd: nonEmpty(cwd) ?? folderTold()};
     if (fault) yield {...context, gap: `The session's manifest was not read, because ${fault}.`};
     if (!Array.isArray(messages)) yield {...context, gap: `${store.name} has no list of messages, and may be from a newer Cline.`};
     yield {...context, record: {version: fields(origin).version}};

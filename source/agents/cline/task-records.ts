@@ -59,7 +59,8 @@ function exchangeFact(agent: TaskAgent, record: Fields): Fact {
 function factsOf(agent: TaskAgent, record: Fields): Fact[] {
   if (record.row) return rowFacts(fields(record.row), record.isFirst === true);
   if (record.call) return [exchangeFact(agent, record)];
-  return record.speech === 'prompt' ? [{kind: 'prompt', text: textOf(record.text)}] : said(record.speech === 'thinking' ? 'thinking' : 'message', record.text);
+  if (record.speech === 'prompt') return [{kind: 'prompt', text: textOf(record.text)}];
+  return said(record.speech === 'thinking' ? 'thinking' : 'message', record.text);
 }
 
 export const taskReader = (agent: TaskAgent) => (record: Fields): Reading[] => {

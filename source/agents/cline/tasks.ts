@@ -3,7 +3,7 @@
 import {basename, dirname} from 'node:path';
 import type {Format} from '../../model/source.ts';
 import type {Conversation, DocumentContainer, Documents, Item} from '../../sources/containers/container.ts';
-import {causeOf} from '../../util/error.ts';
+import {causeOf, quietly} from '../../util/error.ts';
 import {fields, fromMilliseconds, isFields, list, nonEmpty, parseObject, string, textOf, type Fields} from '../../util/json-values.ts';
 import {groupBy} from '../../util/lists.ts';
 import {blocksIn, exchangesIn, type Exchange, type Speech} from './exchanges.ts';
@@ -134,9 +134,9 @@ function inTask(store: Documents): Conversation[] {
     const logs = documents.map(name => ({name, ...attempt(() => store.json(name))}));
     const entries = logs.flatMap(({value}) => list(value)).filter(each => isFields(each));
     const [messages, rows] = [entries.filter(each => 'role' in each), entries.filter(each => fromMilliseconds(each.ts) !== undefined && kindOf(each))];
-    const about = fields(isInPlace && attempt(() => store.json('history_item.json')).value);
+    const about = fields(isInPlace && quietly(() => store.json('history_item.json')));
     const root = nonEmpty(about.rootTaskId ?? about.parentTaskId);
-    const cwd = nonEmpty(about.workspace) ?? folderTold(messages) ?? folderListed(attempt(() => store.json(`../../${taskList}`)).value, id);
+    const cwd = nonEmpty(about.workspace) ?? folderTold(messages) ?? folderListed(quietly(() => store.json(`../../${taskList}`)), id);
     const context = {session: root ?? id, subagent: root && id, cwd};
     for (const {name, value, fault = Array.isArray(value) ? undefined : 'it is not a list of messages'} of logs) {
       if (fault) yield {...context, gap: `${name} was not read, because ${fault}.`};
@@ -149,15 +149,18 @@ function inTask(store: Documents): Conversation[] {
   return [{id, documents, items}];
 }
 
+const rooMarks = /# Current Workspace Directory|<slug>|"checkpoint_saved"/;
+const promptAsText = /^\[\s*\{\s*"ts":\s*\d+,\s*"type":\s*"say",\s*"say":\s*"text"(?![^{}]*conversationHistoryIndex)/;
+
 /** A copy that was taken out of its folder is told by what only Roo Code writes. */
 function ownerOf(store: Documents) {
   const path = store.path.toLowerCase();
   const byFolder = Object.entries(storageNames).find(([, name]) => path.includes(`/${name}/`))?.[0];
-  if (byFolder ?? path.includes('/.cline/')) return byFolder ?? 'cline';
-  const start = () => textOf(attempt(() => store.text(store.name)?.slice(0, 200_000)).value);
-  const isRoo = path.includes('/.vscode-mock/') || store.has('history_item.json')
-    || /# Current Workspace Directory|<slug>|"checkpoint_saved"|^\[\s*\{\s*"ts":\s*\d+,\s*"type":\s*"say",\s*"say":\s*"text"(?![^{}]*conversationHistoryIndex)/.test(start());
-  return isRoo ? 'roo-code' : 'cline';
+  if (byFolder) return byFolder;
+  if (path.includes('/.cline/')) return 'cline';
+  if (path.includes('/.vscode-mock/') || store.has('history_item.json')) return 'roo-code';
+  const start = quietly(() => store.text(store.name))?.slice(0, 200_000) ?? '';
+  return rooMarks.test(start) || promptAsText.test(start) ? 'roo-code' : 'cline';
 }
 
 export const taskContainer = (agent: TaskAgent, format: Format): DocumentContainer => ({

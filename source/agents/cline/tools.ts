@@ -69,7 +69,10 @@ export function callOf(tool: string, toolUseId: string, input: unknown): Call {
   };
   const call = usualCall(tool, action, toolUseId, input, typeof input === 'string' ? input : named);
   const path = call.path ?? nonEmpty(named.path);
-  if (action === 'other' || action === 'mcp') return {...call, text: nonEmpty(given.result ?? given.question ?? given.response ?? given.url) ?? textOf(input)};
+  if (action === 'other' || action === 'mcp') {
+    return {...call, text: nonEmpty(given.result ?? given.question ?? given.response ?? given.url) ?? textOf(input)};
+  }
+
   if (!path) return call;
   if (tool === 'delete_file') return {...call, path, text: path, changes: [{path, type: 'delete'}]};
   if (action !== 'edit' || given.old_string !== undefined) return call;
@@ -86,7 +89,8 @@ const endings: Wordings = [
   [/^(?:The tool execution failed with the following error:\n<error>\n)?Access to .* is blocked by the \.\w+ignore/, 'rejected', 'rule'],
   [/^\{"status":"error","type":"access_denied"/, 'rejected', 'rule'],
   [/^(?:The tool execution failed with the following error:\n<error>\n)?Command (?:execution )?blocked by /, 'rejected', 'rule'],
-  [/^(?:Task was interrupted before|Tool execution was (?:interrupted|cancelled)|Command (?:was )?cancelled|The command was (?:terminated|cancelled))/, 'interrupted'],
+  [/^(?:Task was interrupted before|Tool execution was (?:interrupted|cancelled))/, 'interrupted'],
+  [/^(?:Command (?:was )?cancelled|The command was (?:terminated|cancelled))/, 'interrupted'],
   [/^Command (?:terminated by signal|executed[^\n]* Process terminated by signal)/, 'interrupted'],
   [/^Command (?:is (?:still )?running|execution timed out|timed out)/, 'background'],
   [/^(?:The tool execution failed|\{"status":"error"|Error\b|Unable to apply diff|File does not exist|No (?:match|changes)|<error_details>)/, 'failed'],

@@ -20,7 +20,7 @@ function copiesOf({action, path, input}: Call, {before, after, result}: Fields):
 /** `status` is `completed` for a refused command too, and for one that failed. */
 function resultOf(call: Call, tool: Fields): Result | undefined {
   const {status, ending, userDecision, error} = tool;
-  const {output, contents, resultForModel, rejected, exitCode, exitCodeV2 = exitCode, isRunningInBackground, fileNonExistent, isApplied} = fields(tool.result);
+  const {output, contents, resultForModel, rejected, isRunningInBackground, fileNonExistent, isApplied} = fields(tool.result);
   const text = textOf(output ?? contents ?? resultForModel ?? tool.result ?? fields(error).modelVisibleErrorMessage ?? error);
   const isError = status === 'error' || ending === 'error' || fileNonExistent === true || isApplied === false;
   const result: Result = {kind: 'result', toolUseId: call.toolUseId, text, isError, outcome: 'unknown'};
@@ -34,6 +34,7 @@ function resultOf(call: Call, tool: Fields): Result | undefined {
   if (status !== 'completed' && !isError) return undefined;
   if (call.action !== 'shell') return isError ? {...result, outcome: 'failed'} : {...result, outcome: 'completed', files: copiesOf(call, tool)};
   if (isRunningInBackground === true) return {...result, outcome: 'background'};
+  const {exitCode, exitCodeV2 = exitCode} = fields(tool.result);
   const code = integer(exitCodeV2);
   return code === undefined ? {...result, outcome: isError ? 'failed' : ending === 'success' ? 'completed' : 'unknown'} : {...result, ...exited(code)};
 }

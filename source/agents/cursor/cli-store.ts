@@ -34,6 +34,8 @@ function valuesOf(wanted: number, bytes: Buffer) {
   return values;
 }
 
+const listIsLost = 'The list of this chat\'s messages is missing or damaged, so they are read in the order of their rows.';
+
 const bytesOf = (value: unknown) => Buffer.from((value ?? '') as Uint8Array);
 
 export const hasMessages = (database: Database) => [...database.rows('select 1 from blobs where length(data) > 0 limit 1')].length > 0;
@@ -62,7 +64,7 @@ export function conversationsOfCli(database: Database): Conversation[] {
 
   function items(section: string): Item[] {
     const context = {session: parent ?? id, subagent: parent && id, cwd, mode: nonEmpty(approvalMode)};
-    if (section === 'no root') return [{...context, gap: 'The list of this chat\'s messages is missing or damaged, so they are read in the order of their rows.'}];
+    if (section === 'no root') return [{...context, gap: listIsLost}];
     const record = parseLine(blob(section).toString());
     return [{...context, ...record ? {record} : {gap: 'A message is missing or is not a JSON object, so it was not read.'}}];
   }

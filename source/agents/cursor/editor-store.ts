@@ -80,19 +80,26 @@ function conversationOf(database: Database, id: string, session: string): Conver
     cwd = quietly(() => folderOf(database, id, fields(chat), [...listed][0] ?? stored[0] ?? ''));
     if (listed.size === 0 && list(chat?.conversation).length > 0) return yield 'inline';
     const unlisted = stored.filter(each => !listed.has(each));
-    for (const [index, bubble] of [...listed, ...unlisted].entries()) yield `${index < listed.size || listed.size === 0 ? 'listed' : 'withdrawn'} ${index} ${bubble}`;
+    for (const [index, bubble] of [...listed, ...unlisted].entries()) {
+      yield `${index < listed.size || listed.size === 0 ? 'listed' : 'withdrawn'} ${index} ${bubble}`;
+    }
   }
 
   function items(section: string): Item[] {
     const context = {session, subagent: session === id ? undefined : id, cwd};
     if (section === 'no-list') return [{...context, gap: 'The list of this chat\'s messages is missing or damaged. Those that remain were read.'}];
-    if (section === 'inline') return list(chatNow()?.conversation).map((bubble, index) => ({id: index, ...context, record: recordOf(database, fields(bubble))}));
+    if (section === 'inline') {
+      return list(chatNow()?.conversation).map((bubble, index) => ({id: index, ...context, record: recordOf(database, fields(bubble))}));
+    }
+
     const [kind, index, ...name] = section.split(' ');
     const text = textAt(database, `bubbleId:${id}:${name.join(' ')}`);
     if (text === undefined && kind === 'withdrawn') return [];
     const bubble = parseLine(text ?? '');
-    const gap = `A message ${text === undefined ? 'is listed, but is no longer in the database' : 'is not a JSON object, so it was not read'}.`;
-    return [{id: Number(index), ...context, ...bubble ? {record: {...recordOf(database, bubble), isWithdrawn: kind === 'withdrawn' || undefined}} : {gap}}];
+    const item = {id: Number(index), ...context};
+    if (bubble) return [{...item, record: Object.assign(recordOf(database, bubble), {isWithdrawn: kind === 'withdrawn' || undefined})}];
+    const fault = text === undefined ? 'is listed, but is no longer in the database' : 'is not a JSON object, so it was not read';
+    return [{...item, gap: `A message ${fault}.`}];
   }
 
   return {id, sections, items};

@@ -80,7 +80,9 @@ export const cursor: Agent = {
   logins: [String.raw`\.?cursor/auth\.json`],
   keyedSettings: [String.raw`cli-config\.json`],
   protects: {
-    'agent-record': ['.cursor/projects/', ...editorFolders.flatMap(folder => [`${folder}/${database}*`, `${folder}/globalStorage`, `~/${dirname(folder)}`])],
+    'agent-record': [
+      '.cursor/projects/', ...editorFolders.flatMap(folder => [`${folder}/${database}*`, `${folder}/globalStorage`, `~/${dirname(folder)}`]),
+    ],
     'agent-settings': ['.cursor/hooks.json', '.cursor/cli-config.json', '.cursor/cli.json'],
     'agent-hook': ['.cursor/hooks/'],
   },

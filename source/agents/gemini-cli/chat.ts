@@ -24,7 +24,9 @@ export function typedFacts(texts: string[]): Fact[] {
   if (command) return [typedCommand(command), notice('shell output', printed!)];
   const at = whole.search(referenced);
   const text = at < 0 ? whole : whole.slice(0, at);
-  return [...text.trim() ? [{kind: 'prompt', text} as const] : [], ...at < 0 ? [] : [notice('attached file', whole.slice(at).trim())], ...added];
+  const prompt: Fact[] = text.trim() ? [{kind: 'prompt', text}] : [];
+  const attached = at < 0 ? [] : [notice('attached file', whole.slice(at).trim())];
+  return [...prompt, ...attached, ...added];
 }
 
 const finished = new Set<unknown>(['success', 'error', 'cancelled']);

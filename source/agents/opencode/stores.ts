@@ -76,7 +76,11 @@ function conversationOf({id, parent, project, directory, version}: Session, reco
       const {type, snapshot} = fields(part);
       if (type === 'step-start') step = snapshot ? {id: partId, snapshot} : undefined;
       const inMessage = {
-        role, time, isSummary: summary === true || undefined, isTyped: isTyped(fields(part), message) || undefined, step: type === 'tool' ? step : undefined,
+        role,
+        time,
+        isSummary: summary === true || undefined,
+        isTyped: isTyped(fields(part), message) || undefined,
+        step: type === 'tool' ? step : undefined,
       };
       yield itemOf(partId, part, {in: inMessage, part: {...fields(part), id: partId}});
     }

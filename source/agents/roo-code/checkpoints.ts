@@ -11,7 +11,8 @@ const entry = /^\w+ (\w+) .*> (\d+) \S+\tcommit.*?(?:Time: (\d+))?$/gm;
  * Each task has a repository. Some older versions had one for the project.
  */
 export function checkpoints({folder, cwd, text}: LoggedSession): Checkpoint[] {
-  const stores = [join(folder, 'checkpoints/.git'), ...spellingsOf(cwd).map(path => join(folder, '../../checkpoints', sha256Hex(path).slice(0, 8), '.git'))];
+  const ofProject = spellingsOf(cwd).map(path => join(folder, '../../checkpoints', sha256Hex(path).slice(0, 8), '.git'));
+  const stores = [join(folder, 'checkpoints/.git'), ...ofProject];
   return stores.flatMap(store => [...(text(join(store, 'logs/HEAD')) ?? '').matchAll(entry)].reverse().map(([, id, seconds, exact]) =>
     ({id: id!, time: Number(exact ?? Number(seconds) * 1000), stores: [store], workTree: cwd, precedesWrite: true})));
 }

@@ -40,7 +40,8 @@ function endOf({action}: Call, {returned, isOver}: Fields, part: Fields): Partia
   const stated = action === 'shell' ? /(?:^|\n)Command exited with code (-?\d{1,10})\s*$/.exec(text?.slice(-80) ?? '')?.[1] : undefined;
   const exitCode = integer(fields(terminalCommandState).exitCode) ?? integer(Number(stated));
   if (exitCode !== undefined) return exited(exitCode);
-  if (confirmed === skipped || text?.startsWith('The user chose to skip the tool call')) return {outcome: 'rejected', approval: {decision: 'refused', by: 'person'}};
+  const isSkipped = confirmed === skipped || text?.startsWith('The user chose to skip the tool call');
+  if (isSkipped) return {outcome: 'rejected', approval: {decision: 'refused', by: 'person'}};
   // A call that still waits for approval is saved as denied.
   if (confirmed === denied || confirmed === false) return isOver === true ? {outcome: 'rejected'} : undefined;
   if (text?.startsWith('The user cancelled the tool call')) return {};

@@ -51,9 +51,9 @@ function takeCalls(waiting: Waiting[], part: Fields) {
   ];
   const near = waiting.slice(0, mostCallsAhead);
   const index = tests.map(test => near.findIndex(call => test(call))).find(each => each >= 0) ?? -1;
+  if (index < 0) return {skipped: []};
   // Calls that ran together are shown in any order.
   const isNeverShown = (call: Waiting) => !call.isShown && call.round !== waiting[index]!.round;
-  if (index < 0) return {skipped: []};
   const [call, skipped] = [waiting[index]!, waiting.slice(0, index).filter(each => isNeverShown(each))];
   for (const each of [...skipped, call]) waiting.splice(waiting.indexOf(each), 1);
   return {call, skipped};

@@ -30,7 +30,7 @@ export class BlockReader {
   private used = 0;
   private pieces: Piece[] = [];
 
-  constructor(private readonly hooks: BlockHandlers) {}
+  constructor(private readonly handlers: BlockHandlers) {}
 
   recycle(buffer: ArrayBuffer) {
     if (sumOf(this.spare, ({byteLength}) => byteLength) + buffer.byteLength <= mostSpareBytes) this.spare.push(buffer);
@@ -47,7 +47,7 @@ export class BlockReader {
         outcome.failure = causeOf(error);
       }
 
-      this.hooks.onEnd(index, outcome);
+      this.handlers.onEnd(index, outcome);
     }
 
     if (this.pieces.length > 0) yield this.startBlock(this.used);
@@ -68,14 +68,14 @@ export class BlockReader {
     const take = (length: number) => {
       const piece = {source, format, start, end: start + length, offset, afterOversizedRecord};
       this.pieces.push(piece);
-      this.hooks.onPiece(piece, this.bytes.subarray(piece.start, piece.end));
+      this.handlers.onPiece(piece, this.bytes.subarray(piece.start, piece.end));
       afterOversizedRecord = false;
       passOver(length);
     };
 
     for (;;) {
       if (this.used === this.bytes.length) {
-        const whole = this.hooks.lastBoundary(format, this.bytes.subarray(start));
+        const whole = this.handlers.lastBoundary(format, this.bytes.subarray(start));
         if (whole > 0) take(whole);
         if (this.used - start >= mostRecordBytes) {
           skipping = afterOversizedRecord = true;

@@ -11,7 +11,7 @@ import {Search, type Owner} from './search.ts';
 export type CollectBundle = (path: string) => Promise<Collection | undefined>;
 
 /** A search that needs what the transcripts say. It may learn what some sources' home was called on its own host. */
-export type FollowUp = (leads: Leads, into: Collection) => Promise<{labels: SourceLabel[]; home: string} | void> | void;
+export type FollowUp = (leads: Leads, into: Collection) => {labels: SourceLabel[]; home: string} | Promise<void> | void;
 
 /** What the searches of one request have found so far, and what is left to look for once the transcripts have been read. */
 export class Discovery {
@@ -37,10 +37,10 @@ export class Discovery {
     searchHome(search, home, variables);
     const logs = this.collection.found.slice(before).map(({label}) => label);
     const seenStores = this.seenStores.slice(storesBefore);
-    this.followUps.push(async (allLeads, into) => {
+    this.followUps.push((allLeads, into) => {
       const labels = [...logs, ...seenStores.flatMap(store => store.labels)];
       const leads = labels.flatMap(({path}) => allLeads.get(path) ?? []);
-      const origin = await followFromHome(search.continued(into), home, leads);
+      const origin = followFromHome(search.continued(into), home, leads);
       const {confinement, home: recorded} = origin ?? {confinement: search.confinement, home: search.owner.home};
       const used = [recorded ?? [], ...leads.map(({folders}) => [...folders])].flat();
       const stores = labels.length > 0 ? findStores(search.continued(into, confinement), home, variables, used) : [];

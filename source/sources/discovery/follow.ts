@@ -29,7 +29,7 @@ function originalHome(search: Search, copy: string, folders: string[]) {
   return [...votes].sort(([, a], [, b]) => b - a)[0]?.[0];
 }
 
-async function followIntoFolders(search: Search, folders: string[]) {
+function followIntoFolders(search: Search, folders: string[]) {
   for (const cwd of folders) {
     const folder = locate(search.confinement, cwd);
     if (!search.isFirst(`folder ${folder ?? cwd}`)) continue;
@@ -81,14 +81,14 @@ function originOf(search: Search, home: string, folders: string[]) {
 
 /**
  * Adds the reflogs, receipts and settings of the folders that a home's sessions worked in, and the output of their background tasks.
- * Resolves to the home's origin, unless it is where it always was.
+ * Returns the home's origin, unless it is where it always was.
  */
-export async function followFromHome(search: Search, home: string, leads: Lead[]) {
+export function followFromHome(search: Search, home: string, leads: Lead[]) {
   const folders = [...new Set(leads.flatMap(lead => [...lead.folders]))];
   const origin = originOf(search, home, folders);
   const inCopy = origin && search.continued(search.collection, origin.confinement);
   const searchFor = (recorded: string) => (inCopy && locate(inCopy.confinement, recorded) !== undefined ? inCopy : search);
-  for (const each of inCopy ? [inCopy, search] : [search]) await followIntoFolders(each, folders.filter(cwd => searchFor(cwd) === each));
+  for (const each of inCopy ? [inCopy, search] : [search]) followIntoFolders(each, folders.filter(cwd => searchFor(cwd) === each));
   const reached = [...new Set(leads.flatMap(lead => [...lead.reached]))].filter(path => isWithin(path, asPath(origin?.home ?? home)));
   for (const path of reached.slice(-mostPathsReached)) addRepositoryHolding(searchFor(path), path);
 

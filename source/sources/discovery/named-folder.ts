@@ -21,6 +21,7 @@ export const archiveName = /\.(?:zip|tar|tgz|tar\.(?:gz|zst)|7z|rar|t?xz|t?bz2|t
 const what = 'Named evidence';
 // Collectors put a host's files below a few folders of their own.
 const deepestHome = 8;
+const systemFolder = /^(?:etc|var|srv|opt|tmp|mnt|data|private|workspaces?|Windows|ProgramData|\$Recycle\.Bin)$/;
 const neverEntered = new Set(['.git', 'node_modules']);
 
 export function identifyNamed(search: Search, file: ResolvedEntry, {anyName}: {anyName: boolean}) {
@@ -40,15 +41,19 @@ function survey(search: Search, top: string, givenAs: GivenAs) {
   const has = (folder: string, pattern: string) => search.matching(folder, pattern).length > 0;
   const homes: string[] = [];
   const roots: string[] = [];
+  function isRoot(folder: string, names: string[]) {
+    if (!names.some(name => /^(?:home|Users|root|etc)$/.test(name))) return false;
+    if (has(folder, 'etc/passwd')) return true;
+    // Homes with nothing beside them may have been renamed, and are better placed by what their sessions say.
+    const isSystem = givenAs === 'root' || names.some(name => systemFolder.test(name));
+    return isSystem && (has(folder, '{home,Users}/*/{.*,Library,AppData}') || has(folder, 'root/.*'));
+  }
+
   function look(folder: string, depth: number) {
     const inside = search.matching(folder, '*').filter(path => dirname(path) === folder && disk.inspect(path)?.type === 'folder');
     const names = inside.map(path => basename(path));
     const hasTrace = names.some(name => /^(?:\.|Library$|AppData$)/.test(name)) && isHome(search, folder);
-    // Homes with nothing beside them may have been renamed, and are better placed by what their sessions say.
-    const isRoot = names.some(name => /^(?:home|Users|root|etc)$/.test(name)) && (has(folder, 'etc/passwd')
-      || (has(folder, '{home,Users}/*/{.*,Library,AppData}') || has(folder, 'root/.*'))
-      && (givenAs === 'root' || names.some(name => /^(?:etc|var|srv|opt|tmp|mnt|data|private|workspaces?|Windows|ProgramData|\$Recycle\.Bin)$/.test(name))));
-    if (isRoot && !hasTrace) roots.push(folder);
+    if (!hasTrace && isRoot(folder, names)) roots.push(folder);
     if (hasTrace || (givenAs === 'home' && has(folder, '.{bash_history,zsh_history,depose}'))) return void homes.push(folder);
     for (const path of depth < deepestHome ? inside : []) if (!/^(?:\.|node_modules$|__MACOSX$)/.test(basename(path))) look(path, depth + 1);
   }
