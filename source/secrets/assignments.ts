@@ -79,7 +79,7 @@ const joints = ([
   [String.raw`" ?\{${space}{1,40}(?:${otherField}){0,2}default {1,20}= `, /variable "/],
   // `gh secret set DB_PASSWORD --body`
   [String.raw`${quote}?(?: --[\w-]{1,20}(?: [^\s-]\S{0,80})?){0,4}? ${valueFlag}[ =]`, /(?: -[\w-]+[ =]|(?:set|create|add) )["']?[\w/.-]{0,100}/],
-  [' <<< ?', /\bread(?: -\w+)* /],
+  [' <<< ?', /\bread(?: -\w+){0,16} /],
   // A router's `enable secret 0`
   [' [07] ', /\b(?:enable|username \S+) /],
   // `ENV DB_PASSWORD`, `config set requirepass`, a `.netrc` entry

@@ -175,6 +175,11 @@ describe('a credential is listed and masked', () => {
     expect(secretsIn(call).map(({value}) => value)).toEqual([values[0]]);
   });
 
+  test('whole, however far it begins before its name', () => {
+    const long = values[0].repeat(8);
+    expect(findSecrets(`Use ${long} as the root password.`)).toMatchObject([{value: long}]);
+  });
+
   test('in a word of several quoted parts', () => {
     expect(findSecrets('mysql -p\'Kq7#\'Wz4\'$Tail9\' shop')).toMatchObject([{value: 'Kq7#Wz4$Tail9'}]);
   });
@@ -326,7 +331,7 @@ test('a password that is a word is masked as a password, and stays readable as a
 test.each([
   'mysql ', 'mysql "', 'htpasswd -b ', 'curl -u ', 'echo ', 'echo a|', 'sudo -S <<A\n', 'password ', 'password,a\n', 'password is a ', 'key',
   'Cookie: a=b; ', 'a:5432:', 'a:b@tcp(', '\x1B[0mx', 'name: token\n', '<password>', 'mysql -pq7Zr2LmX ', 'password=\'\'', 'token=\\"',
-  String.raw`-p'\''`, 'kind: Secret\ndata:\n', 'password) VALUES (', '"a" ',
+  String.raw`-p'\''`, 'kind: Secret\ndata:\n', 'password) VALUES (', '"a" ', '-Xtoken ', 'a_token ',
 ])('a long text of %j takes time in proportion to its length', unit => {
   const text = `${unit.repeat(200_000 / unit.length)}\n\nDB_PASSWORD=${values[0]}`;
   expect(findSecrets(text).map(({value}) => value)).toContain(values[0]);
