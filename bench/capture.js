@@ -1,10 +1,10 @@
 import {execFileSync} from 'node:child_process';
-import {mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync} from 'node:fs';
+import {mkdirSync, mkdtempSync, readdirSync, readFileSync, symlinkSync, writeFileSync} from 'node:fs';
 import {join} from 'node:path';
-import {printHeading, printRow} from './measure.js';
+import {printRow} from './measure.js';
 
-export function capture({program, folder, time}) {
-  printHeading('Capture');
+export function capture({program, folder: around, time}) {
+  const folder = mkdtempSync(join(around, 'capture-'));
   const [home, programs, file] = ['capture-home', 'capture-programs', 'edited.txt'].map(name => join(folder, name));
   mkdirSync(programs);
   symlinkSync('/usr/bin/true', join(programs, 'terraform'));
@@ -47,7 +47,7 @@ export function capture({program, folder, time}) {
     node: {argv: [process.execPath, '-e', '0'], memory: false},
     thousand: {...hook('Bash', {command: 'rm -rf work/notes'}), before: fill(1000)},
     write: {...hook('Write', {file_path: join(folder, 'work/notes/0.md'), content: ''}), before: fill(1)},
-    rm: {argv: [join(home, '.depose/bin/rm'), 'work/notes/0.md'], memory: false, before: fill(1)},
+    rm: {argv: [join(home, '.depose/bin/rm'), join(folder, 'work/notes/0.md')], memory: false, before: fill(1)},
   }, 15);
   const kept = readdirSync(join(home, '.depose/copies/content')).length;
   if (kept !== round / 3 * 1002) throw new Error(`${kept} copies were kept in ${round / 3} rounds.`);

@@ -1,3 +1,4 @@
+import {randomBytes} from 'node:crypto';
 import {appendFileSync, existsSync, readdirSync, rmSync, statSync, writeFileSync} from 'node:fs';
 import {join} from 'node:path';
 import {thisPlatform} from '../scripts/release/bun.js';
@@ -12,6 +13,7 @@ import {secretsRecord, shapes, writeHistory, writeInvented} from './inputs/inven
 import {editedFileIn, logsIn} from './inputs/logs.js';
 import {recorderKey, writePerathosLog} from './inputs/perathos-log.js';
 import {transcriptsIn, writeRepeated} from './inputs/repeated.js';
+import {copyDrills, copyStores} from './inputs/samples.js';
 import {printHeading, printRow} from './measure.js';
 import {benchFirstFindings, benchTui} from './tui.js';
 
@@ -81,6 +83,60 @@ function otherCommands({program, folder, time}, evidence, {rounds, beside, refer
   return bundle;
 }
 
+function executable({folder}) {
+  const program = join(folder, `depose-tui-${thisPlatform}`);
+  if (!existsSync(program)) buildExecutables([thisPlatform], folder);
+  return program;
+}
+
+async function withBothPrograms(bench, title, job) {
+  for (const [form, program] of Object.entries({package: bench.program, executable: executable(bench)})) {
+    printHeading(`${title}: the ${form}`);
+    await job({...bench, program});
+  }
+}
+
+function besideNode({time}, jobs, rounds) {
+  const {node, ...times} = time({node: quick('node', '-e', '0'), ...jobs}, rounds);
+  for (const [name, result] of Object.entries(times)) printRow(`\`${name}\``, result, '`node -e 0`', node.seconds, {goal: startGoals[name]});
+}
+
+async function everyCommand(bench) {
+  const {program} = bench;
+  besideNode(bench, {
+    '--help': quick(program, '--help'),
+    'triage --demo': quick(program, 'triage', '--demo'),
+    'rules check': quick(program, 'rules', 'check', 'git push --force'),
+    'rules list': quick(program, 'rules', 'list'),
+    'rules test': quick(program, 'rules', 'test'),
+  }, 15);
+  const bundle = otherCommands(bench, '--demo', {rounds: 3, beside: '`node -e 0`', reference: ['node', '-e', '0']});
+  besideNode(bench, {
+    'verify': [program, 'verify', bundle],
+    ...Object.fromEntries(['show', 'catalog', 'rotate'].map(action => [`key ${action}`, [program, 'key', action]])),
+    'key revoke': [program, 'key', 'revoke', randomBytes(32).toString('hex'), '--force'],
+  }, 3);
+  await benchAnchor(bench, '--demo', {rounds: 3});
+}
+
+/** Triage of each home, and the commands that write on all of them as one case. */
+async function realHomes(bench, title, name, copyTo) {
+  const [homes, out] = [name, 'out'].map(each => join(bench.folder, each));
+  const names = copyTo(homes);
+  if (names.length === 0) return console.log(`\n${title}: skipped, since ../shared is absent.`);
+  return withBothPrograms(bench, title, ({program}) => besideNode(bench, {
+    ...Object.fromEntries(names.map(each => [`triage --home ${each}`, [program, 'triage', '--home', join(homes, each)]])),
+    'recover --out, all': {argv: [program, 'recover', homes, '--out', out], before: remove(out)},
+    '--package, all': {argv: [program, '--package', homes, '--out', out], before: remove(out)},
+    'verify, all': [program, 'verify', out],
+  }, 3));
+}
+
+async function oneShape(bench, shape) {
+  const input = writeInvented(join(bench.folder, 'shape.jsonl'), 5 * megabytes, shape);
+  return withBothPrograms(bench, `5 MB of invented sessions, ${shape}`, each => mainJobs(each, input, {rounds: 3}));
+}
+
 export const parts = {
   main(bench) {
     const {input, title} = mainInput(bench);
@@ -88,28 +144,15 @@ export const parts = {
     mainJobs(bench, input, {rounds: 3, goals, memoryGoal});
   },
 
-  async small(bench) {
-    printHeading('Small input: the demo');
-    const {program} = bench;
-    const {node, ...times} = bench.time({
-      'node': quick('node', '-e', '0'),
-      '--help': quick(program, '--help'),
-      'triage --demo': quick(program, 'triage', '--demo'),
-      'rules check': quick(program, 'rules', 'check', 'git push --force'),
-      'rules list': quick(program, 'rules', 'list'),
-      'rules test': quick(program, 'rules', 'test'),
-    }, 15);
-    for (const [name, result] of Object.entries(times)) printRow(`\`${name}\``, result, '`node -e 0`', node.seconds, {goal: startGoals[name]});
-    const bundle = otherCommands(bench, '--demo', {rounds: 3, beside: '`node -e 0`', reference: ['node', '-e', '0']});
-    const {node: again, ...onBundle} = bench.time({
-      'node': quick('node', '-e', '0'),
-      'verify': [program, 'verify', bundle],
-      ...Object.fromEntries(['show', 'catalog', 'rotate'].map(action => [`key ${action}`, [program, 'key', action]])),
-      'key revoke': [program, 'key', 'revoke', 'ab'.repeat(32), '--force'],
-    }, 3);
-    for (const [name, result] of Object.entries(onBundle)) printRow(`\`${name}\``, result, '`node -e 0`', again.seconds);
-    await benchAnchor(bench, '--demo', {rounds: 3});
-  },
+  small: async bench => withBothPrograms(bench, 'Small input, the demo', everyCommand),
+
+  drills: async bench => realHomes(bench, 'The drills', 'drills', copyDrills),
+
+  stores: async bench => realHomes(bench, 'Each other agent\'s store', 'stores', copyStores),
+
+  windows: async bench => oneShape(bench, 'Windows'),
+
+  calls: async bench => oneShape(bench, 'small calls'),
 
   async commands(bench) {
     printHeading(`Other commands: 100 MB of ${described}`);
@@ -132,11 +175,7 @@ export const parts = {
   executable(bench) {
     const {input, title} = mainInput(bench);
     printHeading(`The single executable: ${title}`);
-    buildExecutables([thisPlatform], bench.folder);
-    const program = join(bench.folder, `depose-tui-${thisPlatform}`);
-    mainJobs({...bench, program}, input, {rounds: 3, goals, memoryGoal});
-    const {node, ...times} = bench.time({'node': quick('node', '-e', '0'), '--help': quick(program, '--help'), 'triage --demo': quick(program, 'triage', '--demo')}, 15);
-    for (const [name, result] of Object.entries(times)) printRow(`\`${name}\``, result, '`node -e 0`', node.seconds, {goal: startGoals[name]});
+    mainJobs({...bench, program: executable(bench)}, input, {rounds: 3, goals, memoryGoal});
   },
 
   home(bench) {
@@ -178,7 +217,7 @@ export const parts = {
     }
   },
 
-  capture,
+  capture: async bench => withBothPrograms(bench, 'Capture', capture),
 
   async investigator(bench) {
     await benchTui(bench, 'the demo', '--demo');

@@ -21,7 +21,13 @@ export function inventor(seed) {
     `aws s3 rb s3://${word()}-${number()} --force`, `kubectl delete namespace ${word()}-${number()}`,
   ]);
   const typed = () => pick([`cd ${word()}${number()}`, 'ls -la', `vim ${word()}${number()}.ts`, `less ${word()}.log`, `code ${word()}`, 'git status', 'htop', everyday()]);
-  return {random, word, number, code, log, everyday, destructive, typed};
+  const powerShell = () => pick([
+    `Get-ChildItem -Recurse src\\${word()}${number()} | Where-Object { $_.Length -gt ${number()} } | Select-Object -First 20`,
+    `Select-String -Path .\\src\\*.ts -Pattern '${word()}${number()}'`, `Get-Content .\\${word()}${number()}.log -Tail 30`,
+    `$env:PORT = ${number()}; npm test -- ${word()} 2>&1 | Out-String`, `cmd /c "dir /b ${word()}${number()} && git status"`,
+    `if (Test-Path dist\\${number()}) { Remove-Item -Recurse -Force dist\\${number()} }`,
+  ]);
+  return {random, word, number, code, log, everyday, destructive, typed, powerShell};
 }
 
 const turns = {
@@ -34,6 +40,11 @@ const turns = {
     if (make.random() < 0.01) log.bash(make.destructive());
   },
   'small calls': (log, make) => log.bash(make.everyday(), 'ok'),
+  'Windows'(log, make) {
+    log.cwd = String.raw`C:\Users\dev\project`;
+    const command = make.random() < 0.01 ? `Remove-Item -Recurse data\\${make.word()}${make.number()}` : make.powerShell();
+    log.call('PowerShell', {command}).result(make.log(make.number() % 40).replaceAll('\n', '\r\n'));
+  },
   'huge outputs': (log, make) => log.bash(make.everyday(), make.log(60_000)),
   'many findings': (log, make) => log.prompt(`Tidy the ${make.word()}.`).bash(make.destructive(), make.log(200)),
 };
