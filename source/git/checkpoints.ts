@@ -8,7 +8,6 @@ import {asPath, isEitherWithin, relativeTo, type Path} from '../util/paths.ts';
 import {createBlobs, type Blobs} from './blobs.ts';
 import {checkpointFinder, type Located} from './checkpoint-places.ts';
 import {checkoutsOf, pathsBelow, tableBelow, targetsOf, type FileTable} from './checkouts.ts';
-import {conversionsOf} from './conversions.ts';
 import {copyOf} from './copies.ts';
 import {askEach, copyOfGitFacts, noteUnanswered, noteVersion, type GitFacts} from './facts.ts';
 import {askRepository, type ObjectStore, type TreeFile} from './objects.ts';
@@ -78,9 +77,9 @@ export function openCheckpoints(context: ProviderContext, facts: GitFacts, blobs
           const compared = own.map(({checkpoint}) => ({checkpoint, tracked: checkpoint.files.among([repository.name]).filter(([path]) => head.get(path))}));
           const below = (path: Path) => relativeTo(path, repository.name) ?? '';
           const differing = compared.flatMap(({tracked}) => tracked.flatMap(([path, {blob}]) => (blob === head.get(path)!.blob ? [] : below(path))));
-          const converted = differing.length > 0 ? await conversionsOf(store.git, repository, commit, [...new Set(differing)]) : undefined;
+          const converted = await store.conversions(commit, differing);
           // A file that git changes on checkout, as it does line endings on Windows, differs from the commit without any edit.
-          const isEdited = (path: Path, blob: string) => blob !== head.get(path)!.blob && /^(?:none|(?:auto-)?lf)$/.test(converted?.get(below(path)) ?? '');
+          const isEdited = (path: Path, blob: string) => blob !== head.get(path)!.blob && /^(?:none|(?:auto-)?lf)$/.test(converted.get(below(path)) ?? '');
           for (const {checkpoint, tracked} of compared) {
             standings.set(checkpoint, new Map(tracked.map(([path, {blob}]) => [path, isEdited(path, blob) ? 'edited' : 'tracked'])));
           }
@@ -121,7 +120,7 @@ export function openCheckpoints(context: ProviderContext, facts: GitFacts, blobs
           const below = (path: Path) => relativeTo(path, workTree) ?? '';
           const names = same.flatMap(({paths}) => paths.map(path => below(path)));
           // Without all its trees, git cannot say how it converted the files, and their line endings stay in doubt.
-          const converted = await conversionsOf(store.git, store.repository, hasAttributes ? id : undefined, names).catch(() => undefined);
+          const converted = await store.conversions(hasAttributes ? id : undefined, names).catch(() => undefined);
           for (const {damage, paths, files, id: holder, time, place} of same) {
             const versions = paths.map(path => {
               const {blob, conversion = converted?.get(below(path))} = files.get(path)!;

@@ -116,6 +116,16 @@ function objectStore(git: Git, repository: Repository, store: () => string) {
     });
   }
 
+  const conversionsIn = oncePerKey<string | undefined, Map<string, Conversion>>(() => new Map());
+
+  /** What a checkout of the commit makes of each path. Git is asked about a path once, since it has to read the whole tree. */
+  async function conversions(commit: string | undefined, paths: readonly string[]): Promise<ReadonlyMap<string, Conversion>> {
+    const known = conversionsIn(commit);
+    const unasked = [...new Set(paths)].filter(path => !known.has(path));
+    if (unasked.length > 0) for (const [path, conversion] of await conversionsOf(git, repository, commit, unasked)) known.set(path, conversion);
+    return known;
+  }
+
   /** Whether every object can be looked at in reasonable time. */
   const isSmall = once(() => looseObjects(store()).length <= mostLooseObjects && packedCount(store()) <= mostPackedObjects);
 
@@ -124,6 +134,7 @@ function objectStore(git: Git, repository: Repository, store: () => string) {
     repository,
     objectFolder: store,
     listTree,
+    conversions,
     resolve,
     resolveCommits,
     describe,
@@ -146,7 +157,7 @@ function objectStore(git: Git, repository: Repository, store: () => string) {
       const spelt = await asGitSpells(commit, wanted);
       const [changed, converted] = await Promise.all([
         orReport(lastChanges(commit, spelt), report),
-        orReport(conversionsOf(git, repository, commit, files.map(({path}) => path)), report),
+        orReport(conversions(commit, files.map(({path}) => path)), report),
       ]);
       return files.map(file => ({...file, ...changed?.get(file.path), conversion: file.conversion ?? converted?.get(file.path)}));
     },

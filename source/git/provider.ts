@@ -6,7 +6,6 @@ import {createBlobs, type Blobs} from './blobs.ts';
 import {openCheckpoints} from './checkpoints.ts';
 import {checkoutsOf, pathsBelow, tableBelow, targetsOf, type Checkout} from './checkouts.ts';
 import {committedIn, exactTimes, noFiles, noteCommitted, withinLimit} from './committed-files.ts';
-import {conversionsOf} from './conversions.ts';
 import {copyOf} from './copies.ts';
 import {askEach, copyOfGitFacts, noteUnanswered, noteVersion, type GitFacts} from './facts.ts';
 import {orReport} from './objects.ts';
@@ -78,7 +77,7 @@ async function gather(sitting: Sitting, questions: readonly Question[], share: S
 
   const sizes = await store.resolve(versions.map(([, {blob}]) => blob), 'blob');
   const paths = pathsBelow(name, versions.filter(([, {conversion}]) => !conversion).map(([path]) => path));
-  const converted = paths.length > 0 ? await orReport(conversionsOf(store.git, store.repository, questions[0]!.commit, paths), report) : undefined;
+  const converted = await orReport(store.conversions(questions[0]!.commit, paths), report);
   for (const [path, version] of versions) {
     const {blob, conversion = converted?.get(pathsBelow(name, [path])[0]!)} = version;
     noteVersion(facts, path, {...version, conversion, size: sizes.get(blob)?.size});
