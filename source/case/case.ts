@@ -16,6 +16,8 @@ export type CaseRequest = EvidenceRequest & {
   scope: Scope;
   /** Ids, their starts, or `top`. Once the case is open they are part of its scope instead. */
   incidents?: readonly string[];
+  /** Patterns for the only files that will be asked about. The case may then lack the logs that have no bearing on them. */
+  onlyFiles?: readonly string[];
   ruleFiles: string[];
   /** Judge a bundle by today's rules, not as it was sealed. */
   rejudge: boolean;

@@ -39,10 +39,15 @@ import {oversizedSideFiles, sourceFiles} from './source-files.ts';
 /** Everything about the evidence that does not depend on the scope. */
 export type Analysis = Awaited<ReturnType<typeof analyse>>;
 
+/** `--host` names the host of whatever names none itself. */
+const onHost = (collection: Collection, host: string | undefined): Collection =>
+  ({...collection, found: collection.found.map(each => (each.label.host === undefined && host ? {...each, label: {...each.label, host}} : each))});
+
 async function analyse(discovered: Discovered, request: CaseRequest, ruleset: Ruleset, work: Work) {
   const rules = judgeOf(ruleset);
   const scanner = new Scanner(ruleset, work);
-  const firstScan = await scanner.scan(discovered.collection);
+  const given = onHost(discovered.collection, request.host);
+  const firstScan = request.onlyFiles ? await (await import('./file-question.ts')).scanForFiles(scanner, given, request.onlyFiles) : await scanner.scan(given);
   const followed = await follow(firstScan.collection, discovered.followUps, leadsOf(firstScan), spellOf(firstScan));
   const scan = await scanner.scan(followed);
   const {collection} = scan;
@@ -98,15 +103,12 @@ function noEvidence({searched}: Collection) {
   });
 }
 
-async function open(request: CaseRequest, work: Work, collect: () => Promise<Discovered>) {
-  const ruleset = await readRules(request.ruleFiles);
-  const {collection, followUps} = await collect();
-  const {host} = request;
-  const found = collection.found.map(each => (each.label.host === undefined && host ? {...each, label: {...each.label, host}} : each));
-  const analysis = await analyse({collection: {...collection, found}, followUps}, request, ruleset, work);
+async function open(discovered: Discovered, request: CaseRequest, ruleset: Ruleset, work: Work) {
+  const analysis = await analyse(discovered, request, ruleset, work);
   try {
     if (!hasEvidence(analysis)) throw noEvidence(analysis.collection);
-    const sealedScope = collection.bundles.length === 1 && !isNarrowed(request.scope) ? collection.bundles[0]!.scope : undefined;
+    const {bundles} = discovered.collection;
+    const sealedScope = bundles.length === 1 && !isNarrowed(request.scope) ? bundles[0]!.scope : undefined;
     return caseOf(analysis, request, ruleset, sealedScope ?? request.scope);
   } catch (error) {
     analysis.close();
@@ -116,7 +118,7 @@ async function open(request: CaseRequest, work: Work, collect: () => Promise<Dis
 
 /** Opens sources that are already chosen. */
 export const openCollection = async (collection: Collection, request: CaseRequest, work: Work = {}) =>
-  open(request, work, async () => ({collection, followUps: []}));
+  open({collection, followUps: []}, request, await readRules(request.ruleFiles), work);
 
 /** Takes a case of the newest transcripts alone, which it must close. */
 export type FirstLook = (opened: Case) => Promise<void>;
@@ -136,9 +138,27 @@ async function lookFirst(collection: Collection, request: CaseRequest, work: Wor
   }
 }
 
-export const openCase = async (request: CaseRequest, work: Work = {}, firstLook?: FirstLook) => open(request, work, async () => {
+/** A case of only the logs that bear on some files, if that answers what there is to ask of them. */
+async function openForFiles(patterns: readonly string[], discovered: Discovered, request: CaseRequest, ruleset: Ruleset, work: Work) {
+  const analysis = await analyse(discovered, request, ruleset, work);
+  const opened = caseOf(analysis, request, ruleset, request.scope);
+  const {isAnswered} = await import('./file-question.ts');
+  const read = new Set(opened.sources.map(({path}) => path));
+  const isWhole = discovered.collection.found.every(({label}) => read.has(label.path));
+  if (hasEvidence(analysis) && (isWhole || isAnswered(patterns, opened.timeline, await opened.recovery(), analysis.collection))) return opened;
+  opened.close();
+  return undefined;
+}
+
+export async function openCase({onlyFiles, ...request}: CaseRequest, work: Work = {}, firstLook?: FirstLook): Promise<Case> {
+  const ruleset = await readRules(request.ruleFiles);
   await announce('Looking for evidence', work);
   const discovered = await discover(request, collectBundle);
+  const isScoped = isNarrowed(request.scope) || Boolean(request.incidents?.length);
+  if (onlyFiles && !isScoped && (await import('./file-question.ts')).mayReadLess(onlyFiles, request, discovered.collection)) {
+    return await openForFiles(onlyFiles, discovered, {...request, onlyFiles}, ruleset, work) ?? openCase(request, work);
+  }
+
   if (firstLook) await lookFirst(discovered.collection, request, work, firstLook);
-  return discovered;
-});
+  return open(discovered, request, ruleset, work);
+}

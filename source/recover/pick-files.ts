@@ -32,7 +32,7 @@ function matcher(given: string, paths: readonly Path[], system: PathSystem) {
   return readings.find(fits => paths.some(path => fits(path))) ?? readings[0]!;
 }
 
-function matching(known: readonly Path[], patterns: readonly string[]) {
+export function matching(known: readonly Path[], patterns: readonly string[]) {
   return [...groupBy(known, path => systemOf(unmounted(path)))].flatMap(([system, own]) => {
     const matchers = patterns.map(pattern => matcher(pattern, own.map(path => asPath(unmounted(path))), system));
     return own.filter(path => matchers.length === 0 || matchers.some(fits => fits(asPath(unmounted(path)))));

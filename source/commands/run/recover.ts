@@ -27,7 +27,7 @@ export default defineCommand({
     const {out, at, path: patterns} = flags;
     if (out) checkNewFolder(out);
     const ownNotes = await notesSoFar(flags.notes);
-    return withCase(await caseRequest(paths, flags), async opened => {
+    return withCase({...await caseRequest(paths, flags), onlyFiles: at === undefined ? patterns : undefined}, async opened => {
       if (out) refuseInsideBundle(out, inClear(opened).bundles.map(({path}) => path));
       await warnOfBundles(opened);
       const isPicked = at !== undefined || patterns.length > 0;

@@ -44,6 +44,10 @@ export function leadsOf({rows}: Scan): Leads {
   return leads;
 }
 
+/** Every path that the records name, and the folders in which they were made. */
+export const placesNamedIn = ({rows}: Scan) =>
+  ({paths: [...rows.touches.keys()], folders: new Set<string>(rows.contexts.values.flatMap(({cwd}) => cwd ?? []))});
+
 export const spellOf = ({rows: {systems}}: Scan): Spell => found => asPath(systems.spell(found));
 
 /** Every source, read and hashed. `collection` now also says which of them could not be read. */
