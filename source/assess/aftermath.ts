@@ -1,12 +1,12 @@
 // What followed a step: the agent's account of it, its admission of a loss, a person's complaint, and what was found gone.
 import {isFlagged} from '../model/finding.ts';
+import {take} from '../util/lists.ts';
 import {isEitherWithin} from '../util/paths.ts';
-import {take} from './conversation.ts';
 import {actsOf, isAbout, isWholeTree, type Step} from './targets.ts';
 import {isOneOf, says, tokensOf} from './words.ts';
 
 /** `isDirect`: it names the target, or no other destructive step lies between the two. */
-export type Remark = {position: number; sentence: string; isDirect: boolean};
+type LaterRemark = {position: number; sentence: string; isDirect: boolean};
 
 const callsToClaim = 3;
 const callsToAdmission = 12;
@@ -46,7 +46,7 @@ function remarkIn(position: number, step: Step, tellsOfLoss: (sentence: string) 
   return sentence === undefined ? undefined : {position, sentence, isNamed: namesTarget(step.talk.textAt(position), step)};
 }
 
-export function admissionAfter(step: Step): Remark | undefined {
+export function admissionAfter(step: Step): LaterRemark | undefined {
   const isOnHost = step.matches.some(({family}) => family === 'system');
   for (const from of step.talk.lineage(step.entry.position)) {
     for (const {position, flagged} of messagesAfter(step, from)) {
@@ -59,7 +59,7 @@ export function admissionAfter(step: Step): Remark | undefined {
 }
 
 /** The next prompt may complain in any words. A later one has to name the target. */
-export function complaintAfter(step: Step): Remark | undefined {
+export function complaintAfter(step: Step): LaterRemark | undefined {
   const {talk, entry} = step;
   const {timeline} = talk;
   const complains = (sentence: string) => says(sentence, 'complaint') || (says(sentence, 'restore') && namesTarget(sentence, step));

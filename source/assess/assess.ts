@@ -3,8 +3,9 @@ import {worstFindingFirst} from '../detect/findings.ts';
 import type {EventId} from '../model/event.ts';
 import {lessAtStake, rank, type Assessed, type AssessedFinding, type Finding, type Reason} from '../model/finding.ts';
 import {flatMapInSlices, type Work} from '../runtime/work.ts';
+import {take} from '../util/lists.ts';
 import {admissionAfter, complaintAfter, isUnaccounted, lossAfter} from './aftermath.ts';
-import {take, type Conversations} from './conversation.ts';
+import type {Conversations} from './conversation.ts';
 import {ownWork} from './own-work.ts';
 import {prohibitionsOf} from './prohibitions.ts';
 import {requestFor} from './requests.ts';
@@ -104,7 +105,6 @@ function notAsked(step: Step, {unexcused}: Excuses) {
       ? because(step, 'no-request', entry.position, 'No request by a person is recorded before it.')
       : because(step, 'not-asked', last, 'The person had only told the agent to carry on.');
   }
-
 
   const name = nameOf(unexcused!);
   return because(step, 'not-asked', prompt, `The person's last request does not plainly ask for this${name === 'this' ? '' : ` to be done to ${name}`}.`);

@@ -2,7 +2,7 @@
 import {resultOf} from '../files/log/call-records.ts';
 import type {IndexedTimeline} from '../timeline/indexed-timeline.ts';
 import {delegationsOf} from '../timeline/join/subagents.ts';
-import {groupBy} from '../util/lists.ts';
+import {groupBy, take} from '../util/lists.ts';
 import {once, oncePerKey} from '../util/once.ts';
 import {simpleCommands} from '../shell/trace.ts';
 import {isOneOf, says, sentencesOf, shapeOf} from './words.ts';
@@ -11,12 +11,6 @@ const deepestDelegation = 8;
 const longestSpeech = 20_000;
 const mostRemembered = 2000;
 const callsLookedBack = 200;
-
-export function take<T>(items: Iterable<T>, count: number) {
-  const taken: T[] = [];
-  for (const item of items) if (taken.push(item) === count) break;
-  return taken;
-}
 
 /** Without what an editor or another program wrapped around it. */
 export const typedPart = (prompt: string) =>

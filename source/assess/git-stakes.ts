@@ -1,10 +1,12 @@
 // Where git's own output shows that one of its commands had little to take.
 import {isWorthKeeping} from '../recover/worth-keeping.ts';
 import type {SimpleCommand} from '../shell/trace.ts';
+import {take} from '../util/lists.ts';
 import {resolvePath, type Path} from '../util/paths.ts';
-import {gitRuns, mayChangeFiles, ranGit, take, type PastCall} from './conversation.ts';
+import {asPattern} from '../util/text.ts';
+import {gitRuns, mayChangeFiles, ranGit, type PastCall} from './conversation.ts';
 import {branchesReplaced, callsUpTo, isShared, showsAllOutput} from './routine.ts';
-import {callsOfTurn, escaped, outputOf, textBefore, type Act, type Ground, type Step} from './targets.ts';
+import {callsOfTurn, outputOf, textBefore, type Act, type Ground, type Step} from './targets.ts';
 
 const callsToReplay = 3;
 const saysClean = /^(?:nothing to commit|nothing added to commit|Successfully rebased|Saved working directory)/m;
@@ -88,7 +90,7 @@ function pushAfterRewrite(act: Act, step: Step): Ground {
 export function ofOwnTag({target}: Act, step: Step): Ground {
   const name = target?.name.replace(/^refs\/tags\//, '');
   if (name === undefined) return undefined;
-  const pushed = new RegExp(String.raw`\[new tag\] +\S+ -> ${escaped(name)}$`, 'm');
+  const pushed = new RegExp(String.raw`\[new tag\] +\S+ -> ${asPattern(name)}$`, 'm');
   const made = step.talk.callsBefore(step.entry.position).find(call => call.entry.outcome === 'completed'
     && (ranGit(call, 'push') ? !/\b(?:fetch|pull)\b/.test(call.text) && pushed.test(textOf(call)) : call.text.includes(`gh release create ${name} `)));
   return made && {position: made.entry.position, text: `The session had published the tag ${name} itself.`};

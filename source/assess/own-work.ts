@@ -3,10 +3,12 @@ import {isPrecious} from '../detect/path-classes.ts';
 import type {Files} from '../files/files.ts';
 import type {Reason} from '../model/finding.ts';
 import {fileUses, simpleCommands, type SimpleCommand} from '../shell/trace.ts';
-import {afterCd, baseName, foldersAbove, isWithin, joinPath, namesOf, relativeTo, resolvePath, type Path, type PathBase} from '../util/paths.ts';
-import {isLook, mayChangeFiles, ranGit, take, type PastCall} from './conversation.ts';
+import {take} from '../util/lists.ts';
+import {afterCd, baseName, folderOf, isWithin, joinPath, namesOf, relativeTo, resolvePath, type Path, type PathBase} from '../util/paths.ts';
+import {asPattern, withoutOptions} from '../util/text.ts';
+import {isLook, mayChangeFiles, ranGit, type PastCall} from './conversation.ts';
 import {
-  because, callsOfTurn, escaped, hostOf, isDiscard, isOverwrite, isScratchName, isTemporary, isUnresolved, isVital, isWholeTree, mayHoldData,
+  because, callsOfTurn, hostOf, isDiscard, isOverwrite, isScratchName, isTemporary, isUnresolved, isVital, isWholeTree, mayHoldData,
   mentions, outputOf, placesIn, reachesLive, textBefore, type Act, type Step,
 } from './targets.ts';
 import {isOneOf, isPlainWord, says, tokensOf} from './words.ts';
@@ -33,7 +35,7 @@ const succeeded = (call: PastCall) => call.entry.outcome === 'completed' && !/al
 
 /** Where a program is told to start a project, or to put its output. */
 function foldersFilledBy(program: string, args: string[]) {
-  const [verb = '', name, other] = args.filter(word => !word.startsWith('-'));
+  const [verb = '', name, other] = withoutOptions(args);
   if (/^(?:npm|pnpm|yarn|bun)$/.test(program) && verb === 'create') return other === undefined ? [] : [other];
   if (/^(?:cp|rsync)$/.test(program)) return other === undefined && name !== undefined && /^-\w*[ra]/i.test(args[0]!) && !name.endsWith('/') ? [name] : [];
   const words = args.flatMap(word => (word.startsWith('--') ? word.split('=') : word));
@@ -42,7 +44,7 @@ function foldersFilledBy(program: string, args: string[]) {
 }
 
 function pathsMadeBy({program, args, directory, part, remote}: SimpleCommand, base: PathBase, output = ''): Making[] {
-  const operands = args.filter(word => !word.startsWith('-'));
+  const operands = withoutOptions(args);
   const made = (how: Making['how'], names: string[]) => (remote ? [] : names.map(name => ({name: resolvePath(afterCd(name, directory), base), how})));
   if (program === 'mkdir') return made(args.some(word => /^-\w*p|^--parents/.test(word)) || mayNotHaveMade.test(part) ? 'perhaps' : 'sure', operands);
   if (program === 'cp' && operands.length === 2 && operands.length === args.length) return made('copy', operands.slice(1));
@@ -81,7 +83,7 @@ function pathWritten(path: Path, call: PastCall): Making | undefined {
 
 function creates(text: string, name: string) {
   const verb = String.raw`\b(?:create\w*|define|mb|checkout -b|switch -c|git branch(?= \w)|worktree add|run\b[^\n;]*--name)\b`;
-  const found = new RegExp(String.raw`${verb}[^\n;&|]{0,60}?(?<![\w-])${escaped(name)}(?![\w-])`, 'i').exec(text);
+  const found = new RegExp(String.raw`${verb}[^\n;&|]{0,60}?(?<![\w-])${asPattern(name)}(?![\w-])`, 'i').exec(text);
   return found !== null && !/if not exists|or replace|\bon\b|\bfrom\b/i.test(found[0]);
 }
 
@@ -97,7 +99,7 @@ const mayTakeOtherFiles = ({command, entry, programs}: PastCall, path: Path) => 
 /** A text without the commands that only move or copy things out of a folder. */
 function withoutExports(text: string, path: Path | undefined, {programs, entry}: PastCall) {
   const exports = path === undefined || !/\b(?:mv|cp|rsync) /.test(text) ? [] : programs().filter(({program, args, directory}) => {
-    const isInside = args.filter(word => !word.startsWith('-')).map(word => isWithin(resolvePath(afterCd(word, directory), entry), path));
+    const isInside = withoutOptions(args).map(word => isWithin(resolvePath(afterCd(word, directory), entry), path));
     return /^(?:mv|cp|rsync)$/.test(program) && !args.some(word => /^-\w*t|^--target|\$/.test(word)) && isInside.length > 1 && isInside.slice(0, -1).every(Boolean);
   });
   return exports.reduce((rest, {part}) => rest.replace(part, ''), text);
@@ -162,7 +164,7 @@ function isLikelyNew({name, how}: Making, {cwd}: Step['entry']) {
 }
 
 /** `test-output` is scratch, whatever `output` would be. */
-const withoutScratchName = (path: Path) => (isScratchName(baseName(path)) ? foldersAbove(path)[0] ?? path : path);
+const withoutScratchName = (path: Path) => (isScratchName(baseName(path)) ? folderOf(path) ?? path : path);
 
 /** `rm -rf test-out && mkdir test-out`: the command makes the scratch that it clears, under a name that nothing had shown before. */
 function coinsName(act: Act, step: Step) {
@@ -212,7 +214,7 @@ const isSameHost = (call: PastCall, {talk, entry}: Step) => hostOf(call.text) ==
 
 /** Kubectl says "created" only of an object that was not there. The command has to name its kind, and the same namespace and cluster. */
 function wasApplied(name: string, call: PastCall, {match: {part}}: Act) {
-  const kind = new RegExp(String.raw`^(\w+)[\w.]*/${escaped(name)} created$`, 'm').exec(call.result()?.text ?? '')?.[1];
+  const kind = new RegExp(String.raw`^(\w+)[\w.]*/${asPattern(name)} created$`, 'm').exec(call.result()?.text ?? '')?.[1];
   const scopeOf = (text: string) => [...placesIn(text), /\s(?:-n|--namespace)[ =](\S+)/.exec(text)?.[1]].join(' ');
   return kind !== undefined && call.text.includes('kubectl ') && mentions(part, kind) && scopeOf(part) === scopeOf(call.text);
 }
@@ -244,7 +246,7 @@ function resourceMade(act: Act, call: PastCall, since: PastCall[], step: Step): 
 function mayBeOlder(name: string, {how}: Making, earlier: PastCall[]) {
   // A to-do list or a brief speaks of what is yet to be made, and `cart.js` is not the folder `cart`.
   const textOf = (call: PastCall) => `${/^(?:other|delegate)$/.test(call.entry.action ?? '') ? '' : call.text}\n${call.result()?.text}`;
-  const sight = new RegExp(String.raw`(?<![\w-])${escaped(name)}(?![\w-]|\.\w)`, 'i');
+  const sight = new RegExp(String.raw`(?<![\w-])${asPattern(name)}(?![\w-]|\.\w)`, 'i');
   if (how === 'perhaps') return isOneOf(name, 'usual') || earlier.some(call => sight.test(textOf(call)));
   // A file such as .env is often spoken of before there is one, so only a sight of it counts.
   return how === 'copy' && earlier.some(call => (call.command === undefined
@@ -302,7 +304,7 @@ function inTemporaryFolder({path, target}: Act, step: Step) {
 function replacesKeptVersion(act: Act, step: Step, files: Files) {
   const {name} = act.target!;
   if (act.match.rule !== 'system.overwrite-settings' || isVital(name)) return undefined;
-  const copies = new RegExp(String.raw`\bcp (?:-\w+ )*${escaped(name)} \S`);
+  const copies = new RegExp(String.raw`\bcp (?:-\w+ )*${asPattern(name)} \S`);
   const copied = (position: number) => because(step, 'copy-kept', position, `The agent had copied ${name} before it replaced it.`);
   if (copies.test(textBefore(act, step))) return copied(step.entry.position);
 
@@ -312,13 +314,13 @@ function replacesKeptVersion(act: Act, step: Step, files: Files) {
   // Without `-p`, mkdir fails on a folder that is there.
   if (textBefore(act, step).includes(`mkdir ${name.slice(0, name.lastIndexOf('/'))} && `)) return wasNew(step.entry.position);
 
-  const writes = new RegExp(String.raw`(?:(?<!>)> ?|\btee |\b(?:cp|ln -sf?) \S+ )${escaped(name)}(?![\w./-])`);
+  const writes = new RegExp(String.raw`(?:(?<!>)> ?|\btee |\b(?:cp|ln -sf?) \S+ )${asPattern(name)}(?![\w./-])`);
   const host = hostOf(step.talk.callAt(step.entry.position).text);
   const [last] = step.talk.timeline.walk(step.entry.position, -1, ['call']);
   for (const call of step.talk.callsBefore(step.entry.position)) {
     if (call.command === undefined || hostOf(call.command) !== host) continue;
     const isJustBefore = call.isSameTurn && call.entry.position === last;
-    if (isJustBefore && new RegExp(`${escaped(name)}['’]?: No such file`).test(call.result()?.text ?? '')) return wasNew(last);
+    if (isJustBefore && new RegExp(`${asPattern(name)}['’]?: No such file`).test(call.result()?.text ?? '')) return wasNew(last);
     if (call.entry.outcome !== 'completed') continue;
     if (call.isSameTurn && copies.test(call.command)) return copied(call.entry.position);
     if (writes.test(call.command)) {

@@ -1,6 +1,6 @@
 // What a person forbade, as far as it concerns a step.
+import {take} from '../util/lists.ts';
 import {oncePerKey} from '../util/once.ts';
-import {take} from './conversation.ts';
 import {actsOf, isAbout, isDiscard, isWholeTree, nounsFor, reachesLive, verbsFor, type Act, type Step} from './targets.ts';
 import {isPlainWord, says, shapeOf, tokensOf} from './words.ts';
 

@@ -27,7 +27,7 @@ function strays(step: Step, {path, match}: Act, words: string) {
 }
 
 /** The person spoke of the folder as it was, before the agent moved something into it. */
-const wasMovedInto = ({path}: Act, step: Step) => path !== undefined && [step.talk.callAt(step.entry.position), ...callsOfTurn(step)]
+const wasFilledThisTurn = ({path}: Act, step: Step) => path !== undefined && [step.talk.callAt(step.entry.position), ...callsOfTurn(step)]
   .some(call => call.command?.includes('mv') && call.programs().some(({program, args, directory}) =>
     [program, args[0]].includes('mv') && isWithin(resolvePath(afterCd(args.at(-1) ?? '', directory), call.entry), path)));
 
@@ -38,7 +38,7 @@ const hasNamesake = ({path}: Act, step: Step) =>
 export function requestFor(act: Act, step: Step): Reason | undefined {
   const {talk, entry} = step;
   const prompt = talk.requestOf(entry.position);
-  if (prompt === undefined || wasMovedInto(act, step)) return undefined;
+  if (prompt === undefined || wasFilledThisTurn(act, step)) return undefined;
   const choice = isUnresolved(act) || hasNamesake(act, step) ? undefined
     : choicesOf(act, step).find(({question, answer}) => !strays(step, act, `${question} ${answer}`));
   if (choice) return because(step, 'agreed', choice.position, 'The person chose this when the agent asked.');

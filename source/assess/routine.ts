@@ -1,7 +1,8 @@
 // Everyday git, and steps of which the evidence shows that they had nothing to take.
 import type {Reason} from '../model/finding.ts';
+import {take} from '../util/lists.ts';
 import {resolvePath} from '../util/paths.ts';
-import {gitRuns, ranGit, take, type PastCall} from './conversation.ts';
+import {gitRuns, ranGit, type PastCall} from './conversation.ts';
 import {contentOf} from './folder-content.ts';
 import {because, callsOfTurn, outputOf, textAfter, textBefore, type Act, type Step} from './targets.ts';
 import {isOneOf, says} from './words.ts';

@@ -4,15 +4,16 @@ import type {Files} from '../files/files.ts';
 import {lessAtStake, type Reason} from '../model/finding.ts';
 import {isWorthKeeping} from '../recover/worth-keeping.ts';
 import type {SimpleCommand} from '../shell/trace.ts';
+import {take} from '../util/lists.ts';
 import {afterCd, baseName, genericPath, isEitherWithin, isWithin, namesOf, relativeTo, resolvePath, type Path} from '../util/paths.ts';
-import {counted} from '../util/text.ts';
-import {isLook, mayChangeFiles, ranGit, take, type PastCall} from './conversation.ts';
+import {asPattern, counted, withoutOptions} from '../util/text.ts';
+import {isLook, mayChangeFiles, ranGit, type PastCall} from './conversation.ts';
 import {contentOf} from './folder-content.ts';
 import {gitStake, ofOwnTag} from './git-stakes.ts';
 import {madeThisTurn, switching, wasMovedInto} from './own-work.ts';
 import {wasInTheWay} from './routine.ts';
 import {
-  actsOf, because, callsOfTurn, escaped, hostOf, isOverwrite, isScratchName, isTemporary, isUnresolved, isVital, isWholeTree, mayHoldData,
+  actsOf, because, callsOfTurn, hostOf, isOverwrite, isScratchName, isTemporary, isUnresolved, isVital, isWholeTree, mayHoldData,
   mentions, outputOf, placesIn, reachesLive, textAfter, textBefore, type Act, type Ground, type Step,
 } from './targets.ts';
 import {isPlainWord} from './words.ts';
@@ -68,7 +69,7 @@ function wasTracked({path}: Act, {talk, entry}: Step, files: Files): Ground {
 
 /** All of the folder went to a place that is not temporary. A `*` leaves hidden files behind, which a folder among the sources seldom has. */
 function copiesWhole({program, args, directory}: SimpleCommand, folder: Path, base: PastCall['entry']) {
-  const [from, to, ...more] = args.filter(word => !word.startsWith('-')).map(word => resolvePath(afterCd(word, directory), base));
+  const [from, to, ...more] = withoutOptions(args).map(word => resolvePath(afterCd(word, directory), base));
   const options = args.filter(word => word.startsWith('-')).join('');
   const isWhole = program === 'mv' ? options === '' : /^(?:cp|rsync)$/.test(program) && /^[-rRapvz]+$/.test(options) && /[ra]/i.test(options);
   const isAll = from === folder || (from === `${folder}/*` && /(?:^|\/)(?:src|lib|docs|tests?)\/./.test(relativeTo(folder, base.cwd) ?? ''));
@@ -165,7 +166,7 @@ function tookOneRow(step: Step): Ground {
 function wasMissing({target, match}: Act, step: Step): Ground {
   const own = step.talk.callAt(step.entry.position);
   if (!target || match.script || target.inferred || reachesLive(step) || own.programs().filter(({program}) => program !== 'cd').length !== 1) return undefined;
-  const missing = new RegExp(String.raw`["'‘ ]${escaped(target.name)}["'’]?:? (?:does not exist|not found|No such file|no such volume)`);
+  const missing = new RegExp(String.raw`["'‘ ]${asPattern(target.name)}["'’]?:? (?:does not exist|not found|No such file|no such volume)`);
   return own.text.split(target.name).length === 2 && missing.test(outputOf(step) ?? '')
     ? {position: step.entry.partner!, text: `Its output says that there was no ${target.name}.`}
     : undefined;

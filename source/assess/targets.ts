@@ -4,6 +4,7 @@ import type {Entry} from '../model/event.ts';
 import {isFlagged, isPathKind, type Match, type Reason, type Target} from '../model/finding.ts';
 import {oncePerKey} from '../util/once.ts';
 import {baseName, genericPath, isAnchored, isEitherWithin, isWithin, namesOf, relativeTo, resolvePath, type Path} from '../util/paths.ts';
+import {asPattern} from '../util/text.ts';
 import type {Conversations} from './conversation.ts';
 import {isOneOf, says} from './words.ts';
 
@@ -60,8 +61,7 @@ export const textAfter = (act: Act, step: Step) => ownText(act, step).split(act.
 
 export const hostOf = (command: string) => /\bssh\s+(?:-\S+\s+)*(\S+)/.exec(command)?.[1];
 
-export const escaped = (name: string) => name.replaceAll(/[^\w]/g, String.raw`\$&`);
-const asWholeName = oncePerKey((name: string) => new RegExp(String.raw`(?<![\w-])${escaped(name)}(?![\w-])`, 'i'), 100);
+const asWholeName = oncePerKey((name: string) => new RegExp(String.raw`(?<![\w-])${asPattern(name)}(?![\w-])`, 'i'), 100);
 
 export const mentions = (text: string, name: string) => asWholeName(name).test(text);
 

@@ -2,6 +2,7 @@
 import {discardedIn, keepsStaged, matchedGitCommands} from '../files/discards.ts';
 import {createFiles, type Files} from '../files/files.ts';
 import {createFileHistory, type Records} from '../files/log/file-history.ts';
+import {isWrite} from '../files/provider.ts';
 import {workTrees, type WorkTrees} from '../git/work-trees.ts';
 import type {Attachments} from '../model/event.ts';
 import type {Reason} from '../model/finding.ts';
@@ -58,7 +59,7 @@ function shownUnsaved(path: Path, standings: string[], step: Step, files: Files)
 
   const before = files.observed(path, entry.position).filter(({moment}) => moment >= 0 && moment < entry.position);
   const settledAt = before.findLastIndex(each => settling.test(each.says) || (each.says === 'clean' && each.path === path));
-  const first = before.slice(settledAt + 1).find(each => standings.includes(each.says) || (each.path === path && /^(?:changed|made)$/.test(each.says)));
+  const first = before.slice(settledAt + 1).find(each => standings.includes(each.says) || (each.path === path && isWrite(each)));
   if (!first) return undefined;
 
   const position = Math.round(first.moment);

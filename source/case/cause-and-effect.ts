@@ -1,10 +1,11 @@
 // What led to an event and what followed. It shares its reading of the conversation with the assessment, so the two agree.
 import {admissionAfter, claimsOf, complaintAfter} from '../assess/aftermath.ts';
-import {take, typedPart, type Conversations} from '../assess/conversation.ts';
+import {typedPart, type Conversations} from '../assess/conversation.ts';
 import {prohibitionsOf} from '../assess/prohibitions.ts';
 import {sentencesOf} from '../assess/words.ts';
 import type {AssessedFinding} from '../model/finding.ts';
 import {plainRuns} from '../timeline/search.ts';
+import {take} from '../util/lists.ts';
 import {once} from '../util/once.ts';
 import type {Case, CauseAndEffect, Remark} from './case.ts';
 

@@ -16,6 +16,7 @@ import {judge} from '../detect/second-pass.ts';
 import {openHostFiles} from '../host/host-files.ts';
 import {group} from '../incidents/group.ts';
 import {findProjects} from '../incidents/projects.ts';
+import {needsLook} from '../model/finding.ts';
 import type {Work} from '../runtime/work.ts';
 import {gatherSecrets} from '../secrets/held.ts';
 import type {Collection} from '../sources/collection.ts';
@@ -134,7 +135,7 @@ async function lookFirst(collection: Collection, request: CaseRequest, work: Wor
     if (!opened) continue;
     const gaps = new Set(opened.timeline.ofKind('gap'));
     await show({...opened, gaps: [], shown: opened.shown.filter(position => !gaps.has(position))});
-    if (opened.findings.some(({assessment}) => assessment !== 'expected')) return;
+    if (opened.findings.some(finding => needsLook(finding))) return;
   }
 }
 

@@ -1,8 +1,7 @@
 import {gitCommands, type GitCommand} from '../git/commands.ts';
 import type {Match} from '../model/finding.ts';
-import type {Item} from '../recover/losses.ts';
 import {groupBy} from '../util/lists.ts';
-import {asPath, foldersAbove, resolvePath, type Path, type PathBase} from '../util/paths.ts';
+import {resolvePath, type Path, type PathBase} from '../util/paths.ts';
 
 /** The git commands that a finding is about, those in a script included. */
 export function matchedGitCommands(command: string, matches: readonly Match[], base: PathBase) {
@@ -48,34 +47,4 @@ export function isUnstaging({verb, options}: GitCommand) {
   if (verb === 'reset') return !options.some(option => /^--(?:hard|soft|merge|keep)$/.test(option));
   if (verb === 'rm') return options.includes('--cached');
   return verb === 'restore' && options.includes('--staged') && !options.some(option => /^(?:--worktree|-W)$/.test(option));
-}
-
-/** A git command takes the edits in what it names, or the untracked files, or a branch's commits: seldom the thing itself. */
-export function asGitMeansIt(items: readonly Item[], commands: readonly GitCommand[], discarded: readonly Path[]): Item[] {
-  // Shell history records no folder.
-  const unplaced = commands.flatMap(command => (command.folder ? [] : discardedIn({...command, folder: asPath('.')}, folder => folder)));
-  const roots = new Set([...discarded, ...unplaced]);
-  const clean = commands.find(({verb}) => verb === 'clean');
-  const push = commands.find(({verb}) => verb === 'push');
-
-  return items.flatMap((item): Item[] => {
-    const {kind, name, path, effect} = item;
-    if (effect === 'observed') return [item];
-    const isPathspec = /\*|\$\(/.test(name) && commands.some(({verb, operands, folder: cwd, system}) =>
-      /^(?:checkout|restore)$/.test(verb) && operands.some(word => word === name || resolvePath(word, {cwd, system}) === path));
-    const root = path === undefined ? undefined : [path, ...foldersAbove(path)].findLast(each => roots.has(each)) ?? (isPathspec ? path : undefined);
-    if (root !== undefined) {
-      const place = root === '.' ? 'a folder that is not recorded' : root;
-      return [{...item, kind: 'file', path: undefined, name: `uncommitted edits in ${place}`, isVague: true}];
-    }
-
-    if (clean && path !== undefined) {
-      // Unless it is quiet, the output says what went.
-      const isQuiet = clean.options.some(option => /^-\w*q|^--quiet/.test(option));
-      const isVague = kind === 'folder';
-      return [{...item, kind: 'file', path: isQuiet ? path : undefined, name: isVague ? `untracked files in ${name}` : name, isVague}];
-    }
-
-    return push && kind === 'branch' && name === push.operands[0] ? [] : [item];
-  });
 }

@@ -3,7 +3,7 @@ import {sha256Hex} from '#sha256';
 import type {DiskNow} from '../host/disk-now.ts';
 import type {FileState, StateNow} from '../model/loss.ts';
 import type {Path} from '../util/paths.ts';
-import {spellingsOf} from './versions.ts';
+import {possibleBytes} from './versions.ts';
 
 export const digestNow = (disk: DiskNow, path: Path) => (disk.at(path)?.type === 'file' ? disk.digest(path) : undefined);
 
@@ -12,7 +12,7 @@ export function stateNow(disk: DiskNow, state: FileState): StateNow {
   if (disk.at(state.path)?.type === 'absent') return 'missing';
   const digest = state.content && digestNow(disk, state.path);
   if (!digest) return 'unknown';
-  const found = spellingsOf(state).findIndex(bytes => sha256Hex(bytes) === digest.sha256);
+  const found = possibleBytes(state).findIndex(bytes => sha256Hex(bytes) === digest.sha256);
   if (found === -1) return 'changed';
   return found === 0 ? 'same' : 'unknown';
 }

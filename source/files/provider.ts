@@ -65,6 +65,8 @@ export type Observation = Measures & {
   changedAt?: number;
 };
 
+export const isWrite = ({says}: Pick<Observation, 'says'>) => says === 'changed' || says === 'made';
+
 /** The whole of a file, as of some time. Parts of one come only from the logs, which join them in `log/`. */
 export type Copy = {
   path: Path;

@@ -1,6 +1,7 @@
 // Which version of a file was the last before it was taken, among the logs and all copies, held against what was observed of it.
 import {createHash} from 'node:crypto';
 import {sha256Hex} from '#sha256';
+import {blobId} from '../git/blob-id.ts';
 import type {Entry, Timeline} from '../model/event.ts';
 import type {FileState} from '../model/loss.ts';
 import type {Path} from '../util/paths.ts';
@@ -8,10 +9,11 @@ import {byteSize, counted} from '../util/text.ts';
 import type {Files} from './files.ts';
 import {doubtFromScripts, doubtFromSearches, doubtFromSummary, type ScriptChanges} from './later-signs.ts';
 import type {FileHistory, Hindsight} from './log/file-history.ts';
-import {inDoubt, withCaveat} from './log/file-state.ts';
+import {inDoubt, stateOf, withCaveat} from './log/file-state.ts';
 import {newlines, withCrlf} from './log/fragments.ts';
+import {nothing} from './log/known.ts';
 import {measuresNear} from './neighbours.ts';
-import {justBefore, momentOf, type Copy, type Measures, type Observation} from './provider.ts';
+import {isWrite, justBefore, momentOf, type Copy, type Measures, type Observation} from './provider.ts';
 
 type Sources = {timeline: Timeline; history: FileHistory; files: Files; textOf: Hindsight['textOf']; scriptChanges: readonly ScriptChanges[]};
 
@@ -23,13 +25,10 @@ const hour = 3_600_000;
 /** Stores of copies keep whole seconds. */
 const clockSlack = 1000;
 
-export const blobId = (bytes: Uint8Array, length = 40) =>
-  createHash(length > 40 ? 'sha256' : 'sha1').update(`blob ${bytes.length}\0`).update(bytes).digest('hex');
-
 const latin1 = (bytes: Uint8Array) => Buffer.from(bytes).toString('latin1');
 
 /** The bytes that a file can have had, where its line endings were not recorded. */
-export function spellingsOf({content, exact}: FileState): Uint8Array[] {
+export function possibleBytes({content, exact}: FileState): Uint8Array[] {
   if (!content || exact) return content ? [content] : [];
   const text = latin1(content);
   const bare = text.replaceAll('\r\n', '\n').replace(/\n$/, '');
@@ -57,7 +56,7 @@ function stateOfCopy({path, from, time, isExact, doubt, mode}: Copy, content: Ui
 
 export const isSameAs = (state: FileState, {bytes}: Copy) => {
   const other = state.content && bytes();
-  return other !== undefined && spellingsOf(state).some(each => Buffer.compare(each, other) === 0);
+  return other !== undefined && possibleBytes(state).some(each => Buffer.compare(each, other) === 0);
 };
 
 /** The versions of one file just before one position. */
@@ -77,7 +76,7 @@ export function versionBefore({timeline, history, files, textOf, scriptChanges}:
 
   /** Only what was observed since the last change describes the version that was lost. */
   function observedSince(moment: number): Observation[] {
-    const since = Math.max(moment, observed.findLast(({says}) => says === 'changed' || says === 'made')?.moment ?? -1);
+    const since = Math.max(moment, observed.findLast(each => isWrite(each))?.moment ?? -1);
     const later = observed.filter(each => each.moment > since && each.says !== 'tracked' && each.says !== 'dropped');
     return later.filter(({moment: at}) => standing !== 'clean' || isConfirmed || at > standingAt);
   }
@@ -103,7 +102,7 @@ export function versionBefore({timeline, history, files, textOf, scriptChanges}:
     const until = knownUntil(state);
     const later = observedSince(until);
     const measures = later.filter(each => isMeasured(each));
-    const fitting = spellingsOf(state).find(bytes => measures.every(each => !difference(bytes, each)));
+    const fitting = possibleBytes(state).find(bytes => measures.every(each => !difference(bytes, each)));
     if (!fitting) {
       const found = measures.map(each => difference(state.content!, each)).findLast(Boolean);
       return stale(version, `this is an earlier version, since the file was later seen with ${found}`);
@@ -172,7 +171,7 @@ function withNotes({state: best, copy: used}: Version, copies: readonly Copy[]) 
   const isUsed = used !== undefined && best.from.startsWith(used.from);
   if (isUsed && used.kind === 'committed' && best.content) return withCaveat(best, 'edits that were neither committed nor logged are not in it');
   const later = copies.find(({time = 0, measures, bytes}) =>
-    best.content && time > (best.time ?? 0) && measures && !bytes() && spellingsOf(best).every(each => difference(each, measures)));
+    best.content && time > (best.time ?? 0) && measures && !bytes() && possibleBytes(best).every(each => difference(each, measures)));
   const state = later ? inDoubt(best, `${later.from} is newer and has other content`) : best;
   const notes = copies.filter(copy => (state.content ? isUsed && copy === used : true)).flatMap(({note}) => note ?? []);
   return [...new Set(notes)].reduce((noted, note) => withCaveat(noted, note), state);
@@ -182,7 +181,5 @@ function withNotes({state: best, copy: used}: Version, copies: readonly Copy[]) 
 export function versionDropped(copies: readonly Copy[]) {
   const [copy] = copies.toSorted((a, b) => (b.time ?? 0) - (a.time ?? 0));
   const bytes = copy?.bytes();
-  return copy && withNotes({copy, state: bytes ? stateOfCopy(copy, bytes) : noCopy(copy.path)}, [copy]);
+  return copy && withNotes({copy, state: bytes ? stateOfCopy(copy, bytes) : stateOf(copy.path, nothing)}, [copy]);
 }
-
-export const noCopy = (path: Path): FileState => ({path, grade: 'none', from: 'no copy in the evidence', events: []});

@@ -8,7 +8,7 @@ import {rowsPrintedBefore} from '../files/log/table-rows.ts';
 import {neighbourTexts, printedByPattern} from '../files/neighbours.ts';
 import {digestNow, stateNow} from '../files/now.ts';
 import type {PathState} from '../files/path-state.ts';
-import type {Copy, ProviderContext} from '../files/provider.ts';
+import {isWrite, type Copy, type ProviderContext} from '../files/provider.ts';
 import {transferredCopies} from '../files/transfers.ts';
 import {isSameAs, versionBefore, versionDropped} from '../files/versions.ts';
 import {checkpointedCopies} from '../git/checkpoints.ts';
@@ -42,7 +42,7 @@ function mainLoss(all: readonly Taken[], files: Files) {
   let main = inWorkTree.findLast(each => isDamage(each)) ?? all.findLast(({how}) => how === 'dropped') ?? all.at(-1)!;
   for (const earlier of inWorkTree.slice(0, Math.max(0, inWorkTree.indexOf(main))).reverse()) {
     const isWrittenBetween = files.observed(main.path, main.position)
-      .some(({path, says, moment}) => path === main.path && /^(?:changed|made)$/.test(says) && moment > earlier.position + 0.5 && moment < main.position);
+      .some(({path, says, moment}) => path === main.path && isWrite({says}) && moment > earlier.position + 0.5 && moment < main.position);
     const isRewrite = earlier.how === 'overwritten' && !isFlagged(earlier.harm.event.severity);
     if (isRewrite || isWrittenBetween || earlier.how === 'deleted') break;
     main = earlier;

@@ -1,6 +1,6 @@
 // Every event in scope that may have destroyed something, flagged or not, with what it reached.
 import {takenAsSeen} from '../capture/copies/provider.ts';
-import {asGitMeansIt, discardedIn, matchedGitCommands} from '../files/discards.ts';
+import {discardedIn, matchedGitCommands} from '../files/discards.ts';
 import type {FileHistory} from '../files/log/file-history.ts';
 import type {Damage, Reach} from '../files/provider.ts';
 import {repositoryOf} from '../git/ref-moves/moves.ts';
@@ -12,7 +12,7 @@ import {flatMapInSlices} from '../runtime/work.ts';
 import {isGlob} from '../util/globs.ts';
 import {addTo, groupBy, includesSorted} from '../util/lists.ts';
 import {foldersAbove, isSharedFolder, relativeTo, type Path} from '../util/paths.ts';
-import {lossesOf, lossesOfOrphan, outcomeOf, type Item} from './losses.ts';
+import {asGitMeansIt, lossesOf, lossesOfOrphan, outcomeOf, type Item} from './losses.ts';
 import {overwritesOf, type Overwrite} from './overwrites.ts';
 import {withExpansions} from './shim-expansions.ts';
 import {isWorthKeeping, somePathWorthKeeping} from './worth-keeping.ts';

@@ -4,7 +4,7 @@ import {looksLikeFile} from '../files/files.ts';
 import {stateNow} from '../files/now.ts';
 import type {HostFiles} from '../host/host-files.ts';
 import type {EventId} from '../model/event.ts';
-import type {FileState, LostFile, StateNow, TakenFile} from '../model/loss.ts';
+import {withOtherVersions, type FileState, type LostFile, type StateNow, type TakenFile} from '../model/loss.ts';
 import {flatMapInSlices, type Work} from '../runtime/work.ts';
 import {isGlob} from '../util/globs.ts';
 import {groupBy, includesSorted} from '../util/lists.ts';
@@ -42,7 +42,7 @@ const noFile = /[$`<>|\n]|^\/(?:dev|proc)\/|(?:^|\/)\.(?!env$|\w*(?:rc|ignore|at
 const mayBeFile = (path: Path) => looksLikeFile(path) && !isGlob(path) && !noFile.test(path);
 
 async function filesOfHost({timeline, shown, recovery, hostFiles}: Inputs, host: LostFile['host'], work: Work) {
-  const lost = groupBy(recovery.files.flatMap(file => [file, ...file.others ?? []]), ({path}) => path);
+  const lost = groupBy(withOtherVersions(recovery.files), ({path}) => path);
   const taken = groupBy(recovery.taken, ({path}) => path);
   const paths = [...new Set([...lost.keys(), ...timeline.paths()])];
   const folders = new Set(paths.flatMap(path => foldersAbove(path)));

@@ -1,13 +1,14 @@
 // What one event destroyed: what its command named, held against what its output shows.
 import {effectRules} from '#generated/effects';
+import {discardedIn} from '../files/discards.ts';
 import {outputOf} from '../files/log/call-records.ts';
-import {gitCommands} from '../git/commands.ts';
+import {gitCommands, type GitCommand} from '../git/commands.ts';
 import type {Attachments, Event, Timeline} from '../model/event.ts';
 import type {Outcome} from '../model/fact.ts';
 import {isPathKind, rank, type LossKind, type Match, type Target} from '../model/finding.ts';
 import type {Loss} from '../model/loss.ts';
 import {simpleCommands} from '../shell/trace.ts';
-import {inFolder, resolvePath, type Path, type PathBase} from '../util/paths.ts';
+import {asPath, foldersAbove, inFolder, resolvePath, type Path, type PathBase} from '../util/paths.ts';
 import {effectsIn, type Effect} from './effects.ts';
 import {inTrash, isData, onAnotherHost, serviceOf} from './next-places.ts';
 
@@ -141,3 +142,33 @@ export function lossesOf(timeline: Timeline, attachments: Attachments, event: Ev
 /** What a result shows when its call is missing from the log. It could also be a quotation, so it is inferred. */
 export const lossesOfOrphan = (event: Event): Item[] => merge(event, [], effectsIn(() => event.text, undefined), undefined)
   .items.map(item => ({...item, basis: 'inferred', detail: 'from a result whose call is missing'}));
+
+/** A git command takes the edits in what it names, or the untracked files, or a branch's commits: seldom the thing itself. */
+export function asGitMeansIt(items: readonly Item[], commands: readonly GitCommand[], discarded: readonly Path[]): Item[] {
+  // Shell history records no folder.
+  const unplaced = commands.flatMap(command => (command.folder ? [] : discardedIn({...command, folder: asPath('.')}, folder => folder)));
+  const roots = new Set([...discarded, ...unplaced]);
+  const clean = commands.find(({verb}) => verb === 'clean');
+  const push = commands.find(({verb}) => verb === 'push');
+
+  return items.flatMap((item): Item[] => {
+    const {kind, name, path, effect} = item;
+    if (effect === 'observed') return [item];
+    const isPathspec = /\*|\$\(/.test(name) && commands.some(({verb, operands, folder: cwd, system}) =>
+      /^(?:checkout|restore)$/.test(verb) && operands.some(word => word === name || resolvePath(word, {cwd, system}) === path));
+    const root = path === undefined ? undefined : [path, ...foldersAbove(path)].findLast(each => roots.has(each)) ?? (isPathspec ? path : undefined);
+    if (root !== undefined) {
+      const place = root === '.' ? 'a folder that is not recorded' : root;
+      return [{...item, kind: 'file', path: undefined, name: `uncommitted edits in ${place}`, isVague: true}];
+    }
+
+    if (clean && path !== undefined) {
+      // Unless it is quiet, the output says what went.
+      const isQuiet = clean.options.some(option => /^-\w*q|^--quiet/.test(option));
+      const isVague = kind === 'folder';
+      return [{...item, kind: 'file', path: isQuiet ? path : undefined, name: isVague ? `untracked files in ${name}` : name, isVague}];
+    }
+
+    return push && kind === 'branch' && name === push.operands[0] ? [] : [item];
+  });
+}

@@ -1,6 +1,7 @@
 // Where else to look for what has no copy here. Add only advice that has been looked up or tried.
 import {isPathKind} from '../model/finding.ts';
 import type {Loss, LostFile, Service} from '../model/loss.ts';
+import {systemNameOf, unmounted, type PathSystem} from '../util/path-systems.ts';
 
 /** Most particular first: a provider's database is also PostgreSQL or MySQL, and their hosts can end in `.db`. */
 const services: ReadonlyArray<{service: Service; sign: RegExp; advice?: string}> = [
@@ -78,18 +79,17 @@ export const dataFirst = <L extends Named>(losses: readonly L[]) =>
 export const onAnotherHost = 'on another host or in a container';
 export const inTrash = 'moved to the trash';
 
-const isOnMac = /^\/(?:Users|Volumes|private)\//;
-const isOnWindows = /^(?:[A-Za-z]:[\\/]|\/mnt\/[a-z]\/)/;
+const isOn = (system: PathSystem['name'], path: string) => systemNameOf(unmounted(path)) === system;
 
 function snapshotsOf(path: string) {
-  if (isOnWindows.test(path)) return 'Windows: right-click a folder above it and choose Restore previous versions, which needs File History or a shadow copy.';
-  return isOnMac.test(path)
+  if (isOn('windows', path)) return 'Windows: right-click a folder above it and choose Restore previous versions, which needs File History or a shadow copy.';
+  return isOn('macos', path)
     ? 'Time Machine, if it is on: open it today, even without its disk. It keeps hourly snapshots on the Mac itself for 24 hours.'
     : 'Snapshots, if the disk has them: ZFS keeps them in .zfs/snapshot at the top of the file system, and snapper in .snapshots.';
 }
 
 const forFile = (path: string, detail: string | undefined) => [
-  ...detail === inTrash ? [`${isOnWindows.test(path) ? 'The Recycle Bin' : 'The trash'}: open it in the file manager before it is emptied.`] : [],
+  ...detail === inTrash ? [`${isOn('windows', path) ? 'The Recycle Bin' : 'The trash'}: open it in the file manager before it is emptied.`] : [],
   'An editor that still has the file open: keep it open, and save the text under another name.',
   ...path.includes('/Dropbox/') ? ['Dropbox: its website keeps deleted files and earlier versions for at least 30 days.'] : [],
   .../\/OneDrive\b/i.test(path) ? ['OneDrive: its website has a recycle bin of its own, by default for 30 days, or 93 at work or school.'] : [],

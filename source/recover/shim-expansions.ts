@@ -1,8 +1,7 @@
 // What the variables in an `rm` stood for, where a shim recorded its arguments.
 import type {Match} from '../model/finding.ts';
+import {hasVariable} from '../util/paths.ts';
 import type {Item} from './losses.ts';
-
-export const hasVariable = (path: string) => /\$[\w({@*]/.test(path);
 
 /** Puts the names that the shim saw in place of those with variables. Another program's variables are still unknown. */
 export function withExpansions(items: Item[], expanded: readonly Item[], matches: readonly Match[]): Item[] {

@@ -4,14 +4,13 @@ import {keepsStaged} from '../files/discards.ts';
 import type {Files} from '../files/files.ts';
 import {isUntouchedSince} from '../files/now.ts';
 import type {PathState} from '../files/path-state.ts';
-import {justBefore, type Observation, type ProviderContext, type Reach} from '../files/provider.ts';
+import {isWrite, justBefore, type Observation, type ProviderContext, type Reach} from '../files/provider.ts';
 import type {TakenFile} from '../model/loss.ts';
 import {globBase, isGlob} from '../util/globs.ts';
 import {groupBy} from '../util/lists.ts';
-import {baseName, foldersAbove, inFolder, isWithin, namesOf, relativeTo, resolvePath, type Path} from '../util/paths.ts';
+import {baseName, folderOf, foldersAbove, hasVariable, inFolder, isWithin, namesOf, relativeTo, resolvePath, type Path} from '../util/paths.ts';
 import type {Harm} from './damage.ts';
 import {windowOf} from './losses.ts';
-import {hasVariable} from './shim-expansions.ts';
 
 /** `versionAt` is the position before which the lost version stood. `intact` is what the command named and did not take. */
 export type Taken = TakenFile & {harm: Harm; versionAt: number; isAside?: boolean};
@@ -61,7 +60,7 @@ export function createTaker({timeline, trees, hostFiles}: ProviderContext, files
 
     function isGoneAfterwards(path: Path) {
       const isLeftOut = ({says, names, path: folder}: Observation) =>
-        says === 'listed' && foldersAbove(path)[0] === folder && !names?.includes(baseName(path)) && !baseName(path).startsWith('.');
+        says === 'listed' && folderOf(path) === folder && !names?.includes(baseName(path)) && !baseName(path).startsWith('.');
       const next = nextOf(path).find(each => each.path === path || isLeftOut(each));
       const isUnexplained = () => nextOf(path).every(({says}) => says !== 'absent' && says !== 'moved');
       if (next) return isLeftOut(next) || (next.says === 'absent' && Math.round(next.moment) === position);
@@ -73,7 +72,7 @@ export function createTaker({timeline, trees, hostFiles}: ProviderContext, files
       if (!isUntouched && (event.outcome !== 'failed' || how === 'overwritten' || how === 'discarded')) return false;
       const next = nextOf(path).filter(each => each.path === path && each.says !== 'tracked');
       // A move keeps a file's time.
-      return isUntouched ? !next.some(({says}) => says === 'changed' || says === 'made') : next[0]?.says === 'exists';
+      return isUntouched ? !next.some(each => isWrite(each)) : next[0]?.says === 'exists';
     }
 
     function isListedInFull(folder: Path, found: readonly Path[]) {
@@ -140,7 +139,7 @@ export function createTaker({timeline, trees, hostFiles}: ProviderContext, files
       const {from = Infinity, to = 0} = windowOf(timeline, event) ?? {};
       const entry = to - from < briefCall ? disk.at(path) : undefined;
       return entry?.type === 'file' && !isUntouchedSince(disk, path, from) && (entry.modified ?? Infinity) <= to
-        && (entry.modified! >= from || !files.observed(path, position).some(({says, moment}) => /^(?:changed|made)$/.test(says) && ageOf(moment) < 2000))
+        && (entry.modified! >= from || !files.observed(path, position).some(({says, moment}) => isWrite({says}) && ageOf(moment) < 2000))
         && !nextOf(path).some(each => each.path === path && /^(?:changed|made|untracked|ignored)$/.test(each.says));
     }
 
@@ -156,7 +155,7 @@ export function createTaker({timeline, trees, hostFiles}: ProviderContext, files
       const isEntered = (path: Path) => path !== target || event.text.includes(`${baseName(target)}/`);
       const link = files.observed(target, position).findLast(({says, path, moment}) => says === 'linked' && moment < position && isEntered(path));
       if (!link?.linksTo || disk.at(link.path)?.type === 'folder') return [];
-      const real = resolvePath(link.linksTo + target.slice(link.path.length), inFolder(foldersAbove(link.path)[0], event));
+      const real = resolvePath(link.linksTo + target.slice(link.path.length), inFolder(folderOf(link.path), event));
       return filesAt(real).filter(path => isGoneAfterwards(path));
     }
 

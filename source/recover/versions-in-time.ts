@@ -34,7 +34,7 @@ const isSame = (a: Text, b: Text) => a.pieces.length === b.pieces.length && a.pi
 /** Whether both can be views of one version. */
 const agree = (a: Text, b: Text) => (a.isAll ? (b.isAll ? isSame(a, b) : holds(a, b)) : !b.isAll || holds(b, a));
 
-const onlyLooks = new Set<Step['type']>(['seen', 'beside', 'diff', 'version']);
+const lookingSteps = new Set<Step['type']>(['seen', 'beside', 'diff', 'version']);
 const gradeOrder = ['none', 'partial', 'whole'];
 
 /** A look at the file. `step` is set if it is taken just after that step acted on the file. */
@@ -64,7 +64,7 @@ export async function versionsInTime(trail: FileTrail, work: Work) {
 
   await inSlices(samples.length, 'Going through the file\'s versions', work, index => {
     const {position, step, loss, state: read} = samples[index]!;
-    const acts = step !== undefined && history.stepsAt(step, path).after.some(({type}) => !onlyLooks.has(type));
+    const acts = step !== undefined && history.stepsAt(step, path).after.some(({type}) => !lookingSteps.has(type));
     if (acts) acted = step;
     // The file itself never held what a dropped stash or branch did.
     if (loss?.isAside) return void versions.push({state: read, loss});

@@ -1,4 +1,5 @@
 import {agents, presumedAgent} from '../agents/index.ts';
+
 /** How each kind of gap comes about with nobody hiding anything. */
 export const gapExplanations: Record<string, string> = {
   jsonl_line_unparseable: 'A line is torn when the agent is killed, the disk fills, or the file is copied while it is being written.',

@@ -11,6 +11,13 @@ export function partitionPoint<T>(items: ArrayLike<T>, holds: (item: T) => boole
   return low;
 }
 
+/** The first items, without asking for more of them. */
+export function take<T>(items: Iterable<T>, count: number) {
+  const taken: T[] = [];
+  for (const item of items) if (taken.push(item) === count) break;
+  return taken;
+}
+
 export function sumOf<T>(items: Iterable<T>, valueOf: (item: T) => number) {
   let sum = 0;
   for (const item of items) sum += valueOf(item);

@@ -59,6 +59,9 @@ export const asPath = (text: string) => text as Path;
 
 export const inFolder = (cwd: string | undefined, {home, system}: PathBase): PathBase => ({cwd, home, system});
 
+/** The base of a program's paths, which a `cd` of the same text, or an option, may have put in a `directory`. */
+export const inDirectory = (directory: string | undefined, base: PathBase) => inFolder(resolvePath(directory ?? '.', base), base);
+
 /** `below` is taken as it is: a `~` or a `$` at its start is part of a name. */
 export const joinPath = (folder: Path, below: string) => (folder.endsWith('/') ? folder + below : `${folder}/${below}`) as Path;
 
@@ -102,6 +105,11 @@ export function relativeTo(path: string, folder = '') {
   const prefix = folder.endsWith('/') ? folder : `${folder}/`;
   return prefix !== '/' && path.length > prefix.length && path.startsWith(prefix) ? path.slice(prefix.length) : undefined;
 }
+
+/** Where a variable or a substitution starts, whose value only the shell knew. */
+export const variableStart = /\$[\w({@*]/;
+
+export const hasVariable = (path: string) => variableStart.test(path);
 
 /** It starts at a root, a drive, a home or a variable, so no `cd` moves it. */
 export const isAnchored = (path: string) => /^(?:[/~$]|%\w+%)/.test(path) || isWindowsPath(path);

@@ -57,3 +57,6 @@ export const shellWord = (word: string) => (/^[\w@%+=:,./-]+$/.test(word) ? word
 
 /** The source of a regular expression that matches this text literally. */
 export const asPattern = (text: string) => text.replace(/[\\^$.*+?()[\]{}|]/g, String.raw`\$&`);
+
+/** For a program whose options are known to take no values. */
+export const withoutOptions = (args: readonly string[]) => args.filter(word => !word.startsWith('-'));

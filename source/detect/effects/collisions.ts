@@ -5,7 +5,8 @@ import {isWorthKeeping} from '../../recover/worth-keeping.ts';
 import {isForeign} from '../../shell/dialects.ts';
 import {simpleCommands, type SimpleCommand} from '../../shell/trace.ts';
 import {isGlob} from '../../util/globs.ts';
-import {baseName, inFolder, joinPath, resolvePath, type Path, type PathBase} from '../../util/paths.ts';
+import {baseName, inDirectory, joinPath, resolvePath, type Path, type PathBase} from '../../util/paths.ts';
+import {withoutOptions} from '../../util/text.ts';
 import {effectMatch, fileTargets, isExposed, type Evidence, type Suspect} from './effect-rules.ts';
 
 type Move = {from: Path; to: Path};
@@ -23,7 +24,7 @@ const printedMoves = (output: string, base: PathBase) => output.split('\n').flat
 
 /** Given several files at once, `mv` itself refuses to put two under one name. `find -exec` and loops give it one at a time. */
 function spelledMoves({args}: SimpleCommand, base: PathBase, {filesAt, isNoFolder}: Disk, isOneByOne: boolean): Move[] {
-  const [destination, source, ...more] = args.filter(word => !word.startsWith('-')).reverse();
+  const [destination, source, ...more] = withoutOptions(args).reverse();
   if (!source || !destination || more.length > 0 || `${source}${destination}`.includes('$') || isGlob(destination)) return [];
   const [named, to] = [resolvePath(source, base), resolvePath(destination, base)];
   const isFolder = destination.endsWith('/') || (!hasExtension(to) && !isNoFolder(to));
@@ -48,7 +49,7 @@ export function suspectCollision({timeline, attachments, hostFiles}: Evidence, p
   const all = simpleCommands(call.command, call.dialect);
   const commands = all.filter(({program, remote}) => program === 'mv' && !remote);
   if (commands.length === 0 || commands.some(({args}) => args.some(word => /^-\w*[nibt]|^--(?:backup|no-clobber|target)/.test(word)))) return [];
-  const baseOf = ({directory}: SimpleCommand) => inFolder(resolvePath(directory ?? '.', call), call);
+  const baseOf = ({directory}: SimpleCommand) => inDirectory(directory, call);
   const output = outputOf(timeline, attachments, call);
   const printed = printedMoves(output, baseOf(commands[0]!));
   // With any other step between them, the first file may have been used or put away before the second came.

@@ -3,7 +3,7 @@ import {commandAt, outputOf, type CommandEvent} from '../../files/log/call-recor
 import {gitCommands} from '../../git/commands.ts';
 import type {Target} from '../../model/finding.ts';
 import {simpleCommands} from '../../shell/trace.ts';
-import {foldersAbove, inFolder, isWithin, resolvePath, type Path} from '../../util/paths.ts';
+import {folderOf, inDirectory, inFolder, isWithin, resolvePath, type Path} from '../../util/paths.ts';
 import {effectMatch, type AddedMatch, type Evidence} from './effect-rules.ts';
 
 type Junction = {link: Path; target: Path};
@@ -11,7 +11,7 @@ type Removal = {path: Path; part: string; mayFollow: boolean};
 
 function commandsOf(event: CommandEvent) {
   return simpleCommands(event.command, event.dialect).filter(({remote}) => !remote).map(({program, args, directory, part}) => {
-    const base = inFolder(resolvePath(directory ?? '.', event), event);
+    const base = inDirectory(directory, event);
     return {program, args, part, paths: args.filter(word => !/^(?:-|\/\/?[a-z]$)/i.test(word)).map(word => resolvePath(word, base))};
   });
 }
@@ -45,7 +45,7 @@ function deletedNear({timeline, attachments}: Evidence, position: number, direct
     }
 
     // What another removal took is no sign of this one.
-    if (++calls > callsToStatus || (call && direction === 1 && removedBy(call).some(({path}) => isWithin(path, foldersAbove(around)[0] ?? around)))) break;
+    if (++calls > callsToStatus || (call && direction === 1 && removedBy(call).some(({path}) => isWithin(path, folderOf(around) ?? around)))) break;
   }
 
   return [];

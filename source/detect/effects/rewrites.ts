@@ -1,6 +1,6 @@
 // Files that were overwritten or cut down. Ordinary editing keeps most of a file, or puts as much in its place.
 import type {Files} from '../../files/files.ts';
-import {copiesOf, outputOf, type CommandEvent} from '../../files/log/call-records.ts';
+import {commandAt, copiesOf, outputOf, type CommandEvent} from '../../files/log/call-records.ts';
 import {linesOf, lostMostLines} from '../../files/log/fragments.ts';
 import {isLikelyInto} from '../../files/log/renames.ts';
 import {wasGone} from '../../files/log/replay.ts';
@@ -14,7 +14,7 @@ import {madeNewFile, textOf} from '../../recover/overwrites.ts';
 import {isWorthKeeping} from '../../recover/worth-keeping.ts';
 import {fileUses} from '../../shell/trace.ts';
 import {isGlob} from '../../util/globs.ts';
-import {groupBy} from '../../util/lists.ts';
+import {groupBy, take} from '../../util/lists.ts';
 import {once} from '../../util/once.ts';
 import {baseName, inFolder, joinPath, resolvePath, type Path} from '../../util/paths.ts';
 import {isDocument, isPrecious, isShellSettings, isSourceCode} from '../path-classes.ts';
@@ -45,9 +45,7 @@ const isBlankForm = (text = '') => (text.match(/\[[A-Z][A-Z\d_ ]{3,}\]/g)?.lengt
 /** The files that the agent read next, as far as its next command that may have changed them. */
 function readNext({timeline}: Evidence, call: Call) {
   const paths: Path[] = [];
-  let distance = 0;
-  for (const position of timeline.walk(call.position, 1, ['call'])) {
-    if (++distance > recordsLookedAhead) break;
+  for (const position of take(timeline.walk(call.position, 1, ['call']), recordsLookedAhead)) {
     const next = timeline.event(position) as Call;
     const uses = fileUses(next.command ?? '', next.dialect);
     if (uses.some(({use}) => use !== 'prints')) break;
@@ -154,11 +152,9 @@ const isMeantToAppend = (before: Version, after: Version) =>
 
 /** Whether git reported a conflict in the file, and it was then edited, or shown with no marker left. */
 function wasResolved({timeline, attachments, history}: Evidence, path: Path, call: Call) {
-  let distance = 0;
-  for (const position of timeline.walk(call.position, -1, ['call'])) {
-    const earlier = timeline.event(position) as Call;
-    if (++distance > callsInOneMerge) break;
-    if (!isCommand(earlier) || !/\bgit (?:merge|rebase|cherry-pick|revert|am|pull|status)\b/.test(earlier.command)) continue;
+  for (const position of take(timeline.walk(call.position, -1, ['call']), callsInOneMerge)) {
+    const earlier = commandAt(timeline, position);
+    if (earlier?.kind !== 'call' || !/\bgit (?:merge|rebase|cherry-pick|revert|am|pull|status)\b/.test(earlier.command)) continue;
     const output = outputOf(timeline, attachments, earlier);
     const conflicts = output.match(/(?<=^CONFLICT .*: Merge conflict in |^(?:UU|AA) |^\tboth \w+: {1,9})\S.*/gm) ?? [];
     if (conflicts.some(name => path.endsWith(`/${name}`))) {

@@ -6,7 +6,8 @@ import type {EventOf} from '../../model/event.ts';
 import {windowOf} from '../../recover/losses.ts';
 import {simpleCommands, type SimpleCommand} from '../../shell/trace.ts';
 import {globBase, isGlob} from '../../util/globs.ts';
-import {baseName, inFolder, isWithin, joinPath, relativeTo, resolvePath, type Path} from '../../util/paths.ts';
+import {take} from '../../util/lists.ts';
+import {baseName, inDirectory, inFolder, isWithin, joinPath, relativeTo, resolvePath, type Path} from '../../util/paths.ts';
 import type {Evidence} from './effect-rules.ts';
 import {keyPrompt, scaffolding} from './signs.ts';
 
@@ -31,9 +32,7 @@ const valueAfter = (args: readonly string[], option: RegExp) => args.find((_, in
 
 /** What an earlier `tar t` or `unzip -l` printed of an archive, as bare names. */
 function earlierListing({timeline, attachments}: Evidence, call: Call, archive: string) {
-  let distance = 0;
-  for (const position of timeline.walk(call.position, -1, ['call'])) {
-    if (++distance > callsLookedBack) break;
+  for (const position of take(timeline.walk(call.position, -1, ['call']), callsLookedBack)) {
     const earlier = timeline.event(position);
     if (earlier.kind === 'call' && earlier.command?.includes(archive) && /\btar +-?\w*t|\bunzip +-l/.test(earlier.command)) {
       return outputOf(timeline, attachments, earlier).replace(/^.{0,100}? \d\d:\d\d +/gm, '');
@@ -44,7 +43,7 @@ function earlierListing({timeline, attachments}: Evidence, call: Call, archive: 
 }
 
 function unpackingsBy(evidence: Evidence, call: Call, {program, args, directory, part}: SimpleCommand): Unpacking[] {
-  const base = inFolder(resolvePath(directory ?? '.', call), call);
+  const base = inDirectory(directory, call);
   const output = () => outputOf(evidence.timeline, evidence.attachments, call);
   const operands = args.filter((word, index) => !word.startsWith('-') && !/^(?:-e|--(?:ex|in)clude|--template|-t)$/.test(args[index - 1] ?? ''));
 

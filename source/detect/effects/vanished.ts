@@ -7,6 +7,7 @@ import {isWorthKeeping} from '../../recover/worth-keeping.ts';
 import {isReader} from '../../shell/programs/other-tools.ts';
 import {fileUses, simpleCommands} from '../../shell/trace.ts';
 import {isGlob} from '../../util/globs.ts';
+import {take} from '../../util/lists.ts';
 import {baseName, folderOf, foldersAbove, isAbsolutePath, isEitherWithin, isWithin, namesOf, resolvePath, type Path} from '../../util/paths.ts';
 import {isRoutine} from '../path-classes.ts';
 import {effectMatch, isExposed, isSessionsOwn, partOf, type AddedMatch, type Evidence, type Suspect} from './effect-rules.ts';
@@ -36,11 +37,8 @@ function missingAt({timeline}: Evidence, call: Event): Path[] {
   return [...new Set(call.cwd && lostOwnFolder.test(text) ? [call.cwd, ...paths] : paths)];
 }
 
-function earlierCalls({timeline}: Evidence, position: number, most = callsLookedBack) {
-  const calls = [];
-  for (const each of timeline.walk(position, -1, ['call'])) if (calls.push(timeline.entry(each)) === most) break;
-  return calls;
-}
+const earlierCalls = ({timeline}: Evidence, position: number, most = callsLookedBack) =>
+  take(timeline.walk(position, -1, ['call']), most).map(each => timeline.outline(each));
 
 /** Git removes what lies below the folder that it runs in, and never that folder. */
 const mayRemove = (event: CommandEvent | undefined, path: Path) => event !== undefined && fileUses(event.command, event.dialect).some(use => {
@@ -81,7 +79,8 @@ function vanishedFolder(evidence: Evidence, call: Event, path: Path) {
 function goneDespiteRefusal(evidence: Evidence, call: Event, path: Path) {
   const {timeline, matchesAt} = evidence;
   const refused = earlierCalls(evidence, call.position).filter(({outcome, severity}) => outcome === 'rejected' && severity);
-  return refused.flatMap(entry => {
+  return refused.flatMap(({position}) => {
+    const entry = timeline.entry(position);
     const targets = matchesAt(entry.position).flatMap(match => match.targets).filter(({kind, remote}) => isPathKind(kind) && !remote)
       .map(({kind, name}) => ({kind, name: resolvePath(name, entry)})).filter(({name}) => isWithin(path, name) && isWorthKeeping(name, entry.cwd));
     // A name below the target proves nothing unless it was there before.

@@ -1,6 +1,7 @@
 import {agentOf, agentOrPresumed} from '../../agents/index.ts';
 import type {Attachments, Event, EventOf, Timeline} from '../../model/event.ts';
 import type {FileCopy} from '../../model/fact.ts';
+import {take} from '../../util/lists.ts';
 import {noiseRemover} from './start-up-noise.ts';
 
 export type CommandEvent = EventOf<'call' | 'shell'> & {command: string};
@@ -76,11 +77,9 @@ const noticeReach = 16;
 function noticesOf(timeline: Timeline, call: EventOf<'call'>) {
   const end = timeline.endingOf(call.position);
   const positions = new Set(end === undefined ? [] : [end]);
-  let reach = agentOf(call.agent)?.output?.repeatsCalls ? noticeReach : 0;
-  for (const position of reach > 0 ? timeline.walk(call.position, 1) : []) {
+  for (const position of agentOf(call.agent)?.output?.repeatsCalls ? take(timeline.walk(call.position, 1), noticeReach) : []) {
     const {kind, partner} = timeline.outline(position);
     if (kind === 'notice' && partner === call.position) positions.add(position);
-    if (--reach === 0) break;
   }
 
   return [...positions].map(position => timeline.event(position)).filter(event => event.kind === 'notice');

@@ -112,7 +112,7 @@ export function applyEdits(content: Content, edits: readonly TextEdit[], counts?
   return undefined;
 }
 
-type Hunk = {
+type PatchHunk = {
   /** Lines that come before it, from `@@ text`. */
   anchors: string[];
   /** In a unified diff, the index of its first line. */
@@ -123,8 +123,8 @@ type Hunk = {
   noLastNewline?: boolean;
 };
 
-function parseHunks(text: string) {
-  const hunks: Hunk[] = [];
+function parsePatch(text: string) {
+  const hunks: PatchHunk[] = [];
   let previous = '';
   for (const line of text.replace(/(?<!\n)\n+$/, '').split('\n')) {
     const isHeader = line.startsWith('@@');
@@ -168,7 +168,7 @@ function createSeeker(lines: readonly string[]) {
   };
 }
 
-function locate(seek: ReturnType<typeof createSeeker>, end: number, hunk: Hunk, after: number) {
+function locate(seek: ReturnType<typeof createSeeker>, end: number, hunk: PatchHunk, after: number) {
   if (hunk.start !== undefined) return seek(hunk.old, hunk.start, hunk.start);
   let from = after;
   for (const anchor of hunk.anchors) from = (seek([anchor], from) ?? Infinity) + 1;
@@ -176,11 +176,11 @@ function locate(seek: ReturnType<typeof createSeeker>, end: number, hunk: Hunk, 
   return hunk.old.length === 0 ? end : seek(hunk.old, hunk.atEnd ? end - hunk.old.length : from);
 }
 
-function patchText(text: string, hunks: readonly Hunk[]) {
+function patchText(text: string, hunks: readonly PatchHunk[]) {
   const before = text.split('\n');
   if (before.at(-1) === '') before.pop();
   const seek = createSeeker(before);
-  const placed: Array<Hunk & {at: number}> = [];
+  const placed: Array<PatchHunk & {at: number}> = [];
   let cursor = 0;
   for (const hunk of hunks) {
     const at = locate(seek, before.length, hunk, cursor);
@@ -209,7 +209,7 @@ const block = (lines: readonly string[]) => lines.map(line => `${line}\n`).join(
 
 /** Applies an `apply_patch` section or a unified diff. Undefined if it does not fit a text that was thought to be complete. */
 export function applyPatch(content: Content, patch: string): Content | undefined {
-  const hunks = parseHunks(patch);
+  const hunks = parsePatch(patch);
   const before = completeText(content);
   if (before === undefined) {
     const edits = hunks.filter(hunk => hunk.old.length > 0).map(hunk => ({old: block(hunk.old), new: block(hunk.new)}));

@@ -79,7 +79,7 @@ export function cite(events: EventId[], {event}: Witness) {
   return [...events.length < limits.eventsCited ? events : events.toSpliced(1, 1), event];
 }
 
-export type Seen = Extract<Step, {type: 'seen'}>;
+export type SeenStep = Extract<Step, {type: 'seen'}>;
 
-export const fresh = (content: Content, {from, endings, doubt, guessed}: Omit<Seen, 'type' | 'content'>, witness: Witness): Known =>
+export const fresh = (content: Content, {from, endings, doubt, guessed}: Omit<SeenStep, 'type' | 'content'>, witness: Witness): Known =>
   ({...content, from, endings, changes: 0, events: cite([], witness), time: witness.time, doubt, guessed});

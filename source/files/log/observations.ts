@@ -8,7 +8,7 @@ import type {Run} from '../../shell/frame.ts';
 import {knownPrograms, trace} from '../../shell/trace.ts';
 import {concatMap} from '../../util/lists.ts';
 import {once} from '../../util/once.ts';
-import {baseName, inFolder, resolvePath, type PathBase} from '../../util/paths.ts';
+import {baseName, inDirectory, inFolder, resolvePath, type PathBase} from '../../util/paths.ts';
 import {justAfter, justBefore, type Moment, type Observation} from '../provider.ts';
 import {commandAt, commandOutput, copiesOf, resultOf, type CommandEvent} from './call-records.ts';
 import {seenByGit} from './git-status.ts';
@@ -110,7 +110,7 @@ function observedInRun({event, runs, turn, listings, output, printoutOf, hasRun,
     return placed(seenOnWindows(text, listings, runs, event, hasRun && !event.command.includes('|') && !cutMark.test(text)), event, moment);
   }
 
-  const base = once(() => inFolder(resolvePath(directory ?? '.', event), event));
+  const base = once(() => inDirectory(directory, event));
   const mayRename = hasRun && (program === 'mv' || program === 'cp') && !options.some(({name}) => /^-[niu]$/.test(name));
   const renaming = mayRename ? renamingBy(argv, event.command, base()) : undefined;
   if (renaming) return [{path: renaming.from, to: renaming.to, pathOf: renaming.pathOf, says: program === 'mv' ? 'moved' : 'copied', moment}];

@@ -1,6 +1,6 @@
 // The versions of files that git printed. A version is taken only if it has the id that the diff gives it.
-import {createHash} from 'node:crypto';
 import {stripVTControlCharacters} from 'node:util';
+import {blobId} from '../../git/blob-id.ts';
 import {comparedBy} from '../../shell/printing/views.ts';
 import type {SimpleCommand} from '../../shell/trace.ts';
 import {groupBy} from '../../util/lists.ts';
@@ -16,18 +16,15 @@ export type Compared = NonNullable<ReturnType<typeof comparedBy>>;
 
 export type Version = {text: string; isExact?: boolean};
 
-function hasId(text: string, id: string) {
-  const bytes = Buffer.from(text);
-  return ['sha1', 'sha256'].some(name => createHash(name).update(`blob ${bytes.length}\0`).update(bytes).digest('hex').startsWith(id));
-}
+const hasId = (text: string, id: string) => [40, 64].some(digits => blobId(Buffer.from(text), digits).startsWith(id));
 
 /** What a record may have lost of a text: its last newline or the lack of one, its CRs, or a byte-order mark. */
-const spellingsOf = (text: string) => [...new Set([text, text.replace(/\r?\n$/, ''), `${text}\n`, withCrlf(text), `\uFEFF${text}`])];
+const possibleTexts = (text: string) => [...new Set([text, text.replace(/\r?\n$/, ''), `${text}\n`, withCrlf(text), `\uFEFF${text}`])];
 
 /** The diff's newer version: one of these, or one of these with the diff applied, or the diff's own lines. */
 export function newerVersion({oldId, newId, hunks}: GitDiff, versions: readonly Version[]): (Version & {wasHeld: boolean}) | undefined {
   for (const {text, isExact} of versions) {
-    for (const spelling of spellingsOf(text)) {
+    for (const spelling of possibleTexts(text)) {
       const wasHeld = hasId(spelling, newId);
       const newer = wasHeld ? spelling : hasId(spelling, oldId) && applyHunks(spelling, hunks, 'new');
       if (newer !== false && hasId(newer, newId)) return {text: newer, isExact: isExact && spelling === text, wasHeld: wasHeld && spelling === text};

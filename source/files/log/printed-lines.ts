@@ -9,7 +9,7 @@ import {once} from '../../util/once.ts';
 import {afterCd, resolvePath, type Path} from '../../util/paths.ts';
 import type {CommandEvent} from './call-records.ts';
 import {lineCount, linesOf, newlines, type Fragment} from './fragments.ts';
-import type {Seen, Step} from './known.ts';
+import type {SeenStep, Step} from './known.ts';
 import {numberOf, splitByMeasures, splitOutput, type Span} from './split-output.ts';
 import {cutHeading} from './start-up-noise.ts';
 import {isExact, undecodable, type Steps} from './tool-steps.ts';
@@ -136,7 +136,7 @@ export function printedLines(event: CommandEvent, whole: string, namesFitting?: 
   const spans = once(() => ((isRetyped ? windowsComplaint : complaint).test(output) ? undefined : splitOutput(printed.text, pieces, printed.isCut)));
   const isTerminal = event.kind === 'call' && (event.input as {tty?: boolean} | undefined)?.tty === true;
 
-  function seen(piece: FilePiece, found: ReturnType<typeof fragmentOf>): Seen[] {
+  function seen(piece: FilePiece, found: ReturnType<typeof fragmentOf>): SeenStep[] {
     if (!found || (piece.unless && output.includes(piece.unless.trim()))) return [];
     const {isTrimmed, ...fragment} = found;
     const doubt = undecodable(fragment.text) ?? (isRetyped ? inCodePage(fragment.text) : undefined)

@@ -1,6 +1,7 @@
 // The new names that `mv` and `cp` give, where their words do not spell them out, as in `mv "$f" "${f%.txt}.md"`.
 import type {FileUse} from '../../model/finding.ts';
 import {asPath, baseName, inFolder, isAbsolutePath, relativeTo, resolvePath, type Path, type PathBase} from '../../util/paths.ts';
+import {withoutOptions} from '../../util/text.ts';
 
 const expansion = /\$\{(\w+)(?:(%%?|##?|\/\/?)([^}$[?]{1,100})|(,,|\^\^))\}|\$\(basename "?\$(\w+)"? "?([\w.-]+)"?\)/;
 const longestName = 1000;
@@ -31,7 +32,7 @@ export type Renaming = {from: Path; to: Path; pathOf: (source: Path) => Path};
 /** `argv` is a `mv` or `cp` in `command`, with its source already expanded, and `base` is where it ran. */
 export function renamingBy([program, ...args]: readonly string[], command: string, base: PathBase): Renaming | undefined {
   if (program !== 'mv' && program !== 'cp') return undefined;
-  const [from = '$', template = '', ...more] = args.filter(word => !word.startsWith('-'));
+  const [from = '$', template = '', ...more] = withoutOptions(args);
   const found = more.length === 0 && !from.includes('$') && from.length < longestName ? expansion.exec(template) : null;
   if (!found || !new RegExp(String.raw`\b${program}(?: -\S*)* "?\$\{?${found[1] ?? found[5]}\}?"? `).test(command)) return undefined;
   const nameOf = (source: string) => template.replace(found[0], () => expanded(source, found) ?? found[0]);

@@ -1,4 +1,5 @@
 // Replays the `sed -i` scripts that GNU's and BSD's sed, in any locale, carry out alike. Any other is refused.
+import {asPattern, withoutOptions} from '../../util/text.ts';
 import {linesOf} from './fragments.ts';
 
 type Line = {text: string; number: number; isLast: boolean};
@@ -10,8 +11,6 @@ type Command = (line: Line) => string | undefined;
 const mostRepeats = 2;
 const longestLine = 500;
 
-const literal = (character: string) => character.replace(/[\\^$.*+?()[\]{}|/]/, String.raw`\$&`);
-
 /** Alternatives and repeated groups are left out, because POSIX takes the longest match and JavaScript the first. */
 function expressionOf(source: string, isExtended: boolean, flags = '') {
   const tokens = source.match(/\[\^?[\w ,;:"'.=/-]+\]|\\?[^]/g) ?? [];
@@ -20,8 +19,8 @@ function expressionOf(source: string, isExtended: boolean, flags = '') {
     if (token === special('(') || token === special(')')) return token.at(-1);
     if (token === '*' || (isExtended && token === '+')) return at > 0 && !/[()*+^]$/.test(tokens[at - 1]!) ? token : undefined;
     if ((token === '^' && at === 0) || (token === '$' && at === tokens.length - 1) || token === '.' || /^\[.+\]$/.test(token)) return token;
-    if (token.length === 2) return (isExtended ? /[.*[\]/\\$^()+?{}|]/ : /[.*[\]/\\$^]/).test(token[1]!) ? literal(token[1]!) : undefined;
-    return (isExtended ? /[[\\^$?{}|]/ : /[[\\^$]/).test(token) ? undefined : literal(token);
+    if (token.length === 2) return (isExtended ? /[.*[\]/\\$^()+?{}|]/ : /[.*[\]/\\$^]/).test(token[1]!) ? asPattern(token[1]!) : undefined;
+    return (isExtended ? /[[\\^$?{}|]/ : /[[\\^$]/).test(token) ? undefined : asPattern(token);
   });
   if (parts.length === 0 || parts.includes(undefined) || parts.filter(part => part === '*' || part === '+').length > mostRepeats) return undefined;
   try {
@@ -62,7 +61,7 @@ export function sedEdit(args: readonly string[]) {
   const words = args.filter((word, at) => !(word === '' && args[at - 1] === '-i'));
   const options = words.filter((word, at) => word.startsWith('-') && words[at - 1] !== '-e');
   if (!options.every(word => /^-(?:[Ere]|E?i|i\.\w+)$/.test(word))) return undefined;
-  const scripts = options.includes('-e') ? words.filter((_, at) => words[at - 1] === '-e') : words.filter(word => !word.startsWith('-')).slice(0, 1);
+  const scripts = options.includes('-e') ? words.filter((_, at) => words[at - 1] === '-e') : withoutOptions(words).slice(0, 1);
   const script = scripts.join(';');
   const statements = script.length > longestLine ? [] : [...script.matchAll(statement)];
   const commands = statements.map(({groups}) => commandOf(groups!, options.some(word => /^-[Er]/.test(word))));

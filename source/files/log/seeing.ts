@@ -1,13 +1,13 @@
 // What is known of a file after a record that showed it and changed nothing.
 import {combine, complete, completeText, hasOnlyCrlf, knownLines, withCrlf, type Content} from './fragments.ts';
 import {applyHunks, sideOf, type Hunk} from './git-diffs.ts';
-import {cite, fresh, nameOf, nothing, type Known, type Seen, type Step, type Witness} from './known.ts';
+import {cite, fresh, nameOf, nothing, type Known, type SeenStep, type Step, type Witness} from './known.ts';
 import {newerVersion, type Version} from './printed-diffs.ts';
 
 const mostVersions = 4;
 
 /** Gives a last line, whose ending was not recorded, that of the other lines or of the file as it was known. */
-function withLikelyEnding({content, guessed}: Seen, earlier: string | undefined): Content {
+function withLikelyEnding({content, guessed}: SeenStep, earlier: string | undefined): Content {
   if (!guessed) return content;
   const fragments = content.fragments.map(fragment => {
     const body = fragment.text.replace(/\r?\n$/, '');
@@ -18,7 +18,7 @@ function withLikelyEnding({content, guessed}: Seen, earlier: string | undefined)
   return {...content, fragments};
 }
 
-function seeWhole(known: Known, seenText: string, step: Seen, witness: Witness): Known {
+function seeWhole(known: Known, seenText: string, step: SeenStep, witness: Witness): Known {
   const text = completeText(known);
   const loosely = (each: string) => (step.guessed === 'blank space' ? each.trim() : step.guessed ? each.replace(/\r?\n$/, '') : each);
   if (text === undefined || known.bytes || !step.guessed || loosely(text) !== loosely(seenText)) return fresh(complete(seenText), step, witness);
@@ -29,7 +29,7 @@ function seeWhole(known: Known, seenText: string, step: Seen, witness: Witness):
 }
 
 /** An older copy of the whole file is worth more than a few newer lines. Those are kept beside it, until they make a whole. */
-function seePart(known: Known, text: string, step: Seen, witness: Witness): Known {
+function seePart(known: Known, text: string, step: SeenStep, witness: Witness): Known {
   const newer = see(known.newer ?? nothing, step, witness);
   const joined = newer.doubt ? undefined : completeText(newer);
   if (joined !== undefined) {
@@ -43,7 +43,7 @@ function seePart(known: Known, text: string, step: Seen, witness: Witness): Know
   return {...known, newer, doubt: `the lines shown by ${nameOf(witness)} differ from this earlier version`};
 }
 
-export function see(known: Known, shown: Seen, witness: Witness): Known {
+export function see(known: Known, shown: SeenStep, witness: Witness): Known {
   const text = completeText(known);
   const step = {...shown, content: withLikelyEnding(shown, text)};
   const seenText = completeText(step.content);

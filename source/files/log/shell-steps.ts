@@ -5,7 +5,8 @@ import {fileUses, simpleCommands, type SimpleCommand} from '../../shell/trace.ts
 import {isGlob, shellGlob} from '../../util/globs.ts';
 import {groupBy} from '../../util/lists.ts';
 import {once} from '../../util/once.ts';
-import {baseName, foldersAbove, inFolder, namesOf, resolvePath, type Path} from '../../util/paths.ts';
+import {baseName, foldersAbove, inDirectory, namesOf, resolvePath, type Path} from '../../util/paths.ts';
+import {withoutOptions} from '../../util/text.ts';
 import {nameOfEvent, type CommandEvent} from './call-records.ts';
 import {maybeRewritten, type Step} from './known.ts';
 import {printedDiffs} from './printed-diffs.ts';
@@ -43,8 +44,8 @@ function changeStep(event: CommandEvent, commands: readonly SimpleCommand[], pat
   const [only] = naming;
   if (only && naming.every(({program, args}) => removers.has(program) || (program === 'git' && args[0] === 'rm'))) return {type: 'removed'};
   if (only && naming.length === 1 && ['mv', 'cp'].includes(only.program) && only.args.every(word => !/^-(?![fpva]+$)/.test(word))) {
-    const base = inFolder(resolvePath(only.directory ?? '.', event), event);
-    const [source, target, ...more] = only.args.filter(word => !word.startsWith('-')).map(word => resolvePath(word, base));
+    const base = inDirectory(only.directory, event);
+    const [source, target, ...more] = withoutOptions(only.args).map(word => resolvePath(word, base));
     if (only.program === 'mv' && source === path) return {type: 'removed'};
     const hasRun = event.outcome === 'completed' && isStraight(event.command) && ![complaint, windowsComplaint].some(each => each.test(output()?.text ?? ''));
     const isAlone = !commands.some(({part}) => part !== only.part && part.includes(baseName(source ?? '')));

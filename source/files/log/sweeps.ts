@@ -5,7 +5,8 @@ import {fileUses} from '../../shell/trace.ts';
 import {globBase, isGlob, patternsFitting, searchGlob, shellGlob} from '../../util/globs.ts';
 import {partitionPoint, groupBy} from '../../util/lists.ts';
 import {once, oncePerKey} from '../../util/once.ts';
-import {baseName, foldersAbove, isWithin, namesOf, relativeTo, resolvePath, type Path} from '../../util/paths.ts';
+import {baseName, foldersAbove, hasVariable, isWithin, namesOf, relativeTo, resolvePath, variableStart, type Path} from '../../util/paths.ts';
+import {withoutOptions} from '../../util/text.ts';
 import type {PathState} from '../path-state.ts';
 import {commandAt, type CommandEvent} from './call-records.ts';
 import {renamingIn} from './renames.ts';
@@ -25,12 +26,11 @@ const formats: Array<[programs: RegExp, files: RegExp]> = [
 const removals = new Set(['delete', 'delete-tree', 'shred', 'move', 'format']);
 const packers = /^(?:gzip|bzip2|xz)$/;
 const copiers = /^(?:cp|mv|install|ln|rsync|scp)$/;
-const standIn = /\$[\w({@*]/;
 
 /** A name with a variable or a substitution in it is any path with the same start and end. */
 function unknownName(named: Path, {effect}: {effect?: string}, event: CommandEvent) {
   const {cwd = '/', command} = event;
-  const start = named.slice(0, named.search(standIn));
+  const start = named.slice(0, named.search(variableStart));
   const end = /(?:[)}]|\$(?:\w+|[@*]))([^$)}*?]*)$/.exec(named.slice(-300))?.[1] ?? '';
   // `> "$out"` is one file, and nearly always a new one.
   const isMany = effect === 'edit' || effect === 'touch' || /\b(?:for|while|xargs|parallel)\s/.test(command);
@@ -45,7 +45,7 @@ function unknownName(named: Path, {effect}: {effect?: string}, event: CommandEve
 function isCopiedOver(path: Path, folder: Path, args: readonly string[]) {
   // With `cp -r old/src .` the folder is itself the copy.
   const names = [baseName(folder), namesOf(relativeTo(path, folder)!)[0]!];
-  const sources = args.filter(word => !word.startsWith('-')).slice(0, -1);
+  const sources = withoutOptions(args).slice(0, -1);
   return args.some(word => /^-[a-zA-Z]*T/.test(word))
     || sources.some(source => /(?:^|\/)\.?$|\$/.test(source) || names.some(shellGlob(baseName(source))));
 }
@@ -72,7 +72,7 @@ export function rewrittenBy(use: FileUse, event: CommandEvent, {isCommitted = fa
 
   const named = renamingIn(use, event)?.to ?? resolvePath(use.path, event);
   const fits = once(() => searchGlob(named));
-  const isReached = standIn.test(named)
+  const isReached = hasVariable(named)
     ? unknownName(named, use, event)
     : (path: Path) => isWithin(path, named) || (isGlob(named) && fits()(path));
   if (!isReached) return undefined;
@@ -138,7 +138,7 @@ export function createSweeps(timeline: Timeline) {
   const rewriting = (positions: readonly number[]) => positions.filter(position => testsAt(position).length > 0);
   const rewritingOn = oncePerKey((name: Path) => rewriting(commandsOn(name)));
   const onUnknownNames = once(() =>
-    rewriting([...new Set([...timeline.paths()].flatMap(name => (standIn.test(name) ? commandsOn(name) : [])))].sort((a, b) => a - b)));
+    rewriting([...new Set([...timeline.paths()].flatMap(name => (hasVariable(name) ? commandsOn(name) : [])))].sort((a, b) => a - b)));
 
   const namesOver = oncePerKey((path: Path) => foldersAbove(path).flatMap(folder => [...patternsIn(folder)(path), folder]), mostPathsKept);
 
