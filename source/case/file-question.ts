@@ -1,6 +1,5 @@
 // A question about named files, as `recover --path` asks it, seldom needs every log.
 import {readdirSync} from 'node:fs';
-import type {Recovery} from './case.ts';
 import type {Timeline} from '../model/event.ts';
 import type {LostFile} from '../model/loss.ts';
 import {matching, pickFiles} from '../recover/pick-files.ts';
@@ -11,8 +10,9 @@ import {placesNamedIn, type Scanner} from '../timeline/scan/scanner.ts';
 import {plainRuns} from '../timeline/search.ts';
 import {quietly} from '../util/error.ts';
 import {isGlob} from '../util/globs.ts';
-import {baseName, folderOf, foldersAbove, homeOf, isAbsolutePath, isSharedFolder, resolvePath, type Path} from '../util/paths.ts';
+import {baseName, folderOf, foldersAbove, homeOf, isAbsolutePath, isSharedFolder, namesOf, resolvePath, type Path} from '../util/paths.ts';
 import {asPattern} from '../util/text.ts';
+import type {Recovery} from './case.ts';
 
 const bufferBytes = 2 ** 16;
 /** Longer than any text that is looked for, so that none is missed between two pieces. */
@@ -49,29 +49,40 @@ async function mayHold(found: Found, wanted: RegExp, buffer: Buffer) {
   }
 }
 
-async function holding(all: readonly Found[], sources: readonly string[]) {
-  const [wanted, buffer] = [new RegExp([...new Set(sources)].join('|'), 'i'), Buffer.allocUnsafe(bufferBytes)];
+async function holding(all: readonly Found[], before: string, texts: readonly string[]) {
+  const wanted = new RegExp(`${before}(?:${[...new Set(texts)].join('|')})`, 'i');
+  const buffer = Buffer.allocUnsafe(bufferBytes);
   const chosen: Found[] = [];
-  for (const found of sources.length > 0 ? all : []) if (await mayHold(found, wanted, buffer)) chosen.push(found);
+  for (const found of texts.length > 0 ? all : []) if (await mayHold(found, wanted, buffer)) chosen.push(found);
   return chosen;
 }
 
-/** `sed -i src/*.js` and `git checkout main` do not name a file. Their log names its project, or ends a path with a folder above that. */
+const plainStart = (name: string) => asPattern(/^[\w.@-]{0,100}/.exec(name)![0]);
+
+/** The end of a path that stops at this folder, or goes on with a wildcard or a variable. */
+function endingIn(folder: Path) {
+  const [name = '', parent = ''] = namesOf(folder).reverse();
+  const start = plainStart(name);
+  if (start !== asPattern(name)) return start;
+  const parents = [asPattern(/[\w.@-]{0,100}$/.exec(parent)![0]) || String.raw`\W`, String.raw`~|HOME\W{0,3}|\.\.`].join('|');
+  return String.raw`${start}(?<=(?:${parents})[/\\]+${start})(?:[/\\]*[^\w/\\.-]|\\n)`;
+}
+
+/** `sed -i src/*.js` and `git checkout main` do not name a file. Their log names its project, or a folder above that. */
 function signsOfProject(path: Path, workedIn: ReadonlySet<string>) {
   const isProject = (folder: Path) => workedIn.has(folder) && !isSharedFolder(folder) && folder !== homeOf({cwd: folder});
   const project = foldersAbove(path).findLast(folder => isProject(folder)) ?? folderOf(path) ?? path;
-  const above = foldersAbove(project).map(folder => spelling(baseName(folder))).filter(name => name !== '');
-  return [spelling(baseName(project)), ...above.map(name => String.raw`[/\\]${name}(?:/?[^\w/\\.-]|\\["n])`)];
+  return [plainStart(baseName(project)), ...foldersAbove(project).filter(folder => baseName(folder) !== '').map(folder => endingIn(folder))];
 }
 
 /** Scans the logs that name the files, and then those that bear on their projects. */
 export async function scanForFiles(scanner: Scanner, collection: Collection, patterns: readonly string[]) {
-  const naming = await holding(collection.found, patterns.map(pattern => spelling(nameIn(pattern))));
+  const naming = await holding(collection.found, '', patterns.map(pattern => spelling(nameIn(pattern))));
   const first = await scanner.scan({...collection, found: naming});
   const {paths, folders} = placesNamedIn(first);
   const isRead = new Set(naming);
   const others = collection.found.filter(each => !isRead.has(each));
-  const nearby = await holding(others, matching(paths, patterns).flatMap(path => signsOfProject(path, folders)));
+  const nearby = await holding(others, String.raw`[/\\]`, matching(paths, patterns).flatMap(path => signsOfProject(path, folders)));
   return scanner.scan({...first.collection, found: [...naming, ...nearby]});
 }
 

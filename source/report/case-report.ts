@@ -29,9 +29,14 @@ function secretRow(opened: MaskedCase, {kind, masked, value, name, service, firs
 /** An inferred gap has no record, so it points to the event that shows it. */
 function gapRow(opened: MaskedCase, {position, reason, detail, affected, innocent}: Gap) {
   const reference = referenceAt(opened, position);
-  const about = affected[0] === undefined ? undefined : summaryOf(opened, affected[0]);
-  const source = reference.source.path === null && about ? about.source : reference.source;
-  return {reason, ...reference, host: hostOf(opened, reference.event), source, detail, affected, about, innocent};
+  const shownAt = affected[0] === undefined ? undefined : opened.timeline.positionOf(affected[0]);
+  const source = reference.source.path === null && shownAt !== undefined ? referenceAt(opened, shownAt).source : reference.source;
+  return {
+    reason, ...reference, host: hostOf(opened, reference.event), source, detail, affected,
+    // A getter, because a page quotes few of thousands.
+    get about() { return affected[0] === undefined ? undefined : summaryOf(opened, affected[0]); },
+    innocent,
+  };
 }
 
 /** Each place once: a narrowed bundle stores what its scope left out, and opening it finds the same again. */
