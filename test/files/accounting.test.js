@@ -27,6 +27,8 @@ describe('a deleted folder holds what a listing showed', () => {
     ['find . -type f | sort', './notes/a.md\n./notes/b c.md\n./x.js'],
     ['tree', '.\n├── notes\n│   ├── a.md\n│   └── b c.md\n└── x.js\n\n1 directory, 3 files'],
     ['rg --files', 'notes/a.md\nnotes/b c.md\nx.js'],
+    ['rg -n TODO', 'notes/a.md:1:TODO one\nnotes/b c.md:4:TODO two'],
+    ['rg -n TODO notes | head -20', 'notes/a.md:1:TODO one\nnotes/b c.md:4:TODO two'],
     ['grep -rl TODO notes', 'notes/a.md\nnotes/b c.md'],
     ['wc -l notes/*', '  3 notes/a.md\n  4 notes/b c.md\n  7 total'],
     ['git status --porcelain -uall', '?? notes/a.md\n?? "notes/b c.md"'],

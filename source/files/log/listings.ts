@@ -168,16 +168,19 @@ const du = ({lines}: Printout) => lines.flatMap(line => /^ *[\d.,]+[BKMGT]?\t(.+
   .filter(path => path !== 'total').map(path => exists(path));
 
 export const listers = new Map<string, (printout: Printout) => Seen[]>(Object.entries({
-  ls, find, tree, wc, du, grep, egrep: grep, sha256sum: hashes, shasum: hashes, fd: pathsAlone, fdfind: pathsAlone,
+  ls, find, tree, wc, du, grep, sha256sum: hashes, shasum: hashes, fd: pathsAlone,
   stat, file: namingOperands, md5sum: hashes, md5: namingOperands, sha1sum: namingOperands, cksum: namingOperands,
   head: namingOperands, tail: namingOperands, zip: packed, tar: (printout: Printout) => (/^-?[a-z]*c/.test(printout.args[0] ?? '') ? packed(printout) : []),
   rg: (printout: Printout) => grep(printout, true),
 }));
 
+/** Rules know `rg` as `grep`, and `jq` by the name of a whole group. */
+export const calledAs = ({program, argv: [word = '']}: Run) => (/^(?:rg|jq)$/.test(baseName(word)) ? baseName(word) : program);
+
 /** As in `| head -5` or `| grep ok`, it was given no file. */
-export function isFilter({program, argv}: Pick<Run, 'program' | 'argv'>) {
+export function isFilter({program, argv}: Run) {
   if (/^(?:head|tail|wc)$/.test(program)) return argv.every((word, index) => index === 0 || /^[-+]|^\d+$/.test(word));
-  return /^e?grep$/.test(program) && argv.filter(word => !/^(?:-[EFivwABC]*\d*|\d+)$/.test(word)).length <= 2;
+  return /^e?grep$/.test(baseName(argv[0]!)) && argv.filter(word => !/^(?:-[EFivwABC]*\d*|\d+)$/.test(word)).length <= 2;
 }
 
 /** What the programs say of a path that is not there. */

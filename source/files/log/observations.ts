@@ -12,7 +12,7 @@ import {baseName, inDirectory, inFolder, resolvePath, type PathBase} from '../..
 import {justAfter, justBefore, type Moment, type Observation} from '../provider.ts';
 import {commandAt, commandOutput, copiesOf, resultOf, type CommandEvent} from './call-records.ts';
 import {seenByGit} from './git-status.ts';
-import {isFilter, listers, missingIn, searchResults, type Seen} from './listings.ts';
+import {calledAs, isFilter, listers, missingIn, searchResults, type Seen} from './listings.ts';
 import {cutMark, printedLines} from './printed-lines.ts';
 import {printoutsOf} from './printouts.ts';
 import {isLikelyInto, renamingBy} from './renames.ts';
@@ -21,8 +21,8 @@ import {isWindowsListing, seenOnWindows} from './windows-listings.ts';
 export type Logs = {timeline: Timeline; attachments: Attachments; trees: WorkTrees};
 
 /** They fail on a file that is not there. The first operand of some is a program or a pattern. */
-const readers = /^(?:cat|head|tail|nl|less|stat|file|diff|cmp|md5sum|xxd|unzip|sqlite3|source|(?<afterFirst>sed|awk|jq|e?grep|rg))$/;
-const interpreters = /^(?:(?:ba|z)?sh|node|python[\d.]*|ruby|tsx)$/;
+const readers = /^(?:cat|head|tail|nl|less|stat|file|diff|cmp|md5sum|xxd|unzip|sqlite3|source|(?<afterFirst>sed|awk|jq|grep|rg))$/;
+const interpreters = /^(?:(?:ba|z)?sh|node|python[\d.]*|ruby)$/;
 const removals = /^(?:delete|delete-tree|shred)$/;
 const rewrites = /^(?:write|append|replace|empty|edit)$/;
 const destructiveVerbs = /^(?:reset|clean|checkout|restore|switch|rm)$/;
@@ -54,8 +54,9 @@ function seenInWords({program, argv, options, operands}: Run): Seen[] {
   return program === 'git' && argv[1] === 'mv' ? transfers(words.slice(1), 'moved').map(seen => ({...seen, isByGit: true})) : [];
 }
 
-function filesRead({program, operands}: Run): Seen[] {
-  const reader = readers.exec(program);
+function filesRead(run: Run): Seen[] {
+  const {program, operands} = run;
+  const reader = readers.exec(calledAs(run));
   const words = reader ? operands.slice(reader.groups!.afterFirst ? 1 : 0) : operands.slice(0, interpreters.test(program) ? 1 : 0);
   return words.filter(({text}) => /^[^*?$\\|;(\n]*\.[a-z]\w*$/i.test(text) && !/\s-|^\S*:/.test(text)).map(({text}) => ({path: text, says: 'exists'}));
 }
@@ -84,7 +85,7 @@ function readCommand({timeline, attachments}: Logs, event: CommandEvent) {
   const output = once(() => commandOutput(timeline, attachments, event));
   // `diff` exits with 1 on files that differ.
   const hasCompared = () => runs.length === 1 && /^(?:diff|cmp)$/.test(runs[0]!.program) && output()?.exitCode === 1;
-  const readsFiles = runs.some(run => isWindowsListing(run) || ((listers.has(run.program) || readers.test(run.program)) && !isFilter(run)));
+  const readsFiles = runs.some(run => isWindowsListing(run) || ((listers.has(run.program) || readers.test(calledAs(run))) && !isFilter(run)));
   return {
     event, runs, output, readsFiles,
     turn: turningPoint(runs),
@@ -117,7 +118,7 @@ function observedInRun({event, runs, turn, listings, output, printoutOf, hasRun,
 
   const read = filesRead(run);
   const isDone = hasRun && !(program === 'mv' && /^mv: /m.test(output()?.text ?? ''));
-  const listed = isFilter(run) ? undefined : listers.get(program)?.(printoutOf(run));
+  const listed = isFilter(run) ? undefined : listers.get(calledAs(run))?.(printoutOf(run));
   const seen = (read.length > 0 && foundAll() ? read : []).concat(isDone ? seenInWords(run) : [], listed ?? []);
   const own = seen.length > 0 ? placed(seen, base(), moment) : [];
   const git = program === 'git' ? gitCommand({program, args: argv.slice(1), directory, part: part.text, remote: false}, event) : undefined;
