@@ -1,6 +1,6 @@
 // What is learnt from the host and stands in no source. A bundle keeps it, so that it gives the same answers away from that host.
 //
-// To add a topic: name it here, give its shape in bundle/open/extension.ts and its narrowing in bundle/seal/narrowed-case.ts
+// To add a topic: name it here, give its shape in bundle/open/shapes.ts and its narrowing in bundle/seal/narrowed-case.ts
 // (the compiler demands both), and return it from the stage that learns it.
 import type {GitFacts} from '../git/facts.ts';
 import type {HostFileFacts} from '../host/facts.ts';

@@ -180,6 +180,12 @@ describe('a credential is listed and masked', () => {
     expect(findSecrets(`Use ${long} as the root password.`)).toMatchObject([{value: long}]);
   });
 
+  test('as a Terraform token, whose mark stands in its middle', () => {
+    const token = `${values[0].slice(0, 14)}.atlasv1.${values[0].repeat(3)}`;
+    expect(findSecrets(token)).toEqual([{kind: 'Terraform Cloud token', value: token}]);
+    expect(mask(`./plan ${token} now`)).toBe('./plan [masked] now');
+  });
+
   test('in a word of several quoted parts', () => {
     expect(findSecrets('mysql -p\'Kq7#\'Wz4\'$Tail9\' shop')).toMatchObject([{value: 'Kq7#Wz4$Tail9'}]);
   });
