@@ -15,7 +15,7 @@ function resultOf({tool_use_id: id, content, is_error: flag}: Fields): Result {
   const [ending, code] = /\n\n\[Process exited with code (-?\d{1,10})\]$/.exec(text.slice(-60)) ?? [];
   if (ending) {
     const printed = text.slice(0, -ending.length).replace(/^Error: Command failed \(exit code: -?\d+\)\n?|^Command completed successfully$/, '');
-    return {...result, ...exited(Number(code)), printed};
+    return Object.assign(result, exited(Number(code)), {printed});
   }
 
   if (!isError) return goesOn(text) ? {...result, outcome: 'background'} : result;

@@ -94,8 +94,9 @@ export function resultOf(toolUseId: string, parts: unknown, {status, resultDispl
   // A call that waited for approval is cancelled in the same words as one that was running.
   if (status === 'cancelled') return {...result, outcome: executionStatus === 'cancelled' ? 'interrupted' : 'unknown'};
   result.outputFile = /^(?:Output too large\. |Tool output was too large)[^]{0,200}?(?:output see|been saved to): (.+)/.exec(text)?.[1];
-  if (isCommand) return {...result, ...commandResult(text, resultDisplay) ?? (isError ? {} : {outcome: 'unknown'})};
-  return isError ? result : {...result, files: filesShown(text, fields(resultDisplay))};
+  if (isCommand) return Object.assign(result, commandResult(text, resultDisplay) ?? (isError ? {} : {outcome: 'unknown'}));
+  if (!isError) result.files = filesShown(text, fields(resultDisplay));
+  return result;
 }
 
 const cutMark = /^\.\.\. \[(?:[\d,. ]+ characters omitted|CONTENT TRUNCATED)\] \.\.\.$/m;

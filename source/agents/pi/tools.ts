@@ -58,10 +58,10 @@ export function resultOf({toolCallId, toolName, content, isError: flag, details}
   const result: Result = {kind: 'result', toolUseId: string(toolCallId) ?? '', text, isError, outcome, detail: details};
   const exitCode = integer(detail.exitCode);
   switch (actionOf(textOf(toolName))) {
-    case 'shell': return {...result, ...commandEnding(text, isError, detail)};
+    case 'shell': return Object.assign(result, commandEnding(text, isError, detail));
     case 'poll': return exitCode === undefined ? result : {...result, ending: {outcome: outcomeOfCode(exitCode), exitCode}};
     case 'delegate': return {...result, spawned: nonEmpty(detail.childSessionKey)};
-    case 'write': return {...result, files: replaced(detail)};
+    case 'write': return Object.assign(result, {files: replaced(detail)});
     default: return result;
   }
 }
