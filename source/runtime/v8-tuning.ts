@@ -15,8 +15,8 @@ const isOff = process.env['DEPOSE_V8_TUNING'] === '0' || 'bun' in process.versio
 const flags = isOff ? undefined : optimising[process.versions.v8.split('.', 2).join('.')];
 
 /** Nearly all that a job allocates dies at once, so a heap that grows freely only adds to the peak. Each new worker undoes this. */
-export function keepHeapSmall(growingPercent = 35) {
-  if (flags) setFlagsFromString(`--semi-space-growth-factor=1 --heap-growing-percent=${growingPercent} --no-parallel-scavenge`);
+export function keepHeapSmall() {
+  if (flags) setFlagsFromString('--semi-space-growth-factor=1 --heap-growing-percent=35 --no-parallel-scavenge');
 }
 
 /** Ink makes objects for every cell of a frame. In a young heap that is smaller than they are, each is copied before it dies. */

@@ -61,8 +61,7 @@ function workerCount(bytes: number, interactive: boolean) {
 }
 
 function tuneFor(bytes: number) {
-  // A large input's heap is mostly index, which never becomes garbage.
-  keepHeapSmall(bytes < longRunBytes ? undefined : 15);
+  keepHeapSmall();
   if (bytes < longRunBytes) optimiseLightlyAtFirst();
 }
 

@@ -2,7 +2,7 @@
 import type {Attachments} from '../../model/event.ts';
 import {isGlob, namedBy} from '../../util/globs.ts';
 import {lastUsed} from '../../util/last-used.ts';
-import {concatMap, groupBy, partitionPoint} from '../../util/lists.ts';
+import {concatMap, groupBy, includesSorted, partitionPoint} from '../../util/lists.ts';
 import {once, oncePerKey} from '../../util/once.ts';
 import {asPath, baseName, isEitherWithin, type Path} from '../../util/paths.ts';
 import {justAfter, justBefore, type Observation} from '../provider.ts';
@@ -22,20 +22,44 @@ function around(positions: readonly number[], position: number, {before, after}:
   return positions.slice(Math.max(0, index - before), index + 1 + after);
 }
 
-/** What one event observed. `paths` are sorted. */
-type Reading = {position: number; byPath: Map<Path, Observation[]>; paths: Path[]; patterns: Path[]; transfers: Observation[]};
+/** What two ascending lists both hold. */
+const common = (a: readonly number[], b: readonly number[]): number[] => (a.length > b.length ? common(b, a) : a.filter(each => includesSorted(b, each)));
+
+/** What one event observed, sorted by path. `paths` holds the path of each observation. */
+type Reading = {observations: Observation[]; paths: Path[]; patterns: Path[]; transfers: Observation[]};
 
 /** Most commands show no file, and one empty reading serves for them all. */
-const nothingObserved: Reading = {position: -1, byPath: new Map(), paths: [], patterns: [], transfers: []};
+const nothingObserved: Reading = {observations: [], paths: [], patterns: [], transfers: []};
 
-function readingOf(position: number, all: readonly Observation[]): Reading {
-  const byPath = groupBy(all, ({path}) => path);
-  const paths = [...byPath.keys()];
-  return {position, byPath, paths: paths.toSorted(), patterns: paths.filter(path => isGlob(path)), transfers: all.filter(({to}) => to)};
-}
+const observedOf = (path: Path, {observations, paths}: Reading) =>
+  observations.slice(partitionPoint(paths, each => each < path), partitionPoint(paths, each => each <= path));
 
 function createReader(logs: Logs) {
   const kept = lastUsed<number, Reading>(mostObservationsKept);
+  /** For each path, the one string that its observations share, and the events that were found to observe it. */
+  let seen = new Map<Path, {path: Path; positions: number[]}>();
+
+  function readingOf(position: number, all: Observation[]): Reading {
+    // What was cut from an output keeps all of that output in memory, unless it is cloned.
+    for (const each of all) {
+      let known = seen.get(each.path);
+      if (!known) {
+        known = {path: structuredClone(each.path), positions: []};
+        seen.set(known.path, known);
+      }
+
+      const at = partitionPoint(known.positions, other => other < position);
+      if (known.positions[at] !== position) known.positions.splice(at, 0, position);
+      each.path = known.path;
+      if (each.names) each.names = structuredClone(each.names);
+      if (each.matched) each.matched = structuredClone(each.matched);
+    }
+
+    const observations = all.toSorted((a, b) => (a.path === b.path ? 0 : a.path < b.path ? -1 : 1));
+    const patterns = [...new Set(all.map(({path}) => path))].filter(path => isGlob(path));
+    return {observations, paths: observations.map(({path}) => path), patterns, transfers: all.filter(({to}) => to)};
+  }
+
   function read(position: number) {
     const known = kept.get(position);
     if (known) return known;
@@ -48,7 +72,20 @@ function createReader(logs: Logs) {
   // Every question asks this of 1,500 commands. 0 is not yet known.
   const ofGit = new Int8Array(logs.timeline.length);
   const isOfGit = (position: number) => (ofGit[position] ||= changesStanding.test(commandAt(logs.timeline, position)?.command ?? '') ? 1 : -1) === 1;
-  return {read, isOfGit};
+
+  /** Reads some events, whose positions ascend. `observing` gives those of them that observed a path. */
+  function readAll(positions: readonly number[]) {
+    if (seen.size > mostObservationsKept) {
+      seen = new Map();
+      kept.clear();
+    }
+
+    const readings = positions.map(each => read(each)).filter(each => each !== nothingObserved);
+    const index = seen;
+    return {readings, observing: (path: Path) => common(index.get(path)?.positions ?? [], positions)};
+  }
+
+  return {read, readAll, isOfGit};
 }
 
 /** Detection and recovery ask about the same events, which are read once for both. Their timelines differ only in severities. */
@@ -57,8 +94,7 @@ const readers = new WeakMap<Attachments, ReturnType<typeof createReader>>();
 export function createObserver(logs: Logs) {
   const {timeline, attachments} = logs;
   if (!readers.has(attachments)) readers.set(attachments, createReader(logs));
-  const {read, isOfGit} = readers.get(attachments)!;
-  const byPath = (position: number) => read(position).byPath;
+  const {read, readAll, isOfGit} = readers.get(attachments)!;
 
   const hostAt = (position: number) => timeline.hostAt(Math.min(position, timeline.length - 1));
 
@@ -92,13 +128,13 @@ export function createObserver(logs: Logs) {
     const isPlain = action === 'read' || action === 'edit' || (action === 'write' && !isFirst);
     // A record that belongs to a call is read with that call, which may have removed the file.
     if (kind === 'notice' && partner !== undefined) return [];
-    if (kind === 'result' && partner !== undefined) return byPath(partner).get(path) ?? [];
+    if (kind === 'result' && partner !== undefined) return observedOf(path, read(partner));
     if (kind === 'notice' || kind === 'result') return [{path, says: 'exists', moment: position, isFolder: false}];
     // Later snapshots repeat a backup, whether or not the file is still there.
     if (kind === 'backup') return timeline.touching(path)[0] === position && isBackedUp(path, position) ? [{path, says: 'exists', moment: position, isFolder: false}] : [];
     // Some logs have no results at all.
     if (kind === 'call' && outcome === 'unknown' && (action === 'write' || action === 'edit')) return [{path, says: 'exists', moment: justAfter(position), isFolder: false}];
-    if (kind !== 'call' || !isPlain) return byPath(position).get(path) ?? [];
+    if (kind !== 'call' || !isPlain) return observedOf(path, read(position));
     if (outcome !== 'completed') return [];
     return [{path, isFolder: false, ...action === 'read' ? {says: 'exists', moment: justBefore(position)} : {says: 'changed', moment: justAfter(position)}}];
   }
@@ -106,7 +142,7 @@ export function createObserver(logs: Logs) {
   /** What the logs observed around a position, in some folders. */
   return (folders: readonly Path[], position: number) => {
     const host = hostAt(position);
-    const near = commandsNear(folders, position).map(each => read(each)).filter(each => each.byPath.size > 0);
+    const {readings: near, observing} = readAll(commandsNear(folders, position));
     return {
       /** The paths that a target names. One may come more than once. */
       pathsAt(target: Path) {
@@ -117,8 +153,7 @@ export function createObserver(logs: Logs) {
       transfers: concatMap(near, each => each.transfers),
       of(path: Path) {
         const all = timeline.touching(path);
-        const positions = new Set(all.slice(0, 2).concat(around(all, position, touches)));
-        for (const each of near) if (each.byPath.has(path)) positions.add(each.position);
+        const positions = new Set(all.slice(0, 2).concat(around(all, position, touches), observing(path)));
         const onHost = [...positions].filter(each => timeline.hostAt(each) === host).sort((a, b) => a - b);
         return concatMap(onHost, each => observedAt(path, each, each <= (all[1] ?? all[0] ?? -1)));
       },
