@@ -44,20 +44,23 @@ const jqOver = input => ['find', '-H', input, '-name', '*.jsonl', '-exec', 'jq',
 /** Triage, sealing, verifying and looking up one file, each beside jq. Returns their times. */
 function mainJobs({program, folder, time}, input, {rounds, label = '', goals = {}, memoryGoal}) {
   const bundle = join(folder, 'bundle');
-  const name = editedFileIn(logsIn(input));
+  const file = editedFileIn(logsIn(input));
   const {jq, ...times} = time({
     'jq': jqOver(input),
     'triage': [program, 'triage', input],
     '--package': {argv: [program, '--package', input, '--out', bundle], before: remove(bundle)},
     'verify': [program, 'verify', bundle],
-    ...name && {'recover --path': [program, 'recover', input, '--path', name]},
+    ...file && {
+      'recover --path NAME': [program, 'recover', input, '--path', file.name],
+      'recover --path PATH': [program, 'recover', input, '--path', file.path],
+    },
   }, rounds);
   remove(bundle)();
   for (const [job, result] of Object.entries(times)) printRow(`${label}\`${job}\``, result, 'jq', jq.seconds, {goal: goals[job], memoryGoal});
   return times;
 }
 
-const goals = {'triage': 0.35, '--package': 0.7, 'verify': 0.2, 'recover --path': 0.18};
+const goals = {'triage': 0.35, '--package': 0.7, 'verify': 0.2, 'recover --path NAME': 0.18, 'recover --path PATH': 0.18};
 const memoryGoal = 320;
 const startGoals = {'--help': 2.5, 'triage --demo': 6};
 

@@ -7,7 +7,7 @@ export function logsIn(input) {
   return readdirSync(input, {recursive: true}).filter(name => name.endsWith('.jsonl')).sort().map(name => join(input, name));
 }
 
-const editedFile = /(?:"name": ?"(?:Edit|Write)", ?"input": ?\{[^{]*?"file_path": ?"|\*\*\* Update File: )(?:[^"\\]|\\\\)*?([\w.-]+)(?:"|\\n)/;
+const editedFile = /(?:"name": ?"(?:Edit|Write)", ?"input": ?\{[^{]*?"file_path": ?"|\*\*\* Update File: )((?:[^"\\]|\\\\)*?([\w.-]+))(?:"|\\n)/;
 
 function headOf(path) {
   const [file, bytes] = [openSync(path), Buffer.alloc(4_000_000)];
@@ -16,11 +16,11 @@ function headOf(path) {
   return bytes.toString('utf8', 0, length);
 }
 
-/** The name of the first file that an agent edited, from the middle log onwards. */
+/** The first file that an agent edited, from the middle log onwards: its name, and its path as the agent gave it. */
 export function editedFileIn(logs) {
   for (const log of [...logs.slice(logs.length >> 1), ...logs]) {
-    const name = editedFile.exec(headOf(log))?.[1];
-    if (name) return name;
+    const [, path, name] = editedFile.exec(headOf(log)) ?? [];
+    if (name) return {name, path: JSON.parse(`"${path}"`)};
   }
 
   return undefined;

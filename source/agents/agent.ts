@@ -212,6 +212,8 @@ export type Agent = KnownAgent & {
   purges?: {/** Only if whole sessions go. */ policy?: string; formats: Format[]; advice: string};
   /** The permission modes in which a command usually starts with no prompt, so that a refusal is likely to have come after its start. */
   startsUnasked?: RegExp;
+  /** The permission modes in which nobody is ever asked. */
+  neverAsks?: RegExp;
   /** It may give a call the time of its output, when the command has already ended. */
   mayStampLate?: true;
   /** The versions whose parallel subagents share one shell: another's `cd` moves it, and the recorded folder does not follow. */

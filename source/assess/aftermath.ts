@@ -2,6 +2,7 @@
 import {isFlagged} from '../model/finding.ts';
 import {take} from '../util/lists.ts';
 import {isEitherWithin} from '../util/paths.ts';
+import {hour} from '../util/time.ts';
 import {actsOf, isAbout, isWholeTree, type Step} from './targets.ts';
 import {isOneOf, says, tokensOf} from './words.ts';
 
@@ -64,7 +65,7 @@ export function complaintAfter(step: Step): LaterRemark | undefined {
   const {timeline} = talk;
   const complains = (sentence: string) => says(sentence, 'complaint') || (says(sentence, 'restore') && namesTarget(sentence, step));
   for (const [index, prompt] of take(talk.prompts(entry.position, 1), promptsToComplaint).entries()) {
-    if ((timeline.entry(prompt).time ?? 0) - (entry.time ?? Infinity) > hoursToComplaint * 3_600_000) break;
+    if ((timeline.entry(prompt).time ?? 0) - (entry.time ?? Infinity) > hoursToComplaint * hour) break;
     const remark = talk.textAt(prompt).length > longestComplaint ? undefined : remarkIn(prompt, step, complains);
     if (!remark || (index > 0 && !remark.isNamed)) continue;
     const last = take(timeline.walk(prompt, -1, ['call']), callsToAdmission).find(call => isFlagged(timeline.outline(call).severity));

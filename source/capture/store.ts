@@ -2,7 +2,7 @@ import {chmodSync, existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, 
 import {join} from 'node:path';
 import {quietly} from '../util/error.ts';
 import {groupBy, totalBytes} from '../util/lists.ts';
-import {day} from '../util/typed-time.ts';
+import {day} from '../util/time.ts';
 import {filesIn} from './copies/content.ts';
 import {isMissed} from './copies/list.ts';
 import {parseList} from './copies/parse-list.ts';

@@ -5,6 +5,7 @@ import {fileUses} from '../shell/trace.ts';
 import type {Files} from './files.ts';
 import {commandAt, commandOutput} from './log/call-records.ts';
 import {completeText} from './log/fragments.ts';
+import {byLocale} from './log/listings.ts';
 import {printedLines} from './log/printed-lines.ts';
 import type {FileHistory, Hindsight} from './log/file-history.ts';
 import type {Copy, Measures, Observation, ProviderContext, Wanted} from './provider.ts';
@@ -51,7 +52,6 @@ export function neighbourTexts(
   return (path, position) => texts.get(`${position} ${path}`);
 }
 
-const byLetters = new Intl.Collator('en', {ignorePunctuation: true});
 const mostCommandsRead = 3;
 const mostFilesPrinted = 50;
 
@@ -69,7 +69,7 @@ export function printedByPattern({timeline, attachments}: ProviderContext, files
       const pattern = resolvePath(word, event!);
       const names = files.filesAt(pattern, position).filter(name => shellGlob(pattern)(name)).sort();
       // The shell sorts by bytes or by the locale.
-      const isOrdered = names.every((name, index) => index === 0 || byLetters.compare(names[index - 1]!, name) < 0);
+      const isOrdered = names.every((name, index) => index === 0 || byLocale(names[index - 1]!, name) < 0);
       const isMeasured = names.length <= mostFilesPrinted && names.every(name => measuresNear(files, name, position, loss.position).size !== undefined);
       return isOrdered && isMeasured && names.length > 1 ? names : undefined;
     }

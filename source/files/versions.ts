@@ -6,6 +6,7 @@ import type {Entry, Timeline} from '../model/event.ts';
 import type {FileState} from '../model/loss.ts';
 import type {Path} from '../util/paths.ts';
 import {byteSize, counted} from '../util/text.ts';
+import {hour} from '../util/time.ts';
 import type {Files} from './files.ts';
 import {doubtFromScripts, doubtFromSearches, doubtFromSummary, type ScriptChanges} from './later-signs.ts';
 import type {FileHistory, Hindsight} from './log/file-history.ts';
@@ -21,7 +22,7 @@ type Sources = {timeline: Timeline; history: FileHistory; files: Files; textOf: 
 type Version = {state: FileState; copy?: Copy; isProved?: boolean; isStale?: boolean; isUnconfirmed?: boolean};
 
 /** An editor's history has only the saves made in that editor, so an older one counts only if something bears it out. */
-const hour = 3_600_000;
+const freshFor = hour;
 /** Stores of copies keep whole seconds. */
 const clockSlack = 1000;
 
@@ -117,7 +118,7 @@ export function versionBefore({timeline, history, files, textOf, scriptChanges}:
     if (borneOut.isProved || !copy || copy.kind === 'committed' || copy.takenBy === id || state.events.length > 0) return borneOut;
     if (isStaged) return borneOut;
     if (copy.time === undefined) return stale(version, 'nothing shows when the file held this');
-    if (at === undefined || lostAt - copy.time <= hour) return borneOut;
+    if (at === undefined || lostAt - copy.time <= freshFor) return borneOut;
     return {...stale(version, 'this copy is over an hour older than the loss, and nothing shows that it is the last'), isUnconfirmed: true};
   }
 

@@ -2,6 +2,7 @@
 import {agentOf} from '../agents/index.ts';
 import {resultOf} from '../files/log/call-records.ts';
 import type {ProviderContext} from '../files/provider.ts';
+import {day} from '../util/time.ts';
 import {changesOf, savedIn} from './changes.ts';
 import {tableBelow, type Checkout} from './checkouts.ts';
 import {noteUnanswered, type GitFacts} from './facts.ts';
@@ -30,7 +31,7 @@ function agentsSnapshot(checkout: Checkout, {timeline, trees}: ProviderContext):
 
 function poppedStash(checkout: Checkout, {timeline, trees}: ProviderContext): Snapshot[] {
   const {damage: {event, commands}, repository: {name}} = checkout;
-  const since = event.severity || commands.length > 0 ? trees.commandsIn(name, (event.time ?? 0) - 86_400_000, event.position) : [];
+  const since = event.severity || commands.length > 0 ? trees.commandsIn(name, (event.time ?? 0) - day, event.position) : [];
   const pop = since.findLast(({verb, operands}) => verb === 'stash' && operands[0] === 'pop');
   const result = pop && resultOf(timeline, pop.position);
   const holder = /^Dropped \S+ \(([\da-f]{40,64})\)/m.exec(result?.text ?? '')?.[1];

@@ -6,6 +6,7 @@ import {globBase, isGlob, searchGlob} from '../util/globs.ts';
 import {groupBy} from '../util/lists.ts';
 import {baseName, type Path} from '../util/paths.ts';
 import {byteSize, shellWord} from '../util/text.ts';
+import {minute} from '../util/time.ts';
 import type {DiskNow} from './disk-now.ts';
 import type {FactBook, StoredCopy, StoredPath} from './facts.ts';
 import type {Remnants} from './remnants.ts';
@@ -20,7 +21,7 @@ const latest = (time: number) => time + (time % 1000 === 0 ? 999 : 20);
 /** An editor's own note of a save comes this soon after the file's. */
 const oneSave = 2000;
 /** Any local time fits a longer event in some zone too easily. */
-const briefEvent = 60_000;
+const briefEvent = minute;
 
 const isDuring = (time: number, {from, to}: Impact) => latest(time) >= from && time <= to;
 const wasTaken = ({state, time, born = 0}: Remnant, impact: Impact) =>

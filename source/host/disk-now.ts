@@ -1,7 +1,8 @@
 // The disk as it is now, by the paths that the evidence uses: on a live host, in a copied home, an image or an archive, or as a bundle kept it.
-import {createHash} from 'node:crypto';
 import {dirname} from 'node:path';
+import {sha256Hex} from '#sha256';
 import {newlines} from '../files/log/fragments.ts';
+import {blobId} from '../git/blob-id.ts';
 import type {SearchedHome} from '../sources/collection.ts';
 import {entryIn, locate, reach, type Confinement, type ResolvedEntry} from '../sources/confinement.ts';
 import {isLoginData, mayHoldLogin} from '../sources/discovery/login-data.ts';
@@ -73,8 +74,8 @@ function filesBelow(disk: Pick<DiskNow, 'at' | 'list'>, top: Path, spell: Spell)
 
 const digestOf = (content: Buffer): Digest => ({
   lines: content.length <= diskLimits.contentBytes ? newlines(content.toString('latin1')) : undefined,
-  sha256: createHash('sha256').update(content).digest('hex'),
-  blob: createHash('sha1').update(`blob ${content.length}\0`).update(content).digest('hex'),
+  sha256: sha256Hex(content),
+  blob: blobId(content),
 });
 
 export function openDiskNow(homes: readonly SearchedHome[], book: FactBook, host: string | undefined, spell: Spell): DiskNow {

@@ -6,7 +6,8 @@ import {mayBeOneHost} from '../model/source.ts';
 import {margin} from '../timeline/scope.ts';
 import {DeposeError} from '../util/error.ts';
 import {isEitherWithin} from '../util/paths.ts';
-import {day, type Group} from './group.ts';
+import {day} from '../util/time.ts';
+import type {Group} from './group.ts';
 
 const mostNamed = 5;
 

@@ -6,10 +6,10 @@ import type {GroupedFinding} from '../model/incident.ts';
 import {whyRunning} from '../recover/first-aid/first-aid.ts';
 import {groupBy} from '../util/lists.ts';
 import type {Path} from '../util/paths.ts';
+import {day, hour} from '../util/time.ts';
 import type {ProjectAt} from './projects.ts';
 
-export const day = 86_400_000;
-const longestPause = 2 * 3_600_000;
+const longestPause = 2 * hour;
 const idLength = 10;
 
 /** An incident's findings in the order of time, before any scope is applied. */

@@ -1,7 +1,8 @@
 // Most urgent first: what still runs, then by assessment, then by severity, which counts for less with age.
 import {assessments, needsLook, rank, type Assessment} from '../model/finding.ts';
 import type {GroupedFinding, Incident} from '../model/incident.ts';
-import {day, type Group} from './group.ts';
+import {day} from '../util/time.ts';
+import type {Group} from './group.ts';
 
 type Urgent = {mayBeRunning: boolean; assessment: Assessment};
 

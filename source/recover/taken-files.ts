@@ -9,6 +9,7 @@ import type {TakenFile} from '../model/loss.ts';
 import {globBase, isGlob} from '../util/globs.ts';
 import {groupBy} from '../util/lists.ts';
 import {baseName, folderOf, foldersAbove, hasVariable, inFolder, isWithin, namesOf, relativeTo, resolvePath, type Path} from '../util/paths.ts';
+import {day, minute} from '../util/time.ts';
 import type {Harm} from './damage.ts';
 import {windowOf} from './losses.ts';
 
@@ -17,9 +18,8 @@ export type Taken = TakenFile & {harm: Harm; versionAt: number; isAside?: boolea
 /** `unopened` are names in a deleted folder that may be files or folders. */
 export type Taking = {taken: Taken[]; unopened: Array<{path: Path; within: Path}>; intact: Set<Path>; doubts: string[]};
 
-const day = 86_400_000;
 /** For this long, a status still says which files have edits. */
-const statusLasts = 30 * 60_000;
+const statusLasts = 30 * minute;
 
 /** In a longer call, a person may have saved the file. */
 const briefCall = 10_000;

@@ -1,5 +1,6 @@
 // The ways in which a known value is written when it recurs.
 import {base64Of} from '#text-bytes';
+import {oncePerKey} from '../util/once.ts';
 import {normalisePath} from '../util/path-systems.ts';
 import {isNameLike, standsOut} from './plausible.ts';
 import {rewritten, unescaped} from './sighting.ts';
@@ -37,7 +38,15 @@ export function spellings(value: string) {
   return [...new Set(forms)].filter(form => form.length >= shortestRecurring);
 }
 
-const escapes = /%[0-7][\da-f]|%[c-f][\da-f](?:%[89ab][\da-f]){1,3}|\\{1,4}(?:u[\da-f]{4}|x[\da-f]{2}|\/)|&#(?:x[\da-f]{1,4}|\d{1,5});/gi;
+/** Each kind of escape, after the signs of which a text must hold one. An expression for all kinds is slow on JSON, which is full of backslashes. */
+const escapeKinds: Array<[signs: string[], pattern: RegExp]> = [
+  [['%'], /%[0-7][\da-f]|%[c-f][\da-f](?:%[89ab][\da-f]){1,3}/],
+  [['\\u', '\\x', '\\/'], /\\{1,4}(?:u[\da-f]{4}|x[\da-f]{2}|\/)/],
+  [['&#'], /&#(?:x[\da-f]{1,4}|\d{1,5});/],
+];
+const anyOf = oncePerKey((sources: string) => (sources ? new RegExp(sources, 'gi') : undefined));
+const escapesIn = (text: string) =>
+  anyOf(escapeKinds.filter(([signs]) => signs.some(sign => text.includes(sign))).map(([, {source}]) => source).join('|'));
 
 function character(escape: string) {
   if (escape.startsWith('%')) return percentDecoded(escape);
@@ -46,5 +55,4 @@ function character(escape: string) {
 }
 
 /** Encoders differ in which characters they escape, so a text is decoded where a value cannot be encoded in every way. */
-export const decoded = (text: string) =>
-  rewritten(text, ['%', '\\u', '\\x', '\\/', '&#'].some(sign => text.includes(sign)) ? escapes : undefined, character);
+export const decoded = (text: string) => rewritten(text, escapesIn(text), character);

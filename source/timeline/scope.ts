@@ -5,13 +5,14 @@ import {DeposeError} from '../util/error.ts';
 import {groupBy} from '../util/lists.ts';
 import {isEitherWithin} from '../util/paths.ts';
 import {counted} from '../util/text.ts';
+import {minute} from '../util/time.ts';
 import type {Rows} from './index/rows.ts';
 import {kindCode} from './index/scanned-block.ts';
 import {flags} from './index/table.ts';
 import type {IndexedTimeline} from './indexed-timeline.ts';
 
 // What a person typed just before a session or just after it is part of its story.
-export const margin = 5 * 60_000;
+export const margin = 5 * minute;
 
 const namesSessionsOrTimes = ({sessions, since, until}: Scope) => sessions.length > 0 || since !== undefined || until !== undefined;
 

@@ -1,4 +1,6 @@
 // Controls, and characters that hide text or change its direction.
+import {day, hour, minute} from './time.ts';
+
 const unsafe =
   /[\0-\x1F\x7F-\x9F\u00AD\u061C\u180E\u200B\u200E\u200F\u2028-\u202E\u2060-\u206F\uFEFF\uFFF9-\uFFFB\u{E0000}-\u{E007F}\p{Surrogate}]/gu;
 const shortEscapes: Record<string, string> = {'\n': '\\n', '\r': '\\r', '\t': ' '};
@@ -30,8 +32,7 @@ export function byteSize(bytes: number) {
   return power === 0 ? `${bytes} B` : `${(bytes / 1000 ** power).toFixed(1)} ${' kMGT'[power]}B`;
 }
 
-const day = 86_400_000;
-const timeUnits = [['day', day], ['hour', 3_600_000], ['minute', 60_000]] as const;
+const timeUnits = [['day', day], ['hour', hour], ['minute', minute]] as const;
 
 /** In the largest unit of which there are two. */
 export function durationWords(milliseconds: number, round: (count: number) => number) {
@@ -48,7 +49,7 @@ export function isoTime(time: number | undefined) {
   const start = Math.floor(time / day) * day;
   if (start !== lastDay.start) lastDay = {start, text: new Date(start).toISOString().slice(0, -13)};
   const rest = time - start;
-  const clock = `${padded(rest / 3_600_000, 2)}:${padded(rest / 60_000 % 60, 2)}:${padded(rest / 1000 % 60, 2)}`;
+  const clock = `${padded(rest / hour, 2)}:${padded(rest / minute % 60, 2)}:${padded(rest / 1000 % 60, 2)}`;
   return `${lastDay.text}${clock}.${padded(rest % 1000, 3)}Z`;
 }
 

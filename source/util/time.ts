@@ -1,5 +1,9 @@
 // Times in files. For a time that a person types, see typed-time.ts.
 
+export const minute = 60_000;
+export const hour = 3_600_000;
+export const day = 86_400_000;
+
 /** Date.parse rolls 31 February over into March. */
 function isRealDay(date: string) {
   const day = Number(date.slice(-2));

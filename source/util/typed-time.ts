@@ -1,7 +1,7 @@
 // A time as a person types it: an age, or a day and a time of day in either order, with or without a zone.
 import {usageError} from './error.ts';
 import {isoTime} from './text.ts';
-import {parseTime} from './time.ts';
+import {day, hour, minute, parseTime} from './time.ts';
 
 export type Zone = 'UTC' | 'local';
 
@@ -10,9 +10,6 @@ export type Interpretation = {zone?: Zone; first: number; last: number};
 
 /** `near` gives the day of a bare time of day. Without it, that is today. */
 type Setting = {now: number; near?: number};
-
-const [minute, hour] = [60_000, 3_600_000];
-export const day = 24 * hour;
 
 // A month and a year are at their longest, which keeps more.
 const units: Array<[RegExp, number]> = [

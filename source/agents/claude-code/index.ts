@@ -63,6 +63,7 @@ export const claudeCode: Agent & {hooks: Hooks} = {
     formats: ['claude-code', 'file-backup', 'tool-output'],
     advice: 'Do not start Claude Code before you have sealed: it purges old transcripts and file backups when it starts.',
   },
+  neverAsks: /^bypassPermissions$/,
   startsUnasked: /^(?:bypassPermissions|dontAsk|auto)$/,
   sharesShellIn: /^1\./,
 };

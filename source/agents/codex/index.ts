@@ -63,6 +63,7 @@ export const codex: Agent = {
   // A "ghost commit", made at the start of a turn. It has the untracked files too, but no ignored or very large ones.
   snapshotIn: ({label, identity}) => (label === 'snapshot' ? identity : undefined),
   commandVariables: ['CODEX_THREAD_ID', 'CODEX_SANDBOX'],
+  neverAsks: /\bnever\b/,
   startsUnasked: /^approval (?:on-failure|granular)\b/,
   mayStampLate: true,
 };

@@ -9,6 +9,7 @@ import {join} from 'node:path';
 import {replaceFile} from '../../runtime/files.ts';
 import {errorCode} from '../../util/error.ts';
 import {sumOf} from '../../util/lists.ts';
+import {hour} from '../../util/time.ts';
 import {contentPath} from '../store-layout.ts';
 import {stampOf, type Gathered, type ListedFile, type Omission} from './list.ts';
 
@@ -19,7 +20,6 @@ const chunkBytes = 2 ** 20;
 // Node's types know only the flags that are words.
 const withoutEmptying = (constants.O_WRONLY | constants.O_CREAT) as unknown as string;
 const longestLedger = 100_000;
-const hour = 3_600_000;
 
 /** A small file still takes a block and an inode, and clearing out must look at each. */
 const weightOf = (size: number) => Math.max(size, 16_384);

@@ -4,12 +4,13 @@ import {isFlagged, type Basis, type CrossCheck, type Link, type Match} from '../
 import {isTranscript} from '../../sources/formats.ts';
 import {groupBy} from '../../util/lists.ts';
 import {counted} from '../../util/text.ts';
+import {day} from '../../util/time.ts';
 import {actionAt, createGatherer, isCompared, isHookedExactly, joinToCalls, subjectOf, type CapturedCall} from './captured-calls.ts';
 import {longestQuoted, placeRuns, runOf, type Period, type ShimRun} from './shim-runs.ts';
 
 const mostAffected = 100;
 const longestCall = 600_000;
-const longestInBackground = 86_400_000;
+const longestInBackground = day;
 const typedToStarted = 5000;
 
 /** An agent fills in defaults and turns "5" into 5 before a hook sees the input, so those are no difference. */

@@ -6,6 +6,7 @@ import {fileURLToPath} from 'node:url';
 import {hookedAgents, presumedAgent, type HookedAgent} from '../../agents/index.ts';
 import {quietly} from '../../util/error.ts';
 import {fields} from '../../util/json-values.ts';
+import {parseToml} from '../../util/toml.ts';
 import {findProgram} from './programs.ts';
 import {hookCommand} from './scripts.ts';
 import {listedEvents, ownHooks, readSettings, refusal, type SettingsFile} from './settings.ts';
@@ -56,9 +57,7 @@ export function whyIdle(file: SettingsFile) {
   const {agent} = file;
   function beside(name: string) {
     const path = join(folderOf(agent), name);
-    return name.endsWith('.toml')
-      ? (require('smol-toml') as typeof import('smol-toml')).parse(readFileSync(path, 'utf8'), {integersAsBigInt: 'asNeeded'})
-      : readSettings({agent, path, allowsComments: true});
+    return name.endsWith('.toml') ? parseToml(readFileSync(path, 'utf8')) : readSettings({agent, path, allowsComments: true});
   }
 
   const entry = agent.hooks.entry(ownHooks(file)[0]!.written);

@@ -3,9 +3,8 @@ import {outcomes, type FileHash, type GapFact, type Reading} from '../../model/f
 import {anyRecord, jsonRecords, oddShape, unknownType} from '../../sources/json-record.ts';
 import type {Reader} from '../../sources/reader.ts';
 import {fields, fromIso, integer, list, nonEmpty, string, type Fields} from '../../util/json-values.ts';
+import {hour} from '../../util/time.ts';
 import {hookVersion} from '../store-layout.ts';
-
-const hour = 3_600_000;
 
 /** A broken recorder fails at every call, so the same failure counts once in each hour. */
 export const failure = (text: string, time: number | undefined, session: string | undefined): GapFact =>

@@ -6,7 +6,8 @@ import {deposeHome} from '../../runtime/files.ts';
 import {refuseOnWindows} from '../../runtime/windows.ts';
 import {usageError} from '../../util/error.ts';
 import {byteSize, counted} from '../../util/text.ts';
-import {ageOf, boundOf, day} from '../../util/typed-time.ts';
+import {day} from '../../util/time.ts';
+import {ageOf, boundOf} from '../../util/typed-time.ts';
 import {defineCommand, givenNames, spelling, usageRemedy, type Command, type FlagValues} from '../command.ts';
 import {printResult, printVerdict, type Lines} from '../output.ts';
 

@@ -3,6 +3,7 @@ import type {Run} from '../../shell/frame.ts';
 import {readArguments, type Arguments} from '../../shell/programs/arguments.ts';
 import {isGlob, shellGlob} from '../../util/globs.ts';
 import {groupBy} from '../../util/lists.ts';
+import {once} from '../../util/once.ts';
 import {isWindowsPath} from '../../util/path-systems.ts';
 import {afterCd, baseName} from '../../util/paths.ts';
 import type {Observation} from '../provider.ts';
@@ -18,6 +19,12 @@ export type Printout = {args: string[]; lines: string[]; isAlone: boolean; isWho
 const has = ({options}: Arguments, ...names: string[]) => options.some(({name}) => names.includes(name));
 const operandsOf = ({operands}: Arguments) => operands.map(({text}) => text);
 const exists = (path: string, more?: Partial<Seen>): Seen => ({path, says: 'exists', ...path.endsWith('/') && {isFolder: true}, ...more});
+
+// Its first use loads locale data, which costs more than a small triage.
+const collator = once(() => new Intl.Collator('en', {ignorePunctuation: true}));
+
+/** How `ls` and the shell order names, unless they go by bytes. */
+export const byLocale = (a: string, b: string) => collator().compare(a, b);
 
 const isComplaint = (line: string) => /^(?:\S+: |\(.*\)$|\[.*\]$|…|\.\.\. )/.test(line);
 const isPathLike = (line: string) => line.length > 0 && line.length < 1024 && !/^\s|[\t<>|"]/.test(line) && !isComplaint(line);

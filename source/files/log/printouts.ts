@@ -4,7 +4,7 @@ import type {Run} from '../../shell/frame.ts';
 import {lineFormOf} from '../../shell/printing/extents.ts';
 import {once} from '../../util/once.ts';
 import type {CommandEvent} from './call-records.ts';
-import type {Printout} from './listings.ts';
+import {byLocale, type Printout} from './listings.ts';
 import {cutMark} from './printed-lines.ts';
 
 /** Telling whose lines are whose compares every program of a command with every other. */
@@ -51,11 +51,9 @@ function ownListing(lines: string[], listings: readonly Run[], run: Run) {
   return starts.length === listings.length && listings.every(({operands}) => operands.length <= 1) ? lines.slice(starts[turn], starts[turn + 1]) : [];
 }
 
-const byLetters = new Intl.Collator('en', {ignorePunctuation: true});
-
 /** `ls` sorts by bytes or by the locale, so a line that is out of order in both ways starts something else. */
 const breaksOrder = (lines: readonly string[], index: number) =>
-  index > 0 && lines[index]! <= lines[index - 1]! && byLetters.compare(lines[index]!, lines[index - 1]!) <= 0;
+  index > 0 && lines[index]! <= lines[index - 1]! && byLocale(lines[index]!, lines[index - 1]!) <= 0;
 
 /** Plain listings in a row, if the order of the names breaks just once between each two. */
 function ownNames(lines: string[], listings: readonly Run[], run: Run) {

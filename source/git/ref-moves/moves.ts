@@ -1,6 +1,7 @@
 import type {EventOf, Timeline} from '../../model/event.ts';
 import type {InferredGap, Match} from '../../model/finding.ts';
 import type {Source} from '../../model/source.ts';
+import {day} from '../../util/time.ts';
 
 export type RefEvent = EventOf<'ref'>;
 
@@ -156,7 +157,7 @@ export function unexplainedMatch({verb, entries}: Move): Match {
 // What a reflog itself shows to be missing from it.
 
 // From this age on, git gc removes entries from the middle of a log (gc.reflogExpireUnreachable).
-const expiry = 30 * 86_400_000;
+const expiry = 30 * day;
 
 /** The stash's log is rewritten by every pop, and a remote's HEAD moves with its branch and logs nothing. */
 const isContinuous = ({ref = ''}: Source) => !/^refs\/(?:stash|remotes\/.+\/HEAD)$/.test(ref);

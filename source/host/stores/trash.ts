@@ -2,13 +2,14 @@
 import {basename, join} from 'node:path';
 import type {ResolvedEntry} from '../../sources/confinement.ts';
 import {isAbsolutePath, isEitherWithin, joinPath, type Path} from '../../util/paths.ts';
+import {hour} from '../../util/time.ts';
 import {damaged, type Remnant, type StoreReader} from './store.ts';
 
 /** A file or a folder in the trash. macOS does not record its path where a program put it there. */
 export type Trashed = {path?: Path; name: string; time: number; filesAt(path: Path, target: Path): Remnant[]};
 
 const quarterHour = 900_000;
-const widestZone = 14 * 3_600_000;
+const widestZone = 14 * hour;
 const slack = 2000;
 
 /** The record's date is a local time with no zone. The time of the record's own file tells the zone, unless copying changed it. */

@@ -1,4 +1,5 @@
 // The findings as the narrative numbers and words them.
+import {agentOrPresumed} from '../../agents/index.ts';
 import type {MaskedCase} from '../../case/masked-case.ts';
 import type {Note} from '../../model/finding.ts';
 import type {CaseReport, FindingRow} from '../case-report.ts';
@@ -9,8 +10,6 @@ import {actorWords, approvalWords, byline, outcomeWords} from '../wording.ts';
 export const findingsInFull = 20;
 const findingsInBrief = 60;
 const mostRules = 40;
-
-const neverAsks = /^bypassPermissions$|\bnever\b/;
 
 const outcomeLabels: Partial<Record<string, string>> = {background: 'no recorded end', rejected: 'recorded as rejected'};
 
@@ -45,7 +44,7 @@ export function findingsOf(opened: MaskedCase, {findings, losses}: CaseReport, n
       before: finding.context?.before.filter(step => isOwn(step)),
       showsOutput: finding.outcome !== 'rejected' && finding.outcome !== 'background',
       approvalInFull: finding.kind === 'call' && approvalWords(finding),
-      isUnasked: !finding.approval && finding.outcome !== 'rejected' && neverAsks.test(finding.mode ?? ''),
+      isUnasked: !finding.approval && finding.outcome !== 'rejected' && agentOrPresumed(finding.agent).neverAsks?.test(finding.mode ?? '') === true,
       lost: outcome.includes(lossCounts(own)) ? '' : lossCounts(own),
       lossCount: own.length,
       ruling: notes.findLast(({event, type}) => event === finding.event && (type === 'confirmed' || type === 'dismissed'))?.type,

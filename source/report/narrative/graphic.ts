@@ -2,6 +2,7 @@
 import type {MaskedCase} from '../../case/masked-case.ts';
 import type {Entry} from '../../model/event.ts';
 import {clip} from '../../util/text.ts';
+import {day, hour, minute} from '../../util/time.ts';
 import {agentName} from '../wording.ts';
 import type {NarrativeData} from './data.ts';
 
@@ -10,7 +11,6 @@ const bins = 150;
 const mostSessionLanes = 5;
 const barHeight = 18;
 const markerPitch = 21;
-const [minute, hour, day] = [60_000, 3_600_000, 86_400_000];
 const tickSteps = [
   1000, 5000, 15_000, minute, 5 * minute, 15 * minute, 30 * minute, hour, 3 * hour, 6 * hour, day, 2 * day, 7 * day, 30 * day,
 ];

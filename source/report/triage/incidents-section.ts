@@ -1,6 +1,6 @@
 // The first incident in full, and a line for each of the others.
-import {day} from '../../incidents/group.ts';
 import {withCommas} from '../../util/text.ts';
+import {day} from '../../util/time.ts';
 import type {CaseReport} from '../case-report.ts';
 import {distinctLosses, lossCounts} from '../groups.ts';
 import type {IncidentView, Lost} from '../incident-views.ts';

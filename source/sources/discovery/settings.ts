@@ -3,6 +3,7 @@ import {join} from 'node:path';
 import type {Agent} from '../../agents/agent.ts';
 import {isInside} from '../../runtime/files.ts';
 import {fields} from '../../util/json-values.ts';
+import {parseToml} from '../../util/toml.ts';
 import type {Owner, Search} from './search.ts';
 import {credentialsIn, hookEntries, members, type Entries} from './settings-entries.ts';
 
@@ -21,7 +22,7 @@ function userOf({owner}: Search) {
 }
 
 function parse(path: string, text: string): unknown {
-  if (path.endsWith('.toml')) return (require('smol-toml') as typeof import('smol-toml')).parse(text, {integersAsBigInt: 'asNeeded'});
+  if (path.endsWith('.toml')) return parseToml(text);
   return path.endsWith('.rules') ? text : JSON.parse(text.trim() || '{}');
 }
 

@@ -1,8 +1,8 @@
 import {isoTime} from '../../util/text.ts';
+import {minute} from '../../util/time.ts';
 
 export type Zone = 'UTC' | 'local';
 
-const minute = 60_000;
 const offsetAt = (time: number, zone: Zone) => (zone === 'UTC' ? 0 : -new Date(time).getTimezoneOffset());
 
 /** As `2026-03-14 09:30:00`. */

@@ -2,7 +2,7 @@ import {sha256} from '#sha256';
 import {fromBase64, hexToBytes, isHash} from '../../bundle/format/bytes.ts';
 import {fields, parseJson, parseObject, string} from '../../util/json-values.ts';
 import {counted, withCommas} from '../../util/text.ts';
-import {instantOf} from '../../util/time.ts';
+import {instantOf, minute} from '../../util/time.ts';
 import {pass, passIf, shortKey, shown} from '../check.ts';
 import {mostReceiptBytes, type LogCheck} from './log.ts';
 import {signerOf} from './signing.ts';
@@ -52,7 +52,7 @@ const mostLines = 100_000;
 /** A token takes milliseconds to check, so a file may have only so many lines beyond a few for each checkpoint. */
 const mostTokensEach = 4;
 const mostSpareLines = 1000;
-const clockTolerance = 5 * 60_000;
+const clockTolerance = 5 * minute;
 const codes: Record<string, string> = {malformed: 'ERR_ANCHOR_MALFORMED', refused: 'ERR_ANCHOR_MISMATCH', mismatch: 'ERR_ANCHOR_MISMATCH'};
 
 export type Anchored = {seq: number; time?: number};
