@@ -16,12 +16,14 @@ function headOf(path) {
   return bytes.toString('utf8', 0, length);
 }
 
-/** The first file that an agent edited, from the middle log onwards: its name, and its path as the agent gave it. */
+/** The first file that an agent edited, from the middle log onwards: the name of any, and the path of one that it gave in full. */
 export function editedFileIn(logs) {
+  let name;
   for (const log of [...logs.slice(logs.length >> 1), ...logs]) {
-    const [, path, name] = editedFile.exec(headOf(log)) ?? [];
-    if (name) return {name, path: JSON.parse(`"${path}"`)};
+    const [, path, own] = editedFile.exec(headOf(log)) ?? [];
+    name ??= own;
+    if (/^(?:\/|[A-Z]:)/.test(path ?? '')) return {name, path: JSON.parse(`"${path}"`)};
   }
 
-  return undefined;
+  return name && {name, path: name};
 }
