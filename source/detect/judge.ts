@@ -24,7 +24,7 @@ export type Judge = {
   overwrite(copy: FileCopy): Match | undefined;
 };
 
-const mostBytesKept = 8_000_000;
+const mostBytesKept = 16_000_000;
 const bytesPerItem = 300;
 
 /** A verdict is far smaller than its trace, so that of a long script is still there when a later stage asks. */
