@@ -4,9 +4,9 @@ import {typedPart, type Conversations} from '../assess/conversation.ts';
 import {prohibitionsOf} from '../assess/prohibitions.ts';
 import {sentencesOf} from '../assess/words.ts';
 import type {AssessedFinding} from '../model/finding.ts';
-import {plainRuns} from '../timeline/search.ts';
 import {take} from '../util/lists.ts';
 import {once} from '../util/once.ts';
+import {plainRuns} from '../util/text.ts';
 import type {Case, CauseAndEffect, Remark} from './case.ts';
 
 const stepsShown = 4;

@@ -1,25 +1,20 @@
 // A question about named files, as `recover --path` asks it, seldom needs every log.
 import {readdirSync} from 'node:fs';
-import type {Timeline} from '../model/event.ts';
+import {commandAt, type CommandEvent} from '../files/log/call-records.ts';
+import type {Event, Timeline} from '../model/event.ts';
 import type {LostFile} from '../model/loss.ts';
 import {matching, pickFiles} from '../recover/pick-files.ts';
-import {isSeekable, storedBytes} from '../sources/bytes/source-bytes.ts';
-import type {Collection, EvidenceRequest, Found} from '../sources/collection.ts';
-import {isTranscript} from '../sources/formats.ts';
+import {simpleCommands} from '../shell/trace.ts';
+import type {Collection, EvidenceRequest} from '../sources/collection.ts';
+import {logsHolding, signsOfName, signsOfProjects} from '../sources/sieve.ts';
 import {placesNamedIn, type Scanner} from '../timeline/scan/scanner.ts';
-import {plainRuns} from '../timeline/search.ts';
 import {quietly} from '../util/error.ts';
 import {isGlob} from '../util/globs.ts';
-import {baseName, folderOf, foldersAbove, homeOf, isAbsolutePath, isSharedFolder, namesOf, resolvePath, type Path} from '../util/paths.ts';
-import {asPattern} from '../util/text.ts';
+import {
+  baseName, folderOf, foldersAbove, hasVariable, homeOf, inDirectory, isAbsolutePath, isSharedFolder, isWithin, joinPath, resolvePath, type Path,
+} from '../util/paths.ts';
+import {withoutOptions} from '../util/text.ts';
 import type {Recovery} from './case.ts';
-
-const bufferBytes = 2 ** 16;
-/** Longer than any text that is looked for, so that none is missed between two pieces. */
-const overlapBytes = 256;
-
-/** The part of a name that every log spells alike. An empty one is in any log. */
-const spelling = (name: string) => asPattern(plainRuns(name)[0] ?? '');
 
 const isFullPath = (pattern: string) => isAbsolutePath(resolvePath(pattern));
 const nameIn = (pattern: string) => baseName(resolvePath(pattern));
@@ -32,73 +27,66 @@ export function mayReadLess(patterns: readonly string[], {home, root, repos}: Ev
   return holdsOnlyLogs || patterns.every(pattern => isFullPath(pattern));
 }
 
-/** A source that is no plain transcript, or cannot be read, is always wanted. */
-async function mayHold(found: Found, wanted: RegExp, buffer: Buffer) {
-  if (!isTranscript(found.label) || !isSeekable(found)) return true;
-  try {
-    let overlap = '';
-    for await (const piece of storedBytes(found, Infinity, buffer)) {
-      const text = Buffer.from(piece.buffer, piece.byteOffset, piece.length).toString('latin1');
-      if (wanted.test(text) || wanted.test(overlap + text.slice(0, overlapBytes))) return true;
-      overlap = text.slice(-overlapBytes);
-    }
-
-    return false;
-  } catch {
-    return true;
-  }
-}
-
-async function holding(all: readonly Found[], before: string, texts: readonly string[]) {
-  const wanted = new RegExp(`${before}(?:${[...new Set(texts)].join('|')})`, 'i');
-  const buffer = Buffer.allocUnsafe(bufferBytes);
-  const chosen: Found[] = [];
-  for (const found of texts.length > 0 ? all : []) if (await mayHold(found, wanted, buffer)) chosen.push(found);
-  return chosen;
-}
-
-const plainStart = (name: string) => asPattern(/^[\w.@-]{0,100}/.exec(name)![0]);
-
-/** The end of a path that stops at this folder, or goes on with a wildcard or a variable. */
-function endingIn(folder: Path) {
-  const [name = '', parent = ''] = namesOf(folder).reverse();
-  const start = plainStart(name);
-  if (start !== asPattern(name)) return start;
-  const parents = [asPattern(/[\w.@-]{0,100}$/.exec(parent)![0]) || String.raw`\W`, String.raw`~|HOME\W{0,3}|\.\.`].join('|');
-  return String.raw`${start}(?<=(?:${parents})[/\\]+${start})(?:[/\\]*[^\w/\\.-]|\\n)`;
-}
-
-/** `sed -i src/*.js` and `git checkout main` do not name a file. Their log names its project, or a folder above that. */
-function signsOfProject(path: Path, workedIn: ReadonlySet<string>) {
+/** The outermost folder above a file that a session worked in, short of a home. */
+function projectOf(path: Path, workedIn: ReadonlySet<string | undefined>) {
   const isProject = (folder: Path) => workedIn.has(folder) && !isSharedFolder(folder) && folder !== homeOf({cwd: folder});
-  const project = foldersAbove(path).findLast(folder => isProject(folder)) ?? folderOf(path) ?? path;
-  return [plainStart(baseName(project)), ...foldersAbove(project).filter(folder => baseName(folder) !== '').map(folder => endingIn(folder))];
+  return foldersAbove(path).findLast(folder => isProject(folder)) ?? folderOf(path) ?? path;
 }
 
-/** Scans the logs that name the files, and then those that bear on their projects. */
+/** Scans the logs that name the files, and then those that bear on their projects, which it also returns. */
 export async function scanForFiles(scanner: Scanner, collection: Collection, patterns: readonly string[]) {
-  const naming = await holding(collection.found, '', patterns.map(pattern => spelling(nameIn(pattern))));
+  const naming = await logsHolding(collection.found, patterns.map(pattern => signsOfName(nameIn(pattern))));
   const first = await scanner.scan({...collection, found: naming});
   const {paths, folders} = placesNamedIn(first);
+  const projects = [...new Set(matching(paths, patterns).map(path => projectOf(path, folders)))];
   const isRead = new Set(naming);
-  const others = collection.found.filter(each => !isRead.has(each));
-  const nearby = await holding(others, String.raw`[/\\]`, matching(paths, patterns).flatMap(path => signsOfProject(path, folders)));
-  return scanner.scan({...first.collection, found: [...naming, ...nearby]});
+  const nearby = await logsHolding(collection.found.filter(each => !isRead.has(each)), signsOfProjects(projects));
+  return {scan: await scanner.scan({...first.collection, found: [...naming, ...nearby]}), projects};
+}
+
+const mayTransfer = /mv|cp|rsync|ln |ditto|copy|move|ren/i;
+
+/** Where each command or patch put what it moved or copied. */
+function transfersIn(timeline: Timeline) {
+  const ofCommand = (event: CommandEvent) => simpleCommands(event.command, event.dialect).flatMap(({program, args, directory}) => {
+    const isGitMove = program === 'git' && args[0] === 'mv';
+    if (!isGitMove && !/^(?:mv|cp|rsync|scp|ln|ditto|xcopy|robocopy)$/.test(program)) return [];
+    const paths = withoutOptions(args.slice(isGitMove ? 1 : 0)).map(word => resolvePath(word, inDirectory(directory, event)));
+    return (program.endsWith('copy') ? paths.slice(0, 1) : paths.slice(0, -1)).map(from => ({from, to: paths.at(program.endsWith('copy') ? 1 : -1) ?? from}));
+  });
+  const ofPatch = (call: Event) => (call.kind === 'call' ? call.changes ?? [] : []).flatMap(change =>
+    (change.type === 'patch' && change.movedTo ? {from: resolvePath(change.path, call), to: resolvePath(change.movedTo, call)} : []));
+  return Array.from(timeline.ofKind('call', 'shell')).flatMap(position => {
+    const event = commandAt(timeline, position);
+    const patched = timeline.outline(position).action === 'patch' ? ofPatch(timeline.event(position)) : [];
+    return event && mayTransfer.test(event.command) ? [...ofCommand(event), ...patched] : patched;
+  });
+}
+
+function mayHaveBrought(path: Path, {from, to}: {from: Path; to: Path}) {
+  const isOneFile = /.\.\w+$/.test(baseName(from)) && !isGlob(from) && !hasVariable(from);
+  return isOneFile ? path === to || path === joinPath(to, baseName(from)) : isWithin(path, to);
 }
 
 /** Another log may show that such a word is a secret. */
 const quotesOddWord = /`[^`]*(?:[a-z]\d|\d[a-z])[^`]*`/i;
 
+type Read = {timeline: Timeline; collection: Collection; projects?: readonly Path[]};
+
 /** Whether the other logs could add nothing. A file that is missing with no loss to explain it may have gone from anywhere. */
-export function isAnswered(patterns: readonly string[], timeline: Timeline, recovery: Recovery, {repositories, homes}: Collection) {
+export function isAnswered(patterns: readonly string[], {timeline, collection: {repositories, homes}, projects = []}: Read, recovery: Recovery) {
   const areFullPaths = patterns.every(pattern => isFullPath(pattern));
   if (!areFullPaths && (repositories.length > 0 || homes.some(({stores}) => stores.length > 0))) return false;
+  const isInside = (path: Path) => projects.some(project => isWithin(path, project));
+  // What came from outside had an earlier life, in logs that were not read.
+  const arrivals = transfersIn(timeline).filter(({from}) => !isInside(from) || hasVariable(from));
+  const isCovered = ({path}: LostFile) => isInside(path) && !arrivals.some(transfer => mayHaveBrought(path, transfer));
   const isSettled = (file: LostFile) => [file, ...file.others ?? []].every(({event, state}) => {
     const {now = 'unknown', from, caveat} = state();
     return !quotesOddWord.test(`${from} ${caveat}`) && (now === 'unknown' || (areFullPaths && (event !== undefined || now !== 'missing')));
   });
   return patterns.every(pattern => {
     const files = pickFiles({timeline}, recovery, {patterns: [pattern]});
-    return files.length > 0 && files.every(file => isSettled(file));
+    return files.length > 0 && files.every(file => isCovered(file) && isSettled(file));
   });
 }

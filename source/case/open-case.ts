@@ -48,7 +48,9 @@ async function analyse(discovered: Discovered, request: CaseRequest, ruleset: Ru
   const rules = judgeOf(ruleset);
   const scanner = new Scanner(ruleset, work);
   const given = onHost(discovered.collection, request.host);
-  const firstScan = request.onlyFiles ? await (await import('./file-question.ts')).scanForFiles(scanner, given, request.onlyFiles) : await scanner.scan(given);
+  const {scan: firstScan, projects} = request.onlyFiles
+    ? await (await import('./file-question.ts')).scanForFiles(scanner, given, request.onlyFiles)
+    : {scan: await scanner.scan(given), projects: undefined};
   const followed = await follow(firstScan.collection, discovered.followUps, leadsOf(firstScan), spellOf(firstScan));
   const scan = await scanner.scan(followed);
   const {collection} = scan;
@@ -77,7 +79,7 @@ async function analyse(discovered: Discovered, request: CaseRequest, ruleset: Ru
   const graded = lowered.length === 0 ? timeline : withSeverities(timeline, lowered.map(({position, severity}) => [position, severity]));
   const groups = group(findings, timeline, findProjects({timeline, sessions, linksAt: listed.linksAt}));
   const secrets = await gatherSecrets({timeline, attachments}, collection);
-  return {collection, hostFiles, sessions, sources: timeline.sources, ...files, ...settled, ...effects, ...listed, timeline: graded, talk, findings, groups, ...secrets};
+  return {collection, projects, hostFiles, sessions, sources: timeline.sources, ...files, ...settled, ...effects, ...listed, timeline: graded, talk, findings, groups, ...secrets};
 }
 
 async function announce(step: string, {onProgress}: Work) {
@@ -146,7 +148,7 @@ async function openForFiles(patterns: readonly string[], discovered: Discovered,
   const {isAnswered} = await import('./file-question.ts');
   const read = new Set(opened.sources.map(({path}) => path));
   const isWhole = discovered.collection.found.every(({label}) => read.has(label.path));
-  if (hasEvidence(analysis) && (isWhole || isAnswered(patterns, opened.timeline, await opened.recovery(), analysis.collection))) return opened;
+  if (hasEvidence(analysis) && (isWhole || isAnswered(patterns, analysis, await opened.recovery()))) return opened;
   opened.close();
   return undefined;
 }

@@ -4,20 +4,14 @@ import type {Attachments, Entry, Event} from '../model/event.ts';
 import type {Match} from '../model/finding.ts';
 import {inSlices, type Work} from '../runtime/work.ts';
 import {oncePerKey} from '../util/once.ts';
-import {asPattern} from '../util/text.ts';
+import {asPattern, longestRun, plainRuns} from '../util/text.ts';
 import {kindCode} from './index/scanned-block.ts';
 import type {IndexedTimeline} from './indexed-timeline.ts';
 import {parseQuery, type Subject} from './query.ts';
 
 const windowBytes = 2 ** 16;
-const longestRun = 200;
-const mostRuns = 4;
 
 export const inAnyCase = (text: string) => new RegExp(asPattern(text), 'i');
-
-/** A record that holds a text holds each run of characters that no format escapes and no reader adds. These are the longest few. */
-export const plainRuns = (text: string) => (text.match(/[\w.:;[\]{}@#%+*?~^|-]+/g) ?? [])
-  .sort((a, b) => b.length - a.length).slice(0, mostRuns).map(run => run.slice(0, longestRun));
 
 /** Returns a test of whether an event may hold a text, in any case. It reads a window at a time: a line of history is too short to pay. */
 function createSieve(timeline: IndexedTimeline, text: string) {

@@ -61,3 +61,10 @@ export const asPattern = (text: string) => text.replace(/[\\^$.*+?()[\]{}|]/g, S
 
 /** For a program whose options are known to take no values. */
 export const withoutOptions = (args: readonly string[]) => args.filter(word => !word.startsWith('-'));
+
+const mostRuns = 4;
+export const longestRun = 200;
+
+/** A record that holds a text holds each run of characters that no format escapes and no reader adds. These are the longest few. */
+export const plainRuns = (text: string) => (text.match(/[\w.:;[\]{}@#%+*?~^|-]+/g) ?? [])
+  .sort((a, b) => b.length - a.length).slice(0, mostRuns).map(run => run.slice(0, longestRun));

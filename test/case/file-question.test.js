@@ -24,6 +24,9 @@ describe('a question about named files', () => {
     ['/home/dev/code/shop/src', 'prettier --write .'],
     ['/home/dev/code/blog', 'sed -i s/1/2/ ../shop/src/*.js'],
     ['/home/dev/code', 'sed -i s/1/2/ */src/*.js'],
+    ['/home/dev/code/blog', 'cd .. && sed -i s/1/2/ shop/src/*.js'],
+    ['/home/dev/code/blog', 'sed -i s/1/2/ ../*/src/*.js'],
+    ['/home/dev/code/blog', 'cd .. && prettier --write .'],
     ['/home/dev/other', 'prettier --write ~/code'],
     ['/home/dev/other', 'sed -i s/1/2/ /home/dev/code/*/src/*.js'],
   ])('sees a rewrite that does not name the file: in %s, %s', async ([cwd, command]) => {
@@ -33,6 +36,28 @@ describe('a question about named files', () => {
     expect(narrowed).toMatchObject([{path: file, grade: 'partial'}]);
     expect(narrowed).toEqual(fromAll);
     expect(await sessionsRead(files, 'price.js')).toEqual(['later', 'writing']);
+  });
+
+  test.for(['rm -rf ~/*', 'rm -rf ~/', 'rm -rf "$HOME"', 'rm -rf ../*', 'rm -rf ../sh*', 'rm -rf ~/{code,old}', 'rm -rf /*', 'find ~ -type f -delete'])(
+    'reads the log of another project that ran %s',
+    async command => {
+      expect(await sessionsRead(homeFiles(writing(), later('/home/dev/code/blog').bash(command), unrelated()), file)).toEqual(['later', 'writing']);
+    },
+  );
+
+  test.for(['cp ../blog/cost.js src/price.js', 'mv /home/dev/code/blog/cost.js src/price.js', 'cd src && cp ../../blog/cost.js price.js'])(
+    'gives a file that came from another project by %s',
+    async command => {
+      const source = new Transcript({cwd: '/home/dev/code/blog'}).write('/home/dev/code/blog/cost.js', 'export const cost = 2;\n');
+      const home = scratch(homeFiles(source, later('/home/dev/code/shop').bash(command).bash('rm -rf src')));
+      expect((await run(['recover', '--home', home, '--path', file, '--json'])).json().files).toMatchObject([{path: file, grade: 'whole'}]);
+    },
+  );
+
+  test('reads every log for a file in a folder that had another name', async () => {
+    const moving = later('/home/dev/code').bash('mv old shop');
+    const reading = new Transcript({cwd: '/home/dev/code/shop', session: 'reading', start: '2026-03-16T09:00:00Z'}).bash('rm src/price.js');
+    expect(await sessionsRead(homeFiles(moving, reading, unrelated()), file)).toEqual(['later', 'reading', 'unrelated']);
   });
 
   test('finds a name that lies across two pieces of a log', async () => {
