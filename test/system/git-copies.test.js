@@ -1,7 +1,7 @@
 // A repository that git 2.56 left, with four losses among its unreachable objects.
 import {readFileSync} from 'node:fs';
 import {expect, test} from 'vitest';
-import {blobId} from '../../source/files/versions.ts';
+import {blobId} from '../../source/git/blob-id.ts';
 import {unpacked} from '../support/drills.js';
 import {lostFiles, openLogs} from '../support/recovery.js';
 import {sharedPath} from '../support/run.js';
