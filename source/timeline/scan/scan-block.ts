@@ -215,7 +215,7 @@ class BlockScan {
     }
 
     const copies = fact.kind === 'result' || fact.kind === 'notice' ? fact.files : undefined;
-    if (copies) this.table.columns.flags[row]! |= flags.holdingCopies | (copies[0]?.before === null ? flags.ofNewFile : 0);
+    if (copies?.length) this.table.columns.flags[row]! |= flags.holdingCopies | (copies[0]!.before === null ? flags.ofNewFile : 0);
     for (const copy of copies ?? []) {
       addUse(this.touches, row, copy.path);
       const match = this.judge.overwrite(copy);
