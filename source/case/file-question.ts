@@ -21,7 +21,7 @@ const nameIn = (pattern: string) => baseName(resolvePath(pattern));
 
 /** Git, editors and the trash know files that no log names, and a bare name may mean one of those in any project. */
 export function mayReadLess(patterns: readonly string[], {home, root, repos}: EvidenceRequest, {live, bundles, found}: Collection) {
-  if (patterns.length === 0 || patterns.some(pattern => isGlob(nameIn(pattern))) || bundles.length > 0) return false;
+  if (patterns.some(pattern => isGlob(nameIn(pattern))) || bundles.length > 0) return false;
   const holdsOnlyLogs = !live && root === undefined && repos.length === 0 && !found.some(({label}) => label.format.startsWith('capture'))
     && (home === undefined || quietly(() => readdirSync(home).every(name => name.startsWith('.'))) === true);
   return holdsOnlyLogs || patterns.every(pattern => isFullPath(pattern));

@@ -158,7 +158,7 @@ export async function openCase({onlyFiles, ...request}: CaseRequest, work: Work 
   await announce('Looking for evidence', work);
   const discovered = await discover(request, collectBundle);
   const isScoped = isNarrowed(request.scope) || Boolean(request.incidents?.length);
-  if (onlyFiles && !isScoped && (await import('./file-question.ts')).mayReadLess(onlyFiles, request, discovered.collection)) {
+  if (onlyFiles?.length && !isScoped && (await import('./file-question.ts')).mayReadLess(onlyFiles, request, discovered.collection)) {
     return await openForFiles(onlyFiles, discovered, {...request, onlyFiles}, ruleset, work) ?? openCase(request, work);
   }
 
